@@ -1,0 +1,110 @@
+import { Context, type FilterImplOptions, Liquid, LiquidError, type Template, toValue } from 'liquidjs';
+
+/** Where the output goes decides how a value is printed. */
+export type Medium = 'text' | 'html' | 'key';
+
+export type Rendered = { text: string; fault?: undefined } | { fault: TemplateFault };
+
+export interface TemplateFault {
+  /** Never holds a value from the data. */
+  cause: string;
+  missing?: string;
+  line: number;
+}
+
+/** Text that is already HTML. */
+export class Markup {
+  readonly html: string;
+  constructor(html: string) {
+    this.html = html;
+  }
+  toString(): string {
+    return this.html;
+  }
+}
+
+class Unprintable extends Error {}
+
+function print(input: unknown): string {
+  const value: unknown = toValue(input);
+  if (value === null || value === undefined) return '';
+  if (Array.isArray(value)) return value.map(print).join('');
+  if (typeof value === 'object' && !(value instanceof Markup)) throw new Unprintable('is an object, which cannot be printed');
+  if (isUnsafeNumber(value)) throw new Unprintable('is not a number that can be printed exactly; send large numbers as strings');
+  return String(value);
+}
+
+export const isUnsafeNumber = (value: unknown): boolean =>
+  typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
+
+const printHtml = (value: unknown): string =>
+  value instanceof Markup ? value.html : print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+
+function printKey(value: unknown): string {
+  if (Array.isArray(value) || print(value).trim() === '')
+    throw new Unprintable('is empty or a list, which would merge different notifications');
+  return print(value);
+}
+
+type FilterHandler = Exclude<FilterImplOptions, { raw: boolean }>;
+
+function createEngine(outputEscape: (value: unknown) => string): Liquid {
+  const engine = new Liquid({
+    outputEscape,
+    strictVariables: true,
+    strictFilters: true,
+    lenientIf: true,
+    ownPropertyOnly: true,
+    locale: 'en-US',
+    memoryLimit: 5_000_000,
+    renderLimit: 3000,
+  });
+  // The first two print without escaping, and the rest read files.
+  for (const tag of ['echo', 'cycle', 'include', 'render', 'layout', 'block']) delete engine.tags[tag];
+
+  // A calendar day or a wall-clock time belongs to no zone: shifting it could print the day before.
+  const date = engine.filters.date as FilterHandler;
+  engine.registerFilter('date', function (value, format, zone) {
+    const [, day, clock = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*))?$/.exec(String(value)) ?? [];
+    return day ? date.call(this, `${day}T${clock}Z`, format, 0) : date.call(this, value, format, zone);
+  });
+  for (const name of ['date_to_string', 'date_to_long_string', 'date_to_rfc822', 'date_to_xmlschema'])
+    delete engine.filters[name];
+  return engine;
+}
+
+const ENGINES: Record<Medium, Liquid> = { text: createEngine(print), html: createEngine(printHtml), key: createEngine(printKey) };
+ENGINES.html.registerFilter('escape', (value) => new Markup(printHtml(value)));
+ENGINES.html.registerFilter('newline_to_br', (value) => new Markup(printHtml(value).replace(/\r?\n/g, '<br>\n')));
+
+const parsedTemplates = new Map<string, Template[]>();
+
+export function render(medium: Medium, source: string, scope: object, timeZone: string): Rendered {
+  const engine = ENGINES[medium];
+  try {
+    const template = parsedTemplates.get(medium + source) ?? engine.parse(source);
+    parsedTemplates.set(medium + source, template);
+    const context = new Context(scope, { ...engine.options, timezoneOffset: timeZone }, { sync: true }, { liquid: engine });
+    return { text: engine.renderSync(template, context) };
+  } catch (error) {
+    if (!LiquidError.is(error)) throw error;
+    return { fault: faultOf(error) };
+  }
+}
+
+function faultOf(error: LiquidError): TemplateFault {
+  const [line = 1] = error.token.getPosition();
+  const message = error.message.replace(/, line:\d+, col:\d+$/, '');
+  const written = error.token.getText().slice(0, 80);
+  if (error.name === 'UndefinedVariableError') {
+    // The error's own path could hold data, as in prices[data.sku]; then the template's words stand in.
+    const path = message.replace('undefined variable: ', '');
+    const missing = written.includes('[') ? written : path;
+    return { line, missing, cause: `uses ${missing}, which is missing` };
+  }
+  if (error.originalError instanceof Unprintable) return { line, cause: `prints ${written}, which ${message}` };
+  if (error.name !== 'RenderError') return { line, cause: `is not valid Liquid: ${message}` };
+  return { line, cause: /limit exceeded/.test(message) ? 'makes too much output' : `cannot evaluate ${written}` };
+}

@@ -1,0 +1,103 @@
+import * as v from 'valibot';
+import { type Checked, check, invalid, isObject, type Problem, parsed } from './problem.ts';
+import { parseInstant } from './time.ts';
+import { Id, PROFILE_FIELDS, type User, withoutNulls } from './user.ts';
+
+export const MAX_EVENT_BYTES = 256 * 1024;
+export const MAX_DATA_BYTES = 32 * 1024;
+const MAX_DEPTH = 32;
+const MAX_RECIPIENTS = 100;
+
+/** Postroom's own events carry this source, and intake never accepts them. */
+export const OWN_SOURCE = 'postroom';
+
+/** What the events queues hold: EventBridge's envelope, which the gateway imitates. */
+export interface Envelope {
+  'detail-type': string;
+  time: string;
+  detail: unknown;
+}
+
+export type Data = Record<string, unknown>;
+
+const Data = v.nullish(v.custom<Data>(isObject, 'must be an object'), () => ({}));
+const NotYet = v.nullish(v.never('is not supported yet'));
+
+const Detail = v.strictObject({
+  event_id: Id,
+  event_type: v.optional(v.string()),
+  to: v.pipe(
+    v.unknown(),
+    v.check((to) => !Array.isArray(to) || to.length > 0, 'must name at least one recipient'),
+    v.check((to) => !Array.isArray(to) || to.length <= MAX_RECIPIENTS, `must name at most ${MAX_RECIPIENTS} recipients`),
+  ),
+  data: Data,
+  timestamp: v.nullish(parsed(parseInstant, 'must be an ISO 8601 time with an offset, such as 2027-03-01T12:00:00Z')),
+  campaign: v.nullish(Id),
+  send_at: NotYet,
+  caused_by: NotYet,
+  attachments: NotYet,
+});
+
+const Recipient = v.strictObject({ user_id: v.optional(Id), ...PROFILE_FIELDS, data: Data });
+
+export interface Recipient {
+  user: User;
+  /** The event's data, overlaid with the recipient's own. */
+  data: Data;
+  /** Where it stands in the event: `to` or `to[3]`. */
+  field: string;
+}
+
+export interface Event {
+  id: string;
+  timestamp?: number;
+  campaign?: string;
+  recipients: Checked<Recipient>[];
+}
+
+export const tooLarge = (field: string, bytes: number): Problem => ({
+  ...invalid(field, `is larger than ${bytes / 1024} KB`, 'too_large'),
+  status: 413,
+});
+
+const deeperThan = (value: unknown, levels: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((child) => deeperThan(child, levels - 1)));
+
+export function readEvent(envelope: Envelope): Checked<Event> {
+  if (!isObject(envelope.detail)) return { problem: invalid('event', 'must be an object') };
+  const [deep] = Object.entries(envelope.detail).find(([, value]) => deeperThan(value, MAX_DEPTH)) ?? [];
+  if (deep) return { problem: invalid(deep.slice(0, 100), `is nested more than ${MAX_DEPTH} levels deep`, 'too_deep') };
+  if (Buffer.byteLength(JSON.stringify(envelope.detail)) > MAX_EVENT_BYTES)
+    return { problem: tooLarge('event', MAX_EVENT_BYTES) };
+
+  const detail = check(Detail, envelope.detail);
+  if (detail.problem) return detail;
+  const { event_id, event_type, to, data, timestamp, campaign } = detail.value;
+  if (event_type !== undefined && event_type !== envelope['detail-type']) {
+    return { problem: invalid('event_type', 'differs from the detail-type of the EventBridge event') };
+  }
+  const recipients = Array.isArray(to)
+    ? to.map((one, index) => readRecipient(one, data, `to[${index}]`))
+    : [readRecipient(to, data, 'to')];
+  return { value: { id: event_id, timestamp: timestamp ?? undefined, campaign: campaign ?? undefined, recipients } };
+}
+
+function readRecipient(input: unknown, shared: Data, field: string): Checked<Recipient> {
+  const recipient = check(Recipient, input, field);
+  if (recipient.problem) return recipient;
+  const { data: own, ...fields } = recipient.value;
+  const user = withoutNulls(fields);
+  if (!user.user_id && !user.email && !user.phone) return { problem: invalid(field, 'needs a user_id, an email or a phone') };
+  const data = { ...shared, ...own };
+  if (Buffer.byteLength(JSON.stringify(data)) > MAX_DATA_BYTES) return { problem: tooLarge('data', MAX_DATA_BYTES) };
+  return { value: { user, data, field } };
+}
+
+/** The id under which to record an event, even one that is otherwise unreadable. */
+export function eventIdOf(detail: unknown): string | undefined {
+  const id = check(Id, isObject(detail) ? detail.event_id : undefined);
+  return id.problem ? undefined : id.value;
+}

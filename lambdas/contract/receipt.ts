@@ -1,0 +1,40 @@
+import { CLASSES, type Class } from './classes.ts';
+
+export type ReceiptKind =
+  'sent' | 'delayed' | 'delivered' | 'soft_bounce' | 'hard_bounce' | 'complaint' | 'rejected' | 'opened' | 'clicked' | 'other';
+
+/** What a provider reported about one message, in the same shape whatever the feed. */
+export interface Receipt {
+  kind: ReceiptKind;
+  /** Bare addresses, each spelt as the provider spelt it. */
+  recipients: string[];
+  at: number;
+  providerMessageId?: string;
+  /** The provider's id for the report itself, where it has one. */
+  reportId?: string;
+  deployment?: string;
+  attempt?: string;
+}
+
+/** What the gateway puts on the receipts queue. The stack's own SES events arrive there as SES wrote them. */
+export interface ReceiptMessage {
+  v: 1;
+  receipt: Receipt;
+}
+
+export const DEPLOYMENT_TAG = 'postroom_deployment';
+export const ATTEMPT_TAG = 'postroom_attempt';
+
+/** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
+export const attemptTag = (notificationId: string, attemptId: string): string => `${notificationId}-${attemptId}`;
+
+export const PROBE_ADDRESS = 'success@simulator.amazonses.com';
+
+/** Stands in a probe's attempt tag. */
+export const probeTag = (lane: Class, sentAt: number): string => `probe-${lane}-${sentAt}`;
+
+export function readProbeTag(tag: string): { lane: Class; sentAt: number } | undefined {
+  const [, name, sentAt] = /^probe-(\w+)-(\d+)$/.exec(tag) ?? [];
+  const lane = CLASSES.find((klass) => klass === name);
+  return lane && { lane, sentAt: Number(sentAt) };
+}

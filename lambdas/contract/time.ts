@@ -1,0 +1,29 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const UNITS: [RegExp, number][] = [
+  [/^(s|secs?|seconds?)$/i, SECOND],
+  [/^(m|mins?|minutes?)$/i, MINUTE],
+  [/^(h|hrs?|hours?)$/i, HOUR],
+  [/^(d|days?)$/i, DAY],
+];
+
+/** Reads `90s`, `24 h` or `2 days` as milliseconds. A capital `M` is refused: it may mean months. */
+export function parseDuration(text: string): number | undefined {
+  const [, amount, unit = ''] = /^(\d{1,6}(?:\.\d{1,3})?) *([a-z]+)$/i.exec(text.trim()) ?? [];
+  const size = unit === 'M' ? undefined : UNITS.find(([name]) => name.test(unit))?.[1];
+  return size && Math.round(Number(amount) * size);
+}
+
+/** Reads an ISO 8601 instant. One without an offset is refused: it could be in any zone. */
+export function parseInstant(text: string): number | undefined {
+  const [, day, clock, offset] =
+    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i.exec(text.trim()) ?? [];
+  const time = Date.parse(`${day}T${clock}${offset}`);
+  // Date.parse rolls 30 February over into March.
+  return Number.isNaN(time) || !iso(Date.parse(`${day}`)).startsWith(`${day}`) ? undefined : time;
+}
+
+export const iso = (time: number): string => new Date(time).toISOString();

@@ -1,0 +1,60 @@
+import { type Class, isBulk } from '../contract/classes.ts';
+
+/** Widest first. */
+const CAUSES = ['hard_bounce', 'manual', 'complaint', 'bulk_complaint'] as const;
+export type SuppressionCause = (typeof CAUSES)[number];
+
+/** Outlives its removal, with no causes, so that a replayed receipt cannot bring it back. */
+export interface Suppression {
+  causes: SuppressionCause[];
+  createdAt: number;
+  removedAt?: number;
+  /** Every letter case seen, since SES's own list is case-sensitive. Empty once removed. */
+  spellings: string[];
+  /** Ids of the latest receipts that named the address. */
+  seen: string[];
+}
+
+export interface Grounds {
+  cause: SuppressionCause;
+  address: string;
+  /** Absent when an operator suppresses the address. */
+  receipt?: { id: string; at: number };
+}
+
+const REMEMBERED = 20;
+
+export const widestCause = (suppression: Suppression | undefined): SuppressionCause | undefined =>
+  CAUSES.find((cause) => suppression?.causes.includes(cause));
+
+export function blockingCause(suppression: Suppression | undefined, klass: Class): SuppressionCause | undefined {
+  const cause = widestCause(suppression);
+  if (cause === 'complaint' && klass === 'security') return undefined;
+  if (cause === 'bulk_complaint' && !isBulk(klass)) return undefined;
+  return cause;
+}
+
+export function suppressed(
+  old: Suppression | undefined,
+  { cause, address, receipt }: Grounds,
+  now: number,
+): Suppression | undefined {
+  if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0))) return old;
+  const adding = <T>(list: T[] = [], item?: T): T[] =>
+    item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
+  return {
+    ...old,
+    causes: adding(old?.causes, cause),
+    createdAt: old?.causes.length ? old.createdAt : now,
+    spellings: adding(old?.spellings, address),
+    seen: adding(old?.seen, receipt?.id),
+  };
+}
+
+export const lifted = (old: Suppression | undefined, now: number): Suppression => ({
+  causes: [],
+  createdAt: old?.createdAt ?? now,
+  removedAt: now,
+  spellings: [],
+  seen: old?.seen ?? [],
+});
