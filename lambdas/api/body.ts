@@ -1,0 +1,15 @@
+import type * as v from 'valibot';
+import { tooLarge } from '../contract/event.ts';
+import { type Checked, check, invalid, isObject, parseJson } from '../contract/problem.ts';
+import { type Request, rawBody } from '../runtime/http.ts';
+
+const MAX_BODY_BYTES = 16 * 1024;
+
+/** No body counts as `{}`. */
+export function readBody<S extends v.GenericSchema>(schema: S, request: Request): Checked<v.InferOutput<S>> {
+  const bytes = rawBody(request);
+  if (bytes.length > MAX_BODY_BYTES) return { problem: tooLarge('body', MAX_BODY_BYTES) };
+  const parsed = bytes.length > 0 ? parseJson(bytes) : { value: {} };
+  if (parsed.problem) return parsed;
+  return isObject(parsed.value) ? check(schema, parsed.value) : { problem: invalid('body', 'must be an object') };
+}

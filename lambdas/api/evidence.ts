@@ -1,0 +1,51 @@
+import type { Notification } from '../contract/notification.ts';
+import { attemptTag } from '../contract/receipt.ts';
+import { iso } from '../contract/time.ts';
+import { isOpen, standingOf } from '../policy/status.ts';
+
+/** A notification as the API shows it. */
+export function evidenceOf(notification: Notification): Record<string, unknown> {
+  const { id, attempts, receipts, decisions } = notification;
+  const { status, reason } = standingOf(notification);
+  const sent = attempts.findLast((attempt) => attempt.messageId) ?? attempts.at(-1);
+  return {
+    notification_id: id,
+    source_event: notification.event,
+    source_event_id: notification.eventId,
+    user_id: notification.userId ?? null,
+    type: notification.type,
+    class: notification.class,
+    channel: notification.channel,
+    campaign: notification.campaign ?? null,
+    address: notification.address ?? null,
+    dedup_key: notification.dedupKey,
+    template_key: `${notification.type}.${notification.channel}`,
+    template_version: notification.templateVersion,
+    policy_version: notification.policyVersion,
+    preference_basis: notification.basis,
+    provider: sent?.provider ?? null,
+    provider_message_id: sent?.messageId ?? null,
+    status,
+    reason: reason ?? null,
+    created_at: iso(notification.createdAt),
+    due_at: isOpen(notification) ? iso(notification.dueAt) : null,
+    expires_at: iso(notification.expiresAt),
+    attempts: attempts.map((attempt) => ({
+      attempt_id: attemptTag(id, attempt.id),
+      at: iso(attempt.at),
+      provider: attempt.provider,
+      outcome: attempt.outcome ?? (status === 'sending' ? null : 'unknown'),
+      error_code: attempt.code ?? null,
+    })),
+    receipts: receipts
+      .toSorted((a, b) => a.at - b.at)
+      .map(({ attempt, kind, at }) => ({ attempt_id: attemptTag(id, attempt), kind, at: iso(at) })),
+    decisions: decisions.map((decision) => ({
+      at: iso(decision.at),
+      verdict: decision.verdict,
+      reason: decision.reason ?? null,
+      detail: decision.detail ?? null,
+      until: decision.verdict === 'deferred' ? iso(decision.until) : null,
+    })),
+  };
+}

@@ -1,0 +1,53 @@
+import * as v from 'valibot';
+import { STATUSES } from '../contract/notification.ts';
+import { check } from '../contract/problem.ts';
+import { Email, Id } from '../contract/user.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
+import { evidenceOf } from './evidence.ts';
+import { PAGING, page } from './paging.ts';
+
+/** Keeps a reply under Lambda's 6 MB. */
+const MOST_SHOWN = 2000;
+
+export async function getEvent(ledger: Ledger, request: Request): Promise<Reply> {
+  const eventId = request.pathParameters?.event_id ?? '';
+  const sightings = await ledger.events.sightings(eventId);
+  const latest = sightings.at(-1);
+  if (!latest) return notFound('event, or it has not been taken in yet');
+  const ids = [...new Set(sightings.flatMap(({ notificationIds }) => notificationIds))];
+  return json(200, {
+    event_id: eventId,
+    status: ids.length > 0 ? 'accepted' : 'rejected',
+    error: latest.problems[0] ?? null,
+    problems: latest.problems,
+    notifications: (await ledger.notifications.getAll(ids.slice(0, MOST_SHOWN))).map(evidenceOf),
+  });
+}
+
+export async function getNotification(ledger: Ledger, request: Request): Promise<Reply> {
+  const notification = await ledger.notifications.get(request.pathParameters?.id ?? '');
+  return notification ? json(200, evidenceOf(notification)) : notFound('notification');
+}
+
+const Search = v.strictObject({
+  user_id: v.optional(Id),
+  // A plus sign that was not percent-encoded arrives as a space.
+  address: v.optional(
+    v.pipe(
+      v.string(),
+      v.transform((text) => text.trim().replace(/^([^\s<"]+) ([^\s<]+@)/, '$1+$2')),
+      Email,
+    ),
+  ),
+  campaign: v.optional(Id),
+  status: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(STATUSES))),
+  ...PAGING,
+});
+
+export async function listNotifications(ledger: Ledger, request: Request): Promise<Reply> {
+  const query = check(Search, request.queryStringParameters ?? {});
+  if (query.problem) return refuse(query.problem);
+  const { user_id: userId, limit, cursor, ...filter } = query.value;
+  return page(await ledger.search({ userId, ...filter }, { limit, cursor }), evidenceOf);
+}

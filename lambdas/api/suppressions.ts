@@ -1,0 +1,64 @@
+import { DeleteSuppressedDestinationCommand, SESv2Client } from '@aws-sdk/client-sesv2';
+import * as v from 'valibot';
+import { check } from '../contract/problem.ts';
+import { iso } from '../contract/time.ts';
+import { Email } from '../contract/user.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { lifted, type Suppression, suppressed, widestCause } from '../policy/suppression.ts';
+import { CLIENT_CONFIG } from '../runtime/aws.ts';
+import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
+import { readBody } from './body.ts';
+import { PAGING, page } from './paging.ts';
+
+const ses = new SESv2Client(CLIENT_CONFIG);
+
+function show(suppression: Suppression): Record<string, unknown> {
+  const cause = widestCause(suppression);
+  return {
+    address: suppression.spellings[0]?.toLowerCase(),
+    reason: cause === 'bulk_complaint' ? 'complaint' : cause,
+    about_bulk_mail: cause === 'bulk_complaint',
+    created_at: iso(suppression.createdAt),
+  };
+}
+
+type AddressRoute = (ledger: Ledger, address: string, request: Request) => Promise<Reply>;
+
+const forAddress =
+  (answer: AddressRoute) =>
+  async (ledger: Ledger, request: Request): Promise<Reply> => {
+    const address = check(Email, request.pathParameters?.address, 'address');
+    return address.problem ? refuse(address.problem) : answer(ledger, address.value, request);
+  };
+
+const found = (suppression: Suppression | undefined): Reply =>
+  suppression?.causes.length ? json(200, show(suppression)) : notFound('suppression');
+
+export async function listSuppressions(ledger: Ledger, request: Request): Promise<Reply> {
+  const paging = check(v.strictObject(PAGING), request.queryStringParameters ?? {});
+  return paging.problem ? refuse(paging.problem) : page(await ledger.suppressions.list(paging.value), show);
+}
+
+export const getSuppression = forAddress(async (ledger, address) => found(await ledger.suppressions.get(address)));
+
+const Body = v.strictObject({ reason: v.optional(v.picklist(['manual', 'hard_bounce', 'complaint']), 'manual') });
+
+export const putSuppression = forAddress(async (ledger, address, request) => {
+  const body = readBody(Body, request);
+  if (body.problem) return refuse(body.problem);
+  return found(
+    await ledger.suppressions.change(address, (old) => suppressed(old, { cause: body.value.reason, address }, Date.now())),
+  );
+});
+
+/** SES's own list is cleared first. If that fails, ours still has the spellings for another try. */
+export const deleteSuppression = forAddress(async (ledger, address) => {
+  const spellings = (await ledger.suppressions.get(address))?.spellings ?? [];
+  for (const EmailAddress of new Set([address, address.toLowerCase(), ...spellings])) {
+    await ses.send(new DeleteSuppressedDestinationCommand({ EmailAddress })).catch((error: Error) => {
+      if (error.name !== 'NotFoundException') throw error;
+    });
+  }
+  await ledger.suppressions.change(address, (old) => lifted(old, Date.now()));
+  return { statusCode: 204 };
+});

@@ -1,0 +1,88 @@
+import { type Class, isBulk } from '../contract/classes.ts';
+import type { Obstacle, SendOutcome } from '../contract/notification.ts';
+import { SECOND } from '../contract/time.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { allowedRate, dailyRoom, isFailing, type LaneHealth, type Quota, roomUntil } from '../policy/allowance.ts';
+import { sleep, together } from '../runtime/async.ts';
+import { logFault } from '../runtime/log.ts';
+import { count } from '../runtime/metrics.ts';
+import { DAILY_QUOTA } from '../runtime/ses.ts';
+
+export interface Refusal {
+  obstacle: Obstacle;
+  detail: string;
+}
+
+/** How far ahead a class may book. Transactional mail sees further, so it finds a turn when bulk mail finds none. */
+const horizonOf = (klass: Class): number => (isBulk(klass) ? 5 : 7) * SECOND;
+
+/** Decides when one batch's sends may go to the provider, and keeps the lane's account of how they went. */
+export class Gate {
+  readonly #ledger: Ledger;
+  readonly #class: Class;
+  readonly #state: Promise<[Quota, LaneHealth]>;
+
+  constructor(ledger: Ledger, klass: Class) {
+    this.#ledger = ledger;
+    this.#class = klass;
+    // Begun now, so that it overlaps the first reads. A failure surfaces in whichever method awaits it.
+    this.#state = together([ledger.pace.quota(), ledger.lanes.health(klass)]);
+    this.#state.catch(() => {});
+  }
+
+  /** Returns when it is this send's turn, or with the reason why it must wait longer than a worker should. */
+  async admit(): Promise<Refusal | undefined> {
+    const [quota, health] = await this.#state;
+    if (this.#class !== 'security') {
+      if (!quota.enabled) return { obstacle: 'provider_paused', detail: 'SendingDisabled' };
+      if (Date.now() >= roomUntil(quota, this.#class)) {
+        if (dailyRoom(quota, this.#class) === 0) count('DailyQuotaSpent');
+        return { obstacle: 'provider_paused', detail: 'DailyAllowanceSpent' };
+      }
+    }
+    if (isFailing(health) && !(await this.#ledger.lanes.claimTrial(this.#class, Date.now()))) {
+      count('LaneFailing');
+      return { obstacle: 'provider_paused', detail: 'LaneFailing' };
+    }
+    return this.#class === 'security' ? undefined : this.#awaitTurn(quota);
+  }
+
+  /** While its few workers sleep, the queue holds the backlog, and that costs no writes and no receives. */
+  async #awaitTurn(quota: Quota): Promise<Refusal | undefined> {
+    let turn = await this.#book(quota);
+    if (turn === undefined) {
+      await sleep(horizonOf(this.#class));
+      turn = await this.#book(quota);
+    }
+    if (turn === undefined) return { obstacle: 'throttled', detail: 'NoTurnFree' };
+    if (turn > Date.now()) await sleep(turn - Date.now());
+    return undefined;
+  }
+
+  #book(quota: Quota): Promise<number | undefined> {
+    return this.#ledger.pace.book(quota.rate, allowedRate(quota, this.#class), horizonOf(this.#class));
+  }
+
+  /** Never throws: the lane's bookkeeping must not stand between a send and its record. */
+  async note(outcome: SendOutcome): Promise<void> {
+    const obstacle = outcome.kind === 'retry' ? outcome.obstacle : undefined;
+    if (obstacle === 'throttled') count('Throttled');
+    if (obstacle === 'provider_paused')
+      count(outcome.kind === 'retry' && outcome.code === DAILY_QUOTA ? 'DailyQuotaSpent' : 'SendingPaused');
+    try {
+      const [quota, health] = await this.#state;
+      if (outcome.kind === 'unknown' || (outcome.kind === 'retry' && !obstacle))
+        await this.#ledger.lanes.countFailure(this.#class, Date.now());
+      else if (health.failures > 0) await this.#ledger.lanes.clearFailures(this.#class);
+      // Security mail never waits for a turn. It books one afterwards, so that the other lanes give way.
+      if (this.#class === 'security' && !obstacle) await this.#book(quota);
+    } catch (error) {
+      logFault("The lane's health could not be recorded", error);
+    }
+  }
+
+  /** Waits for the reads that the constructor began, so that none outlives the invocation. */
+  async close(): Promise<void> {
+    await Promise.allSettled([this.#state]);
+  }
+}

@@ -1,0 +1,30 @@
+import { createHmac } from 'node:crypto';
+import { MINUTE } from '../contract/time.ts';
+import { sameText } from './same-text.ts';
+
+const TOLERANCE = 5 * MINUTE;
+const SHORTEST_KEY = 24;
+
+type Headers = Record<string, string | undefined>;
+
+const keyOf = (secret: string): Buffer => Buffer.from(secret.trim().replace(/^whsec_/, ''), 'base64');
+
+/** Base64 skips what it cannot read, so a secret such as "-" would be an empty key that anyone could sign with. */
+export const isUsableSecret = (secret: string): boolean => keyOf(secret).length >= SHORTEST_KEY;
+
+export const signatureOf = (secret: string, id: string, timestamp: string, body: Uint8Array): string =>
+  `v1,${createHmac('sha256', keyOf(secret)).update(`${id}.${timestamp}.`).update(body).digest('base64')}`;
+
+/** What is wrong with the headers themselves, whatever the secret. */
+export function headerFault(headers: Headers, now: number): string | undefined {
+  const missing = ['webhook-id', 'webhook-timestamp', 'webhook-signature'].find((name) => !headers[name]);
+  if (missing) return `The ${missing} header is missing`;
+  const fresh = Math.abs(now - Number(headers['webhook-timestamp']) * 1000) <= TOLERANCE;
+  return fresh ? undefined : 'The webhook-timestamp header must be in epoch seconds, and within 5 minutes of now';
+}
+
+// The official library turns the body into text first, so it would not verify the bytes that came.
+export function verifyStandardWebhook(secret: string, headers: Headers, body: Uint8Array): boolean {
+  const expected = signatureOf(secret, headers['webhook-id'] ?? '', headers['webhook-timestamp'] ?? '', body);
+  return isUsableSecret(secret) && (headers['webhook-signature'] ?? '').split(' ').some((given) => sameText(given, expected));
+}

@@ -1,0 +1,24 @@
+import type { GATEWAY_ROUTES } from '../contract/routes.ts';
+import { loadCatalog } from '../runtime/catalog.ts';
+import { env } from '../runtime/environment.ts';
+import { handle } from '../runtime/handle.ts';
+import { replies, route } from '../runtime/http.ts';
+import { Queue } from '../runtime/queue.ts';
+import { acceptEvent } from './events.ts';
+import { acceptReceipt, openFeeds } from './feeds.ts';
+import { SigningSecret } from './secret.ts';
+
+const events = {
+  catalog: loadCatalog(),
+  secret: new SigningSecret(env('EVENTS_SECRET')),
+  queues: { security: new Queue(env('SECURITY_EVENTS_QUEUE')), standard: new Queue(env('EVENTS_QUEUE')) },
+};
+const feeds = openFeeds(JSON.parse(env('FEEDS')));
+const receipts = new Queue(env('RECEIPTS_QUEUE'));
+
+export const handler = handle(
+  route<(typeof GATEWAY_ROUTES)[number]>({
+    'POST /v1/events': (request) => acceptEvent(events, request),
+    'POST /v1/feeds/{name}': (request) => acceptReceipt(feeds, receipts, request),
+  }),
+).use(replies);

@@ -1,0 +1,40 @@
+import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { MINUTE, SECOND } from '../contract/time.ts';
+import { together } from '../runtime/async.ts';
+import { CLIENT_CONFIG } from '../runtime/aws.ts';
+
+const client = new SecretsManagerClient(CLIENT_CONFIG);
+
+const KEPT_FOR = 5 * MINUTE;
+/** A signature that fails may be from a secret just rotated, but forgeries must not each cost a call. */
+const RECHECK_AFTER = 5 * SECOND;
+
+/** A signing secret. Its current and previous values both verify, so that it can be rotated with no outage. */
+export class SigningSecret {
+  readonly #id: string;
+  #values: string[] = [];
+  #readAt = Number.NEGATIVE_INFINITY;
+
+  constructor(id: string) {
+    this.#id = id;
+  }
+
+  async verifies(check: (value: string) => boolean): Promise<boolean> {
+    const age = Date.now() - this.#readAt;
+    if (age < KEPT_FOR && this.#values.some(check)) return true;
+    if (age < RECHECK_AFTER) return false;
+    this.#values = (await together([this.#read('AWSCURRENT'), this.#read('AWSPREVIOUS')])).flat();
+    this.#readAt = Date.now();
+    return this.#values.some(check);
+  }
+
+  async #read(stage: string): Promise<string[]> {
+    try {
+      const { SecretString = '' } = await client.send(new GetSecretValueCommand({ SecretId: this.#id, VersionStage: stage }));
+      return [SecretString.trim()].filter(Boolean);
+    } catch (error) {
+      if (stage === 'AWSPREVIOUS' && (error as Error).name === 'ResourceNotFoundException') return [];
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import type { Content, Notification, Status } from '../contract/notification.ts';
+import { MINUTE } from '../contract/time.ts';
+import { isOpen, standingOf } from '../policy/status.ts';
+import { indexKeys, isNotificationId, keys, NOTIFICATION, prefixes } from './keys.ts';
+import { isLive, type Row, type Table, toTtl, type Write } from './table.ts';
+
+interface Indexed {
+  /** A copy of the derived status, for the stream's filter. */
+  status: Status;
+  seq: string;
+  userKey?: string;
+  campaignKey?: string;
+  statusKey?: string;
+  dueKey?: string;
+  wakeAt?: number;
+}
+
+export type Stored = Notification & Row & Indexed;
+type ContentRow = Row & { content: string };
+
+/** Nearly every notification passes through these, so indexing them would add most of a write bill again. */
+export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delivered'];
+
+/** How long after it is due a notification's lane message is presumed lost. */
+export const PRESUMED_LOST_AFTER = 2 * MINUTE;
+
+function toRow(notification: Notification, old?: Stored): Omit<Stored, 'v'> {
+  const { id, userId, campaign, dueAt, parked = false } = notification;
+  const { status } = standingOf(notification);
+  const dueKey = isOpen(notification) ? indexKeys.sharded(prefixes.due(notification.class, parked), id) : undefined;
+  // Moving an index entry costs two writes, so a claim leaves in place one that is late enough.
+  const lateEnough = old && old.dueKey === dueKey && Number(old.wakeAt) > dueAt && status === 'sending';
+  const wakeAt = parked ? dueAt : lateEnough ? old.wakeAt : dueAt + PRESUMED_LOST_AFTER;
+  return {
+    ...notification,
+    ...keys.notification(id),
+    ttl: toTtl(notification.retainUntil),
+    status,
+    seq: indexKeys.seq(notification.createdAt, id),
+    userKey: userId && indexKeys.user(userId),
+    campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
+    statusKey: UNINDEXED_STATUSES.includes(status) ? undefined : indexKeys.sharded(prefixes.status(status), id),
+    dueKey,
+    wakeAt: dueKey ? wakeAt : undefined,
+  };
+}
+
+export class Notifications {
+  readonly #table: Table;
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  /** Writes a notification unless it exists, and gives whichever now stands. */
+  async create(notification: Notification, content: Content): Promise<Notification> {
+    // As text, the data is safe from DynamoDB's limits on nesting and numbers.
+    const companion = { ...keys.content(notification.id), content: JSON.stringify(content), ttl: toTtl(notification.expiresAt) };
+    return (await this.#table.create(toRow(notification), companion)).row ?? notification;
+  }
+
+  async get(id: string): Promise<Stored | undefined> {
+    return isNotificationId(id) ? this.#table.get<Stored>(keys.notification(id)) : undefined;
+  }
+
+  getAll(ids: string[]): Promise<Stored[]> {
+    return this.#table.getAll<Stored>(ids.map(keys.notification));
+  }
+
+  /** Gives even a notification past its retention, so that one left open that long is still closed. */
+  async getWithContent(id: string): Promise<{ notification?: Stored; content?: Content }> {
+    const rows = await this.#table.partition<Stored | ContentRow>(keys.notification(id).pk, 10);
+    const content = rows.find((row): row is ContentRow => row.sk === keys.content(id).sk && isLive(row));
+    return {
+      notification: rows.find((row): row is Stored => row.sk === NOTIFICATION),
+      content: content && JSON.parse(content.content),
+    };
+  }
+
+  /** For a decision, which holds only if nothing has changed since it was made. */
+  swap(old: Stored, next: Notification): Promise<Write<Stored>> {
+    return this.#table.swap(old, toRow(next, old));
+  }
+
+  /** For a fact, which is recorded whatever else has changed. */
+  async record(start: Stored, change: (notification: Notification) => Notification): Promise<Stored> {
+    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, (old) => {
+      const next = old && change(old);
+      return next && next !== old ? toRow(next, old) : undefined;
+    });
+    return row ?? start;
+  }
+}

@@ -1,0 +1,47 @@
+import { addressHash } from '../contract/address.ts';
+import type { Status } from '../contract/notification.ts';
+import type { IndexName } from '../contract/table.ts';
+import { everyShard, indexKeys, NOTIFICATION, prefixes } from './keys.ts';
+import { type Listing, listNewest, type Paging } from './listing.ts';
+import { type Stored, UNINDEXED_STATUSES } from './notifications.ts';
+import { isLive, type Table } from './table.ts';
+
+export interface Filter {
+  userId?: string;
+  address?: string;
+  campaign?: string;
+  status?: Status;
+}
+
+function narrowestIndex({ userId, address, campaign, status }: Filter): [IndexName, string[]] | undefined {
+  if (userId) return ['user', [indexKeys.user(userId)]];
+  if (address) return ['address', [addressHash(address)]];
+  if (campaign) return ['campaign', everyShard(prefixes.campaign(campaign))];
+  if (status && !UNINDEXED_STATUSES.includes(status)) return ['status', everyShard(prefixes.status(status))];
+  return undefined;
+}
+
+export async function searchNotifications(table: Table, filter: Filter, paging: Paging): Promise<Listing<Stored>> {
+  const matches = (row: Stored): boolean =>
+    (!filter.userId || row.userId === filter.userId) &&
+    (!filter.address || row.addressHash === addressHash(filter.address)) &&
+    (!filter.campaign || row.campaign === filter.campaign) &&
+    (!filter.status || row.status === filter.status);
+  const index = narrowestIndex(filter);
+  if (!index) return walk(table, matches, paging);
+  const { items, cursor } = await listNewest<Stored>(table, ...index, paging);
+  return { items: items.filter(matches), cursor };
+}
+
+/** One page of the table itself, in no useful order. */
+async function walk(table: Table, matches: (row: Stored) => boolean, { limit, cursor }: Paging): Promise<Listing<Stored>> {
+  const [pk, sk] = cursor?.split('/') ?? [];
+  const { rows, next } = await table.scan<Stored>({
+    FilterExpression: 'sk = :notification',
+    ExpressionAttributeValues: { ':notification': NOTIFICATION },
+    ExclusiveStartKey: sk ? { pk, sk } : undefined,
+  });
+  const found = rows.filter((row) => isLive(row) && matches(row));
+  const last = found.length > limit ? found[limit - 1] : next;
+  return { items: found.slice(0, limit), cursor: last && `${last.pk}/${last.sk}` };
+}

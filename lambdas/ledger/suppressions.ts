@@ -1,0 +1,42 @@
+import { addressHash } from '../contract/address.ts';
+import type { Suppression } from '../policy/suppression.ts';
+import { everyShard, indexKeys, type Key, keys, prefixes } from './keys.ts';
+import { type Listing, listNewest, type Paging } from './listing.ts';
+import type { Row, Table } from './table.ts';
+
+type SuppressionRow = Suppression & Key & { seq: string; statusKey?: string };
+
+export class Suppressions {
+  readonly #table: Table;
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  get(address: string): Promise<(SuppressionRow & Row) | undefined> {
+    return this.#table.get(keys.suppression(addressHash(address)));
+  }
+
+  async change(
+    address: string,
+    change: (old: Suppression | undefined) => Suppression | undefined,
+  ): Promise<Suppression | undefined> {
+    const id = addressHash(address);
+    return this.#table.edit<SuppressionRow>(await this.get(address), (old) => {
+      const next = change(old);
+      if (!next || next === old) return undefined;
+      const statusKey = next.causes.length > 0 ? indexKeys.sharded(prefixes.suppressed(), id) : undefined;
+      return { ...next, ...keys.suppression(id), seq: indexKeys.seq(next.createdAt, id), statusKey };
+    });
+  }
+
+  async list(paging: Paging): Promise<Listing<Suppression>> {
+    const { items, cursor } = await listNewest<SuppressionRow & Row>(
+      this.#table,
+      'status',
+      everyShard(prefixes.suppressed()),
+      paging,
+    );
+    return { items: items.filter(({ causes }) => causes.length > 0), cursor };
+  }
+}

@@ -1,0 +1,43 @@
+import { STATUS_CODES } from 'node:http';
+import type { MiddlewareObj } from '@middy/core';
+import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
+import type { Problem } from '../contract/problem.ts';
+import { log, logFault } from './log.ts';
+
+export type Request = APIGatewayProxyEventV2;
+export type Reply = APIGatewayProxyStructuredResultV2;
+
+export const rawBody = (request: Request): Buffer => Buffer.from(request.body ?? '', request.isBase64Encoded ? 'base64' : 'utf8');
+
+export const json = (statusCode: number, body: unknown, type = 'application/json'): Reply => ({
+  statusCode,
+  headers: { 'content-type': type, 'cache-control': 'no-store' },
+  body: JSON.stringify(body),
+});
+
+/** RFC 9457. */
+export const refuse = (problem: Problem): Reply =>
+  json(problem.status, { type: 'about:blank', title: STATUS_CODES[problem.status], ...problem }, 'application/problem+json');
+
+export const notFound = (what: string): Reply => refuse({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
+
+/** Answers a fault with 503, which SNS and webhook senders retry. Logs the route, never the path: it may hold an address. */
+export const replies: MiddlewareObj<Request, Reply> = {
+  after({ event, response }): void {
+    if (Number(response?.statusCode) >= 400)
+      log.info('A request was refused', { route: event.routeKey, status: response?.statusCode });
+  },
+  onError(request): void {
+    logFault('A request failed', request.error, { route: request.event.routeKey });
+    request.response = refuse({
+      status: 503,
+      code: 'unavailable',
+      detail: 'The request could not be completed. It is safe to send it again',
+    });
+  },
+};
+
+export const route =
+  <Key extends string>(routes: Record<Key, (request: Request) => Promise<Reply>>) =>
+  (request: Request): Promise<Reply> =>
+    routes[request.routeKey as Key](request);

@@ -1,0 +1,68 @@
+import {
+  ChangeMessageVisibilityCommand,
+  GetQueueAttributesCommand,
+  SendMessageBatchCommand,
+  SendMessageCommand,
+  SQSClient,
+} from '@aws-sdk/client-sqs';
+import { chunks, together } from './async.ts';
+import { CLIENT_CONFIG } from './aws.ts';
+import { fault, logFault } from './log.ts';
+
+const sqs = new SQSClient(CLIENT_CONFIG);
+
+// SQS refuses these two characters, and JSON.stringify leaves them unescaped.
+const serialise = (message: unknown): string =>
+  JSON.stringify(message).replace(/[\uFFFE\uFFFF]/g, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
+
+export class Queue {
+  readonly #url: string;
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  send(message: unknown): Promise<void> {
+    return this.sendText(serialise(message));
+  }
+
+  async sendText(body: string): Promise<void> {
+    await sqs.send(new SendMessageCommand({ QueueUrl: this.#url, MessageBody: body }));
+  }
+
+  /** Sends small messages, and returns those that SQS did not take. */
+  async trySendAll<T>(messages: T[]): Promise<T[]> {
+    const refused = await together(chunks(messages, 10).map(async (batch) => this.#sendBatch(await this.#sendBatch(batch))));
+    return refused.flat();
+  }
+
+  async sendAll(messages: unknown[]): Promise<void> {
+    if ((await this.trySendAll(messages)).length > 0) throw fault('MessagesNotQueued');
+  }
+
+  // A batch can answer 200 and still list entries as failed.
+  async #sendBatch<T>(batch: T[]): Promise<T[]> {
+    if (batch.length === 0) return [];
+    const Entries = batch.map((message, index) => ({ Id: `${index}`, MessageBody: serialise(message) }));
+    try {
+      const { Successful = [] } = await sqs.send(new SendMessageBatchCommand({ QueueUrl: this.#url, Entries }));
+      return batch.filter((_, index) => !Successful.some(({ Id }) => Id === `${index}`));
+    } catch (error) {
+      logFault('A batch could not be queued', error);
+      return batch;
+    }
+  }
+
+  async hide(receiptHandle: string, milliseconds: number): Promise<void> {
+    const VisibilityTimeout = Math.max(1, Math.ceil(milliseconds / 1000));
+    await sqs.send(new ChangeMessageVisibilityCommand({ QueueUrl: this.#url, ReceiptHandle: receiptHandle, VisibilityTimeout }));
+  }
+
+  /** About how many messages wait for a worker. */
+  async depth(): Promise<number> {
+    const { Attributes } = await sqs.send(
+      new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['ApproximateNumberOfMessages'] }),
+    );
+    return Number(Attributes?.ApproximateNumberOfMessages);
+  }
+}

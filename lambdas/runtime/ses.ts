@@ -1,0 +1,79 @@
+import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
+import { encodedWords } from '../contract/mail-header.ts';
+import type { SendOutcome } from '../contract/notification.ts';
+import { ATTEMPT_TAG, DEPLOYMENT_TAG } from '../contract/receipt.ts';
+import { SECOND } from '../contract/time.ts';
+
+export const SEND_DEADLINE = 8 * SECOND;
+
+export const DAILY_QUOTA = 'DailyQuotaExceeded';
+
+export interface Email {
+  from: string;
+  replyTo?: string;
+  to: string;
+  subject: string;
+  text: string;
+  html?: string;
+  configurationSet: string;
+  deployment: string;
+  attempt: string;
+}
+
+// SES has no idempotency token, so an SDK retry after a timeout could send twice.
+const ses = new SESv2Client({ maxAttempts: 1 });
+
+const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Charset: 'UTF-8' });
+
+/** Calls SES once, and never throws. */
+export async function sendThroughSes(email: Email): Promise<SendOutcome> {
+  // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
+  const subject = /=\?.*\?=/.test(email.subject) ? encodedWords(email.subject) : email.subject;
+  const command = new SendEmailCommand({
+    FromEmailAddress: email.from,
+    ReplyToAddresses: email.replyTo ? [email.replyTo] : undefined,
+    Destination: { ToAddresses: [email.to] },
+    Content: {
+      Simple: { Subject: utf8(subject), Body: { Text: utf8(email.text), Html: email.html ? utf8(email.html) : undefined } },
+    },
+    ConfigurationSetName: email.configurationSet,
+    EmailTags: [
+      { Name: DEPLOYMENT_TAG, Value: email.deployment },
+      { Name: ATTEMPT_TAG, Value: email.attempt },
+    ],
+  });
+  try {
+    const { MessageId } = await ses.send(command, { abortSignal: AbortSignal.timeout(SEND_DEADLINE) });
+    return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };
+  } catch (error) {
+    return outcomeOf(error as SesError);
+  }
+}
+
+type SesError = Error & { code?: string; $metadata?: { httpStatusCode?: number } };
+
+const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
+
+/** Trouble with the account or its set-up. The mail is fine, and goes once somebody mends it. */
+const PAUSES = [
+  'SendingPausedException',
+  'AccountSuspendedException',
+  'LimitExceededException',
+  'MailFromDomainNotVerifiedException',
+  'NotFoundException',
+];
+
+export function outcomeOf({ name, message, code, $metadata }: SesError): SendOutcome {
+  const status = $metadata?.httpStatusCode ?? 0;
+  if (code && NEVER_CONNECTED.includes(code)) return { kind: 'retry', code };
+  // Only a 4xx says that SES did not take the mail. A reset, a timeout, a 5xx or a cut-off 200 does not.
+  if (status < 400 || status >= 500 || status === 408) return { kind: 'unknown', code: code ?? name };
+
+  // SES does not document which error carries this text.
+  if (/daily message quota/i.test(message)) return { kind: 'retry', code: DAILY_QUOTA, obstacle: 'provider_paused' };
+  if (status === 429 || name.startsWith('Throttling')) return { kind: 'retry', code: name, obstacle: 'throttled' };
+  if (status === 403 || PAUSES.includes(name)) return { kind: 'retry', code: name, obstacle: 'provider_paused' };
+  if (name === 'MessageRejected' && /not verified/i.test(message))
+    return { kind: 'retry', code: 'AddressNotVerified', obstacle: 'provider_paused' };
+  return { kind: name === 'MessageRejected' || name === 'BadRequestException' ? 'rejected' : 'retry', code: name };
+}

@@ -1,0 +1,95 @@
+import { CLASSES, type Class } from '../contract/classes.ts';
+import type { LaneMessage } from '../contract/notification.ts';
+import { PROBE_ADDRESS, probeTag } from '../contract/receipt.ts';
+import { SECOND } from '../contract/time.ts';
+import type { DueEntry, DueView } from '../ledger/due.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { allowedRate, dailyRoom, isFailing, type LaneHealth, type Quota } from '../policy/allowance.ts';
+import { chunks, together } from '../runtime/async.ts';
+import { fault, log, logFault } from '../runtime/log.ts';
+import type { Queue } from '../runtime/queue.ts';
+import { sendThroughSes } from '../runtime/ses.ts';
+import { measureQuota } from './quota.ts';
+
+export interface SweepNeeds {
+  ledger: Ledger;
+  queues: Record<Class, Queue>;
+  configurationSets: Record<Class, string>;
+  probeFrom: string;
+  rateShare: number;
+}
+
+const FILL_SECONDS = 300;
+const MOST_WOKEN = 50_000;
+/** What a lane that cannot send is still given each minute, so that trial calls are made and expired mail is closed. */
+const TRICKLE = 100;
+
+/** Each step stands alone: one that fails does not stop the rest, and the next sweep makes up for it. */
+export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<void> {
+  let failed = false;
+  const step = (name: string, work: Promise<void>): Promise<void> =>
+    work.catch((error: unknown) => {
+      failed = true;
+      logFault('A step of the sweep failed', error, { step: name });
+    });
+
+  const { ledger } = needs;
+  const [due] = await together([ledger.due.view(Date.now()), step('quota', measureQuota(ledger, needs.rateShare))]);
+  const lanes = CLASSES.filter((klass) => due.hasOpen(klass));
+  for (const [index, klass] of lanes.entries()) {
+    // A share of the time each, so that a backlog in one lane cannot starve the lanes after it.
+    const stopAt = Date.now() + (timeLeft() - 10 * SECOND) / (lanes.length - index);
+    await step(klass, sweepLane(needs, klass, due, stopAt));
+  }
+  if (failed) throw fault('SweepIncomplete');
+}
+
+async function sweepLane(needs: SweepNeeds, klass: Class, due: DueView, stopAt: number): Promise<void> {
+  const [quota, health, depth] = await together([
+    needs.ledger.pace.quota(),
+    needs.ledger.lanes.health(klass),
+    needs.queues[klass].depth(),
+  ]);
+  const room = capacity(klass, quota, health) - depth;
+  const parked = room > 0 ? await due.overdue(klass, true, room) : [];
+  // Behind a backlog, a message that is merely waiting cannot be told from one that was lost.
+  const nearlyEmpty = depth <= Math.max(10, allowedRate(quota, klass));
+  const lost = nearlyEmpty && room > parked.length ? await due.overdue(klass, false, room - parked.length) : [];
+  if (parked.length + lost.length > 0) log.info('Waking', { lane: klass, due: parked.length, presumed_lost: lost.length });
+
+  const probeWanted = (health.probeWantedAt ?? 0) > (health.probedAt ?? 0);
+  await together([wake(needs, klass, [...parked, ...lost], stopAt), probeWanted && probe(needs, klass)]);
+}
+
+function capacity(klass: Class, quota: Quota, health: LaneHealth): number {
+  const blocked = klass !== 'security' && (!quota.enabled || isFailing(health));
+  const sendable = blocked ? 0 : Math.min(allowedRate(quota, klass) * FILL_SECONDS, dailyRoom(quota, klass), MOST_WOKEN);
+  return Math.max(TRICKLE, Math.floor(sendable));
+}
+
+/** A row is marked before its message is sent. If the send then fails, the row is presumed lost two minutes later. */
+async function wake({ ledger, queues }: SweepNeeds, klass: Class, entries: DueEntry[], stopAt: number): Promise<void> {
+  for (const batch of chunks(entries, 50)) {
+    const marks = await Promise.allSettled(batch.map((entry) => ledger.due.markQueued(klass, entry, Date.now())));
+    // A row whose mark failed is sent too: a spare message does no harm.
+    const current = batch.filter((_, index) => marks[index]?.status !== 'fulfilled' || marks[index].value);
+    await queues[klass].sendAll(current.map(({ pk }): LaneMessage => ({ v: 1, id: pk })));
+    if (Date.now() > stopAt) return;
+  }
+}
+
+/** Its receipt takes the same road as the lane's own, so it shows how far that road has got. */
+async function probe({ ledger, configurationSets, probeFrom }: SweepNeeds, klass: Class): Promise<void> {
+  const sentAt = Date.now();
+  const outcome = await sendThroughSes({
+    from: probeFrom,
+    to: PROBE_ADDRESS,
+    subject: 'Postroom probe',
+    text: 'This mail checks that delivery receipts are arriving.',
+    configurationSet: configurationSets[klass],
+    deployment: ledger.deployment,
+    attempt: probeTag(klass, sentAt),
+  });
+  log.info('Probed', { lane: klass, outcome: outcome.kind });
+  if (outcome.kind === 'accepted') await ledger.lanes.probeAccepted(klass, sentAt);
+}
