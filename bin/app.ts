@@ -1,0 +1,41 @@
+// Deploys the example shop: cdk deploy -c domain=example.com -c sender="Shop <no-reply@example.com>"
+import { join } from 'node:path';
+import { App, CfnOutput, Stack, Validations } from 'aws-cdk-lib';
+import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { Catalog, Feed, Postroom } from '../lib/index.ts';
+
+const app = new App();
+const context = (name: string): string | undefined => app.node.tryGetContext(name);
+const [domain, sender] = [context('domain'), context('sender')];
+if (!domain || !sender) {
+  console.error('Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"');
+  process.exit(1);
+}
+
+const stack = new Stack(app, context('stackName') ?? 'Postroom');
+const output = (name: string, value: string | undefined, description: string): unknown =>
+  value && new CfnOutput(stack, name, { value, description });
+
+// CloudFormation cannot create an identity that the account already has.
+const created =
+  String(context('identityExists')) === 'true'
+    ? undefined
+    : new EmailIdentity(stack, 'Identity', { identity: Identity.domain(domain) });
+for (const [index, { name, value }] of created?.dkimRecords.entries() ?? [])
+  output(`Dkim${index + 1}`, `${name} CNAME ${value}`, 'Add this DNS record');
+
+const postroom = new Postroom(stack, 'Postroom', {
+  catalog: Catalog.fromFile(context('catalog') ?? join(import.meta.dirname, '..', 'example', 'catalog.yaml'), { from: sender }),
+  emailIdentity: created ?? EmailIdentity.fromEmailIdentityName(stack, 'Identity', domain),
+});
+const sendhq = postroom.addFeed('sendhq', Feed.sendhq());
+const topics = context('snsTopicArns');
+if (topics) postroom.addFeed('ses', Feed.ses({ topicArns: topics.split(',').map((arn) => arn.trim()) }));
+
+output('ApiUrl', postroom.apiUrl, 'The HTTP API');
+output('BusName', postroom.bus.eventBusName, 'Put events on this EventBridge bus');
+output('EventsSecretArn', postroom.eventsSecret.secretArn, 'Its value signs POST /v1/events');
+output('SendhqSecretArn', sendhq.secret?.secretArn, 'Its value signs POST /v1/feeds/sendhq');
+
+Validations.of(app).addPlugins(new AwsSolutionsChecks(app));

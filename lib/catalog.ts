@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { Token } from 'aws-cdk-lib';
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type CatalogFault, compileCatalog } from '../lambdas/catalog/compile.ts';
+import type { CompiledCatalog } from '../lambdas/catalog/compiled.ts';
+import type { CatalogDefinition } from '../lambdas/catalog/schema.ts';
+import { isObject } from '../lambdas/contract/problem.ts';
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+/** Lists every fault found, one to a line, each with its place. */
+export class CatalogError extends Error {
+  override readonly name = 'CatalogError';
+}
+
+export interface CatalogOverrides {
+  /** Replaces the catalog's top-level `from`, so that one file can serve staging and production. */
+  readonly from?: string;
+}
+
+/** What is sent for each event. It is checked, and every template is rendered with its example, when it is made. */
+export class Catalog {
+  /** Reads YAML or JSON. Template files are relative to the catalog. */
+  static fromFile(file: string, overrides: CatalogOverrides = {}): Catalog {
+    const lines = new LineCounter();
+    const document = parseDocument(readText(file), { lineCounter: lines, merge: true, prettyErrors: false });
+    const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
+    const [error] = document.errors;
+    if (error) throw new CatalogError(`${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.`);
+
+    const definition = toValue(document, file);
+    const overridden = isObject(definition) && overrides.from ? { ...definition, from: overrides.from } : definition;
+    return new Catalog(overridden, dirname(file), (path) => place(offsetOf(document, path)));
+  }
+
+  /** Template files are relative to `directory`, which defaults to the working directory. */
+  static fromObject(definition: CatalogDefinition, directory = '.'): Catalog {
+    return new Catalog(definition, directory, () => 'catalog');
+  }
+
+  readonly compiled: CompiledCatalog;
+
+  private constructor(definition: unknown, directory: string, locate: (path: CatalogFault['path']) => string) {
+    const tokens = tokenFaults(definition, []);
+    const result =
+      tokens.length > 0 ? { faults: tokens } : compileCatalog(definition, (file) => readText(resolve(directory, file), file));
+    if ('faults' in result) {
+      const lines = result.faults.map(({ path, cause, template }) => {
+        const place = template ? `${join(directory, template.file)}:${template.line}` : locate(path);
+        return `${place} ${path.join('.') || 'The catalog'} ${cause}`;
+      });
+      throw new CatalogError([...new Set(lines)].join('\n'));
+    }
+    this.compiled = result.catalog;
+  }
+}
+
+function readText(file: string, shownAs = file): string {
+  try {
+    const bytes = readFileSync(file);
+    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const causes: Record<string, string> = {
+      ENOENT: 'there is no such file',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
+    };
+    throw new CatalogError(`cannot read ${shownAs}: ${causes[code ?? ''] ?? message}.`);
+  }
+}
+
+function toValue(document: Document, file: string): unknown {
+  try {
+    return JSON.parse(JSON.stringify(document.toJS()));
+  } catch (error) {
+    throw new CatalogError(`${file} has an alias that cannot be followed: ${(error as Error).message.split('\n')[0]}.`);
+  }
+}
+
+/** Where a key is written or, if it is missing, the nearest key above it. */
+function offsetOf(document: Document, path: CatalogFault['path']): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    if (!isCollection(node)) break;
+    const written: unknown = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)?.key
+      : node.get(step, true);
+    if (!isNode(written)) break;
+    offset = written.range?.[0] ?? offset;
+    node = node.get(step, true);
+  }
+  return offset;
+}
+
+function tokenFaults(value: unknown, path: CatalogFault['path']): CatalogFault[] {
+  if (Token.isUnresolved(value))
+    return [{ path, cause: 'holds a CDK token. A catalog is compiled at synth, before tokens have values.' }];
+  return typeof value === 'object' && value !== null
+    ? Object.entries(value).flatMap(([key, child]) => tokenFaults(child, [...path, key]))
+    : [];
+}

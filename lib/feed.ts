@@ -1,0 +1,27 @@
+import { Token } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+
+/** A source of receipts from outside the stack. Postroom's own SES events need none. */
+export type Feed =
+  | { readonly kind: 'ses'; readonly topicArns: string[] }
+  | { readonly kind: 'sendhq'; readonly secret?: ISecret; readonly header: string };
+
+export const Feed = {
+  /** SES events that SNS posts over HTTPS. Only the topics listed are heard, or have their subscription confirmed. */
+  ses({ topicArns }: { topicArns: string[] }): Feed {
+    const wrong = topicArns.find((arn) => !Token.isUnresolved(arn) && !/^arn:[\w-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$/.test(arn));
+    if (topicArns.length === 0 || wrong !== undefined) {
+      throw new Error(
+        `Feed.ses needs the full ARN of each standard SNS topic, with no wildcard${wrong === undefined ? '' : `; got "${wrong}"`}`,
+      );
+    }
+    return { kind: 'ses', topicArns };
+  },
+
+  /** Receipts signed with a hex HMAC-SHA256 of the body. With no `secret`, one is generated. */
+  sendhq({ secret, header = 'X-SendHQ-Signature' }: { secret?: ISecret; header?: string } = {}): Feed {
+    if (!/^[\w-]+$/.test(header))
+      throw new Error(`Feed.sendhq needs a header name of letters, digits and hyphens; got "${header}"`);
+    return { kind: 'sendhq', secret, header: header.toLowerCase() };
+  },
+};

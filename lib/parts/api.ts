@@ -1,0 +1,67 @@
+import { Validations } from 'aws-cdk-lib';
+import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway';
+import {
+  HttpApi,
+  type HttpMethod,
+  type HttpRoute,
+  type IHttpRouteAuthorizer,
+  LogGroupLogDestination,
+} from 'aws-cdk-lib/aws-apigatewayv2';
+import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
+import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { Construct } from 'constructs';
+import { API_ROUTES } from '../../lambdas/contract/routes.ts';
+import type { Ledger } from './ledger.ts';
+import { logGroup, Worker } from './worker.ts';
+
+// The route's key, and not the path, which may hold an address.
+const ACCESS_LOG = {
+  request_id: '$context.requestId',
+  route: '$context.routeKey',
+  status: '$context.status',
+  latency: '$context.responseLatency',
+};
+
+/** The HTTP API, and the function behind its IAM routes. */
+export class Api extends Construct {
+  readonly http: HttpApi;
+
+  constructor(scope: Construct, id: string, { ledger }: { ledger: Ledger }) {
+    super(scope, id);
+    this.http = new HttpApi(this, 'Http', { apiName: 'Postroom', createDefaultStage: false });
+    this.http.addStage('Stage', {
+      stageName: '$default',
+      autoDeploy: true,
+      accessLogSettings: {
+        destination: new LogGroupLogDestination(logGroup(this, 'AccessLogs')),
+        format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
+      },
+    });
+
+    const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 20 });
+    ledger.open(worker, ['GetItem', 'BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem']);
+    ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
+    worker.allow(['ses:DeleteSuppressedDestination'], ['*']);
+    worker.excuseWildcard('*', 'ses:DeleteSuppressedDestination has no resource-level permissions.');
+    this.#add(API_ROUTES, worker, new HttpIamAuthorizer());
+  }
+
+  /** For routes whose function checks a signature itself. */
+  addSignedRoutes(routeKeys: readonly string[], worker: Worker): void {
+    for (const route of this.#add(routeKeys, worker)) {
+      Validations.of(route).acknowledge({
+        id: 'AwsSolutions-APIG4',
+        reason: 'The function verifies a signature over the body, which an authorizer cannot see.',
+      });
+    }
+  }
+
+  #add(routeKeys: readonly string[], worker: Worker, authorizer?: IHttpRouteAuthorizer): HttpRoute[] {
+    // One permission for the whole API, so that the function's policy does not grow with its routes.
+    const integration = new HttpLambdaIntegration('Integration', worker.function, { scopePermissionToRoute: false });
+    return routeKeys.flatMap((routeKey) => {
+      const [method, path = ''] = routeKey.split(' ');
+      return this.http.addRoutes({ path, methods: [method as HttpMethod], integration, authorizer });
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import { RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
+import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Construct } from 'constructs';
+import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
+import type { FeedSettings } from '../../lambdas/contract/feed.ts';
+import { GATEWAY_ROUTES } from '../../lambdas/contract/routes.ts';
+import type { Feed } from '../feed.ts';
+import type { Api } from './api.ts';
+import type { Intake } from './intake.ts';
+import type { Receipts } from './receipts.ts';
+import { Worker } from './worker.ts';
+
+interface GatewayProps {
+  catalog: CompiledCatalog;
+  api: Api;
+  intake: Intake;
+  receipts: Receipts;
+}
+
+/** The routes that anyone can reach. Its function can read secrets and enqueue, and cannot touch the ledger. */
+export class Gateway extends Construct {
+  readonly eventsSecret: ISecret;
+  readonly #worker: Worker;
+  readonly #feeds: FeedSettings = {};
+
+  constructor(scope: Construct, id: string, { catalog, api, intake, receipts }: GatewayProps) {
+    super(scope, id);
+    // SNS waits 15 seconds for an answer.
+    this.#worker = new Worker(this, 'Worker', { bundle: 'gateway', seconds: 14, catalog });
+    this.#worker.sendsTo('EVENTS_QUEUE', intake.queues.standard);
+    this.#worker.sendsTo('SECURITY_EVENTS_QUEUE', intake.queues.security);
+    this.#worker.sendsTo('RECEIPTS_QUEUE', receipts.tracks.standard.queue);
+    this.#worker.addEnvironment('FEEDS', '{}');
+
+    this.eventsSecret = this.#generateSecret('EventsSecret', 'Signs POST /v1/events');
+    this.#worker.addEnvironment('EVENTS_SECRET', this.eventsSecret.secretArn);
+    api.addSignedRoutes(GATEWAY_ROUTES, this.#worker);
+  }
+
+  addFeed(name: string, feed: Feed): ISecret | undefined {
+    if (!/^[a-z0-9][a-z0-9_-]{0,39}$/.test(name))
+      throw new Error(`A feed's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`);
+    if (Object.hasOwn(this.#feeds, name)) throw new Error(`There is already a feed named "${name}"`);
+    let secret: ISecret | undefined;
+    if (feed.kind === 'ses') {
+      this.#feeds[name] = feed;
+    } else {
+      secret = feed.secret ?? this.#generateSecret(`FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`);
+      // A secret from elsewhere may need its key granted too, which its own method knows.
+      feed.secret?.grantRead(this.#worker.function);
+      this.#feeds[name] = { kind: feed.kind, header: feed.header, secret: secret.secretFullArn ?? secret.secretName };
+    }
+    this.#worker.addEnvironment('FEEDS', Stack.of(this).toJsonString({ ...this.#feeds }));
+    return secret;
+  }
+
+  /** Sixty-four letters and digits are also base64 for 48 bytes, which is what Standard Webhooks wants after `whsec_`. */
+  #generateSecret(id: string, use: string): ISecret {
+    const secret = new Secret(this, id, {
+      description: `Postroom: ${use}`,
+      generateSecretString: { passwordLength: 64, excludePunctuation: true },
+      removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+    });
+    Validations.of(secret).acknowledge({
+      id: 'AwsSolutions-SMG4',
+      reason: 'Senders hold a copy, so rotation is by hand. The previous value still verifies.',
+    });
+    this.#worker.allow(['secretsmanager:GetSecretValue'], [secret.secretArn]);
+    return secret;
+  }
+}

@@ -1,0 +1,67 @@
+import { Stack } from 'aws-cdk-lib';
+import { ConfigurationSet, EmailSendingEvent, EventDestination, SuppressionReasons } from 'aws-cdk-lib/aws-ses';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
+import { type Class, isBulk } from '../../lambdas/contract/classes.ts';
+import { LEASE_SECONDS } from '../../lambdas/contract/notification.ts';
+import type { Alarms } from './alarms.ts';
+import { Hop, type Staffing } from './hop.ts';
+import type { Ledger } from './ledger.ts';
+import type { Receipts } from './receipts.ts';
+import type { Senders } from './senders.ts';
+
+interface LaneProps {
+  class: Class;
+  catalog: CompiledCatalog;
+  ledger: Ledger;
+  alarms: Alarms;
+  staffing: Staffing;
+  senders: Senders;
+  receipts: Receipts;
+}
+
+const { SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT } = EmailSendingEvent;
+
+/** One class's queue, dead-letter queue, `deliver` function and SES configuration set. */
+export class Lane extends Construct {
+  readonly queue: IQueue;
+  readonly configurationSetName: string;
+  readonly configurationSetArn: string;
+  /** Begins the names of the environment variables that tell other functions of this lane. */
+  readonly variable: string;
+
+  constructor(scope: Construct, id: string, { class: klass, catalog, ledger, alarms, staffing, senders, receipts }: LaneProps) {
+    super(scope, id);
+    const track = klass === 'security' ? 'security' : 'standard';
+    // SES's own list would stop a password reset after any complaint. The ledger knows which complaints should.
+    const configurationSet = new ConfigurationSet(this, 'ConfigurationSet', {
+      suppressionReasons: isBulk(klass) ? SuppressionReasons.BOUNCES_AND_COMPLAINTS : SuppressionReasons.BOUNCES_ONLY,
+    });
+    configurationSet.addEventDestination('Receipts', {
+      destination: EventDestination.snsTopic(receipts.tracks[track].topic),
+      events: [SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT],
+    });
+    this.configurationSetName = configurationSet.configurationSetName;
+    this.configurationSetArn = Stack.of(this).formatArn({
+      service: 'ses',
+      resource: 'configuration-set',
+      resourceName: this.configurationSetName,
+    });
+    this.variable = `${klass.toUpperCase()}_LANE`;
+
+    const { queue, worker } = new Hop(this, 'Deliver', {
+      bundle: 'deliver',
+      seconds: LEASE_SECONDS,
+      catalog,
+      alarms,
+      staff: staffing[track],
+      deadLetterMeaning: `The ${klass} lane keeps failing on some notifications. The ledger still has them and sweep tries again; see the function's log.`,
+    });
+    this.queue = queue;
+    worker.addEnvironment('LANE', klass);
+    worker.addEnvironment('CONFIGURATION_SET', this.configurationSetName);
+    ledger.open(worker, ['GetItem', 'Query', 'PutItem', 'UpdateItem']);
+    senders.grant(worker, [this.configurationSetArn]);
+  }
+}

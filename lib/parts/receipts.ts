@@ -1,0 +1,62 @@
+import { RemovalPolicy } from 'aws-cdk-lib';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import type { Track } from '../../lambdas/contract/classes.ts';
+import type { Alarms } from './alarms.ts';
+import { Hop, type Staffing } from './hop.ts';
+import type { Ledger } from './ledger.ts';
+
+interface ReceiptsProps {
+  ledger: Ledger;
+  alarms: Alarms;
+  staffing: Staffing;
+}
+
+/** From SES's events to `reconcile`, once for each track. */
+export class Receipts extends Construct {
+  readonly tracks: Record<Track, { topic: Topic; queue: IQueue }>;
+
+  constructor(scope: Construct, id: string, props: ReceiptsProps) {
+    super(scope, id);
+    // SES cannot publish to a topic under SNS's own key. It documents this statement without conditions,
+    // and a condition key that it did not send would silently end all receipts; the topic's policy pins the source.
+    const key = new Key(this, 'Key', {
+      description: 'Encrypts Postroom receipts in SNS',
+      enableKeyRotation: true,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    key.addToResourcePolicy(
+      new PolicyStatement({
+        principals: [new ServicePrincipal('ses.amazonaws.com')],
+        actions: ['kms:GenerateDataKey*', 'kms:Decrypt'],
+        resources: ['*'],
+      }),
+    );
+    this.tracks = { security: this.#track('security', key, props), standard: this.#track('standard', key, props) };
+  }
+
+  #track(track: Track, key: Key, { ledger, alarms, staffing }: ReceiptsProps): { topic: Topic; queue: IQueue } {
+    const { queue, deadLetters, worker } = new Hop(this, track, {
+      bundle: 'reconcile',
+      seconds: 10,
+      alarms,
+      staff: staffing[track],
+      deadLetterMeaning:
+        'Receipts could not be recorded, so a bounced address may not be suppressed. Mend the cause and redrive them.',
+    });
+    ledger.open(worker, ['GetItem', 'PutItem']);
+    // Only the standard track has probes, and receipts from feeds, which are matched by address.
+    if (track === 'standard') {
+      ledger.open(worker, ['UpdateItem', 'BatchGetItem']);
+      ledger.openIndexes(worker, ['Query'], ['address']);
+    }
+
+    const topic = new Topic(this, `${track}Topic`, { masterKey: key, enforceSSL: true });
+    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue: deadLetters }));
+    return { topic, queue };
+  }
+}

@@ -1,0 +1,55 @@
+import { Duration } from 'aws-cdk-lib';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import { Construct } from 'constructs';
+import type { Class } from '../../lambdas/contract/classes.ts';
+import { PROBE_ADDRESS } from '../../lambdas/contract/receipt.ts';
+import type { Alarms } from './alarms.ts';
+import type { Lane } from './lane.ts';
+import type { Ledger } from './ledger.ts';
+import type { Senders } from './senders.ts';
+import { Worker } from './worker.ts';
+
+interface SweepProps {
+  ledger: Ledger;
+  alarms: Alarms;
+  lanes: Record<Class, Lane>;
+  senders: Senders;
+  rateShare: number;
+}
+
+/** Every minute: wakes what is due, rescues what is stuck, probes the receipt feed and reads SES's quota. */
+export class Sweep extends Construct {
+  constructor(scope: Construct, id: string, { ledger, alarms, lanes, senders, rateShare }: SweepProps) {
+    super(scope, id);
+    const worker = new Worker(this, 'Worker', { bundle: 'sweep', seconds: 55 });
+    ledger.open(worker, ['GetItem', 'PutItem', 'UpdateItem']);
+    ledger.openIndexes(worker, ['Query', 'Scan'], ['due']);
+    for (const lane of Object.values(lanes)) {
+      worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
+      worker.allow(['sqs:GetQueueAttributes'], [lane.queue.queueArn]);
+      worker.addEnvironment(`${lane.variable}_CONFIGURATION_SET`, lane.configurationSetName);
+    }
+
+    worker.addEnvironment('PROBE_FROM', senders.addresses[0] ?? '');
+    senders.grant(
+      worker,
+      Object.values(lanes).map((lane) => lane.configurationSetArn),
+      PROBE_ADDRESS,
+    );
+    worker.addEnvironment('RATE_SHARE', String(rateShare));
+    worker.allow(['ses:GetAccount'], ['*']);
+    worker.excuseWildcard('*', 'ses:GetAccount has no resource-level permissions.');
+
+    // A sweep that fails or is late is not worth running again: the next is a minute away.
+    worker.function.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
+    new Rule(this, 'Schedule', { schedule: Schedule.rate(Duration.minutes(1)), targets: [new LambdaFunction(worker.function)] });
+    alarms.watch(
+      this,
+      'FailingAlarm',
+      worker.function.metricErrors(),
+      "Sweep keeps failing, so waiting mail may be late. See the function's log.",
+      3,
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Duration, RemovalPolicy, Stage, Validations } from 'aws-cdk-lib';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { CATALOG_FILE, type CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
+import { hash } from '../../lambdas/contract/hash.ts';
+
+const BUNDLES = join(import.meta.dirname, '..', '..', 'dist', 'lambdas');
+
+export interface WorkerProps {
+  bundle: 'gateway' | 'intake' | 'relay' | 'deliver' | 'reconcile' | 'sweep' | 'api';
+  seconds: number;
+  catalog?: CompiledCatalog;
+  reserved?: number;
+}
+
+export const logGroup = (scope: Construct, id: string): LogGroup =>
+  new LogGroup(scope, id, { retention: RetentionDays.ONE_MONTH, removalPolicy: RemovalPolicy.DESTROY });
+
+/** One function, with a role that begins with nothing but its own log group. */
+export class Worker extends Construct {
+  readonly function: LambdaFunction;
+
+  constructor(scope: Construct, id: string, { bundle, seconds, catalog, reserved }: WorkerProps) {
+    super(scope, id);
+    const logs = logGroup(this, 'Logs');
+    this.function = new LambdaFunction(this, 'Function', {
+      description: `Postroom ${bundle}`,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      handler: 'index.handler',
+      code: Code.fromAsset(this.#codeFolder(bundle, catalog)),
+      memorySize: 512,
+      timeout: Duration.seconds(seconds),
+      reservedConcurrentExecutions: reserved,
+      role: new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') }),
+      logGroup: logs,
+    });
+    logs.grantWrite(this.function);
+    Validations.of(this.function).acknowledge({
+      id: 'AwsSolutions-L1',
+      reason: 'The bundles are built for, and tested on, Node 24.',
+    });
+  }
+
+  /** The catalog lies beside the bundle, so that an edit to it changes the asset's hash. */
+  #codeFolder(bundle: string, catalog?: CompiledCatalog): string {
+    const source = join(BUNDLES, bundle, 'index.js');
+    if (!existsSync(source)) throw new Error(`Postroom's ${bundle} bundle is missing. Run "npm run build" first.`);
+    const folder = join(Stage.of(this)?.outdir ?? '', 'postroom', `${bundle}-${hash(readFileSync(source, 'latin1'), catalog)}`);
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(source, join(folder, 'index.js'));
+    if (catalog) writeFileSync(join(folder, CATALOG_FILE), JSON.stringify(catalog));
+    return folder;
+  }
+
+  addEnvironment(name: string, value: string): void {
+    this.function.addEnvironment(name, value);
+  }
+
+  allow(actions: string[], resources: string[], conditions?: Record<string, unknown>): void {
+    this.function.addToRolePolicy(new PolicyStatement({ actions, resources, conditions }));
+  }
+
+  /** Tells cdk-nag why a grant cannot name its resources one by one. */
+  excuseWildcard(resource: string, reason: string): void {
+    Validations.of(this).acknowledge({ id: `AwsSolutions-IAM5[Resource::${resource}]`, reason });
+  }
+
+  sendsTo(variable: string, queue: IQueue): void {
+    this.addEnvironment(variable, queue.queueUrl);
+    this.allow(['sqs:SendMessage'], [queue.queueArn]);
+  }
+}

@@ -1,0 +1,95 @@
+import { Token } from 'aws-cdk-lib';
+import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { IEmailIdentity } from 'aws-cdk-lib/aws-ses';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import { CLASSES, type Class } from '../lambdas/contract/classes.ts';
+import type { Catalog } from './catalog.ts';
+import type { Feed } from './feed.ts';
+import { Alarms } from './parts/alarms.ts';
+import { Api } from './parts/api.ts';
+import { Gateway } from './parts/gateway.ts';
+import { Intake } from './parts/intake.ts';
+import { Lane } from './parts/lane.ts';
+import { Ledger } from './parts/ledger.ts';
+import { Receipts } from './parts/receipts.ts';
+import { Relay } from './parts/relay.ts';
+import { Senders } from './parts/senders.ts';
+import { Sweep } from './parts/sweep.ts';
+
+export interface PostroomProps {
+  readonly catalog: Catalog;
+  /** The SES domain or address identity that covers every `from` in the catalog. */
+  readonly emailIdentity: IEmailIdentity;
+  /** Told when an alarm fires. */
+  readonly alarmTopic?: ITopic;
+  /**
+   * The part of the account's SES rate that Postroom may use, for an account with other senders.
+   * @default 1
+   */
+  readonly sesRateShare?: number;
+  /**
+   * The most workers on each queue other than security's. A worker sends ten mails at once.
+   * @default 2, which leaves room for security mail in a new account, whose total Lambda concurrency is 10
+   */
+  readonly workers?: number;
+  /**
+   * Lambda concurrency to reserve for each of the three security functions.
+   * @default none, because a reservation fails to deploy in a new account
+   */
+  readonly reservedSecurityWorkers?: number;
+}
+
+/** The notification pipeline. docs/architecture.md has the diagram that these parts follow. */
+export class Postroom extends Construct {
+  /** Where backends put events. */
+  readonly bus: IEventBus;
+  /** The HTTP API's address, with no trailing slash. */
+  readonly apiUrl: string;
+  /** Signs `POST /v1/events`. */
+  readonly eventsSecret: ISecret;
+  readonly table: ITable;
+  readonly #gateway: Gateway;
+
+  constructor(scope: Construct, id: string, props: PostroomProps) {
+    super(scope, id);
+    const { sesRateShare = 1, workers = 2, reservedSecurityWorkers } = props;
+    if (!(sesRateShare > 0 && sesRateShare <= 1))
+      throw new Error(`sesRateShare must be above 0 and at most 1; got ${sesRateShare}`);
+    for (const [name, count = 2] of Object.entries({ workers, reservedSecurityWorkers })) {
+      if (Token.isUnresolved(count) || !Number.isInteger(count) || count < 2 || count > 1000)
+        throw new Error(`${name} must be a whole number from 2 to 1000; got ${count}`);
+    }
+
+    const catalog = props.catalog.compiled;
+    const senders = new Senders(catalog, props.emailIdentity);
+    const ledger = new Ledger(this, 'Ledger');
+    const alarms = new Alarms(this, 'Alarms', { topic: props.alarmTopic, ledger });
+    const staffing = { security: { reserved: reservedSecurityWorkers }, standard: { most: workers } };
+    const shared = { catalog, ledger, alarms, staffing };
+
+    const receipts = new Receipts(this, 'Receipts', shared);
+    const lane = (klass: Class): [Class, Lane] => [
+      klass,
+      new Lane(this, `Lane-${klass}`, { ...shared, class: klass, senders, receipts }),
+    ];
+    const lanes = Object.fromEntries(CLASSES.map(lane)) as Record<Class, Lane>;
+    const intake = new Intake(this, 'Intake', { ...shared, securityLane: lanes.security });
+    new Relay(this, 'Relay', { ledger, alarms, lanes });
+    new Sweep(this, 'Sweep', { ledger, alarms, lanes, senders, rateShare: sesRateShare });
+    const api = new Api(this, 'Api', { ledger });
+    this.#gateway = new Gateway(this, 'Gateway', { catalog, api, intake, receipts });
+
+    this.bus = intake.bus;
+    this.apiUrl = api.http.apiEndpoint;
+    this.eventsSecret = this.#gateway.eventsSecret;
+    this.table = ledger.table;
+  }
+
+  /** Serves `POST /v1/feeds/{name}`. Gives the feed's address and, if it has one, its signing secret. */
+  addFeed(name: string, feed: Feed): { url: string; secret?: ISecret } {
+    return { url: `${this.apiUrl}/v1/feeds/${name}`, secret: this.#gateway.addFeed(name, feed) };
+  }
+}
