@@ -1,0 +1,5 @@
+import { run } from '../cli/program.ts';
+
+// Lambda's zone, which functions in the sandbox share with this process.
+process.env.TZ = 'UTC';
+await run(process.argv);

@@ -1,0 +1,43 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { parseInstant } from '../lambdas/contract/time.ts';
+import { isUsableSecret } from '../lambdas/feeds/standard-webhooks.ts';
+import type { DevOptions } from './dev.ts';
+
+function demand<T>(value: T | undefined | false, rule: string): T {
+  if (value === undefined || value === false) throw new InvalidArgumentError(rule);
+  return value;
+}
+
+const port = (text: string): number =>
+  demand(/^\d{1,5}$/.test(text) && Number(text) <= 65_535 && Number(text), 'It must be a port from 0 to 65535.');
+const positive = (text: string): number =>
+  demand(Number(text) > 0 && Number.isFinite(Number(text)) && Number(text), 'It must be a number above 0.');
+const instant = (text: string): number =>
+  demand(parseInstant(text), 'It must be a time with an offset, such as 2027-03-01T12:00:00Z.');
+
+function secret(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+  const [, name = '', value = ''] = demand(
+    /^(events|sendhq)=(.+)$/.exec(text) ?? undefined,
+    'It must be events=VALUE or sendhq=VALUE.',
+  );
+  demand(name !== 'events' || isUsableSecret(value), 'The events secret must be whsec_ and then at least 24 bytes in base64.');
+  return { ...earlier, [name]: [...(earlier[name] ?? []), value] };
+}
+
+export async function run(argv: string[]): Promise<void> {
+  const program = new Command('postroom').description('A notification pipeline for your own AWS account');
+  program
+    .command('dev')
+    .description('run the real stack on this machine, with no AWS account')
+    .option('--catalog <file>', 'a catalog in YAML or JSON (default: the example shop)')
+    .option('--port <number>', 'the loopback port; 0 takes any free one (default: 4599)', port)
+    .option('--now <time>', 'start the clock here, and hold it until it is advanced', instant)
+    .option('--data <directory>', 'keep state here, so that it survives a restart')
+    .option('--secret <name=value>', 'set the events or sendhq secret; given twice, the first is the previous value', secret)
+    .option('--ses-rate <number>', 'mails a second that SES takes', positive, 1000)
+    .option('--tour', 'play a short tour of the example shop first')
+    .option('--once', 'exit after the tour')
+    // Loaded late, because the CDK takes a second and --help should not.
+    .action(async (options: DevOptions) => (await import('./dev.ts')).dev(options));
+  await program.parseAsync(argv).catch((error: Error) => program.error(error.message));
+}

@@ -1,0 +1,13 @@
+import type { Json } from '../template.ts';
+
+/** EventBridge's pattern language, which Lambda's filters share: exact values and `anything-but`. */
+export function matchesPattern(pattern: Json, value: Json): boolean {
+  if (!Array.isArray(pattern)) return Object.entries(pattern).every(([key, child]) => matchesPattern(child, value?.[key]));
+  return pattern.some((rule) => {
+    if (typeof rule !== 'object' || rule === null) return rule === value;
+    const excluded = [rule['anything-but']].flat();
+    if (excluded.some((one) => typeof one !== 'string'))
+      throw new Error(`The sandbox does not know the pattern ${JSON.stringify(rule)}`);
+    return value !== undefined && !excluded.includes(value);
+  });
+}

@@ -1,0 +1,169 @@
+import type { Shelf } from '../journal.ts';
+import { arnOf, type Json } from '../template.ts';
+import type { World } from '../world.ts';
+import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
+import { eventsFor, type ListReason, type SentMail } from './ses-events.ts';
+import { bare, checkSendEmail } from './ses-request.ts';
+import type { Sns } from './sns.ts';
+
+const DAY = 86_400_000;
+
+export interface SesAccount {
+  rate: number;
+  daily: number;
+  enabled: boolean;
+}
+
+interface PendingEvent {
+  at: number;
+  sourceArn: string;
+  topicArn: string;
+  message: string;
+}
+
+const isSimulator = (address: string): boolean => address.toLowerCase().endsWith('@simulator.amazonses.com');
+const toObject = (pairs: { Name: string; Value: string }[] = []): Record<string, string> =>
+  Object.fromEntries(pairs.map(({ Name, Value }) => [Name, Value]));
+
+export class Ses {
+  readonly account: SesAccount;
+  readonly sent: Shelf<SentMail>;
+  /** The account's suppression list, by the address's exact spelling. The mailbox simulator never adds to it. */
+  readonly listed: Shelf<ListReason>;
+  throttled = 0;
+  onAccepted?: (mail: SentMail) => void;
+  readonly #world: World;
+  readonly #sns: Sns;
+  readonly #pending: Shelf<PendingEvent>;
+  /** When each mail that counts against the daily quota was sent, oldest first. */
+  #counted: number[];
+  #bucket: { tokens: number; at: number };
+
+  constructor(world: World, sns: Sns, account: SesAccount) {
+    this.#world = world;
+    this.#sns = sns;
+    this.account = account;
+    this.sent = world.journal.shelf('ses/sent');
+    this.listed = world.journal.shelf('ses/listed');
+    this.#pending = world.journal.shelf('ses/pending');
+    this.#counted = [...this.sent.values()].filter(({ to }) => !isSimulator(to)).map(({ at }) => Date.parse(at));
+    this.#bucket = { tokens: Number.POSITIVE_INFINITY, at: world.clock.now };
+    for (const [id, event] of this.#pending) this.#publishWhenDue(id, event);
+  }
+
+  #sentLast24Hours(): number {
+    const since = this.#world.clock.now - DAY;
+    if (Number(this.#counted[0]) <= since) this.#counted = this.#counted.filter((at) => at > since);
+    return this.#counted.length;
+  }
+
+  /** SES says only that short bursts pass. Here a burst is one second's worth. */
+  #spend(recipients: string[]): void {
+    const { rate, daily, enabled } = this.account;
+    const { now } = this.#world.clock;
+    if (!enabled) throw new AwsError('SendingPausedException', 'Sending is paused for this account.');
+    const counted = recipients.filter((address) => !isSimulator(address));
+    if (counted.length > 0 && this.#sentLast24Hours() + counted.length > daily)
+      throw new AwsError('TooManyRequestsException', 'Daily message quota exceeded.', 429);
+    const tokens = Math.min(Math.max(1, rate), this.#bucket.tokens + ((now - this.#bucket.at) * rate) / 1000);
+    if (tokens < recipients.length) {
+      this.throttled++;
+      throw new AwsError('TooManyRequestsException', 'Maximum sending rate exceeded.', 429);
+    }
+    this.#bucket = { tokens: tokens - recipients.length, at: now };
+    this.#counted.push(...counted.map(() => now));
+  }
+
+  #send(input: Json, authorize: Authorize): object {
+    checkSendEmail(input);
+    const { resources, clock, random } = this.#world;
+    const from = bare(input.FromEmailAddress);
+    const recipients: string[] = input.Destination.ToAddresses.map(bare);
+    const identity = resources
+      .all('SES::EmailIdentity')
+      .find(({ ref }) => from === ref || from.endsWith(`@${ref}`) || from.endsWith(`.${ref}`));
+    const set = resources.all('SES::ConfigurationSet').find(({ ref }) => ref === input.ConfigurationSetName);
+    for (const arn of [identity?.arn ?? arnOf('ses', `identity/${from}`), ...(set ? [set.arn] : [])]) {
+      authorize('ses:SendEmail', arn, { 'ses:FromAddress': from, 'ses:Recipients': recipients });
+    }
+    if (input.ConfigurationSetName && !set)
+      throw new Invalid('NotFoundException', `Configuration set <${input.ConfigurationSetName}> does not exist.`, 404);
+    if (!identity)
+      throw new Invalid('MessageRejected', `Email address is not verified. The following identities failed the check: ${from}`);
+    this.#spend(recipients);
+
+    const { Subject, Body, Headers } = input.Content.Simple;
+    const MessageId = `0100${clock.now.toString(16).padStart(12, '0')}-${random.uuid()}-000000`;
+    const heeded: string[] = set?.props.SuppressionOptions?.SuppressedReasons ?? ['BOUNCE', 'COMPLAINT'];
+    for (const to of recipients) {
+      const mail: SentMail = {
+        channel: 'email',
+        to,
+        from: input.FromEmailAddress,
+        reply_to: input.ReplyToAddresses?.[0],
+        subject: Subject.Data,
+        text: Body.Text?.Data,
+        html: Body.Html?.Data,
+        headers: toObject(Headers),
+        tags: toObject(input.EmailTags),
+        configuration_set: set?.ref,
+        message_id: MessageId,
+        at: new Date(clock.now).toISOString(),
+      };
+      this.sent.set(`${MessageId} ${to}`, mail);
+      this.onAccepted?.(mail);
+      const [, listedFor] =
+        [...this.listed].find(([address, reason]) => address.toLowerCase() === to.toLowerCase() && heeded.includes(reason)) ?? [];
+      if (set) this.#report(mail, listedFor, set.arn);
+    }
+    return { MessageId };
+  }
+
+  #report(mail: SentMail, listedFor: ListReason | undefined, sourceArn: string): void {
+    const { resources, clock, random, weather } = this.#world;
+    for (const { props } of resources.all('SES::ConfigurationSetEventDestination')) {
+      const { Enabled, MatchingEventTypes, SnsDestination } = props.EventDestination;
+      if (!Enabled || props.ConfigurationSetName !== mail.configuration_set) continue;
+      for (const { delay, event } of eventsFor(mail, listedFor, random.uuid)) {
+        if (!MatchingEventTypes.includes(event.eventType.toLowerCase())) continue;
+        for (const extra of weather.receiptCopies(event)) {
+          const [id, pending] = [
+            random.uuid(),
+            { at: clock.now + delay + extra, sourceArn, topicArn: SnsDestination.TopicARN, message: JSON.stringify(event) },
+          ];
+          this.#pending.set(id, pending);
+          this.#publishWhenDue(id, pending);
+        }
+      }
+    }
+  }
+
+  #publishWhenDue(id: string, { at, sourceArn, topicArn, message }: PendingEvent): void {
+    this.#world.clock.after(at - this.#world.clock.now, () => {
+      this.#pending.delete(id);
+      this.#sns.publishFrom('ses', sourceArn, topicArn, message);
+    });
+  }
+
+  readonly operations: Operations = {
+    SendEmail: (input, authorize) => this.#send(input, authorize),
+
+    GetAccount: (_, authorize) => {
+      authorize('ses:GetAccount', '*');
+      const { rate, daily, enabled } = this.account;
+      const SendQuota = {
+        MaxSendRate: rate,
+        Max24HourSend: Number.isFinite(daily) ? daily : -1,
+        SentLast24Hours: this.#sentLast24Hours(),
+      };
+      return { ProductionAccessEnabled: true, SendingEnabled: enabled, SendQuota };
+    },
+
+    DeleteSuppressedDestination: ({ EmailAddress }, authorize) => {
+      authorize('ses:DeleteSuppressedDestination', '*');
+      if (!this.listed.delete(EmailAddress))
+        throw new AwsError('NotFoundException', `Email address ${EmailAddress} does not exist on your suppression list.`, 404);
+      return {};
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { generateKeyPairSync, type KeyPairKeyObjectResult, sign } from 'node:crypto';
+import { type Json, REGION } from '../template.ts';
+import type { World } from '../world.ts';
+import type { Sqs } from './sqs.ts';
+
+const ORIGIN = `https://sns.${REGION}.amazonaws.com`;
+const CERTIFICATE_URL = `${ORIGIN}/SimpleNotificationService-0000sandbox0000.pem`;
+
+/** The stack's own topics, and SNS as a sender of signed HTTPS messages. */
+export class Sns {
+  /** The topics whose subscription has been confirmed by a visit to its link. */
+  readonly confirmed: string[] = [];
+  /** What else a function can fetch, by URL. */
+  readonly pages = new Map<string, { status: number; body: string }>();
+  readonly #world: World;
+  readonly #sqs: Sqs;
+  #keys?: KeyPairKeyObjectResult;
+
+  constructor(world: World, sqs: Sqs) {
+    this.#world = world;
+    this.#sqs = sqs;
+    const unknown = world.resources
+      .all('SNS::Subscription')
+      .find(({ props }) => props.Protocol !== 'sqs' || !props.RawMessageDelivery);
+    if (unknown) throw new Error(`The sandbox cannot run ${unknown.id}: it knows only raw delivery to SQS`);
+  }
+
+  publishFrom(service: string, sourceArn: string, topicArn: string, message: string): void {
+    const { resources, iam, complain } = this.#world;
+    const key = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn)?.props.KmsMasterKeyId;
+    const needs = [
+      ['sns:Publish', topicArn],
+      ...(key
+        ? [
+            ['kms:GenerateDataKey', key],
+            ['kms:Decrypt', key],
+          ]
+        : []),
+    ];
+    const lacking = needs.find(([action, resource]) => !iam.allowsService(service, sourceArn, action, resource));
+    if (lacking) {
+      complain(`${sourceArn} may not ${lacking.join(' on ')}`);
+      return;
+    }
+    for (const { props } of resources.all('SNS::Subscription')) {
+      if (props.TopicArn === topicArn)
+        this.#sqs.deliverFrom('sns', topicArn, message, props.Endpoint, props.RedrivePolicy?.deadLetterTargetArn);
+    }
+  }
+
+  /** The envelope that SNS would post. `fields` are signed, and may replace the defaults. */
+  signed(TopicArn: string, Message: string, fields: Record<string, string> = {}): Json {
+    this.#keys ??= generateKeyPairSync('rsa', { modulusLength: 2048 });
+    // Node cannot write a certificate. It reads a bare public key with the same call.
+    this.pages.set(CERTIFICATE_URL, {
+      status: 200,
+      body: this.#keys.publicKey.export({ type: 'spki', format: 'pem' }).toString(),
+    });
+    const { clock, random } = this.#world;
+    const confirming = fields.Type?.endsWith('Confirmation') && {
+      Token: 'token',
+      SubscribeURL: `${ORIGIN}/?Action=ConfirmSubscription&TopicArn=${TopicArn}&Token=token`,
+    };
+    const body = {
+      Type: 'Notification',
+      MessageId: random.uuid(),
+      TopicArn,
+      Message,
+      Timestamp: new Date(clock.now).toISOString(),
+      ...confirming,
+      ...fields,
+    };
+    const text = Object.entries(body)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, value]) => `${name}\n${value}\n`)
+      .join('');
+    return {
+      ...body,
+      SignatureVersion: '2',
+      Signature: sign('sha256', Buffer.from(text), this.#keys.privateKey).toString('base64'),
+      SigningCertURL: CERTIFICATE_URL,
+    };
+  }
+
+  /** Answers a function's GET, if the address is one of SNS's. */
+  serve(url: URL): { status: number; body: string } | undefined {
+    if (!/^sns\.[a-z]{2}-[a-z]+-\d\.amazonaws\.com$/.test(url.host) || url.protocol !== 'https:') return undefined;
+    if (url.searchParams.get('Action') !== 'ConfirmSubscription') return this.pages.get(url.href) ?? { status: 404, body: '' };
+    this.confirmed.push(String(url.searchParams.get('TopicArn')));
+    return { status: 200, body: '<ConfirmSubscriptionResponse/>' };
+  }
+}

@@ -1,0 +1,210 @@
+import { createHash } from 'node:crypto';
+import type { Shelf } from '../journal.ts';
+import type { Json, Resource } from '../template.ts';
+import type { World } from '../world.ts';
+import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
+
+export interface Message {
+  id: string;
+  body: string;
+  sentAt: number;
+  visibleAt: number;
+  receives: number;
+  receivedAt?: number;
+}
+
+const MOST_IN_FLIGHT = 120_000;
+const LONGEST_HIDING = 12 * 3600;
+const FORBIDDEN = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
+
+export const md5 = (text: string): string => createHash('md5').update(text).digest('hex');
+export const handleOf = ({ id, receives }: Message): string => `${id}#${receives}`;
+
+export class Queue {
+  readonly resource: Resource;
+  readonly messages: Shelf<Message>;
+  deadLetters?: Queue;
+  onVisible?: () => void;
+  readonly #world: World;
+  readonly #visible = new Set<string>();
+
+  constructor(world: World, resource: Resource) {
+    this.#world = world;
+    this.resource = resource;
+    this.messages = world.journal.shelf(`queue/${resource.id}`);
+    for (const message of this.messages.values()) this.#showWhenDue(message);
+  }
+
+  get depth(): number {
+    return this.#visible.size;
+  }
+
+  check(body: unknown): void {
+    if (typeof body !== 'string' || body === '')
+      throw new Invalid('MissingParameter', 'The request must contain the parameter MessageBody.');
+    if (FORBIDDEN.test(body))
+      throw new Invalid('InvalidMessageContents', 'The message contains characters outside the allowed set.');
+    const limit = this.resource.props.MaximumMessageSize ?? 1024 * 1024;
+    if (Buffer.byteLength(body) > limit)
+      throw new Invalid('InvalidParameterValue', `Message must be shorter than ${limit} bytes.`);
+  }
+
+  send(body: string): string {
+    const { clock, random, weather } = this.#world;
+    const ids = weather
+      .queueCopies(this.resource.id)
+      .map((delay) => this.#store({ id: random.uuid(), body, sentAt: clock.now, visibleAt: clock.now + delay, receives: 0 }));
+    return ids[0] ?? random.uuid();
+  }
+
+  receive(most: number, hideFor: number = this.resource.props.VisibilityTimeout ?? 30): Message[] {
+    const { now } = this.#world.clock;
+    const { MessageRetentionPeriod = 4 * 86_400, RedrivePolicy } = this.resource.props;
+    const taken: Message[] = [];
+    for (const id of this.#visible) {
+      const message = this.messages.get(id);
+      if (!message || taken.length === most || this.messages.size - this.depth >= MOST_IN_FLIGHT) break;
+      this.#visible.delete(id);
+      if (now - message.sentAt > MessageRetentionPeriod * 1000) {
+        this.messages.delete(id);
+      } else if (this.deadLetters && message.receives >= RedrivePolicy.maxReceiveCount) {
+        this.messages.delete(id);
+        this.deadLetters.#store({ ...message, receives: 0 });
+      } else {
+        const received = { ...message, receives: message.receives + 1, receivedAt: now, visibleAt: now + hideFor * 1000 };
+        this.#store(received);
+        taken.push(received);
+      }
+    }
+    return taken;
+  }
+
+  remove(handle: string): void {
+    const [id = ''] = handle.split('#');
+    this.#visible.delete(id);
+    this.messages.delete(id);
+  }
+
+  hide(handle: string, seconds: number): void {
+    const { now } = this.#world.clock;
+    const message = this.messages.get(handle.split('#')[0] ?? '');
+    if (!message || handleOf(message) !== handle)
+      throw new AwsError('ReceiptHandleIsInvalid', 'The receipt handle is not valid.');
+    if (message.visibleAt <= now) throw new AwsError('MessageNotInflight', 'The message is not in flight.');
+    if (!Number.isInteger(seconds) || seconds < 0 || now + seconds * 1000 > Number(message.receivedAt) + LONGEST_HIDING * 1000) {
+      throw new Invalid('InvalidParameterValue', `Value ${seconds} for parameter VisibilityTimeout is invalid.`);
+    }
+    this.#store({ ...message, visibleAt: now + seconds * 1000 });
+  }
+
+  #store(message: Message): string {
+    this.messages.set(message.id, message);
+    this.#showWhenDue(message);
+    return message.id;
+  }
+
+  #showWhenDue(message: Message): void {
+    const show = (): void => {
+      if (this.messages.get(message.id) !== message) return;
+      this.#visible.add(message.id);
+      this.onVisible?.();
+    };
+    const wait = message.visibleAt - this.#world.clock.now;
+    if (wait > 0) this.#world.clock.after(wait, show);
+    else show();
+  }
+}
+
+export class Sqs {
+  readonly queues: Queue[];
+  readonly #world: World;
+
+  constructor(world: World) {
+    this.#world = world;
+    this.queues = world.resources.all('SQS::Queue').map((resource) => new Queue(world, resource));
+    for (const queue of this.queues) queue.deadLetters = this.find(queue.resource.props.RedrivePolicy?.deadLetterTargetArn);
+  }
+
+  /** By URL or ARN. */
+  find(name: string | undefined): Queue | undefined {
+    return this.queues.find(({ resource }) => resource.ref === name || resource.arn === name);
+  }
+
+  /** Delivers for SNS or EventBridge, which each need the queue's own policy to let them. */
+  deliverFrom(service: string, sourceArn: string, body: string, queueArn: string, deadLetterArn?: string): void {
+    for (const arn of [queueArn, deadLetterArn]) {
+      if (arn && this.#world.iam.allowsService(service, sourceArn, 'sqs:SendMessage', arn))
+        return void this.find(arn)?.send(body);
+      if (arn) this.#world.complain(`${sourceArn} may not send to ${arn}`);
+    }
+  }
+
+  #open(input: Json, authorize: Authorize, action: string): Queue {
+    const queue = this.find(input.QueueUrl);
+    if (!queue) throw new Invalid('QueueDoesNotExist', 'The specified queue does not exist.');
+    authorize(`sqs:${action}`, queue.resource.arn);
+    if ([input, ...(input.Entries ?? [])].some((entry) => entry.DelaySeconds))
+      throw new Invalid('UnsupportedOperation', 'The sandbox does not delay messages.');
+    return queue;
+  }
+
+  readonly operations: Operations = {
+    SendMessage: (input, authorize) => {
+      const queue = this.#open(input, authorize, 'SendMessage');
+      queue.check(input.MessageBody);
+      return { MessageId: queue.send(input.MessageBody), MD5OfMessageBody: md5(input.MessageBody) };
+    },
+
+    SendMessageBatch: (input, authorize) => {
+      const queue = this.#open(input, authorize, 'SendMessage');
+      const entries: { Id: string; MessageBody: string }[] = input.Entries ?? [];
+      if (entries.length === 0) throw new Invalid('EmptyBatchRequest', 'There should be at least one entry in the request.');
+      if (entries.length > 10) throw new Invalid('TooManyEntriesInBatchRequest', 'Maximum number of entries per request are 10.');
+      if (entries.some(({ Id }) => !/^[\w-]{1,80}$/.test(Id)))
+        throw new Invalid('InvalidBatchEntryId', 'A batch entry id is not valid.');
+      if (new Set(entries.map(({ Id }) => Id)).size < entries.length)
+        throw new Invalid('BatchEntryIdsNotDistinct', 'Two or more entries have the same id.');
+      if (Buffer.byteLength(entries.map((entry) => entry.MessageBody).join('')) > 1024 * 1024)
+        throw new Invalid('BatchRequestTooLong', 'The batch is over 1 MiB.');
+      for (const { MessageBody } of entries) queue.check(MessageBody);
+      const failed = entries.filter(() => this.#world.weather.entryFails('sqs'));
+      return {
+        Successful: entries
+          .filter((entry) => !failed.includes(entry))
+          .map(({ Id, MessageBody }) => ({ Id, MessageId: queue.send(MessageBody), MD5OfMessageBody: md5(MessageBody) })),
+        Failed: failed.map(({ Id }) => ({ Id, SenderFault: false, Code: 'InternalError' })),
+      };
+    },
+
+    ReceiveMessage: (input, authorize) => ({
+      Messages: this.#open(input, authorize, 'ReceiveMessage')
+        .receive(input.MaxNumberOfMessages ?? 1, input.VisibilityTimeout)
+        .map((message) => ({
+          MessageId: message.id,
+          ReceiptHandle: handleOf(message),
+          Body: message.body,
+          MD5OfBody: md5(message.body),
+          Attributes: { ApproximateReceiveCount: `${message.receives}`, SentTimestamp: `${message.sentAt}` },
+        })),
+    }),
+
+    DeleteMessage: (input, authorize) => {
+      this.#open(input, authorize, 'DeleteMessage').remove(String(input.ReceiptHandle));
+      return {};
+    },
+
+    ChangeMessageVisibility: (input, authorize) => {
+      this.#open(input, authorize, 'ChangeMessageVisibility').hide(String(input.ReceiptHandle), input.VisibilityTimeout);
+      return {};
+    },
+
+    GetQueueAttributes: (input, authorize) => {
+      const { depth, messages } = this.#open(input, authorize, 'GetQueueAttributes');
+      const all = { ApproximateNumberOfMessages: `${depth}`, ApproximateNumberOfMessagesNotVisible: `${messages.size - depth}` };
+      const wanted: string[] = input.AttributeNames ?? [];
+      return {
+        Attributes: Object.fromEntries(Object.entries(all).filter(([name]) => wanted.includes(name) || wanted.includes('All'))),
+      };
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { CloudWatch } from './aws/cloudwatch.ts';
+import { DynamoDb } from './aws/dynamodb.ts';
+import { Events } from './aws/events.ts';
+import { HttpApi } from './aws/http-api.ts';
+import { Iam } from './aws/iam.ts';
+import type { Operations } from './aws/protocol.ts';
+import { Secrets } from './aws/secrets.ts';
+import { Ses, type SesAccount } from './aws/ses.ts';
+import { Sns } from './aws/sns.ts';
+import { Sqs } from './aws/sqs.ts';
+import { Endpoint } from './endpoint.ts';
+import { Journal } from './journal.ts';
+import { Functions } from './lambda/functions.ts';
+import { pollQueue } from './lambda/sqs-source.ts';
+import { pollStream } from './lambda/stream-source.ts';
+import { Random } from './random.ts';
+import { Scheduler } from './scheduler.ts';
+import { Resources, type Template } from './template.ts';
+import { Weather } from './weather.ts';
+import type { World } from './world.ts';
+
+/** What `cdk synth` wrote: a template, and the folder that holds its assets. */
+export interface Assembly {
+  template: Template;
+  directory: string;
+}
+
+export interface CloudOptions {
+  /** The loopback address that functions are given as their AWS endpoint. */
+  url: string;
+  now: number;
+  /** Two runs with one seed, given the same requests, do exactly the same. */
+  seed?: string;
+  dataDirectory?: string;
+  ses?: Partial<SesAccount>;
+  onComplaint?: (what: string) => void;
+}
+
+/** A stack, running: one stand-in for each service that its template uses. It knows nothing of notifications. */
+export class Cloud {
+  readonly world: World;
+  /** Each distinct thing that would have been broken on AWS. */
+  readonly complaints = new Set<string>();
+  readonly endpoint: Endpoint;
+  readonly api: HttpApi;
+  readonly dynamodb: DynamoDb;
+  readonly sqs: Sqs;
+  readonly sns: Sns;
+  readonly ses: Ses;
+  readonly secrets: Secrets;
+  readonly cloudwatch: CloudWatch;
+
+  constructor(
+    { template, directory }: Assembly,
+    { url, now, seed = randomUUID(), dataDirectory, ses, onComplaint }: CloudOptions,
+  ) {
+    const resources = new Resources(template, url);
+    const journal = new Journal(dataDirectory);
+    const complain = (what: string): void => {
+      if (!this.complaints.has(what)) onComplaint?.(what);
+      this.complaints.add(what);
+    };
+    // Stored state must never lie in the future, so the clock resumes from the last change at the earliest.
+    const clock = new Scheduler(Math.max(now, journal.lastChangeAt));
+    journal.now = (): number => clock.now;
+    const world: World = {
+      url,
+      resources,
+      journal,
+      clock,
+      complain,
+      random: new Random(seed),
+      weather: new Weather(),
+      iam: new Iam(resources),
+    };
+    this.world = world;
+
+    this.dynamodb = new DynamoDb(world);
+    this.sqs = new Sqs(world);
+    this.sns = new Sns(world, this.sqs);
+    this.ses = new Ses(world, this.sns, { rate: 1000, daily: Number.POSITIVE_INFINITY, enabled: true, ...ses });
+    this.secrets = new Secrets(world);
+    this.cloudwatch = new CloudWatch(world, this.sqs);
+
+    const services: Record<string, Operations> = {
+      dynamodb: this.dynamodb.operations,
+      sqs: this.sqs.operations,
+      ses: this.ses.operations,
+      secretsmanager: this.secrets.operations,
+    };
+    this.endpoint = new Endpoint(world, services, this.sns);
+    const functions = new Functions(world, directory, this.endpoint, this.cloudwatch);
+    services.events = new Events(world, this.sqs, functions).operations;
+    this.api = new HttpApi(world, functions);
+    this.#connectSources(functions);
+  }
+
+  #connectSources(functions: Functions): void {
+    for (const { id, props } of this.world.resources.all('Lambda::EventSourceMapping')) {
+      const target = functions.get(props.FunctionName);
+      const queue = this.sqs.find(props.EventSourceArn);
+      const table = this.dynamodb.tables.find(
+        ({ resource }) => props.EventSourceArn.startsWith(`${resource.arn}/stream/`) && resource.props.StreamSpecification,
+      );
+      if (queue) pollQueue(this.world, props, queue, target);
+      else if (table)
+        pollStream(this.world, props, table, target, this.sqs.find(props.DestinationConfig?.OnFailure?.Destination));
+      else throw new Error(`The source of ${id} does not exist`);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import * as v from 'valibot';
+import { type Checked, check, invalid, type Problem, parseJson } from '../lambdas/contract/problem.ts';
+import { iso } from '../lambdas/contract/time.ts';
+import { type HttpReply, type HttpRequest, jsonReply } from './aws/protocol.ts';
+import type { Cloud } from './cloud.ts';
+import { FAULT_MODES, Faults } from './faults.ts';
+import { FEED_TOPIC } from './synthesize.ts';
+
+/** The stack output that names each secret. */
+export const SECRET_OUTPUTS: Record<string, string> = { events: 'EventsSecretArn', sendhq: 'SendhqSecretArn' };
+
+const YEAR = 366 * 86_400;
+
+const Advance = v.strictObject({ seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR)), 0) });
+const Fault = v.strictObject({
+  target: v.picklist(Object.keys(FAULT_MODES)),
+  mode: v.string(),
+  count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 1),
+});
+
+export const problemReply = (problem: Problem): HttpReply =>
+  jsonReply(problem.status, problem, { 'content-type': 'application/problem+json' });
+
+function read<S extends v.GenericSchema>(schema: S, body: Buffer): Checked<v.InferOutput<S>> {
+  const json = body.length > 0 ? parseJson(body) : { value: {} };
+  return json.problem ? json : check(schema, json.value);
+}
+
+/** The `/_sandbox` routes. */
+export class Control {
+  readonly #cloud: Cloud;
+  readonly #faults: Faults;
+
+  constructor(cloud: Cloud) {
+    this.#cloud = cloud;
+    this.#faults = new Faults(cloud.world.weather);
+  }
+
+  async serve({ method, path, body }: HttpRequest): Promise<HttpReply> {
+    switch (`${method} ${path.split('?')[0]}`) {
+      case 'GET /_sandbox':
+        return this.#state();
+      case 'GET /_sandbox/sent':
+        return jsonReply(200, [...this.#cloud.ses.sent.values()]);
+      case 'GET /_sandbox/logs':
+        return jsonReply(200, this.#cloud.cloudwatch.lines);
+      case 'POST /_sandbox/advance':
+        return this.#advance(body);
+      case 'POST /_sandbox/sns':
+        return this.#relayThroughSns(body);
+      case 'POST /_sandbox/faults':
+        return this.#addFault(body);
+      default:
+        return problemReply({
+          status: 404,
+          code: 'not_found',
+          detail:
+            'The sandbox has GET /_sandbox, /_sandbox/sent and /_sandbox/logs, and POST /_sandbox/advance, /_sandbox/sns and /_sandbox/faults',
+        });
+    }
+  }
+
+  #state(): HttpReply {
+    const { world, sqs, secrets, cloudwatch, complaints } = this.#cloud;
+    const { outputs } = world.resources;
+    const secret = (name: string): string => secrets.current(outputs[SECRET_OUTPUTS[name] ?? ''] ?? '') ?? '';
+    const held = (name: RegExp): number =>
+      sqs.queues.filter(({ resource }) => name.test(resource.id)).reduce((sum, { messages }) => sum + messages.size, 0);
+    return jsonReply(200, {
+      now: iso(world.clock.now),
+      bus: outputs.BusName,
+      secrets: { events: secret('events').replace(/^(whsec_)?/, 'whsec_'), sendhq: secret('sendhq') },
+      dead_letters: held(/DeadLetters/),
+      rejected: held(/Rejected/),
+      alarms: cloudwatch.alarms(),
+      errors: [...complaints],
+    });
+  }
+
+  async #advance(body: Buffer): Promise<HttpReply> {
+    const request = read(Advance, body);
+    if (request.problem) return problemReply(request.problem);
+    await this.#cloud.world.clock.advance(Math.round(request.value.seconds * 1000));
+    return this.#state();
+  }
+
+  #relayThroughSns(message: Buffer): Promise<HttpReply> {
+    const { api, sns, world } = this.#cloud;
+    const body = Buffer.from(JSON.stringify(sns.signed(FEED_TOPIC, message.toString())));
+    const headers = {
+      'content-type': 'text/plain; charset=UTF-8',
+      'x-amz-sns-message-type': 'Notification',
+      'x-amz-sns-topic-arn': FEED_TOPIC,
+    };
+    return world.clock.until(api.serve({ method: 'POST', path: '/v1/feeds/ses', headers, body }));
+  }
+
+  #addFault(body: Buffer): HttpReply {
+    const request = read(Fault, body);
+    if (request.problem) return problemReply(request.problem);
+    const { target, mode, count } = request.value;
+    const modes = FAULT_MODES[target] ?? [];
+    if (!modes.includes(mode)) return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
+    this.#faults.add(target, mode, count);
+    return jsonReply(200, request.value);
+  }
+}

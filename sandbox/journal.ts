@@ -1,0 +1,76 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+type Change = [shelf: string, key: string, value?: unknown];
+
+/** A map whose changes reach the journal. A value that is changed in place must be set again. */
+export class Shelf<T> extends Map<string, T> {
+  onChange?: (key: string, value?: T) => void;
+
+  override set(key: string, value: T): this {
+    this.onChange?.(key, value);
+    return super.set(key, value);
+  }
+
+  override delete(key: string): boolean {
+    this.onChange?.(key);
+    return super.delete(key);
+  }
+}
+
+/**
+ * Every service's state, in one file if there is a directory. Each line holds all that one step changed,
+ * in whichever services, so a kill loses a step whole or not at all.
+ */
+export class Journal {
+  now = (): number => 0;
+  readonly #shelves = new Map<string, Shelf<unknown>>();
+  readonly #file?: string;
+  #pending: Change[] = [];
+
+  constructor(directory?: string) {
+    if (!directory) return;
+    mkdirSync(directory, { recursive: true });
+    const file = join(directory, 'journal.jsonl');
+    // What follows the last line break is empty, or was cut short by a kill.
+    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    for (const [index, line] of lines.entries()) this.#replay(line, `${file}:${index + 1}`);
+
+    const compact = [...this.#shelves].flatMap(([name, shelf]) =>
+      [...shelf].map((entry) => `${JSON.stringify([[name, ...entry]])}\n`),
+    );
+    writeFileSync(`${file}.new`, compact.join(''));
+    renameSync(`${file}.new`, file);
+    this.#file = file;
+  }
+
+  get lastChangeAt(): number {
+    return this.shelf<number>('clock').get('now') ?? 0;
+  }
+
+  shelf<T>(name: string): Shelf<T> {
+    const shelf = this.#shelves.get(name) ?? new Shelf();
+    this.#shelves.set(name, shelf);
+    shelf.onChange = (key, value): void => {
+      if (this.#file && this.#pending.push(value === undefined ? [name, key] : [name, key, value]) === 1)
+        queueMicrotask(() => this.#flush());
+    };
+    return shelf as Shelf<T>;
+  }
+
+  #replay(line: string, place: string): void {
+    try {
+      for (const [name, key, value] of JSON.parse(line) as Change[]) {
+        if (value === undefined) this.shelf(name).delete(key);
+        else this.shelf(name).set(key, value);
+      }
+    } catch {
+      throw new Error(`${place} is damaged. Remove that line, or start with another --data directory.`);
+    }
+  }
+
+  #flush(): void {
+    if (this.#file) appendFileSync(this.#file, `${JSON.stringify([...this.#pending, ['clock', 'now', this.now()]])}\n`);
+    this.#pending = [];
+  }
+}

@@ -1,0 +1,120 @@
+import { createRequire } from 'node:module';
+import { Writable } from 'node:stream';
+import { compileFunction } from 'node:vm';
+import type { Timer } from '../scheduler.ts';
+import type { Json } from '../template.ts';
+import type { World } from '../world.ts';
+import { requestOver, type Transport } from './wire.ts';
+
+const load = createRequire(import.meta.url);
+
+/** The names that a bundle takes from us rather than from Node. They are its only ways to the clock, to chance and to the outside. */
+const SUPPLIED = [
+  'module',
+  'exports',
+  'require',
+  'process',
+  'console',
+  'Date',
+  'Math',
+  'setTimeout',
+  'clearTimeout',
+  'AbortSignal',
+  'fetch',
+] as const;
+
+const SEALED = new Set(['net', 'tls', 'dgram', 'dns', 'http2', 'child_process', 'worker_threads', 'cluster']);
+
+export type Bundle = (...supplied: unknown[]) => void;
+
+export const compileBundle = (source: string, filename: string): Bundle =>
+  compileFunction(source, [...SUPPLIED], { filename }) as Bundle;
+
+export interface Surroundings {
+  env: Record<string, string>;
+  transport: Transport;
+  fetch(url: URL): Promise<Response>;
+  log(line: string): void;
+}
+
+/** One execution environment: a fresh evaluation of the bundle, with module state of its own. */
+export class Instance {
+  alive = true;
+  readonly exports: Json;
+
+  constructor(bundle: Bundle, { clock, random }: World, { env, transport, fetch, log }: Surroundings) {
+    const setTimeout = (run: (...args: unknown[]) => void, delay = 0, ...args: unknown[]): Timer =>
+      Object.assign(
+        clock.after(delay, () => this.alive && run(...args)),
+        { unref: () => {} },
+      );
+    const clearTimeout = (timer?: Timer): void => timer?.cancel?.();
+    const stdout = new Writable({
+      decodeStrings: false,
+      write(chunk, _, done): void {
+        log(String(chunk).trimEnd());
+        done();
+      },
+    });
+    const { platform, arch, version, versions, nextTick, hrtime } = process;
+    const ownProcess = {
+      env,
+      stdout,
+      stderr: stdout,
+      platform,
+      arch,
+      version,
+      versions,
+      nextTick,
+      hrtime,
+      cwd: () => env.LAMBDA_TASK_ROOT,
+      emitWarning: log,
+    };
+
+    const absent = (): Promise<never> => Promise.reject(Object.assign(new Error('no such file'), { code: 'ENOENT' }));
+    const replaced: Record<string, () => object> = {
+      process: () => ownProcess,
+      timers: () => ({ setTimeout, clearTimeout }),
+      crypto: () => ({ ...load('node:crypto'), randomBytes: random.bytes, randomUUID: random.uuid }),
+      http: () => ({ ...load('node:http'), request: requestOver('http:', transport), get: undefined }),
+      https: () => ({ ...load('node:https'), request: requestOver('https:', transport), get: undefined }),
+      // The SDK looks for ~/.aws this way. Lambda has none, and the developer's own must not be read.
+      'fs/promises': () => ({ readFile: absent }),
+    };
+    const require = (id: string): object => {
+      const name = id.replace(/^node:/, '');
+      return SEALED.has(name) ? {} : (replaced[name]?.() ?? load(`node:${name}`));
+    };
+
+    class OwnDate extends Date {
+      constructor(...args: Json[]) {
+        super(...((args.length > 0 ? args : [clock.now]) as [number]));
+      }
+      static override now(): number {
+        return clock.now;
+      }
+    }
+    const timeout = (delay: number): AbortSignal => {
+      const controller = new AbortController();
+      setTimeout(() => controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError')), delay);
+      return controller.signal;
+    };
+
+    const module = { exports: {} };
+    const supplied: Record<(typeof SUPPLIED)[number], unknown> = {
+      module,
+      exports: module.exports,
+      require,
+      process: ownProcess,
+      console: new (load('node:console').Console)(stdout),
+      Date: OwnDate,
+      Math: Object.create(Math, { random: { value: random.fraction } }),
+      setTimeout,
+      clearTimeout,
+      AbortSignal: { timeout },
+      fetch: (url: string | URL) => fetch(new URL(url)),
+    };
+    bundle(...SUPPLIED.map((name) => supplied[name]));
+    this.exports = module.exports;
+  }
+}

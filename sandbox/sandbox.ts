@@ -1,0 +1,62 @@
+import { type HttpReply, type HttpRequest, isAwsRequest } from './aws/protocol.ts';
+import { type Assembly, Cloud, type CloudOptions } from './cloud.ts';
+import { Control, SECRET_OUTPUTS } from './control.ts';
+import { listen } from './server.ts';
+
+export interface SandboxOptions extends Omit<CloudOptions, 'url' | 'now'> {
+  /** 0 takes any free port. */
+  port: number;
+  /** With this, the clock stands still until it is advanced. Without it, it keeps pace with the real one. */
+  now?: number;
+  /** Each secret's values, oldest first. */
+  secrets?: Record<string, string[]>;
+}
+
+export interface Sandbox {
+  url: string;
+  cloud: Cloud;
+  stop(): Promise<void>;
+}
+
+/** Runs a synthesized Postroom stack on one loopback port. */
+export async function startSandbox(
+  assembly: Assembly,
+  { port, now, secrets = {}, ...options }: SandboxOptions,
+): Promise<Sandbox> {
+  const server = await listen(port);
+  let cloud: Cloud;
+  try {
+    cloud = new Cloud(assembly, { ...options, url: server.url, now: now ?? Date.now() });
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+  const { clock, resources } = cloud.world;
+  for (const [name, values] of Object.entries(secrets))
+    cloud.secrets.reset(resources.outputs[SECRET_OUTPUTS[name] ?? ''] ?? '', values);
+  const control = new Control(cloud);
+
+  let lastTick = Date.now();
+  const keepPace = (): void => {
+    const elapsed = now === undefined ? Math.max(0, Date.now() - lastTick) : 0;
+    lastTick += elapsed;
+    void clock.advance(elapsed);
+  };
+  const ticker = now === undefined ? setInterval(keepPace, 100) : undefined;
+  await clock.advance(0);
+
+  server.serve = async (request: HttpRequest): Promise<HttpReply> => {
+    keepPace();
+    if (request.path.startsWith('/_sandbox')) return control.serve(request);
+    return isAwsRequest(request) ? cloud.endpoint.serve(request) : clock.until(cloud.api.serve(request));
+  };
+  return {
+    url: server.url,
+    cloud,
+    async stop() {
+      clearInterval(ticker);
+      clock.stop();
+      await server.close();
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { App, CfnOutput, Stack } from 'aws-cdk-lib';
+import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
+import { bareAddress } from '../lambdas/contract/address.ts';
+import { type Catalog, Feed, Postroom, type PostroomProps } from '../lib/index.ts';
+import type { Assembly } from './cloud.ts';
+import { ACCOUNT, arnOf, REGION } from './template.ts';
+
+export type StackOptions = Pick<PostroomProps, 'sesRateShare' | 'workers' | 'reservedSecurityWorkers'> & { topicArns?: string[] };
+
+export const FEED_TOPIC = arnOf('sns', 'sandbox-feed');
+
+/** The real construct, in a stack with one feed of each kind. */
+export function synthesize(catalog: Catalog, directory: string, { topicArns = [], ...props }: StackOptions = {}): Assembly {
+  const app = new App({ outdir: directory, analyticsReporting: false, treeMetadata: false, stackTraces: false });
+  const stack = new Stack(app, 'Sandbox', { env: { account: ACCOUNT, region: REGION } });
+  const domains = new Set(catalog.compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? ''));
+  // The shortest is the one that can cover the rest.
+  const [domain = ''] = [...domains].sort((a, b) => a.length - b.length);
+  const emailIdentity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain(domain) });
+
+  const postroom = new Postroom(stack, 'Postroom', { catalog, emailIdentity, ...props });
+  postroom.addFeed('ses', Feed.ses({ topicArns: [FEED_TOPIC, ...topicArns] }));
+  const sendhq = postroom.addFeed('sendhq', Feed.sendhq());
+  const outputs = {
+    ApiUrl: postroom.apiUrl,
+    BusName: postroom.bus.eventBusName,
+    EventsSecretArn: postroom.eventsSecret.secretArn,
+    SendhqSecretArn: sendhq.secret?.secretArn ?? '',
+  };
+  for (const [name, value] of Object.entries(outputs)) new CfnOutput(stack, name, { value });
+  return { template: app.synth().getStackByName(stack.stackName).template, directory };
+}

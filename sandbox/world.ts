@@ -1,0 +1,19 @@
+import type { Iam } from './aws/iam.ts';
+import type { Journal } from './journal.ts';
+import type { Random } from './random.ts';
+import type { Scheduler } from './scheduler.ts';
+import type { Resources } from './template.ts';
+import type { Weather } from './weather.ts';
+
+/** What every stand-in shares. */
+export interface World {
+  url: string;
+  resources: Resources;
+  clock: Scheduler;
+  random: Random;
+  journal: Journal;
+  weather: Weather;
+  iam: Iam;
+  /** Notes something that would be broken on AWS, whether or not the function that caused it notices. */
+  complain(what: string): void;
+}
