@@ -24,7 +24,7 @@ export class Catalog {
   /** Reads YAML or JSON. Template files are relative to the catalog. */
   static fromFile(file: string, overrides: CatalogOverrides = {}): Catalog {
     const lines = new LineCounter();
-    const document = parseDocument(readText(file), { lineCounter: lines, merge: true, prettyErrors: false });
+    const document = parseDocument(readText(file), { lineCounter: lines, merge: true, prettyErrors: false, logLevel: 'error' });
     const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
     const [error] = document.errors;
     if (error) throw new CatalogError(`${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.`);

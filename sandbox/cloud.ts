@@ -43,6 +43,7 @@ export class Cloud {
   /** Each distinct thing that would have been broken on AWS. */
   readonly complaints = new Set<string>();
   readonly endpoint: Endpoint;
+  readonly functions: Functions;
   readonly api: HttpApi;
   readonly dynamodb: DynamoDb;
   readonly sqs: Sqs;
@@ -90,15 +91,15 @@ export class Cloud {
       secretsmanager: this.secrets.operations,
     };
     this.endpoint = new Endpoint(world, services, this.sns);
-    const functions = new Functions(world, directory, this.endpoint, this.cloudwatch);
-    services.events = new Events(world, this.sqs, functions).operations;
-    this.api = new HttpApi(world, functions);
-    this.#connectSources(functions);
+    this.functions = new Functions(world, directory, this.endpoint, this.cloudwatch);
+    services.events = new Events(world, this.sqs, this.functions).operations;
+    this.api = new HttpApi(world, this.functions);
+    this.#connectSources();
   }
 
-  #connectSources(functions: Functions): void {
+  #connectSources(): void {
     for (const { id, props } of this.world.resources.all('Lambda::EventSourceMapping')) {
-      const target = functions.get(props.FunctionName);
+      const target = this.functions.get(props.FunctionName);
       const queue = this.sqs.find(props.EventSourceArn);
       const table = this.dynamodb.tables.find(
         ({ resource }) => props.EventSourceArn.startsWith(`${resource.arn}/stream/`) && resource.props.StreamSpecification,

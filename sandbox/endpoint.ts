@@ -13,11 +13,14 @@ import {
 import type { Sns } from './aws/sns.ts';
 import type { Caller, Network } from './lambda/functions.ts';
 import type { Answer } from './lambda/wire.ts';
-import type { Mishap } from './weather.ts';
+import type { Call, Fate, Mishap } from './weather.ts';
 import type { World } from './world.ts';
 
 /** The one AWS endpoint. A function's call meets its role and the weather; a call from outside meets neither. */
 export class Endpoint implements Network {
+  /** Sees each function's call as it reaches the service, with the service's reply if it got that far. */
+  onCall?: (call: Call, fate: Fate, reply?: HttpReply) => void;
+
   readonly #world: World;
   readonly #services: Record<string, Operations>;
   readonly #sns: Sns;
@@ -60,10 +63,14 @@ export class Endpoint implements Network {
 
     const oneWay = weather.latency(request.service) / 2;
     clock.after(oneWay, () => {
-      const { before, after } = weather.fate({ caller: caller.id, ...request });
-      if (before) return void clock.after(oneWay, () => suffer(before));
-      const reply = this.#answer(() => this.execute(request, authorize), `${caller.id} ${request.operation}`);
-      clock.after(oneWay, () => (after ? suffer(after, reply) : answer(reply)));
+      const call = { caller: caller.id, ...request };
+      const fate = weather.fate(call);
+      const reply = fate.before
+        ? undefined
+        : this.#answer(() => this.execute(request, authorize), `${caller.id} ${request.operation}`);
+      this.onCall?.(call, fate, reply);
+      const mishap = fate.before ?? fate.after;
+      clock.after(oneWay, () => (mishap ? suffer(mishap, reply) : reply && answer(reply)));
     });
   }
 

@@ -25,10 +25,19 @@ const Template = v.custom<string | { file: string }>(
   TEMPLATE_RULE,
 );
 
+const RESERVED = ['constructor', 'prototype', '__proto__'];
+
 const map = <S extends v.GenericSchema>(
   entry: S,
 ): v.GenericSchema<Record<string, v.InferInput<S>>, Record<string, v.InferOutput<S>>> =>
-  v.pipe(v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from names to entries'), v.record(Name, entry));
+  v.pipe(
+    v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from names to entries'), // Valibot's record would drop these without a word.
+    v.check(
+      (entries) => !RESERVED.some((name) => Object.hasOwn(entries, name)),
+      `cannot have an entry named ${RESERVED.join(' or ')}`,
+    ),
+    v.record(Name, entry),
+  );
 
 const Email = v.pipe(
   v.strictObject({ subject: Template, text: v.optional(Template), html: v.optional(Template) }),

@@ -2,7 +2,7 @@ import { type Class, isBulk } from '../contract/classes.ts';
 import type { Obstacle, SendOutcome } from '../contract/notification.ts';
 import { SECOND } from '../contract/time.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { allowedRate, dailyRoom, isFailing, type LaneHealth, type Quota, roomUntil } from '../policy/allowance.ts';
+import { allowedRate, isFailing, type LaneHealth, type Quota, roomUntil } from '../policy/allowance.ts';
 import { sleep, together } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
@@ -33,28 +33,29 @@ export class Gate {
   /** Returns when it is this send's turn, or with the reason why it must wait longer than a worker should. */
   async admit(): Promise<Refusal | undefined> {
     const [quota, health] = await this.#state;
-    if (this.#class !== 'security') {
-      if (!quota.enabled) return { obstacle: 'provider_paused', detail: 'SendingDisabled' };
-      if (Date.now() >= roomUntil(quota, this.#class)) {
-        if (dailyRoom(quota, this.#class) === 0) count('DailyQuotaSpent');
-        return { obstacle: 'provider_paused', detail: 'DailyAllowanceSpent' };
-      }
-    }
+    const paced = this.#class !== 'security';
+    if (paced && !quota.enabled) return { obstacle: 'provider_paused', detail: 'SendingDisabled' };
     if (isFailing(health) && !(await this.#ledger.lanes.claimTrial(this.#class, Date.now()))) {
       count('LaneFailing');
       return { obstacle: 'provider_paused', detail: 'LaneFailing' };
     }
-    return this.#class === 'security' ? undefined : this.#awaitTurn(quota);
+    return paced ? this.#awaitTurn(quota) : undefined;
   }
 
   /** While its few workers sleep, the queue holds the backlog, and that costs no writes and no receives. */
   async #awaitTurn(quota: Quota): Promise<Refusal | undefined> {
-    let turn = await this.#book(quota);
+    const closesAt = roomUntil(quota, this.#class);
+    // Past the daily allowance there is no use in booking.
+    let turn = Date.now() < closesAt ? await this.#book(quota) : closesAt;
     if (turn === undefined) {
       await sleep(horizonOf(this.#class));
       turn = await this.#book(quota);
     }
     if (turn === undefined) return { obstacle: 'throttled', detail: 'NoTurnFree' };
+    if (turn >= closesAt) {
+      count('DailyQuotaSpent');
+      return { obstacle: 'provider_paused', detail: 'DailyAllowanceSpent' };
+    }
     if (turn > Date.now()) await sleep(turn - Date.now());
     return undefined;
   }

@@ -24,11 +24,12 @@ export const dailyRoom = (quota: Quota, klass: Class): number =>
   quota.daily === undefined ? Number.POSITIVE_INFINITY : Math.max(0, Math.floor(quota.daily * CEILINGS[klass] - quota.sent));
 
 /**
- * Until when a class cannot have reached its daily ceiling, even if the account has sent at full rate since it was measured.
+ * Until when a class cannot have reached its daily ceiling, even if the account has sent at full rate, and one
+ * second's burst more, since it was measured.
  * Each measurement moves this on, so the ceiling holds with no counter to write.
  */
 export const roomUntil = (quota: Quota, klass: Class): number =>
-  quota.measuredAt + (dailyRoom(quota, klass) / quota.rate) * SECOND;
+  quota.measuredAt + (dailyRoom(quota, klass) / quota.rate - 1) * SECOND;
 
 /** A lane's run of calls that told us nothing, or could not connect. */
 export interface LaneHealth {

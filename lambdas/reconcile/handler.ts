@@ -1,14 +1,13 @@
-import type { SQSEvent, SQSRecord } from 'aws-lambda';
+import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Receipt, ReceiptMessage } from '../contract/receipt.ts';
 import { readSesEvent } from '../feeds/ses.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { eachRecord } from '../runtime/batch.ts';
+import { Source } from '../runtime/batch.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { Queue } from '../runtime/queue.ts';
 import { reconcile } from './reconcile.ts';
 
-const source = new Queue(env('SOURCE_QUEUE'));
+const source = new Source();
 const ledger = openLedger(env('TABLE'));
 
 const receiptIn = ({ body, attributes }: SQSRecord): Receipt =>
@@ -16,6 +15,6 @@ const receiptIn = ({ body, attributes }: SQSRecord): Receipt =>
     ? (JSON.parse(body) as ReceiptMessage).receipt
     : readSesEvent(body, Number(attributes.SentTimestamp));
 
-export const handler = handle((event: SQSEvent) =>
-  eachRecord(event, source, async (record) => reconcile(ledger, receiptIn(record))),
+export const handler = handle((event: SQSEvent, context: Context) =>
+  source.each(event, context, async (record) => reconcile(ledger, receiptIn(record))),
 );

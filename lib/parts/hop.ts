@@ -27,7 +27,8 @@ export function deadLetterQueue(scope: Construct, id: string, alarms: Alarms, me
 
 export interface HopProps extends Omit<WorkerProps, 'reserved'> {
   alarms: Alarms;
-  staff: Staffing[Track];
+  track: Track;
+  staffing: Staffing;
   /** What a dead letter here means to whoever is on call. */
   deadLetterMeaning: string;
 }
@@ -38,8 +39,9 @@ export class Hop extends Construct {
   readonly deadLetters: Queue;
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { alarms, staff, deadLetterMeaning, ...worker }: HopProps) {
+  constructor(scope: Construct, id: string, { alarms, track, staffing, deadLetterMeaning, ...worker }: HopProps) {
     super(scope, id);
+    const staff = staffing[track];
     this.deadLetters = deadLetterQueue(this, 'DeadLetters', alarms, deadLetterMeaning);
     this.queue = secureQueue(this, 'Queue', {
       visibilityTimeout: Duration.seconds(6 * worker.seconds),
@@ -48,6 +50,7 @@ export class Hop extends Construct {
       deadLetterQueue: { queue: this.deadLetters, maxReceiveCount: 10 },
     });
     this.worker = new Worker(this, 'Worker', { ...worker, reserved: staff.reserved });
+    this.worker.addEnvironment('TRACK', track);
     this.worker.addEnvironment('SOURCE_QUEUE', this.queue.queueUrl);
     this.worker.allow(
       ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:ChangeMessageVisibility'],

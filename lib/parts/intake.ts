@@ -57,15 +57,16 @@ export class Intake extends Construct {
   #hop(track: Track, rejected: IQueue, { catalog, ledger, alarms, staffing }: IntakeProps): Hop {
     const hop = new Hop(this, track, {
       bundle: 'intake',
-      // A dead worker's messages stay hidden for six times this.
+      // A dead worker's security events come back after this long.
       seconds: track === 'security' ? 15 : 60,
       catalog,
       alarms,
-      staff: staffing[track],
+      track,
+      staffing,
       deadLetterMeaning:
         'Events could not be written to the ledger, so their mail has not gone. Mend the cause and redrive them.',
     });
-    hop.worker.addEnvironment('TRACK', track);
+
     hop.worker.sendsTo('REJECTED_QUEUE', rejected);
     ledger.open(hop.worker, ['PutItem']);
     return hop;

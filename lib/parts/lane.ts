@@ -55,7 +55,8 @@ export class Lane extends Construct {
       seconds: LEASE_SECONDS,
       catalog,
       alarms,
-      staff: staffing[track],
+      track,
+      staffing,
       deadLetterMeaning: `The ${klass} lane keeps failing on some notifications. The ledger still has them and sweep tries again; see the function's log.`,
     });
     this.queue = queue;

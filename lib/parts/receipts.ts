@@ -44,7 +44,8 @@ export class Receipts extends Construct {
       bundle: 'reconcile',
       seconds: 10,
       alarms,
-      staff: staffing[track],
+      track,
+      staffing,
       deadLetterMeaning:
         'Receipts could not be recorded, so a bounced address may not be suppressed. Mend the cause and redrive them.',
     });

@@ -1,6 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { Readable } from 'node:stream';
+import { runInThisContext } from 'node:vm';
 import type { HttpReply, HttpRequest } from '../aws/protocol.ts';
+
+// Under jest this module has an Error of its own, which the SDK in a bundle would not recognise.
+const BundleError: ErrorConstructor = runInThisContext('Error');
 
 /** How a request ends, as its client sees it. */
 export type Answer = HttpReply | { errorCode: string };
@@ -33,7 +37,7 @@ export const requestOver =
         (answer) => {
           if (!open) return;
           if ('errorCode' in answer) {
-            request.emit('error', Object.assign(new Error(`connect ${answer.errorCode}`), { code: answer.errorCode }));
+            request.emit('error', Object.assign(new BundleError(`connect ${answer.errorCode}`), { code: answer.errorCode }));
           } else {
             const response = Object.assign(new Readable({ read: () => {} }), {
               statusCode: answer.status,

@@ -1,0 +1,41 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+const CLI = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');
+const run = (...args) => promisify(execFile)(process.execPath, [CLI, 'dev', ...args]).catch((failure) => failure);
+
+test('the tour plays to its end and exits 0', async () => {
+  const { code, stdout, stderr } = await run('--tour', '--once');
+  expect({ code, stderr }).toEqual({ code: undefined, stderr: '' });
+  expect(stdout).toMatch(/accepted one mail.*now suppressed.*No mail goes.*bounced \(hard_bounce\).*skipped \(suppressed\)/s);
+});
+
+test('it keeps serving, and the event that it suggests sends a mail that is delivered as real time passes', async () => {
+  const child = spawn(process.execPath, [CLI, 'dev', '--port', '0']);
+  try {
+    const welcome = String(await once(child.stdout, 'data'));
+    const [, url, body] = /curl (\S+) .*-d '(.*?)'\n/s.exec(welcome);
+    const announced = once(child.stdout, 'data');
+    await fetch(url, { method: 'POST', body, headers: { 'x-amz-target': 'AWSEvents.PutEvents' } });
+    expect(String(await announced)).toContain('you@example.com: "Your order A1 is confirmed"');
+
+    const status = async () => (await (await fetch(`${url}/v1/events/my-first`)).json()).notifications[0].status;
+    for (let tries = 0; tries < 300 && (await status()) !== 'delivered'; tries++)
+      await new Promise((done) => setTimeout(done, 100));
+    expect(await status()).toBe('delivered');
+    expect((await run('--port', new URL(url).port)).stderr).toMatch(/is in use. Choose another with --port/);
+  } finally {
+    child.kill();
+  }
+});
+
+test.each([
+  [['--catalog', 'absent.yaml'], /^cannot read absent.yaml: there is no such file.\n$/],
+  [['--now', 'noon'], /must be a time with an offset/],
+  [['--secret', 'events=short'], /at least 24 bytes/],
+  [['--ses-rate', '0'], /above 0/],
+])('%j exits 1 and says why', async (args, message) => {
+  expect(await run(...args)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+});

@@ -1,0 +1,115 @@
+// The construct and the functions must agree exactly: nothing needed is missing, and nothing granted is spare.
+import { createHmac } from 'node:crypto';
+import { bounce, PLAIN, stackOf, start, user } from './room.ts';
+
+const stack = stackOf();
+const CLASSES = Object.keys(PLAIN);
+const resourcesOf = (template, type) => Object.entries(template.Resources).filter(([, { Type }]) => Type === `AWS::${type}`);
+
+/** Takes every road through the stack once. Throws if any is closed. */
+async function everyRoad(room) {
+  const { secrets } = await room.state();
+  for (const event_type of ['security', 'transactional']) {
+    const reply = await room.post({ event_id: 'posted', event_type, to: [user('ana'), {}] });
+    expect(reply.status).toBe(202);
+  }
+  const body = JSON.stringify({ event_type: 'bounced', recipient: 'ana@example.com', message_id: 'm' });
+  await room.ok('POST', '/v1/feeds/sendhq', body, {
+    'x-sendhq-signature': createHmac('sha256', secrets.sendhq).update(body).digest('hex'),
+  });
+  await room.sns(bounce('ana@example.com'));
+  await room.ok('DELETE', '/v1/suppressions/ana@example.com');
+  await room.ok('PATCH', '/v1/users/ben', { email: 'ben@example.com' });
+
+  const broken = { status: 400, code: 'OddError' };
+  for (const hop of ['Intakesecurity', 'Intakestandard', 'Receiptssecurity', 'Receiptsstandard'])
+    room.onCall(({ caller }) => caller.includes(hop), { before: broken });
+  await room.fault('ses', 'error_before_accept', CLASSES.length);
+  for (const klass of CLASSES) await room.emit(klass, { user_id: 'ben' }, {}, { campaign: 'c' });
+  await room.advance('10s');
+  await room.fault('lanes', 'drop', 3);
+  for (const klass of ['security', 'transactional']) await room.emit(klass, user('cy'));
+  await room.advance('65m');
+
+  for (const query of ['user_id=ben', 'address=ben@example.com', 'campaign=c', 'status=delivered&limit=100']) {
+    const found = await room.all(`/v1/notifications?${query}`);
+    expect(found.filter(({ user_id, status }) => user_id === 'ben' && status === 'delivered')).toHaveLength(CLASSES.length);
+  }
+  expect(await room.event('posted')).toMatchObject({ status: 'accepted' });
+  expect(await room.suppressed()).toEqual([]);
+  expect(await room.state()).toMatchObject({ errors: [], dead_letters: 0, rejected: 2 });
+}
+
+async function without(edit) {
+  const template = structuredClone(stack.template);
+  edit(template);
+  return start({ ...stack, template }, { mayComplain: true });
+}
+
+test('every grant is used by some road through the stack', async () => {
+  const room = await start(stack);
+  await everyRoad(room);
+  const { iam, resources } = room.cloud.world;
+  const spare = resources.all('IAM::Role').flatMap(({ id, arn }) =>
+    iam.statementsOf(arn).flatMap(({ Action, Resource }) =>
+      [Action].flat().flatMap((action) =>
+        [Resource].flat().flatMap((resource) => {
+          const used = [...iam.asked.values()].some(
+            (asked) =>
+              asked.principal === arn && asked.action === action && asked.resource.startsWith(resource.replace(/\*$/, '')),
+          );
+          return used
+            ? []
+            : `${id.replace(/WorkerRole.*/, '')} ${action} ${resource
+                .split(':')
+                .at(-1)
+                .replace(/[0-9A-F]{8}/, '')}`;
+        }),
+      ),
+    ),
+  );
+  expect(spare).toEqual([
+    // The CDK adds these two for a stream's failure destination.
+    'PostroomRelay sqs:GetQueueAttributes PostroomRelayDeadLetters',
+    'PostroomRelay sqs:GetQueueUrl PostroomRelayDeadLetters',
+    // Used only past a thousand open notifications, as in retries.test.ts.
+    'PostroomSweep dynamodb:Query table/PostroomLedgerTable/index/due',
+    // Security mail needs no probe.
+    'PostroomSweep ses:SendEmail configuration-set/PostroomLanesecurityConfigurationSet',
+  ]);
+});
+
+test.each([
+  ['GatewayWorkerRole', 'secretsmanager:GetSecretValue'],
+  ['IntakestandardWorkerRole', 'dynamodb:PutItem'],
+  ['RelayWorkerRole', 'dynamodb:GetRecords'],
+  ['LanemarketingDeliverWorkerRole', 'ses:SendEmail'],
+  ['LanesecurityDeliverWorkerRole', 'sqs:ChangeMessageVisibility'],
+  ['ApiWorkerRole', 'ses:DeleteSuppressedDestination'],
+  ['SweepWorkerRole', 'logs:PutLogEvents'],
+  ['IntakesecurityQueuePolicy', 'sqs:SendMessage'],
+  ['ReceiptsstandardTopicPolicy', 'sns:Publish'],
+  ['ReceiptsKey', 'kms:Decrypt'],
+])('when %s lacks %s, the journey fails', async (owner, action) => {
+  let removed = 0;
+  const remove = ({ Resources }) => {
+    for (const [id, { Properties }] of Object.entries(Resources)) {
+      const statements = id.includes(owner) ? ((Properties.PolicyDocument ?? Properties.KeyPolicy)?.Statement ?? []) : [];
+      const statement = statements.findLast(({ Action, Effect }) => Effect === 'Allow' && [Action].flat().includes(action));
+      if (statement && ++removed) statement.Action = [statement.Action].flat().filter((one) => one !== action);
+    }
+  };
+  await expect(without(remove).then(everyRoad)).rejects.toThrow();
+  expect(removed).toBe(1);
+});
+
+test('a function that lacks any one of its environment variables does not start', async () => {
+  for (const [id, { Properties }] of resourcesOf(stack.template, 'Lambda::Function')) {
+    for (const name of Object.keys(Properties.Environment.Variables)) {
+      const room = await without(({ Resources }) => delete Resources[id].Properties.Environment.Variables[name]);
+      await room.cloud.world.clock.until(room.cloud.functions.get(id).invoke('{}'));
+      expect((await room.state()).errors).toEqual([`${id} could not start: The environment variable ${name} is not set`]);
+      await room.stop();
+    }
+  }
+});

@@ -1,0 +1,192 @@
+import { App, Aws, Stack, Validations } from 'aws-cdk-lib';
+import { Match, Template } from 'aws-cdk-lib/assertions';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { Catalog, Feed, Postroom } from '../../lib/index.ts';
+import { emailType, scratch } from '../journeys/room.ts';
+
+const catalogOf = (types, from = 'a@example.com') => Catalog.fromObject({ from, types });
+const TYPES = { reset: emailType('reset', 'security') };
+
+function build(props = () => ({}), { name = 'App', env } = {}) {
+  const app = new App({ outdir: scratch(), context: { '@aws-cdk/core:validateAgainstDefaultRules': true } });
+  const stack = new Stack(app, name, { env });
+  const emailIdentity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') });
+  const postroom = new Postroom(stack, 'Postroom', { catalog: catalogOf(TYPES), emailIdentity, ...props(stack) });
+  return { app, stack, postroom };
+}
+
+const template = Template.fromStack(build().stack);
+const all = (type, from = template) => Object.entries(from.findResources(`AWS::${type}`));
+
+test.each([undefined, { account: '123456789012', region: 'eu-west-1' }])(
+  'template validation and cdk-nag pass in the environment %j',
+  (env) => {
+    const { app, postroom } = build(undefined, { env });
+    postroom.addFeed('hq', Feed.sendhq());
+    Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
+    expect(() => app.synth()).not.toThrow();
+    expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
+  },
+);
+
+test('cdk-nag would notice a fault', () => {
+  const { app, stack } = build();
+  new Topic(stack, 'Careless');
+  expect(new AwsSolutionsChecks(app).validateScope(app).violations).not.toEqual([]);
+});
+
+test('resources that hold state keep their logical ids', () => {
+  const stateful = [
+    'DynamoDB::Table',
+    'SecretsManager::Secret',
+    'SQS::Queue',
+    'KMS::Key',
+    'SNS::Topic',
+    'Events::EventBus',
+    'ApiGatewayV2::Api',
+    'SES::ConfigurationSet',
+  ];
+  expect(stateful.flatMap((type) => all(type).map(([id]) => id)).sort()).toEqual([
+    'PostroomApiHttpD6970E07',
+    'PostroomGatewayEventsSecret14BB14FF',
+    'PostroomIntakeBus1736CF91',
+    'PostroomIntakeRejected973B2DC5',
+    'PostroomIntakeRejectedAnchor8B77CB67',
+    'PostroomIntakesecurityDeadLetters432179DA',
+    'PostroomIntakesecurityQueueAD11D41F',
+    'PostroomIntakestandardDeadLetters975D069E',
+    'PostroomIntakestandardQueue171DBCF0',
+    'PostroomLanedigestConfigurationSet3A1939D6',
+    'PostroomLanedigestDeliverDeadLettersE5EDEEBF',
+    'PostroomLanedigestDeliverQueueAA600AFB',
+    'PostroomLanemarketingConfigurationSetC4275D3A',
+    'PostroomLanemarketingDeliverDeadLetters394EA0D9',
+    'PostroomLanemarketingDeliverQueue026EFB28',
+    'PostroomLanesecurityConfigurationSet30A472DA',
+    'PostroomLanesecurityDeliverDeadLetters48D66199',
+    'PostroomLanesecurityDeliverQueueD847C4D7',
+    'PostroomLanetransactionalConfigurationSet8DF3B59B',
+    'PostroomLanetransactionalDeliverDeadLetters78D7E546',
+    'PostroomLanetransactionalDeliverQueue11417D62',
+    'PostroomLedgerTableD28F818D',
+    'PostroomReceiptsKeyE8B12ADC',
+    'PostroomReceiptssecurityDeadLetters7CC15D70',
+    'PostroomReceiptssecurityQueueE8848F3D',
+    'PostroomReceiptssecurityTopicB59F4598',
+    'PostroomReceiptsstandardDeadLettersEFED531D',
+    'PostroomReceiptsstandardQueue103CEB02',
+    'PostroomReceiptsstandardTopic61920686',
+    'PostroomRelayDeadLetters8F302F1E',
+  ]);
+});
+
+test('the ledger and the signing secret outlive the stack, and the ledger can be restored', () => {
+  for (const type of ['DynamoDB::Table', 'SecretsManager::Secret']) {
+    template.hasResource(`AWS::${type}`, { DeletionPolicy: 'RetainExceptOnCreate', UpdateReplacePolicy: 'Retain' });
+  }
+  template.hasResourceProperties('AWS::DynamoDB::Table', {
+    PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+  });
+});
+
+test('functions are Node 24 on arm64, reserve nothing by default, and report partial failures', () => {
+  template.allResourcesProperties('AWS::Lambda::Function', {
+    Runtime: 'nodejs24.x',
+    Architectures: ['arm64'],
+    ReservedConcurrentExecutions: Match.absent(),
+  });
+  template.allResourcesProperties('AWS::Lambda::EventSourceMapping', { FunctionResponseTypes: ['ReportBatchItemFailures'] });
+});
+
+test('every queue that is worked is encrypted, hides for six timeouts, and has a dead-letter queue with an alarm', () => {
+  const { Resources } = template.toJSON();
+  const watched = all('CloudWatch::Alarm').map(([, { Properties }]) => Properties.Dimensions[0].Value['Fn::GetAtt']?.[0]);
+  const worked = all('Lambda::EventSourceMapping').filter(([, { Properties }]) => !Properties.StartingPosition);
+  expect(worked).toHaveLength(8);
+  for (const [, { Properties }] of worked) {
+    const queue = Resources[Properties.EventSourceArn['Fn::GetAtt'][0]].Properties;
+    expect(queue.VisibilityTimeout).toBeGreaterThanOrEqual(6 * Resources[Properties.FunctionName.Ref].Properties.Timeout);
+    expect(watched).toContain(queue.RedrivePolicy.deadLetterTargetArn['Fn::GetAtt'][0]);
+  }
+  template.allResourcesProperties('AWS::SQS::Queue', { SqsManagedSseEnabled: true });
+});
+
+test('the gateway cannot touch the ledger, and only its routes are open', () => {
+  const [[, policy]] = all('IAM::Policy').filter(([id]) => id.includes('Gateway'));
+  expect(JSON.stringify(policy)).not.toMatch(/dynamodb|ses:/);
+  const open = all('ApiGatewayV2::Route').filter(([, { Properties }]) => Properties.AuthorizationType !== 'AWS_IAM');
+  expect(open.map(([, { Properties }]) => Properties.RouteKey)).toEqual(['POST /v1/events', 'POST /v1/feeds/{name}']);
+});
+
+test('a service may write to a queue or topic, or invoke a function, only from a named source', () => {
+  const statements = [...all('SQS::QueuePolicy'), ...all('SNS::TopicPolicy')].flatMap(
+    ([, { Properties }]) => Properties.PolicyDocument.Statement,
+  );
+  const allows = statements.filter(({ Effect }) => Effect === 'Allow');
+  expect(allows.length).toBeGreaterThan(8);
+  for (const { Condition } of allows) expect(JSON.stringify(Condition)).toMatch(/aws:SourceArn/i);
+  template.allResourcesProperties('AWS::Lambda::Permission', { SourceArn: Match.anyValue() });
+});
+
+test('two stacks in one account share no physical name', () => {
+  const names = (from) =>
+    JSON.stringify(from.toJSON()).match(/"(Queue|Table|Topic|Function|Role|LogGroup|Alarm)Name":"[^"]*"/g) ?? [];
+  expect(names(template)).toEqual([]);
+  for (const type of ['SES::ConfigurationSet', 'SecretsManager::Secret', 'Events::Rule'])
+    template.allResourcesProperties(`AWS::${type}`, { Name: Match.absent() });
+  const busName = (from) => all('Events::EventBus', from)[0][1].Properties.Name;
+  expect(busName(Template.fromStack(build(undefined, { name: 'Staging' }).stack))).not.toBe(busName(template));
+});
+
+test('an edit to the catalog redeploys the functions that read it, and no others', () => {
+  const edited = Template.fromStack(
+    build(() => ({ catalog: catalogOf({ reset: { ...TYPES.reset, expiresAfter: '1h' } }) })).stack,
+  ).toJSON().Resources;
+  const changed = all('Lambda::Function').filter(
+    ([id, { Properties }]) => Properties.Code.S3Key !== edited[id].Properties.Code.S3Key,
+  );
+  expect([...new Set(changed.map(([, { Properties }]) => Properties.Description))].sort()).toEqual([
+    'Postroom deliver',
+    'Postroom gateway',
+    'Postroom intake',
+  ]);
+});
+
+test('the optional props reach every alarm, queue and security function', () => {
+  const { stack, postroom } = build((scope) => ({
+    alarmTopic: new Topic(scope, 'OnCall'),
+    workers: 7,
+    reservedSecurityWorkers: 3,
+  }));
+  postroom.addFeed('hq', Feed.sendhq({ secret: Secret.fromSecretNameV2(stack, 'Hq', 'hq-key'), header: 'X-Sig' }));
+  const tuned = Template.fromStack(stack);
+  tuned.allResourcesProperties('AWS::CloudWatch::Alarm', { AlarmActions: [Match.anyValue()] });
+  tuned.resourcePropertiesCountIs('AWS::Lambda::Function', { ReservedConcurrentExecutions: 3 }, 3);
+  tuned.resourcePropertiesCountIs('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 3 } }, 3);
+  tuned.resourcePropertiesCountIs('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 7 } }, 5);
+  tuned.hasResourceProperties('AWS::Lambda::Function', {
+    Environment: { Variables: { FEEDS: '{"hq":{"kind":"sendhq","header":"x-sig","secret":"hq-key"}}' } },
+  });
+  expect(JSON.stringify(all('IAM::Policy', tuned))).toContain('secret:hq-key-??????');
+});
+
+test.each([
+  [
+    () => build(() => ({ catalog: catalogOf(TYPES, 'a@notexample.com') })),
+    /a@notexample.com, which the SES identity example.com does not cover/,
+  ],
+  [
+    () => build((stack) => ({ emailIdentity: EmailIdentity.fromEmailIdentityName(stack, 'Other', 'b@example.com') })),
+    /does not cover/,
+  ],
+  [() => build(() => ({ sesRateShare: 80 })), /sesRateShare must be above 0 and at most 1/],
+  [() => build(() => ({ workers: 1 })), /workers must be a whole number from 2/],
+  [() => catalogOf(TYPES, `a@${Aws.STACK_NAME}.com`), /from holds a CDK token/],
+  [() => Feed.ses({ topicArns: ['arn:aws:sns:us-east-1:123456789012:*'] }), /no wildcard/],
+  [() => build().postroom.addFeed('a/b', Feed.sendhq()), /A feed's name/],
+])('mistake %# is refused at synth', (make, message) => {
+  expect(make).toThrow(message);
+});
