@@ -10,7 +10,8 @@ const load = createRequire(import.meta.url);
 const validations = load('dynalite/validations/index.js');
 const db = load('dynalite/db/index.js');
 
-const OPTIONS = { maxItemSize: 400 * 1024 };
+export const MAX_ITEM_BYTES = 400 * 1024;
+const OPTIONS = { maxItemSize: MAX_ITEM_BYTES };
 const ACTIONS = ['putItem', 'updateItem', 'deleteItem', 'getItem', 'batchGetItem', 'query', 'scan'] as const;
 export type Action = (typeof ACTIONS)[number];
 
@@ -72,7 +73,16 @@ export function rehearse(
   return result;
 }
 
-export const itemSize = (item: Item): number => db.itemSize(item);
+/** How many more bytes than UTF-16 units the strings in a value have. */
+function surplusBytes(value: Json): number {
+  if (typeof value === 'string') return Buffer.byteLength(value) - value.length;
+  let surplus = 0;
+  if (typeof value === 'object') for (const name in value) surplus += surplusBytes(value[name]);
+  return surplus;
+}
+
+/** dynalite measures a string by its length, and DynamoDB by its bytes in UTF-8. */
+export const itemSize = (item: Item): number => db.itemSize(item) + surplusBytes(item);
 export const passesFilter = (item: Item, request: Json): boolean =>
   !request._filter || db.matchesExprFilter(item, request._filter.expression);
 export const meetsCondition = (value: Json, condition: Json): boolean =>

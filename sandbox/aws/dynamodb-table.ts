@@ -1,17 +1,25 @@
 import type { Shelf } from '../journal.ts';
 import type { Json, Resource } from '../template.ts';
 import type { World } from '../world.ts';
-import { type Item, itemSize, meetsCondition, passesFilter } from './dynalite.ts';
+import { type Item, itemSize, MAX_ITEM_BYTES, meetsCondition, passesFilter } from './dynalite.ts';
 import { Invalid } from './protocol.ts';
 
 const DAY = 86_400_000;
 /** DynamoDB deletes an expired item "within a few days". Until then it can be read. */
 const TTL_LAG = 2 * DAY;
 const PAGE_BYTES = 1024 * 1024;
+const KEY_BYTES = { HASH: 2048, RANGE: 1024 };
 
 const scalar = (value: Json): string | number => value.S ?? Number(value.N);
 const order = (a: string | number, b: string | number): number => (a < b ? -1 : a > b ? 1 : 0);
 const pick = (item: Item, names: string[]): Item => Object.fromEntries(names.map((name) => [name, item[name]]));
+
+/** Equal but for the order of attributes. */
+function same(a: Json, b: Json): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((name) => same(a[name], b[name]));
+}
 
 /** The table itself, or one of its indexes: items in key order, by partition. */
 class Index {
@@ -61,6 +69,9 @@ class Index {
     const { [this.#hash]: partition, [this.#range ?? '']: range, ...others } = request.KeyConditions;
     if (partition?.ComparisonOperator !== 'EQ' || Object.keys(others).length > 0)
       throw new Invalid('ValidationException', 'Query condition missed key schema element');
+    const filtered = [this.#hash, this.#range].find((name) => name && request._filter?.pathHeads[name]);
+    if (filtered)
+      throw new Invalid('ValidationException', `Filter Expression can only contain non-primary key attributes: ${filtered}`);
     const items = (this.#partitions.get(scalar(partition.AttributeValueList[0])) ?? []).filter(
       (item) => !range || meetsCondition(item[this.#range ?? ''], range),
     );
@@ -111,6 +122,7 @@ export class Table {
   readonly #world: World;
   readonly #primary: Index;
   readonly #indexes = new Map<string, Index>();
+  readonly #keyLimits: [name: string, bytes: number][];
   /** Each item as the secondary indexes know it, which may be behind. */
   readonly #indexed = new Map<string, Item>();
 
@@ -119,6 +131,9 @@ export class Table {
     this.resource = resource;
     this.items = world.journal.shelf(`table/${resource.id}`);
     this.#primary = new Index(resource.props, []);
+    this.#keyLimits = [resource.props, ...(resource.props.GlobalSecondaryIndexes ?? [])]
+      .flatMap(({ KeySchema }) => KeySchema)
+      .map(({ AttributeName, KeyType }) => [AttributeName, KEY_BYTES[KeyType as 'HASH' | 'RANGE']]);
     for (const index of resource.props.GlobalSecondaryIndexes ?? [])
       this.#indexes.set(index.IndexName, new Index(index, this.#primary.keys));
     for (const [id, item] of this.items) {
@@ -143,16 +158,30 @@ export class Table {
       throw new Invalid('ValidationException', 'Consistent reads are not supported on global secondary indexes');
     if (request._projection || request.Select)
       throw new Invalid('ValidationException', 'The sandbox does not project the results of a query or scan');
+    for (const { AttributeName, AttributeType } of this.resource.props.AttributeDefinitions) {
+      if (request.KeyConditions?.[AttributeName]?.AttributeValueList.some((value: Json) => !(AttributeType in value)))
+        throw new Invalid('ValidationException', 'Condition parameter type does not match schema type');
+    }
     return index;
+  }
+
+  /** Refuses what DynamoDB would not store though dynalite would, and gives the item's size. */
+  admit(item: Item): number {
+    for (const [name, limit] of this.#keyLimits) {
+      const text: string | undefined = item[name]?.S;
+      if (text === '' || (text && Buffer.byteLength(text) > limit))
+        throw new Invalid('ValidationException', `The value of the key ${name} must have from 1 to ${limit} bytes`);
+    }
+    const bytes = itemSize(item);
+    if (bytes > MAX_ITEM_BYTES) throw new Invalid('ValidationException', 'Item size has exceeded the maximum allowed size');
+    return bytes;
   }
 
   write(key: Item, next: Item | undefined): void {
     const id = this.idOf(key);
     const old = this.items.get(id);
-    const empty = next && [...this.#indexes.values()].flatMap(({ keys }) => keys).find((name) => next[name]?.S === '');
-    if (empty) throw new Invalid('ValidationException', `The value of the index key ${empty} cannot be an empty string`);
     // A write that changes nothing makes no stream record.
-    if (JSON.stringify(old) === JSON.stringify(next)) return;
+    if (same(old, next)) return;
     if (next) this.items.set(id, next);
     else this.items.delete(id);
     this.#primary.replace(old, next);

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Json } from '../template.ts';
 import type { World } from '../world.ts';
 import { type Action, checkKey, type Item, rehearse, validate } from './dynalite.ts';
@@ -5,6 +6,7 @@ import { Table } from './dynamodb-table.ts';
 import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
 
 const TOKEN_LIFE = 10 * 60_000;
+const TRANSACTION_BYTES = 4 * 1024 * 1024;
 
 /** The IAM action and dynalite's name for each kind of step in a transaction. A check is rehearsed as a delete. */
 const STEPS: Record<string, [string, Action]> = {
@@ -19,13 +21,29 @@ interface Rehearsal {
   reply?: Json;
   /** Set when the condition failed. */
   failure?: { Item?: Item };
+  /** Set when the write cannot be made. */
+  invalid?: Invalid;
+  bytes?: number;
+  /** Never throws, or a transaction could stop halfway. */
   commit(): void;
+}
+
+function cancellation(steps: Rehearsal[]): AwsError {
+  const CancellationReasons = steps.map(({ failure, invalid }) => {
+    if (invalid) return { Code: 'ValidationError', Message: invalid.message };
+    return failure ? { Code: 'ConditionalCheckFailed', Message: 'The conditional request failed', ...failure } : { Code: 'None' };
+  });
+  const invalid = steps.find((step) => step.invalid)?.invalid;
+  return invalid
+    ? new Invalid('TransactionCanceledException', `Transaction cancelled: ${invalid.message}`, 400, { CancellationReasons })
+    : new AwsError('TransactionCanceledException', 'Transaction cancelled', 400, { CancellationReasons });
 }
 
 export class DynamoDb {
   readonly tables: Table[];
   readonly #world: World;
-  readonly #tokens = new Set<string>();
+  /** A digest of the transaction that each token was used for. */
+  readonly #tokens = new Map<string, string>();
 
   constructor(world: World) {
     this.#world = world;
@@ -50,10 +68,12 @@ export class DynamoDb {
       return {
         id,
         reply,
+        bytes: next ? table.admit(next) : 0,
         commit: () => next !== undefined && iamAction !== 'ConditionCheckItem' && table.write(key, next ?? undefined),
       };
     } catch (error) {
-      if (!(error instanceof AwsError) || error instanceof Invalid) throw error;
+      if (!(error instanceof AwsError)) throw error;
+      if (error instanceof Invalid) return { id, invalid: error, commit: () => {} };
       return {
         id,
         failure: { Item: input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD' ? current : undefined },
@@ -64,7 +84,8 @@ export class DynamoDb {
 
   #single(iamAction: string, action: Action): Operations[string] {
     return (input, authorize) => {
-      const { reply, failure, commit } = this.#rehearse(input, authorize, [iamAction, action]);
+      const { reply, failure, invalid, commit } = this.#rehearse(input, authorize, [iamAction, action]);
+      if (invalid) throw invalid;
       if (failure) throw new AwsError('ConditionalCheckFailedException', 'The conditional request failed', 400, failure);
       commit();
       return reply;
@@ -104,6 +125,7 @@ export class DynamoDb {
     TransactWriteItems: ({ TransactItems = [], ClientRequestToken: token }, authorize) => {
       if (TransactItems.length === 0 || TransactItems.length > 100)
         throw new Invalid('ValidationException', 'A transaction must have from 1 to 100 items');
+      const digest = hash('md5', JSON.stringify(TransactItems));
       const steps: Rehearsal[] = TransactItems.map((item: Json) => {
         const [kind = '', input] = Object.entries<Json>(item)[0] ?? [];
         const step = STEPS[kind];
@@ -112,16 +134,15 @@ export class DynamoDb {
       });
       if (new Set(steps.map(({ id }) => id)).size < steps.length)
         throw new Invalid('ValidationException', 'Transaction request cannot include multiple operations on one item');
-      if (this.#tokens.has(token)) return {};
-      if (steps.some(({ failure }) => failure)) {
-        const CancellationReasons = steps.map(({ failure }) =>
-          failure ? { Code: 'ConditionalCheckFailed', Message: 'The conditional request failed', ...failure } : { Code: 'None' },
-        );
-        throw new AwsError('TransactionCanceledException', 'Transaction cancelled', 400, { CancellationReasons });
-      }
+      if (steps.reduce((sum, { bytes = 0 }) => sum + bytes, 0) > TRANSACTION_BYTES)
+        throw new Invalid('ValidationException', 'Transaction request cannot be larger than 4 MB');
+      if (this.#tokens.get(token) === digest) return {};
+      if (this.#tokens.has(token))
+        throw new Invalid('IdempotentParameterMismatchException', 'The token was already used for another transaction');
+      if (steps.some(({ failure, invalid }) => failure || invalid)) throw cancellation(steps);
       for (const { commit } of steps) commit();
       if (token) {
-        this.#tokens.add(token);
+        this.#tokens.set(token, digest);
         this.#world.clock.after(TOKEN_LIFE, () => this.#tokens.delete(token));
       }
       return {};
