@@ -18,7 +18,7 @@ export class Events {
     for (const rule of this.#rules.filter(({ props }) => props.ScheduleExpression)) this.#schedule(rule, functions);
   }
 
-  #envelope(source: string, type: string, time: number, detail: string): { id: string; text: string } {
+  #envelope(source: string, type: string, time: number, detail: string, resources: string[] = []): { id: string; text: string } {
     const id = this.#world.random.uuid();
     const head = {
       version: '0',
@@ -28,7 +28,7 @@ export class Events {
       account: ACCOUNT,
       time: new Date(time).toISOString().replace(/\.\d+/, ''),
       region: REGION,
-      resources: [],
+      resources,
     };
     // The detail goes in as it was written, so that its numbers keep their digits.
     return { id, text: `${JSON.stringify(head).slice(0, -1)},"detail":${detail}}` };
@@ -49,7 +49,7 @@ export class Events {
     clock.after(0, fire);
   }
 
-  #put({ EventBusName = 'default', Source, DetailType, Detail, Time }: Json): object {
+  #put({ EventBusName = 'default', Source, DetailType, Detail, Time, Resources }: Json): object {
     const missing = Object.entries({ Source, DetailType, Detail }).find(([, value]) => typeof value !== 'string' || value === '');
     if (missing)
       return {
@@ -61,7 +61,7 @@ export class Events {
       return { ErrorCode: 'NotAuthorizedForSourceException', ErrorMessage: 'Not authorized for the source.' };
     if (this.#world.weather.entryFails('events')) return { ErrorCode: 'InternalFailure', ErrorMessage: 'Internal failure' };
 
-    const { id, text } = this.#envelope(Source, DetailType, Time ? Time * 1000 : this.#world.clock.now, Detail);
+    const { id, text } = this.#envelope(Source, DetailType, Time ? Time * 1000 : this.#world.clock.now, Detail, Resources);
     const bus = this.#world.resources.all('Events::EventBus').find(({ ref, arn }) => [ref, arn].includes(EventBusName));
     if (!bus)
       this.#world.complain(

@@ -3,6 +3,7 @@ import type { Json } from '../template.ts';
 /** EventBridge's pattern language, which Lambda's filters share: exact values and `anything-but`. */
 export function matchesPattern(pattern: Json, value: Json): boolean {
   if (!Array.isArray(pattern)) return Object.entries(pattern).every(([key, child]) => matchesPattern(child, value?.[key]));
+  if (Array.isArray(value)) return value.some((member) => matchesPattern(pattern, member));
   return pattern.some((rule) => {
     if (typeof rule !== 'object' || rule === null) return rule === value;
     const excluded = [rule['anything-but']].flat();

@@ -20,6 +20,14 @@ const FORBIDDEN = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
 export const md5 = (text: string): string => createHash('md5').update(text).digest('hex');
 export const handleOf = ({ id, receives }: Message): string => `${id}#${receives}`;
 
+function mostWanted({ MaxNumberOfMessages: most = 1 }: Json): number {
+  if (Number.isInteger(most) && most >= 1 && most <= 10) return most;
+  throw new Invalid(
+    'InvalidParameterValue',
+    `Value ${most} for parameter MaxNumberOfMessages is invalid. It must be from 1 to 10.`,
+  );
+}
+
 export class Queue {
   readonly resource: Resource;
   readonly messages: Shelf<Message>;
@@ -40,13 +48,19 @@ export class Queue {
   }
 
   check(body: unknown): void {
+    const fault = this.faultIn(body);
+    if (fault) throw fault;
+  }
+
+  faultIn(body: unknown): Invalid | undefined {
     if (typeof body !== 'string' || body === '')
-      throw new Invalid('MissingParameter', 'The request must contain the parameter MessageBody.');
+      return new Invalid('MissingParameter', 'The request must contain the parameter MessageBody.');
     if (FORBIDDEN.test(body))
-      throw new Invalid('InvalidMessageContents', 'The message contains characters outside the allowed set.');
+      return new Invalid('InvalidMessageContents', 'The message contains characters outside the allowed set.');
     const limit = this.resource.props.MaximumMessageSize ?? 1024 * 1024;
     if (Buffer.byteLength(body) > limit)
-      throw new Invalid('InvalidParameterValue', `Message must be shorter than ${limit} bytes.`);
+      return new Invalid('InvalidParameterValue', `Message must be shorter than ${limit} bytes.`);
+    return undefined;
   }
 
   send(body: string): string {
@@ -69,7 +83,7 @@ export class Queue {
         this.messages.delete(id);
       } else if (this.deadLetters && message.receives >= RedrivePolicy.maxReceiveCount) {
         this.messages.delete(id);
-        this.deadLetters.#store({ ...message, receives: 0 });
+        this.deadLetters.#store(message);
       } else {
         const received = { ...message, receives: message.receives + 1, receivedAt: now, visibleAt: now + hideFor * 1000 };
         this.#store(received);
@@ -166,19 +180,21 @@ export class Sqs {
         throw new Invalid('BatchEntryIdsNotDistinct', 'Two or more entries have the same id.');
       if (Buffer.byteLength(entries.map((entry) => entry.MessageBody).join('')) > 1024 * 1024)
         throw new Invalid('BatchRequestTooLong', 'The batch is over 1 MiB.');
-      for (const { MessageBody } of entries) queue.check(MessageBody);
-      const failed = entries.filter(() => this.#world.weather.entryFails('sqs'));
-      return {
-        Successful: entries
-          .filter((entry) => !failed.includes(entry))
-          .map(({ Id, MessageBody }) => ({ Id, MessageId: queue.send(MessageBody), MD5OfMessageBody: md5(MessageBody) })),
-        Failed: failed.map(({ Id }) => ({ Id, SenderFault: false, Code: 'InternalError' })),
-      };
+      const reply = { Successful: [] as object[], Failed: [] as object[] };
+      for (const { Id, MessageBody } of entries) {
+        const fault = queue.faultIn(MessageBody);
+        if (fault) {
+          this.#world.complain(`An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`);
+          reply.Failed.push({ Id, SenderFault: true, Code: fault.code, Message: fault.message });
+        } else if (this.#world.weather.entryFails('sqs')) reply.Failed.push({ Id, SenderFault: false, Code: 'InternalError' });
+        else reply.Successful.push({ Id, MessageId: queue.send(MessageBody), MD5OfMessageBody: md5(MessageBody) });
+      }
+      return reply;
     },
 
     ReceiveMessage: (input, authorize) => ({
       Messages: this.#open(input, authorize, 'ReceiveMessage')
-        .receive(input.MaxNumberOfMessages ?? 1, input.VisibilityTimeout)
+        .receive(mostWanted(input), input.VisibilityTimeout)
         .map((message) => ({
           MessageId: message.id,
           ReceiptHandle: handleOf(message),
