@@ -1,0 +1,76 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { type FaultsOptions, runFaults } from './faults-run.ts';
+import { PLANTED } from './planted.ts';
+import { runPriority } from './priority-run.ts';
+import { FEEDS } from './storm.ts';
+
+const number =
+  (rule: string, holds: (value: number) => boolean) =>
+  (text: string): number => {
+    if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
+    return Number(text);
+  };
+
+const options = new Command('npm run simulate --')
+  .description(
+    'Runs the shipped functions under faults, and checks what SES really accepted. One seed always gives one result.\nIt exits 1 if an invariant is violated. Duplicates and losses that the rules allow are counted, and do not fail it.',
+  )
+  .option('--seed <text>', 'decides the workload and every fault', '1')
+  .option(
+    '--notifications <count>',
+    'how many mails to ask for',
+    number('a whole number from 1 to 500000', (n) => Number.isInteger(n) && n >= 1 && n <= 500_000),
+    2000,
+  )
+  .option(
+    '--fault-rate <part>',
+    'the part of outside calls that fail',
+    number('from 0 to 0.2', (n) => n >= 0 && n <= 0.2),
+    0.01,
+  )
+  .addOption(new Option('--feed <state>', 'receipts are late, stalled for an hour, or all lost').choices(FEEDS).default('late'))
+  .addOption(
+    new Option('--design <name>', 'plain is SQS, a Lambda and an idempotency row')
+      .choices(['postroom', 'plain'])
+      .default('postroom'),
+  )
+  .addOption(
+    new Option('--plant <fault>', 'break the product first, to test the checker')
+      .choices(Object.keys(PLANTED))
+      .conflicts('design'),
+  )
+  .addOption(
+    new Option('--priority', 'with no faults, time security mail while that many marketing mails wait').conflicts([
+      'faultRate',
+      'feed',
+      'design',
+      'plant',
+    ]),
+  )
+  .option('--json', 'print one JSON object')
+  .parse()
+  .opts<FaultsOptions & { priority?: boolean; json?: boolean }>();
+
+const directory = mkdtempSync(join(tmpdir(), 'postroom-simulation-'));
+process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
+process.once('SIGINT', () => process.exit(130));
+
+const report = await (options.priority ? runPriority : runFaults)(options, directory);
+if (options.json) {
+  console.log(JSON.stringify(report));
+} else {
+  const { findings, ...figures } = report;
+  const show = (value: unknown): string =>
+    typeof value === 'object'
+      ? Object.entries(value ?? {})
+          .map((entry) => entry.join(' '))
+          .join(', ') || '-'
+      : String(value);
+  for (const [name, value] of Object.entries(figures)) console.log(name.replaceAll('_', ' ').padEnd(26) + show(value));
+  if (findings.length > 0)
+    console.log(`\nThe first findings (the same command replays them):\n${findings.map((finding) => `  ${finding}`).join('\n')}`);
+}
+process.exitCode = report.violations > 0 ? 1 : 0;

@@ -1,0 +1,56 @@
+// What a run observed from outside the product. The checker sees this and nothing else.
+
+export type Kind = 'security' | 'transactional' | 'marketing' | 'digest';
+
+/** One mail that a backend asked for. Its key is also the mail's subject. */
+export interface Wanted {
+  key: string;
+  kind: Kind;
+  address: string;
+}
+
+export interface Submission {
+  eventId: string;
+  at: number;
+  /** Empty for an event that ought to be rejected. */
+  wanted: Wanted[];
+}
+
+export interface ProviderCall {
+  at: number;
+  subject: string;
+  to: string;
+  configurationSet: string;
+  /** Set when SES took the mail, whether or not the caller heard. */
+  messageId?: string;
+  /** The caller was told, beyond doubt, that SES did not take it. */
+  refused: boolean;
+  /** The attempt's tag could be found in the table at the moment of the call. */
+  inLedger: boolean;
+}
+
+export interface Evidence {
+  notification_id: string;
+  dedup_key: string;
+  status: string;
+  reason: string | null;
+}
+
+export interface Observations {
+  submissions: Submission[];
+  calls: ProviderCall[];
+  /** For each message id, the type of each receipt that SES published, and when. */
+  receipts: Map<string, { type: string; at: number }[]>;
+  /** When an operator first asked to suppress each address, and when that was acknowledged. */
+  suppressions: Map<string, { askedAt: number; acknowledgedAt: number }>;
+  /** The API's answer for each event, once the run was over. */
+  events: Map<string, { status: string; notifications: Evidence[] }>;
+  leaks: string[];
+  deadLetters: number;
+  complaints: string[];
+}
+
+/** Every address and all template data in a run hold this, so that a leak can be recognised. */
+export const PRIVATE = 'hush';
+
+export const PROBE = 'success@simulator.amazonses.com';
