@@ -74,6 +74,7 @@ export class Control {
       rejected: held(/Rejected/),
       alarms: cloudwatch.alarms(),
       errors: [...complaints],
+      outputs,
     });
   }
 
