@@ -60,7 +60,8 @@ function readText(file: string, shownAs = file): string {
   try {
     const bytes = readFileSync(file);
     if (bytes.length > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    // One line ending, so that a checkout on Windows gives the same template_version.
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const causes: Record<string, string> = {

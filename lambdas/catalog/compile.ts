@@ -83,8 +83,7 @@ function readTemplates(sources: Sources, readTemplate: ReadTemplate, faults: Cat
   const templates: EmailTemplates = { subject: '' };
   for (const [part, { path, template }] of sources) {
     try {
-      // One line ending, so that a checkout on Windows gives the same template_version.
-      templates[part] = (typeof template === 'string' ? template : readTemplate(template.file)).replaceAll('\r\n', '\n');
+      templates[part] = typeof template === 'string' ? template : readTemplate(template.file);
     } catch (error) {
       faults.push({ path, cause: (error as Error).message });
       return undefined;
