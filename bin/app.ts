@@ -1,17 +1,22 @@
 // Deploys the example shop: cdk deploy -c domain=example.com -c sender="Shop <no-reply@example.com>"
 import { join } from 'node:path';
-import { App, CfnOutput, Stack, Validations } from 'aws-cdk-lib';
+import { App, CfnOutput, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Catalog, Feed, Postroom } from '../lib/index.ts';
+
+// A mistake in the catalog or the context is the reader's to mend, and a stack trace would only bury it.
+process.on('uncaughtException', (error) => {
+  console.error(error.message);
+  process.exit(1);
+});
 
 const app = new App();
 const context = (name: string): string | undefined => app.node.tryGetContext(name);
 const [domain, sender] = [context('domain'), context('sender')];
-if (!domain || !sender) {
-  console.error('Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"');
-  process.exit(1);
-}
+if (!domain || !sender)
+  throw new Error('Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"');
 
 const stack = new Stack(app, context('stackName') ?? 'Postroom');
 const output = (name: string, value: string | undefined, description: string): unknown =>
@@ -25,13 +30,24 @@ const created =
 for (const [index, { name, value }] of created?.dkimRecords.entries() ?? [])
   output(`Dkim${index + 1}`, `${name} CNAME ${value}`, 'Add this DNS record');
 
+// Other senders may come to depend on it.
+created?.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+
+const list = (name: string): string[] | undefined =>
+  context(name)
+    ?.split(',')
+    .map((item) => item.trim());
+const alarmTopicArn = context('alarmTopicArn');
 const postroom = new Postroom(stack, 'Postroom', {
   catalog: Catalog.fromFile(context('catalog') ?? join(import.meta.dirname, '..', 'example', 'catalog.yaml'), { from: sender }),
   emailIdentity: created ?? EmailIdentity.fromEmailIdentityName(stack, 'Identity', domain),
+  alarmTopic: alarmTopicArn ? Topic.fromTopicArn(stack, 'AlarmTopic', alarmTopicArn) : undefined,
+  sesRateShare: Number(context('sesRateShare') ?? 1),
+  allowRecipients: list('allowRecipients'),
 });
 const sendhq = postroom.addFeed('sendhq', Feed.sendhq());
-const topics = context('snsTopicArns');
-if (topics) postroom.addFeed('ses', Feed.ses({ topicArns: topics.split(',').map((arn) => arn.trim()) }));
+const topicArns = list('snsTopicArns');
+if (topicArns) postroom.addFeed('ses', Feed.ses({ topicArns }));
 
 output('ApiUrl', postroom.apiUrl, 'The HTTP API');
 output('BusName', postroom.bus.eventBusName, 'Put events on this EventBridge bus');

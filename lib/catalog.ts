@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Token } from 'aws-cdk-lib';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
-import { type CatalogFault, compileCatalog } from '../lambdas/catalog/compile.ts';
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { compileCatalog } from '../lambdas/catalog/compile.ts';
 import type { CompiledCatalog } from '../lambdas/catalog/compiled.ts';
+import type { CatalogFault } from '../lambdas/catalog/fault.ts';
 import type { CatalogDefinition } from '../lambdas/catalog/schema.ts';
 import { isObject } from '../lambdas/contract/problem.ts';
 
@@ -24,10 +25,24 @@ export class Catalog {
   /** Reads YAML or JSON. Template files are relative to the catalog. */
   static fromFile(file: string, overrides: CatalogOverrides = {}): Catalog {
     const lines = new LineCounter();
-    const document = parseDocument(readText(file), { lineCounter: lines, merge: true, prettyErrors: false, logLevel: 'error' });
+    const text = readText(file);
+    const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false, logLevel: 'error' });
     const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
     const [error] = document.errors;
-    if (error) throw new CatalogError(`${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.`);
+    if (error) {
+      const line = text.split('\n')[lines.linePos(error.pos[0]).line - 1];
+      const cure = line?.includes('{{') ? ' Put quotes round text that holds {{ }}.' : '';
+      throw new CatalogError(`${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.${cure}`);
+    }
+    visit(document, {
+      Scalar(_, { type, comment, range }) {
+        const cut = type === 'PLAIN' && comment !== undefined && /^(\S|\s*\{\{)/.test(comment ?? '');
+        if (cut)
+          throw new CatalogError(
+            `${place(range?.[0] ?? 0)} loses "#${comment}", which YAML reads as a comment. Put quotes round the text, or a space after the #.`,
+          );
+      },
+    });
 
     const definition = toValue(document, file);
     const overridden = isObject(definition) && overrides.from ? { ...definition, from: overrides.from } : definition;
@@ -40,6 +55,8 @@ export class Catalog {
   }
 
   readonly compiled: CompiledCatalog;
+  /** The first type's event, with its example data. */
+  readonly sample: { event: string; data: object };
 
   private constructor(definition: unknown, directory: string, locate: (path: CatalogFault['path']) => string) {
     const tokens = tokenFaults(definition, []);
@@ -53,6 +70,8 @@ export class Catalog {
       throw new CatalogError([...new Set(lines)].join('\n'));
     }
     this.compiled = result.catalog;
+    const [first] = Object.values((definition as CatalogDefinition).types);
+    this.sample = { event: first?.event.trim() ?? '', data: first?.example ?? {} };
   }
 }
 

@@ -5,7 +5,10 @@ import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IEmailIdentity } from 'aws-cdk-lib/aws-ses';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
+import { parseAllowed } from '../lambdas/contract/allowed.ts';
 import { CLASSES, type Class } from '../lambdas/contract/classes.ts';
+import { STATUSES, type Status } from '../lambdas/contract/notification.ts';
+import { DEFAULT_OUTCOMES } from '../lambdas/contract/outcomes.ts';
 import type { Catalog } from './catalog.ts';
 import type { Feed } from './feed.ts';
 import { Alarms } from './parts/alarms.ts';
@@ -14,6 +17,7 @@ import { Gateway } from './parts/gateway.ts';
 import { Intake } from './parts/intake.ts';
 import { Lane } from './parts/lane.ts';
 import { Ledger } from './parts/ledger.ts';
+import { type LinkDomain, Portal } from './parts/portal.ts';
 import { Receipts } from './parts/receipts.ts';
 import { Relay } from './parts/relay.ts';
 import { Senders } from './parts/senders.ts';
@@ -23,6 +27,15 @@ export interface PostroomProps {
   readonly catalog: Catalog;
   /** The SES domain or address identity that covers every `from` in the catalog. */
   readonly emailIdentity: IEmailIdentity;
+  /** Puts the links in mail on your own domain, instead of API Gateway's. */
+  readonly domain?: LinkDomain;
+  /**
+   * Keeps a staging stack from reaching customers. Each entry is an address, or `@domain`.
+   * @default everyone
+   */
+  readonly allowRecipients?: string[];
+  /** Statuses to put on the bus as `notification.<status>`, besides `bounced`, `complained`, `failed` and `held`. */
+  readonly outcomes?: Status[];
   /** Told when an alarm fires. */
   readonly alarmTopic?: ITopic;
   /**
@@ -51,6 +64,8 @@ export class Postroom extends Construct {
   /** Signs `POST /v1/events`. */
   readonly eventsSecret: ISecret;
   readonly table: ITable;
+  /** With `domain`: the name to which its DNS record must point. */
+  readonly domainTarget?: string;
   readonly #gateway: Gateway;
 
   constructor(scope: Construct, id: string, props: PostroomProps) {
@@ -63,6 +78,11 @@ export class Postroom extends Construct {
         throw new Error(`${name} must be a whole number from 2 to 1000; got ${count}`);
     }
 
+    const unknown = props.outcomes?.find((status) => !STATUSES.includes(status));
+    if (unknown !== undefined) throw new Error(`outcomes lists "${unknown}", which is not one of ${STATUSES.join(', ')}`);
+    const outcomes = [...new Set([...DEFAULT_OUTCOMES, ...(props.outcomes ?? [])])];
+    const allowRecipients = props.allowRecipients && readAllowed(props.allowRecipients);
+
     const catalog = props.catalog.compiled;
     const senders = new Senders(catalog, props.emailIdentity);
     const ledger = new Ledger(this, 'Ledger');
@@ -70,26 +90,43 @@ export class Postroom extends Construct {
     const staffing = { security: { reserved: reservedSecurityWorkers }, standard: { most: workers } };
     const shared = { catalog, ledger, alarms, staffing };
 
+    const api = new Api(this, 'Api', { ledger, catalog });
+    const portal = new Portal(this, 'Portal', { catalog, ledger, api, domain: props.domain });
     const receipts = new Receipts(this, 'Receipts', shared);
     const lane = (klass: Class): [Class, Lane] => [
       klass,
-      new Lane(this, `Lane-${klass}`, { ...shared, class: klass, senders, receipts }),
+      new Lane(this, `Lane-${klass}`, { ...shared, class: klass, senders, receipts, portal, allowRecipients }),
     ];
     const lanes = Object.fromEntries(CLASSES.map(lane)) as Record<Class, Lane>;
     const intake = new Intake(this, 'Intake', { ...shared, securityLane: lanes.security });
-    new Relay(this, 'Relay', { ledger, alarms, lanes });
+    new Relay(this, 'Relay', { ledger, alarms, lanes, bus: intake.bus, outcomes });
     new Sweep(this, 'Sweep', { ledger, alarms, lanes, senders, rateShare: sesRateShare });
-    const api = new Api(this, 'Api', { ledger });
+
     this.#gateway = new Gateway(this, 'Gateway', { catalog, api, intake, receipts });
 
     this.bus = intake.bus;
     this.apiUrl = api.http.apiEndpoint;
     this.eventsSecret = this.#gateway.eventsSecret;
     this.table = ledger.table;
+    this.domainTarget = portal.domainTarget;
   }
 
   /** Serves `POST /v1/feeds/{name}`. Gives the feed's address and, if it has one, its signing secret. */
   addFeed(name: string, feed: Feed): { url: string; secret?: ISecret } {
     return { url: `${this.apiUrl}/v1/feeds/${name}`, secret: this.#gateway.addFeed(name, feed) };
   }
+}
+
+/** A function's whole environment must fit in 4 KB. */
+const LONGEST_ALLOW_LIST = 2500;
+
+function readAllowed(entries: string[]): string[] {
+  const allowed = entries.map((entry) => {
+    const read = parseAllowed(entry);
+    if (!read) throw new Error(`allowRecipients takes addresses and whole domains, such as "@example.com"; got "${entry}"`);
+    return read;
+  });
+  if (JSON.stringify(allowed).length > LONGEST_ALLOW_LIST)
+    throw new Error(`allowRecipients is longer than ${LONGEST_ALLOW_LIST} characters. List domains instead`);
+  return allowed;
 }

@@ -48,6 +48,7 @@ export class Cloud {
   readonly dynamodb: DynamoDb;
   readonly sqs: Sqs;
   readonly sns: Sns;
+  readonly events: Events;
   readonly ses: Ses;
   readonly secrets: Secrets;
   readonly cloudwatch: CloudWatch;
@@ -92,7 +93,8 @@ export class Cloud {
     };
     this.endpoint = new Endpoint(world, services, this.sns);
     this.functions = new Functions(world, directory, this.endpoint, this.cloudwatch);
-    services.events = new Events(world, this.sqs, this.functions).operations;
+    this.events = new Events(world, this.sqs, this.functions);
+    services.events = this.events.operations;
     this.api = new HttpApi(world, this.functions);
     this.#connectSources();
   }

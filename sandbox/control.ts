@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { OWN_SOURCE } from '../lambdas/contract/event.ts';
 import { type Checked, check, invalid, type Problem, parseJson } from '../lambdas/contract/problem.ts';
 import { iso } from '../lambdas/contract/time.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './aws/protocol.ts';
@@ -14,7 +15,7 @@ const YEAR = 366 * 86_400;
 const Advance = v.strictObject({ seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR)), 0) });
 const Fault = v.strictObject({
   target: v.picklist(Object.keys(FAULT_MODES)),
-  mode: v.string(),
+  mode: v.optional(v.string(), ''),
   count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 1),
 });
 
@@ -30,10 +31,14 @@ function read<S extends v.GenericSchema>(schema: S, body: Buffer): Checked<v.Inf
 export class Control {
   readonly #cloud: Cloud;
   readonly #faults: Faults;
+  readonly #outcomes: object[] = [];
 
   constructor(cloud: Cloud) {
     this.#cloud = cloud;
     this.#faults = new Faults(cloud.world.weather);
+    cloud.events.onEvent = (event): void => {
+      if (event.source === OWN_SOURCE) this.#outcomes.push(event);
+    };
   }
 
   async serve({ method, path, body }: HttpRequest): Promise<HttpReply> {
@@ -42,6 +47,8 @@ export class Control {
         return this.#state();
       case 'GET /_sandbox/sent':
         return jsonReply(200, [...this.#cloud.ses.sent.values()]);
+      case 'GET /_sandbox/outcomes':
+        return jsonReply(200, this.#outcomes);
       case 'GET /_sandbox/logs':
         return jsonReply(200, this.#cloud.cloudwatch.lines);
       case 'POST /_sandbox/advance':
@@ -55,7 +62,7 @@ export class Control {
           status: 404,
           code: 'not_found',
           detail:
-            'The sandbox has GET /_sandbox, /_sandbox/sent and /_sandbox/logs, and POST /_sandbox/advance, /_sandbox/sns and /_sandbox/faults',
+            'The sandbox has GET /_sandbox, /_sandbox/sent, /_sandbox/outcomes and /_sandbox/logs, and POST /_sandbox/advance, /_sandbox/sns and /_sandbox/faults',
         });
     }
   }
@@ -101,7 +108,7 @@ export class Control {
     if (request.problem) return problemReply(request.problem);
     const { target, mode, count } = request.value;
     const modes = FAULT_MODES[target] ?? [];
-    if (!modes.includes(mode)) return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
+    if (count > 0 && !modes.includes(mode)) return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
     this.#faults.add(target, mode, count);
     return jsonReply(200, request.value);
   }

@@ -18,6 +18,24 @@ export class Shelf<T> extends Map<string, T> {
   }
 }
 
+/** Two sandboxes would each overwrite the other's journal. The claim of one that was killed is taken over. */
+function claim(directory: string): void {
+  const file = join(directory, 'pid');
+  const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : process.pid;
+  if (holder !== process.pid && isRunning(holder))
+    throw new Error(`Another sandbox (process ${holder}) is using ${directory}. Stop it or, if there is none, delete ${file}.`);
+  writeFileSync(file, `${process.pid}`);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // A killed process that nobody has reaped still takes signals.
+    return process.kill(pid, 0) && !(existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')));
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Every service's state, in one file if there is a directory. Each line holds all that one step changed,
  * in whichever services, so a kill loses a step whole or not at all.
@@ -31,6 +49,7 @@ export class Journal {
   constructor(directory?: string) {
     if (!directory) return;
     mkdirSync(directory, { recursive: true });
+    claim(directory);
     const file = join(directory, 'journal.jsonl');
     // What follows the last line break is empty, or was cut short by a kill.
     const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];

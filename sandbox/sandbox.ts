@@ -3,11 +3,11 @@ import { type Assembly, Cloud, type CloudOptions } from './cloud.ts';
 import { Control, SECRET_OUTPUTS } from './control.ts';
 import { listen } from './server.ts';
 
-export interface SandboxOptions extends Omit<CloudOptions, 'url' | 'now'> {
+export interface SandboxOptions extends Omit<CloudOptions, 'url'> {
   /** 0 takes any free port. */
   port: number;
-  /** With this, the clock stands still until it is advanced. Without it, it keeps pace with the real one. */
-  now?: number;
+  /** Whether the clock keeps pace with the real one. If not, it stands still until it is advanced. */
+  running?: boolean;
   /** Each secret's values, oldest first. */
   secrets?: Record<string, string[]>;
 }
@@ -21,12 +21,12 @@ export interface Sandbox {
 /** Runs a synthesized Postroom stack on one loopback port. */
 export async function startSandbox(
   assembly: Assembly,
-  { port, now, secrets = {}, ...options }: SandboxOptions,
+  { port, running, secrets = {}, ...options }: SandboxOptions,
 ): Promise<Sandbox> {
   const server = await listen(port);
   let cloud: Cloud;
   try {
-    cloud = new Cloud(assembly, { ...options, url: server.url, now: now ?? Date.now() });
+    cloud = new Cloud(assembly, { ...options, url: server.url });
   } catch (error) {
     await server.close();
     throw error;
@@ -38,11 +38,11 @@ export async function startSandbox(
 
   let lastTick = Date.now();
   const keepPace = (): void => {
-    const elapsed = now === undefined ? Math.max(0, Date.now() - lastTick) : 0;
+    const elapsed = running ? Math.max(0, Date.now() - lastTick) : 0;
     lastTick += elapsed;
     void clock.advance(elapsed);
   };
-  const ticker = now === undefined ? setInterval(keepPace, 100) : undefined;
+  const ticker = running ? setInterval(keepPace, 100) : undefined;
   await clock.advance(0);
 
   server.serve = async (request: HttpRequest): Promise<HttpReply> => {

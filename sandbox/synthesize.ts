@@ -5,7 +5,7 @@ import { type Catalog, Feed, Postroom, type PostroomProps } from '../lib/index.t
 import type { Assembly } from './cloud.ts';
 import { ACCOUNT, arnOf, REGION } from './template.ts';
 
-export type StackOptions = Pick<PostroomProps, 'sesRateShare' | 'workers' | 'reservedSecurityWorkers'> & { topicArns?: string[] };
+export type StackOptions = Omit<PostroomProps, 'catalog' | 'emailIdentity' | 'domain' | 'alarmTopic'> & { topicArns?: string[] };
 
 export const FEED_TOPIC = arnOf('sns', 'sandbox-feed');
 

@@ -11,14 +11,15 @@ export function evidenceOf(notification: Notification): Record<string, unknown> 
   return {
     notification_id: id,
     source_event: notification.event,
-    source_event_id: notification.eventId,
+    source_event_id: notification.eventId ?? null,
     user_id: notification.userId ?? null,
     type: notification.type,
     class: notification.class,
     channel: notification.channel,
     campaign: notification.campaign ?? null,
     address: notification.address ?? null,
-    dedup_key: notification.dedupKey,
+    dedup_key: notification.dedupKey ?? null,
+    digest_items: notification.total ?? null,
     template_key: `${notification.type}.${notification.channel}`,
     template_version: notification.templateVersion,
     policy_version: notification.policyVersion,
@@ -28,7 +29,7 @@ export function evidenceOf(notification: Notification): Record<string, unknown> 
     status,
     reason: reason ?? null,
     created_at: iso(notification.createdAt),
-    due_at: isOpen(notification) ? iso(notification.dueAt) : null,
+    due_at: isOpen(notification) && status !== 'held' && notification.parked !== 'campaign' ? iso(notification.dueAt) : null,
     expires_at: iso(notification.expiresAt),
     attempts: attempts.map((attempt) => ({
       attempt_id: attemptTag(id, attempt.id),
@@ -45,7 +46,8 @@ export function evidenceOf(notification: Notification): Record<string, unknown> 
       verdict: decision.verdict,
       reason: decision.reason ?? null,
       detail: decision.detail ?? null,
-      until: decision.verdict === 'deferred' ? iso(decision.until) : null,
+      inputs: decision.inputs ?? null,
+      until: decision.verdict === 'deferred' && decision.reason !== 'campaign_paused' ? iso(decision.until) : null,
     })),
   };
 }

@@ -1,21 +1,49 @@
 import type { API_ROUTES } from '../contract/routes.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { replies, route } from '../runtime/http.ts';
+import { notFound, replies, route } from '../runtime/http.ts';
+import { actOnNotification, cancelByKey } from './actions.ts';
+import { getCampaign, listCampaigns, moveCampaign } from './campaigns.ts';
 import { getEvent, getNotification, listNotifications } from './notifications.ts';
+import { getHistory, getPreferences, patchPreferences } from './preferences.ts';
+import { subroutes } from './subroutes.ts';
 import { deleteSuppression, getSuppression, listSuppressions, putSuppression } from './suppressions.ts';
-import { getUser, patchUser } from './users.ts';
+import { eraseUser, exportUser, getUser, patchUser } from './users.ts';
 
 const ledger = openLedger(env('TABLE'));
+const catalog = loadCatalog();
 
 export const handler = handle(
   route<(typeof API_ROUTES)[number]>({
     'GET /v1/events/{event_id+}': (request) => getEvent(ledger, request),
     'GET /v1/notifications': (request) => listNotifications(ledger, request),
     'GET /v1/notifications/{id}': (request) => getNotification(ledger, request),
-    'GET /v1/users/{user_id+}': (request) => getUser(ledger, request),
-    'PATCH /v1/users/{user_id+}': (request) => patchUser(ledger, request),
+    'POST /v1/notifications/{id}/{action}': (request) => actOnNotification(ledger, request),
+    'POST /v1/cancellations': (request) => cancelByKey(ledger, request),
+    'GET /v1/users/{path+}': subroutes('user_id', {
+      '/preferences/history': (id, request) => getHistory(ledger, id, request),
+      '/preferences': (id) => getPreferences(ledger, catalog, id),
+      '/export': (id, request) => exportUser(ledger, id, request),
+      '': (id) => getUser(ledger, id),
+    }),
+    'PATCH /v1/users/{path+}': subroutes('user_id', {
+      '/preferences': (id, request) => patchPreferences(ledger, catalog, id, request),
+      '': (id, request) => patchUser(ledger, id, request),
+    }),
+    'DELETE /v1/users/{path+}': subroutes('user_id', {
+      // Otherwise this would answer 204 for a user named "42/preferences", and the caller would think it done.
+      '/preferences': async () => notFound('route'),
+      '': (id) => eraseUser(ledger, id),
+    }),
+    'GET /v1/campaigns': (request) => listCampaigns(ledger, request),
+    'GET /v1/campaigns/{path+}': subroutes('campaign', { '': (id) => getCampaign(ledger, id) }),
+    'POST /v1/campaigns/{path+}': subroutes('campaign', {
+      '/pause': (id) => moveCampaign(ledger, id, 'paused'),
+      '/resume': (id) => moveCampaign(ledger, id, 'running'),
+      '/cancel': (id) => moveCampaign(ledger, id, 'cancelled'),
+    }),
     'GET /v1/suppressions': (request) => listSuppressions(ledger, request),
     'GET /v1/suppressions/{address+}': (request) => getSuppression(ledger, request),
     'PUT /v1/suppressions/{address+}': (request) => putSuppression(ledger, request),

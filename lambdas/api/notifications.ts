@@ -13,14 +13,18 @@ const MOST_SHOWN = 2000;
 export async function getEvent(ledger: Ledger, request: Request): Promise<Reply> {
   const eventId = request.pathParameters?.event_id ?? '';
   const sightings = await ledger.events.sightings(eventId);
-  const latest = sightings.at(-1);
-  if (!latest) return notFound('event, or it has not been taken in yet');
+  if (sightings.length === 0) return notFound('event, or it has not been taken in yet');
+  // Events of several types may share an id. Each has its own say, in its latest arrival.
+  const latest = new Map(sightings.map((sighting) => [sighting.event, sighting]));
+  const problems = [...latest.values()].flatMap(({ event, problems }) =>
+    problems.map((problem) => ({ event_type: event, ...problem })),
+  );
   const ids = [...new Set(sightings.flatMap(({ notificationIds }) => notificationIds))];
   return json(200, {
     event_id: eventId,
-    status: ids.length > 0 ? 'accepted' : 'rejected',
-    error: latest.problems[0] ?? null,
-    problems: latest.problems,
+    status: sightings.some(({ accepted }) => accepted) ? 'accepted' : 'rejected',
+    error: problems[0] ?? null,
+    problems,
     notifications: (await ledger.notifications.getAll(ids.slice(0, MOST_SHOWN))).map(evidenceOf),
   });
 }

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { parsed } from '../contract/problem.ts';
-import { isCursor, type Listing } from '../ledger/listing.ts';
-import { json, type Reply } from '../runtime/http.ts';
+import { type Checked, check, parsed } from '../contract/problem.ts';
+import { isCursor, type Listing, type Paging } from '../ledger/listing.ts';
+import { json, type Reply, type Request } from '../runtime/http.ts';
 
 export const PAGING = {
   limit: v.optional(
@@ -16,5 +16,11 @@ export const PAGING = {
   ),
 };
 
-export const page = <T>({ items, cursor }: Listing<T>, show: (item: T) => unknown): Reply =>
-  json(200, { items: items.map(show), next_cursor: cursor ? Buffer.from(cursor).toString('base64url') : null });
+export const readPaging = (request: Request): Checked<Paging> =>
+  check(v.strictObject(PAGING), request.queryStringParameters ?? {});
+
+export const nextCursor = ({ cursor }: Listing<unknown>): string | null =>
+  cursor ? Buffer.from(cursor).toString('base64url') : null;
+
+export const page = <T>(listing: Listing<T>, show: (item: T) => unknown): Reply =>
+  json(200, { items: listing.items.map(show), next_cursor: nextCursor(listing) });

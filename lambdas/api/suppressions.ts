@@ -8,14 +8,14 @@ import { lifted, type Suppression, suppressed, widestCause } from '../policy/sup
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
-import { PAGING, page } from './paging.ts';
+import { page, readPaging } from './paging.ts';
 
 const ses = new SESv2Client(CLIENT_CONFIG);
 
-function show(suppression: Suppression): Record<string, unknown> {
+export function showSuppression(suppression: Suppression): Record<string, unknown> {
   const cause = widestCause(suppression);
   return {
-    address: suppression.spellings[0]?.toLowerCase(),
+    address: suppression.spellings[0]?.toLowerCase() ?? null,
     reason: cause === 'bulk_complaint' ? 'complaint' : cause,
     about_bulk_mail: cause === 'bulk_complaint',
     created_at: iso(suppression.createdAt),
@@ -32,11 +32,11 @@ const forAddress =
   };
 
 const found = (suppression: Suppression | undefined): Reply =>
-  suppression?.causes.length ? json(200, show(suppression)) : notFound('suppression');
+  suppression?.causes.length ? json(200, showSuppression(suppression)) : notFound('suppression');
 
 export async function listSuppressions(ledger: Ledger, request: Request): Promise<Reply> {
-  const paging = check(v.strictObject(PAGING), request.queryStringParameters ?? {});
-  return paging.problem ? refuse(paging.problem) : page(await ledger.suppressions.list(paging.value), show);
+  const paging = readPaging(request);
+  return paging.problem ? refuse(paging.problem) : page(await ledger.suppressions.list(paging.value), showSuppression);
 }
 
 export const getSuppression = forAddress(async (ledger, address) => found(await ledger.suppressions.get(address)));

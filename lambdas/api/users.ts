@@ -1,19 +1,60 @@
-import { check } from '../contract/problem.ts';
-import { Id, ProfilePatch } from '../contract/user.ts';
+import { SECOND } from '../contract/time.ts';
+import { ProfilePatch } from '../contract/user.ts';
+import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { together } from '../runtime/async.ts';
 import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
+import { evidenceOf } from './evidence.ts';
+import { nextCursor, readPaging } from './paging.ts';
+import { showChoices, showEntry } from './preferences.ts';
+import { showSuppression } from './suppressions.ts';
 
-export async function getUser(ledger: Ledger, request: Request): Promise<Reply> {
-  const userId = request.pathParameters?.user_id ?? '';
+const ERASING_FOR = 10 * SECOND;
+const HISTORY_EXPORTED = 1000;
+
+export async function getUser(ledger: Ledger, userId: string): Promise<Reply> {
   const profile = await ledger.profiles.get(userId);
   return profile ? json(200, { user_id: userId, ...profile }) : notFound('profile');
 }
 
-export async function patchUser(ledger: Ledger, request: Request): Promise<Reply> {
-  const userId = check(Id, request.pathParameters?.user_id, 'user_id');
-  if (userId.problem) return refuse(userId.problem);
+export async function patchUser(ledger: Ledger, userId: string, request: Request): Promise<Reply> {
   const patch = readBody(ProfilePatch, request);
   if (patch.problem) return refuse(patch.problem);
-  return json(200, { user_id: userId.value, ...(await ledger.profiles.patch(userId.value, patch.value)) });
+  return json(200, { user_id: userId, ...(await ledger.profiles.patch(userId, patch.value)) });
+}
+
+export async function eraseUser(ledger: Ledger, userId: string): Promise<Reply> {
+  await ledger.erasure.begin(userId, Date.now() + ERASING_FOR);
+  return { statusCode: 204 };
+}
+
+/** All that the ledger holds about a user. Only the notifications are paged. */
+export async function exportUser(ledger: Ledger, userId: string, request: Request): Promise<Reply> {
+  const paging = readPaging(request);
+  if (paging.problem) return refuse(paging.problem);
+  const owner = owners.user(userId);
+  const [profile, preferences, history, listing] = await together([
+    ledger.profiles.get(userId),
+    ledger.preferences.read([owner]),
+    ledger.preferences.history(owner, { limit: HISTORY_EXPORTED }),
+    ledger.search({ userId }, paging.value),
+  ]);
+  const contents = await together(listing.items.map(async ({ id }) => (await ledger.notifications.getWithContent(id)).content));
+  const addresses = new Set(
+    [profile, ...contents.map((content) => content?.user)].flatMap((user) => user?.email?.toLowerCase() ?? []),
+  );
+  const suppressions = await together([...addresses].map((address) => ledger.suppressions.get(address)));
+  return json(200, {
+    user_id: userId,
+    profile: profile ?? null,
+    preferences: showChoices(preferences[0] ?? { choices: [] }),
+    preference_history: history.items.map(showEntry),
+    suppressions: suppressions.flatMap((suppression) => (suppression?.causes.length ? showSuppression(suppression) : [])),
+    notifications: listing.items.map((notification, index) => ({
+      ...evidenceOf(notification),
+      content: contents[index] ?? null,
+    })),
+    next_cursor: nextCursor(listing),
+  });
 }

@@ -1,29 +1,20 @@
 import * as v from 'valibot';
 import type { Class } from '../contract/classes.ts';
-import { isBulk } from '../contract/classes.ts';
 import { hash } from '../contract/hash.ts';
 import { formatMailbox } from '../contract/mail-header.ts';
-import { causeOf, isObject, isUnknownKey } from '../contract/problem.ts';
+import { causeOf, isUnknownKey } from '../contract/problem.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../contract/time.ts';
-import type { CompiledCatalog, EmailTemplates, Type } from './compiled.ts';
-import type { TemplateFault } from './liquid.ts';
+import type { CompiledCatalog, EmailTemplates, Topic, Type } from './compiled.ts';
+import { consistencyFaults } from './consistency.ts';
+import type { CatalogFault, Path } from './fault.ts';
 import { suggestion } from './plan.ts';
-import { renderKey, renderMail, SAMPLE_USER } from './render.ts';
-import { CatalogSchema, type CheckedCatalog, KNOWN_KEYS, type Template, type TypeEntry } from './schema.ts';
+import { CatalogSchema, type CheckedCatalog, type Entry, KNOWN_KEYS } from './schema.ts';
+import { exampleFaults, type ReadTemplate, readTemplates, sourcesOf } from './templates.ts';
 
-export interface CatalogFault {
-  path: (string | number)[];
-  cause: string;
-  /** Set when the fault lies in a template's own file. */
-  template?: { file: string; line: number };
-}
+const BULK = { retries: [5 * MINUTE, 30 * MINUTE, 2 * HOUR], quietHours: { from: 22 * 60, to: 8 * 60 } };
+const LOOP_LIMIT = 20;
 
-/** Gives a template file's text, or throws an error whose message says why not. */
-export type ReadTemplate = (file: string) => string;
-
-const BULK_RETRIES = [5 * MINUTE, 30 * MINUTE, 2 * HOUR];
-
-const DEFAULTS: Record<Class, Pick<Type, 'retries' | 'expiresAfter' | 'retainFor'>> = {
+const DEFAULTS: Record<Class, Pick<Type, 'retries' | 'expiresAfter' | 'retainFor' | 'quietHours' | 'cap' | 'repeatWindow'>> = {
   // A security type must state its own expiry.
   security: {
     retries: [2 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR],
@@ -31,9 +22,19 @@ const DEFAULTS: Record<Class, Pick<Type, 'retries' | 'expiresAfter' | 'retainFor
     retainFor: 30 * DAY,
   },
   transactional: { retries: [MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 12 * HOUR], expiresAfter: 3 * DAY, retainFor: 90 * DAY },
-  marketing: { retries: BULK_RETRIES, expiresAfter: 7 * DAY, retainFor: 90 * DAY },
-  digest: { retries: BULK_RETRIES, expiresAfter: 3 * DAY, retainFor: 30 * DAY },
+  marketing: { ...BULK, expiresAfter: 7 * DAY, retainFor: 90 * DAY, cap: { limit: 2, per: DAY }, repeatWindow: 6 * HOUR },
+  digest: { ...BULK, expiresAfter: 3 * DAY, retainFor: 30 * DAY, cap: { limit: 3, per: DAY } },
 };
+
+/** A digest is sent like a type of the digest class that no event triggers and no cap stops. */
+const AS_DIGEST = {
+  event: '',
+  class: 'digest',
+  example: {},
+  frequencyCap: false,
+  cancelOn: [],
+  mayFollow: [],
+} satisfies Partial<Entry>;
 
 export function compileCatalog(
   definition: unknown,
@@ -41,73 +42,84 @@ export function compileCatalog(
 ): { catalog: CompiledCatalog } | { faults: CatalogFault[] } {
   const checked = v.safeParse(CatalogSchema, definition, { message: causeOf });
   if (!checked.success) return { faults: checked.issues.map(schemaFault) };
+  const catalog = checked.output;
+  const entries = [
+    ...Object.entries(catalog.types).map(([name, entry]): [Path, Entry] => [['types', name], entry]),
+    ...Object.entries(catalog.digests).map(([name, entry]): [Path, Entry] => [['digests', name], { ...entry, ...AS_DIGEST }]),
+  ];
 
   const faults: CatalogFault[] = [];
-  const types = Object.entries(checked.output.types).map(([name, entry]) => {
-    const sources = templateSources(name, entry, checked.output);
-    const email = readTemplates(sources, readTemplate, faults);
-    const type = compileType(name, entry, checked.output, email ?? { subject: '' });
-    faults.push(...policyFaults(type, entry, checked.output), ...exampleFaults(type, entry, sources));
-    return type;
+  const compiled = entries.map(([path, entry]) => {
+    const sources = sourcesOf(path, entry, catalog.layout);
+    return {
+      path,
+      entry,
+      sources,
+      type: compileType(String(path[1]), entry, catalog, readTemplates(sources, readTemplate, faults)),
+    };
   });
-  return faults.length > 0 ? { faults } : { catalog: { timeZone: checked.output.timeZone, types } };
+  for (const { path, entry, sources, type } of compiled) {
+    const owners = entry.when ? compiled.filter((other) => other.entry.into === type.name) : [{ type, entry }];
+    faults.push(...consistencyFaults(type, path, entry, catalog));
+    faults.push(...owners.flatMap((owner) => exampleFaults(type, path, sources, owner.type, owner.entry.example)));
+  }
+  if (faults.length > 0) return { faults };
+  const sender = catalog.from.name || catalog.from.address.replace(/.*@/, '');
+  return { catalog: { sender, timeZone: catalog.timeZone, topics: topicsOf(catalog), types: compiled.map(({ type }) => type) } };
 }
 
 function schemaFault(issue: v.BaseIssue<unknown>): CatalogFault {
   const path = (issue.path ?? []).map((step) => step.key as string | number);
   if (!isUnknownKey(issue)) return { path, cause: `${issue.message}.` };
   const key = String(path.at(-1));
-  return {
-    path,
-    cause: KNOWN_KEYS.includes(key)
-      ? 'does not belong here. Check its indentation.'
-      : `is not a catalog key.${suggestion(key, KNOWN_KEYS)}`,
-  };
+  const cause = KNOWN_KEYS.includes(key)
+    ? 'does not belong here. Check its indentation.'
+    : `is not a catalog key.${suggestion(key, KNOWN_KEYS)}`;
+  return { path, cause };
 }
 
-type Sources = Map<keyof EmailTemplates, { path: string[]; template: Template }>;
+const topicsOf = (catalog: CheckedCatalog): Topic[] =>
+  Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => ({
+    name,
+    label,
+    labels: Object.fromEntries(Object.entries(locales).map(([locale, translated]) => [locale, translated.label])),
+    subscribedByDefault,
+  }));
 
-function templateSources(name: string, entry: TypeEntry, catalog: CheckedCatalog): Sources {
-  const sources: Sources = new Map();
-  for (const part of ['subject', 'text', 'html'] as const) {
-    const template = entry.channels.email[part];
-    if (template !== undefined) sources.set(part, { path: ['types', name, 'channels', 'email', part], template });
-  }
-  const layout = entry.layout ?? catalog.layout;
-  if (layout && sources.has('html'))
-    sources.set('layout', { path: entry.layout ? ['types', name, 'layout'] : ['layout'], template: layout });
-  return sources;
-}
-
-function readTemplates(sources: Sources, readTemplate: ReadTemplate, faults: CatalogFault[]): EmailTemplates | undefined {
-  const templates: EmailTemplates = { subject: '' };
-  for (const [part, { path, template }] of sources) {
-    try {
-      templates[part] = typeof template === 'string' ? template : readTemplate(template.file);
-    } catch (error) {
-      faults.push({ path, cause: (error as Error).message });
-      return undefined;
-    }
-    if (templates[part].trim() === '') faults.push({ path, cause: 'is empty.' });
-    else if (part === 'layout' && !/\{\{-?\s*content\b/.test(templates[part]))
-      faults.push({ path, cause: 'never prints {{ content }}, so the mail would have no body.' });
-  }
-  return templates;
-}
-
-function compileType(name: string, entry: TypeEntry, catalog: CheckedCatalog, email: EmailTemplates): Type {
+function compileType(name: string, entry: Entry, catalog: CheckedCatalog, mails: Record<string, EmailTemplates>): Type {
   const defaults = DEFAULTS[entry.class];
-  const topic = Object.entries(catalog.topics).find(([topicName]) => topicName === entry.topic);
+  const topic = topicsOf(catalog).find((one) => one.name === entry.topic);
+  const { window, weekly, daily } = entry.when ?? {};
+  const recurrence = daily === undefined ? weekly : { minute: daily };
   const policy = {
     event: entry.event,
     class: entry.class,
-    topic: topic && { name: topic[0], subscribedByDefault: topic[1].subscribedByDefault },
+    topic: topic && { name: topic.name, subscribedByDefault: topic.subscribedByDefault },
     dedupKey: entry.dedupKey,
     retries: entry.retries ?? defaults.retries,
     expiresAfter: entry.expiresAfter ?? defaults.expiresAfter,
     retainFor: entry.retainFor ?? defaults.retainFor,
+    // An author who schedules a digest for 07:00 means 07:00.
+    quietHours: (entry.quietHours ?? (recurrence ? ('own' as const) : defaults.quietHours)) || undefined,
+    cap: (entry.frequencyCap ?? defaults.cap) || undefined,
+    repeatWindow: (entry.repeatWindow ?? defaults.repeatWindow) || undefined,
+    loopLimit: (entry.loopLimit ?? catalog.loopLimit ?? LOOP_LIMIT) || undefined,
+    delay: entry.delay,
+    cancelKey: entry.cancelKey,
+    cancelOn: entry.cancelOn,
+    mayFollow: entry.mayFollow,
+    needsApproval: entry.approval === 'required',
+    into: entry.into,
+    groupBy: entry.groupBy,
+    when: window ?? recurrence,
   };
-  const look = { from: formatMailbox(entry.from ?? catalog.from), replyTo: entry.replyTo && formatMailbox(entry.replyTo), email };
+  const { '': email, ...locales } = mails;
+  const look = {
+    from: formatMailbox(entry.from ?? catalog.from),
+    replyTo: entry.replyTo && formatMailbox(entry.replyTo),
+    email,
+    locales,
+  };
   return {
     name,
     ...policy,
@@ -116,57 +128,3 @@ function compileType(name: string, entry: TypeEntry, catalog: CheckedCatalog, em
     templateVersion: hash(look).slice(0, 12),
   };
 }
-
-function policyFaults(type: Type, entry: TypeEntry, catalog: CheckedCatalog): CatalogFault[] {
-  const security = type.class === 'security';
-  const checks: [broken: unknown, key: string, cause: string][] = [
-    [
-      security && !entry.expiresAfter,
-      'expiresAfter',
-      'is required for a security type: say how long the mail is worth sending, such as 1h.',
-    ],
-    [security && entry.topic !== undefined, 'topic', 'is not allowed: nobody can opt out of security mail.'],
-    [isBulk(type.class) && entry.topic === undefined, 'topic', `is required for a ${type.class} type.`],
-    [
-      !security && entry.topic !== undefined && !type.topic,
-      'topic',
-      `is not listed under topics.${suggestion(entry.topic ?? '', Object.keys(catalog.topics))}`,
-    ],
-    [
-      type.retainFor < type.expiresAfter,
-      'retainFor',
-      'must be at least as long as expiresAfter, or a waiting mail would be forgotten.',
-    ],
-    [entry.layout && entry.channels.email.html === undefined, 'layout', 'has no html template to wrap.'],
-    [
-      entry.dedupKey !== undefined && !entry.dedupKey.includes('{{'),
-      'dedupKey',
-      'prints no variable, so each user would get this mail only once. If you mean that, use {{ user.user_id }}.',
-    ],
-  ];
-  return checks.filter(([broken]) => broken).map(([, key, cause]) => ({ path: ['types', type.name, key], cause }));
-}
-
-function exampleFaults(type: Type, entry: TypeEntry, sources: Sources): CatalogFault[] {
-  const content = { user: SAMPLE_USER, data: entry.example };
-  const explain = ({ missing, cause }: TemplateFault): string => {
-    if (!missing) return `${cause}.`;
-    if (/^(unsubscribe|preferences)_url$/.test(missing)) return `uses ${missing}, which is not supported yet.`;
-    const lacking = missing.startsWith('data.') ? `the example of ${type.name} lacks` : 'templates cannot see';
-    return `uses ${missing}, which ${lacking}.${suggestion(missing, pathsIn(content))}`;
-  };
-  const faults: CatalogFault[] = [];
-  const key = type.dedupKey === undefined ? undefined : renderKey(type.dedupKey, content, 'event_id');
-  if (key?.fault) faults.push({ path: ['types', type.name, 'dedupKey'], cause: explain(key.fault) });
-
-  const { fault } = renderMail(type.email, content, 'UTC');
-  const source = fault && sources.get(fault.part);
-  if (source) {
-    const template = typeof source.template === 'string' ? undefined : { file: source.template.file, line: fault.line };
-    faults.push({ path: source.path, cause: explain(fault), template });
-  }
-  return faults;
-}
-
-const pathsIn = (value: unknown, prefix = ''): string[] =>
-  isObject(value) ? Object.entries(value).flatMap(([key, child]) => [prefix + key, ...pathsIn(child, `${prefix}${key}.`)]) : [];

@@ -1,4 +1,5 @@
 import type { Class, Track } from '../contract/classes.ts';
+import type { DailyWindow, Recurrence } from '../contract/clock.ts';
 
 export interface EmailTemplates {
   subject: string;
@@ -7,27 +8,64 @@ export interface EmailTemplates {
   layout?: string;
 }
 
-/** A catalog entry with every default filled in and every duration in milliseconds. */
+export interface Topic {
+  name: string;
+  label: string;
+  /** The label in other locales. */
+  labels: Record<string, string>;
+  subscribedByDefault: boolean;
+}
+
+/** A type or a digest, with every default filled in and every duration in milliseconds. */
 export interface Type {
   name: string;
+  /** Empty for a digest, which no event triggers. */
   event: string;
   class: Class;
-  topic?: { name: string; subscribedByDefault: boolean };
+  topic?: Pick<Topic, 'name' | 'subscribedByDefault'>;
   dedupKey?: string;
-  from: string;
-  replyTo?: string;
   retries: number[];
   expiresAfter: number;
   retainFor: number;
-  email: EmailTemplates;
+  /** `own` heeds only the hours that a user has chosen. */
+  quietHours?: DailyWindow | 'own';
+  cap?: { limit: number; per: number };
+  repeatWindow?: number;
+  loopLimit?: number;
+  delay?: number;
+  cancelKey?: string;
+  cancelOn: string[];
+  mayFollow: string[];
+  needsApproval: boolean;
+  into?: string;
+  groupBy?: string;
+  /** Only a digest has this. A number is a window. */
+  when?: Recurrence | number;
+  from: string;
+  replyTo?: string;
+  /** Absent when every notification goes into a digest. */
+  email?: EmailTemplates;
+  locales: Record<string, EmailTemplates>;
   policyVersion: string;
   templateVersion: string;
 }
 
 /** The catalog as synth writes it beside a function's bundle. */
 export interface CompiledCatalog {
+  /** Whom the hosted pages speak for. */
+  sender: string;
   timeZone: string;
+  topics: Topic[];
   types: Type[];
+}
+
+export const typeNamed = (catalog: CompiledCatalog, name: string | undefined): Type | undefined =>
+  catalog.types.find((type) => type.name === name);
+
+/** The entry for `ko-KR`, or else for `ko`. */
+export function inLocale<T>(entries: Record<string, T>, locale = ''): [string, T] | undefined {
+  const matches = Object.entries(entries).filter(([tag]) => `${locale}-`.startsWith(`${tag}-`));
+  return matches.sort(([a], [b]) => b.length - a.length)[0];
 }
 
 export const CATALOG_FILE = 'catalog.json';
@@ -38,9 +76,3 @@ export const securityEvents = (catalog: CompiledCatalog): string[] => [
 
 export const trackOf = (catalog: CompiledCatalog, event: string): Track =>
   securityEvents(catalog).includes(event) ? 'security' : 'standard';
-
-/** Why a type may be sent at all, as the evidence states it. */
-export function preferenceBasis({ class: klass, topic }: Type): string {
-  if (!topic) return `required:${klass}`;
-  return `${topic.subscribedByDefault ? 'default_subscribed' : 'default_unsubscribed'}:${topic.name}`;
-}

@@ -1,5 +1,7 @@
 import { Context, type FilterImplOptions, Liquid, LiquidError, type Template, toValue } from 'liquidjs';
 
+import { parseInstant } from '../contract/time.ts';
+
 /** Where the output goes decides how a value is printed. */
 export type Medium = 'text' | 'html' | 'key';
 
@@ -39,7 +41,7 @@ export const isUnsafeNumber = (value: unknown): boolean =>
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
 
-const printHtml = (value: unknown): string =>
+export const printHtml = (value: unknown): string =>
   value instanceof Markup ? value.html : print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 
 function printKey(value: unknown): string {
@@ -48,7 +50,23 @@ function printKey(value: unknown): string {
   return print(value);
 }
 
+/** A calendar day or a wall-clock time is floating: it belongs to no zone, and shifting it could print the day before. */
+function readDate(value: unknown): { time: number; floating?: boolean } {
+  const text = String(value).trim();
+  if (text === 'now' || text === 'today') return { time: Date.now() };
+  // From 2001 to 2286, a time has ten digits in seconds and thirteen in milliseconds.
+  if (/^\d{10}(\.\d+)?$/.test(text)) return { time: Number(text) * 1000 };
+  if (/^\d{13}$/.test(text)) return { time: Number(text) };
+  const instant = parseInstant(text);
+  const time = instant ?? parseInstant(`${text}Z`) ?? parseInstant(`${text}T00:00Z`);
+  if (time === undefined) throw new Unprintable('is not a date in ISO 8601 (2027-03-04, 2027-03-04T09:00:00Z) or an epoch time');
+  return { time, floating: instant === undefined };
+}
+
 type FilterHandler = Exclude<FilterImplOptions, { raw: boolean }>;
+
+/** The first two print without escaping, and the rest read files. */
+const REFUSED_TAGS = ['echo', 'cycle', 'include', 'render', 'layout', 'block'];
 
 function createEngine(outputEscape: (value: unknown) => string): Liquid {
   const engine = new Liquid({
@@ -61,14 +79,13 @@ function createEngine(outputEscape: (value: unknown) => string): Liquid {
     memoryLimit: 5_000_000,
     renderLimit: 3000,
   });
-  // The first two print without escaping, and the rest read files.
-  for (const tag of ['echo', 'cycle', 'include', 'render', 'layout', 'block']) delete engine.tags[tag];
+  for (const tag of REFUSED_TAGS) delete engine.tags[tag];
 
-  // A calendar day or a wall-clock time belongs to no zone: shifting it could print the day before.
   const date = engine.filters.date as FilterHandler;
   engine.registerFilter('date', function (value, format, zone) {
-    const [, day, clock = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*))?$/.exec(String(value)) ?? [];
-    return day ? date.call(this, `${day}T${clock}Z`, format, 0) : date.call(this, value, format, zone);
+    if (value === null || value === undefined || value === '') return '';
+    const { time, floating } = readDate(value);
+    return date.call(this, new Date(time), format, floating ? 0 : zone);
   });
   for (const name of ['date_to_string', 'date_to_long_string', 'date_to_rfc822', 'date_to_xmlschema'])
     delete engine.filters[name];
@@ -81,18 +98,26 @@ ENGINES.html.registerFilter('newline_to_br', (value) => new Markup(printHtml(val
 
 const parsedTemplates = new Map<string, Template[]>();
 
-export function render(medium: Medium, source: string, scope: object, timeZone: string): Rendered {
+export function render(medium: Medium, source: string, scope: object, timeZone: string, locale = 'en-US'): Rendered {
   const engine = ENGINES[medium];
   try {
     const template = parsedTemplates.get(medium + source) ?? engine.parse(source);
     parsedTemplates.set(medium + source, template);
-    const context = new Context(scope, { ...engine.options, timezoneOffset: timeZone }, { sync: true }, { liquid: engine });
+    const context = new Context(
+      scope,
+      { ...engine.options, timezoneOffset: timeZone, locale },
+      { sync: true },
+      { liquid: engine },
+    );
     return { text: engine.renderSync(template, context) };
   } catch (error) {
     if (!LiquidError.is(error)) throw error;
     return { fault: faultOf(error) };
   }
 }
+
+/** Every variable that a template reads from its scope, in whichever branch. */
+export const variablesIn = (source: string): string[] => ENGINES.html.globalFullVariablesSync(source, { partials: false });
 
 function faultOf(error: LiquidError): TemplateFault {
   const [line = 1] = error.token.getPosition();
@@ -105,6 +130,8 @@ function faultOf(error: LiquidError): TemplateFault {
     return { line, missing, cause: `uses ${missing}, which is missing` };
   }
   if (error.originalError instanceof Unprintable) return { line, cause: `prints ${written}, which ${message}` };
+  const refused = REFUSED_TAGS.find((tag) => message.includes(`tag "${tag}" not found`));
+  if (refused) return { line, cause: `uses the tag ${refused}, which Postroom does not allow` };
   if (error.name !== 'RenderError') return { line, cause: `is not valid Liquid: ${message}` };
   return { line, cause: /limit exceeded/.test(message) ? 'makes too much output' : `cannot evaluate ${written}` };
 }

@@ -2,24 +2,31 @@ import { closest, distance } from 'fastest-levenshtein';
 import { type Envelope, type Event, type Recipient, readEvent } from '../contract/event.ts';
 import type { Content } from '../contract/notification.ts';
 import { type Checked, invalid, type Problem } from '../contract/problem.ts';
-import type { CompiledCatalog, Type } from './compiled.ts';
+import { DAY } from '../contract/time.ts';
+import { type CompiledCatalog, type Type, typeNamed } from './compiled.ts';
 import type { TemplateFault } from './liquid.ts';
-import { renderKey, renderMail, SAMPLE_USER } from './render.ts';
+import { KEYS, renderKey, renderMail, SAMPLE_USER, sampleScope } from './render.ts';
 
 /** A notification that an event asks for. The ledger decides whether it is new. */
 export interface Draft {
   type: Type;
   dedupKey: string;
+  cancelKey?: string;
   content: Content;
-  eventId: string;
-  campaign?: string;
+  event: Event;
 }
 
-/** With no drafts, the event is rejected. With both, one bad recipient has not stopped the others. */
+/** An event with only problems is rejected. With drafts too, one bad recipient has not stopped the others. */
 export interface Plan {
+  event?: Event;
   drafts: Draft[];
+  cancellations: { type: string; key: string }[];
   problems: Problem[];
 }
+
+export const isAccepted = ({ drafts, cancellations }: Plan): boolean => drafts.length + cancellations.length > 0;
+
+const FURTHEST_AHEAD = 366 * DAY;
 
 export function suggestion(word: string, known: string[]): string {
   const nearest = known.length > 0 && word.length < 256 ? closest(word, known) : '';
@@ -29,47 +36,74 @@ export function suggestion(word: string, known: string[]): string {
 
 /** Checks an event against the catalog. The gateway and intake both ask this, so they cannot disagree. */
 export function planEvent(catalog: CompiledCatalog, envelope: Envelope, now: number): Plan {
+  const reject = (problem: Problem): Plan => ({ drafts: [], cancellations: [], problems: [problem] });
   const name = envelope['detail-type'];
-  const types = catalog.types.filter((type) => type.event === name);
-  if (types.length === 0) {
-    const hint = suggestion(
-      name,
-      catalog.types.map((type) => type.event),
-    );
-    return { drafts: [], problems: [invalid('event_type', `is not an event in the catalog.${hint}`, 'unknown_event_type')] };
+  const triggered = catalog.types.filter((type) => type.event === name && !type.when);
+  const cancelled = catalog.types.filter((type) => type.cancelOn.includes(name));
+  if (triggered.length + cancelled.length === 0) {
+    const known = catalog.types.flatMap((type) => [type.event, ...type.cancelOn]);
+    return reject(invalid('event_type', `is not an event in the catalog.${suggestion(name, known)}`, 'unknown_event_type'));
   }
-  const event = readEvent(envelope);
-  if (event.problem) return { drafts: [], problems: [event.problem] };
+  const read = readEvent(envelope);
+  if (read.problem) return reject(read.problem);
+  const event = read.value;
+  if (triggered.length > 0 && event.recipients.length === 0) return reject(invalid('to', 'is required'));
+  if (Number(event.sendAt) > now + FURTHEST_AHEAD) return reject(invalid('send_at', 'must be within a year'));
 
-  const age = now - (event.value.timestamp ?? Date.parse(envelope.time));
-  const results = event.value.recipients.flatMap((recipient): Checked<Draft>[] =>
-    recipient.problem ? [recipient] : types.map((type) => draft(type, event.value, recipient.value, age)),
-  );
+  const age = now - (event.timestamp ?? Date.parse(envelope.time));
+  const recipients = event.recipients.flatMap((recipient) => (recipient.problem ? [] : recipient.value));
+  const drafts = recipients.flatMap((recipient) => triggered.map((type) => draft(catalog, type, event, recipient, age)));
+  const subjects = recipients.length > 0 ? recipients : [{ user: {}, data: event.data, field: 'to' }];
+  const cancellations = cancelled.flatMap((type) => subjects.map((subject) => cancellation(type, event, subject)));
+  const values = <T>(results: Checked<T>[]): T[] => results.flatMap((result) => (result.problem ? [] : [result.value]));
   return {
-    drafts: results.flatMap((result) => (result.problem ? [] : result.value)),
-    problems: results.flatMap((result) => result.problem ?? []),
+    event,
+    drafts: values(drafts),
+    cancellations: [...new Map(values(cancellations).map((one) => [JSON.stringify(one), one])).values()],
+    problems: [...event.recipients, ...drafts, ...cancellations].flatMap((result) => result.problem ?? []),
   };
 }
 
-function draft(type: Type, event: Event, { user, data, field }: Recipient, age: number): Checked<Draft> {
+const refusal = (type: Type, part: string, fault: TemplateFault, code: string, where: string): { problem: Problem } => ({
+  problem: {
+    status: 422,
+    code,
+    field: fault.missing ?? 'data',
+    detail: `The ${part} of ${type.name} ${fault.cause}${where === 'to' ? '' : ` (for ${where})`}`,
+  },
+});
+
+function cancellation(type: Type, event: Event, { user, data, field }: Recipient): Checked<Plan['cancellations'][number]> {
+  const key = renderKey(type.cancelKey ?? '', { user, data }, event.id);
+  return key.fault ? refusal(type, 'cancelKey', key.fault, 'invalid_key', field) : { value: { type: type.name, key: key.text } };
+}
+
+function draft(
+  catalog: CompiledCatalog,
+  type: Type,
+  event: Event,
+  { user, data, field }: Recipient,
+  age: number,
+): Checked<Draft> {
   if (age >= type.retainFor) {
     return {
       problem: invalid('timestamp', `is older than ${type.name} is retained, so a repeat could not be recognised`, 'too_old'),
     };
   }
-  const refuse = (part: string, fault: TemplateFault, code: string): Checked<Draft> => ({
-    problem: {
-      status: 422,
-      code,
-      field: fault.missing ?? 'data',
-      detail: `The ${part} of ${type.name} ${fault.cause} (for ${field})`,
-    },
-  });
-  const key = type.dedupKey === undefined ? { text: event.id } : renderKey(type.dedupKey, { user, data }, event.id);
-  if (key.fault) return refuse('dedupKey', key.fault, 'invalid_key');
+  const keys: Partial<Record<(typeof KEYS)[number], string>> = {};
+  for (const part of KEYS) {
+    const key = type[part] === undefined ? undefined : renderKey(type[part], { user, data }, event.id);
+    if (key?.fault) return refusal(type, part, key.fault, 'invalid_key', field);
+    keys[part] = key?.text;
+  }
+  const content = { user, data, group: keys.groupBy };
 
-  // Only a user_id can bring a profile, so without one the inline fields are all there will be.
-  const { fault } = renderMail(type.email, { data, user: user.user_id ? { ...SAMPLE_USER, ...user } : user }, 'UTC');
-  if (fault) return refuse(fault.part, fault, fault.missing ? 'missing_variable' : 'render_error');
-  return { value: { type, dedupKey: key.text, content: { user, data }, eventId: event.id, campaign: event.campaign } };
+  // Its digest is tried too, so that one bad item cannot fail a mail that holds many.
+  for (const sent of [type, typeNamed(catalog, type.into) ?? []].flat()) {
+    // Only a user_id can bring a profile, so without one the inline fields are all there will be.
+    const scope = sampleScope(sent, type.name, { ...content, user: user.user_id ? { ...SAMPLE_USER, ...user } : user });
+    const { fault } = renderMail(sent, scope, 'UTC');
+    if (fault) return refusal(sent, fault.part, fault, fault.missing ? 'missing_variable' : 'render_error', field);
+  }
+  return { value: { type, dedupKey: keys.dedupKey ?? event.id, cancelKey: keys.cancelKey, content, event } };
 }

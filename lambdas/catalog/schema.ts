@@ -1,10 +1,11 @@
 import * as v from 'valibot';
 import { parseMailbox } from '../contract/address.ts';
 import { CLASSES, type Class } from '../contract/classes.ts';
+import { DailyWindow, parseClock, parseWeekly } from '../contract/clock.ts';
 import type { Data } from '../contract/event.ts';
 import { isObject, parsed } from '../contract/problem.ts';
 import { parseDuration } from '../contract/time.ts';
-import { TimeZone } from '../contract/user.ts';
+import { Locale, TimeZone } from '../contract/user.ts';
 
 /** Keys of the catalog language that nothing obeys yet. Accepting one would promise what we do not do. */
 const NotYet = v.optional(v.never('is not supported yet. Remove it: Postroom refuses a key that it would not obey'));
@@ -46,44 +47,114 @@ const Email = v.pipe(
 
 const Channels = v.strictObject({ email: Email, ...notYet('inbox', 'push', 'sms', 'kakao', 'webhook') });
 
+/** `false` turns a class's default off. */
+const orOff = <S extends v.GenericSchema>(
+  schema: S,
+): v.GenericSchema<v.InferInput<S> | false | undefined, v.InferOutput<S> | false | undefined> &
+  v.OptionalSchema<v.GenericSchema, undefined> =>
+  v.optional(v.lazy((input) => (input === false ? v.literal(false) : schema))) as never;
+
+const Count = v.pipe(
+  v.number(),
+  v.check((n) => Number.isInteger(n) && n >= 1 && n <= 1000, 'must be a whole number from 1 to 1000'),
+);
+const EventName = v.pipe(
+  v.string(),
+  v.trim(),
+  v.nonEmpty(),
+  v.maxLength(128),
+  v.excludes('*', 'must be one name; there are no wildcards'),
+);
+const Key = v.optional(v.string('must be text. Put quotes round text that begins with {{'));
+const byLocale = <S extends v.GenericSchema>(
+  entry: S,
+): v.GenericSchema<Record<string, v.InferInput<S>>, Record<string, v.InferOutput<S>>> =>
+  v.pipe(
+    v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from language tags to entries'),
+    v.record(Locale, entry),
+  );
+
+const Cap = v.strictObject({ limit: Count, per: Duration });
+
+/** What a type and a digest have in common. */
+const SENDING = {
+  topic: v.optional(v.string()),
+  locales: v.optional(byLocale(Channels), {}),
+  from: v.optional(Mailbox),
+  replyTo: v.optional(Mailbox),
+  layout: orOff(Template),
+  retries: v.optional(v.pipe(v.array(Duration), v.maxLength(20))),
+  expiresAfter: v.optional(Duration),
+  retainFor: v.optional(Duration),
+  quietHours: orOff(DailyWindow),
+  loopLimit: orOff(Count),
+};
+
 const TypeEntry = v.strictObject({
-  event: v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(128)),
+  event: EventName,
   class: parsed(
     (text) => CLASSES.find((name) => name === text.trim().toLowerCase()),
     `must be one of ${CLASSES.join(', ')}`,
   ) as v.GenericSchema<Class>,
-  topic: v.optional(v.string()),
-  dedupKey: v.optional(v.string('must be text. Put quotes round text that begins with {{')),
   example: v.custom<Data>(isObject, 'must be a map of sample data; {} if the templates use none'),
-  channels: Channels,
-  from: v.optional(Mailbox),
-  replyTo: v.optional(Mailbox),
-  layout: v.optional(v.union([v.literal(false), Template], `${TEMPLATE_RULE}, or false for none`)),
-  retries: v.optional(v.pipe(v.array(Duration), v.maxLength(20))),
-  expiresAfter: v.optional(Duration),
-  retainFor: v.optional(Duration),
-  ...notYet('locales', 'fallback', 'critical', 'delay', 'cancelKey', 'cancelOn', 'into', 'groupBy'),
-  ...notYet('quietHours', 'frequencyCap', 'repeatWindow', 'mayFollow', 'approval', 'loopLimit'),
+  channels: v.optional(Channels),
+  ...SENDING,
+  dedupKey: Key,
+  frequencyCap: orOff(Cap),
+  repeatWindow: orOff(Duration),
+  delay: v.optional(Duration),
+  cancelKey: Key,
+  cancelOn: v.optional(v.array(EventName), []),
+  into: v.optional(v.string()),
+  groupBy: Key,
+  mayFollow: v.optional(v.array(v.string()), []),
+  approval: v.optional(v.literal('required')),
+  ...notYet('fallback', 'critical'),
 });
 
-const Topic = v.strictObject({ label: v.pipe(v.string(), v.nonEmpty()), subscribedByDefault: v.boolean() });
+const When = v.strictObject({
+  window: v.optional(Duration),
+  daily: v.optional(parsed(parseClock, 'must be a time on the 24-hour clock, such as "09:00"')),
+  weekly: v.optional(parsed(parseWeekly, 'must be a day and a time, such as "mon 08:00"')),
+});
+
+const DigestEntry = v.strictObject({
+  when: v.pipe(
+    When,
+    v.check((when) => Object.keys(when).length === 1, 'needs one of window, daily and weekly'),
+  ),
+  channels: Channels,
+  ...SENDING,
+});
+
+const Label = v.pipe(v.string(), v.nonEmpty());
+const Topic = v.strictObject({
+  label: Label,
+  subscribedByDefault: v.boolean(),
+  locales: v.optional(byLocale(v.strictObject({ label: Label })), {}),
+});
 
 export const CatalogSchema = v.strictObject({
   from: Mailbox,
   timeZone: v.optional(TimeZone, 'UTC'),
   layout: v.optional(Template),
+  loopLimit: orOff(Count),
   topics: v.nullish(map(Topic), {}),
   types: v.pipe(
     map(TypeEntry),
     v.check((types) => Object.keys(types).length > 0, 'needs at least one type'),
   ),
-  ...notYet('events', 'digests', 'loopLimit'),
+  digests: v.nullish(map(DigestEntry), {}),
+  ...notYet('events'),
 });
 
 /** A catalog as its author writes it. */
 export type CatalogDefinition = v.InferInput<typeof CatalogSchema>;
 export type CheckedCatalog = v.InferOutput<typeof CatalogSchema>;
-export type TypeEntry = v.InferOutput<typeof TypeEntry>;
+/** A type, or a digest with what it implies filled in. */
+export type Entry = v.InferOutput<typeof TypeEntry> & Partial<Pick<v.InferOutput<typeof DigestEntry>, 'when'>>;
 export type Template = v.InferOutput<typeof Template>;
 
-export const KNOWN_KEYS = [CatalogSchema, TypeEntry, Channels, Email, Topic].flatMap((schema) => Object.keys(schema.entries));
+export const KNOWN_KEYS = [CatalogSchema, TypeEntry, DigestEntry, When, Cap, Channels, Email, Topic].flatMap((schema) =>
+  Object.keys(schema.entries),
+);

@@ -23,19 +23,23 @@ export type Data = Record<string, unknown>;
 const Data = v.nullish(v.custom<Data>(isObject, 'must be an object'), () => ({}));
 const NotYet = v.nullish(v.never('is not supported yet'));
 
+const Instant = v.nullish(parsed(parseInstant, 'must be an ISO 8601 time with an offset, such as 2027-03-01T12:00:00Z'));
+
 const Detail = v.strictObject({
   event_id: Id,
   event_type: v.optional(v.string()),
-  to: v.pipe(
-    v.unknown(),
-    v.check((to) => !Array.isArray(to) || to.length > 0, 'must name at least one recipient'),
-    v.check((to) => !Array.isArray(to) || to.length <= MAX_RECIPIENTS, `must name at most ${MAX_RECIPIENTS} recipients`),
+  to: v.optional(
+    v.pipe(
+      v.unknown(),
+      v.check((to) => !Array.isArray(to) || to.length > 0, 'must name at least one recipient'),
+      v.check((to) => !Array.isArray(to) || to.length <= MAX_RECIPIENTS, `must name at most ${MAX_RECIPIENTS} recipients`),
+    ),
   ),
   data: Data,
-  timestamp: v.nullish(parsed(parseInstant, 'must be an ISO 8601 time with an offset, such as 2027-03-01T12:00:00Z')),
+  timestamp: Instant,
   campaign: v.nullish(Id),
-  send_at: NotYet,
-  caused_by: NotYet,
+  send_at: Instant,
+  caused_by: v.nullish(v.pipe(v.string(), v.regex(/^\S{1,100}$/, 'must be a notification_id'))),
   attachments: NotYet,
 });
 
@@ -53,6 +57,10 @@ export interface Event {
   id: string;
   timestamp?: number;
   campaign?: string;
+  sendAt?: number;
+  causedBy?: string;
+  data: Data;
+  /** Empty if the event has no `to`, which only one that cancels may omit. */
   recipients: Checked<Recipient>[];
 }
 
@@ -75,14 +83,26 @@ export function readEvent(envelope: Envelope): Checked<Event> {
 
   const detail = check(Detail, envelope.detail);
   if (detail.problem) return detail;
-  const { event_id, event_type, to, data, timestamp, campaign } = detail.value;
+  const { event_id, event_type, to, data, timestamp, campaign, send_at, caused_by } = detail.value;
   if (event_type !== undefined && event_type !== envelope['detail-type']) {
     return { problem: invalid('event_type', 'differs from the detail-type of the EventBridge event') };
   }
   const recipients = Array.isArray(to)
     ? to.map((one, index) => readRecipient(one, data, `to[${index}]`))
-    : [readRecipient(to, data, 'to')];
-  return { value: { id: event_id, timestamp: timestamp ?? undefined, campaign: campaign ?? undefined, recipients } };
+    : to == null
+      ? []
+      : [readRecipient(to, data, 'to')];
+  return {
+    value: {
+      id: event_id,
+      timestamp: timestamp ?? undefined,
+      campaign: campaign ?? undefined,
+      sendAt: send_at ?? undefined,
+      causedBy: caused_by ?? undefined,
+      data,
+      recipients,
+    },
+  };
 }
 
 function readRecipient(input: unknown, shared: Data, field: string): Checked<Recipient> {

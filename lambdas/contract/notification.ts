@@ -16,7 +16,9 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
-export type Channel = 'email';
+/** Preferences can name any of these. Only email is sent so far. */
+export const CHANNELS = ['email', 'inbox', 'push', 'sms', 'kakao', 'webhook'] as const;
+export type Channel = (typeof CHANNELS)[number];
 
 /** The provider's own trouble. It delays a notification and spends none of its attempts. */
 export type Obstacle = 'throttled' | 'provider_paused';
@@ -31,18 +33,26 @@ export interface Attempt {
   at: number;
   provider: string;
   /** The hash of the address written to. A profile's address may change between attempts. */
-  to: string;
+  to?: string;
   /** Absent while the call is under way. */
   outcome?: SendOutcome['kind'];
   code?: string;
   messageId?: string;
 }
 
-export type Ruling =
-  | { verdict: 'deferred'; reason: 'backoff' | Obstacle; until: number; detail?: string }
-  | { verdict: 'skipped'; reason: 'suppressed' | 'unsubscribed' | 'no_address'; detail?: string }
-  | { verdict: 'failed'; reason: 'render_error' | 'retries_exhausted' | 'expired' | 'type_removed'; detail?: string }
-  | { verdict: 'unconfirmed' | 'send_again'; reason?: undefined; detail: string };
+/** What a rule looked at. It goes into the evidence, so it holds no address and no template data. */
+export type Inputs = Record<string, string | number | boolean | undefined>;
+
+export type SkipReason =
+  'suppressed' | 'unsubscribed' | 'frequency_cap' | 'repeat_window' | 'digested' | 'no_address' | 'not_allowed' | 'cancelled';
+
+export type Ruling = { detail?: string; inputs?: Inputs } & (
+  | { verdict: 'deferred'; reason: 'scheduled' | 'quiet_hours' | 'backoff' | 'campaign_paused' | Obstacle; until: number }
+  | { verdict: 'held'; reason: 'approval_required' | 'loop_guard' }
+  | { verdict: 'skipped'; reason: SkipReason }
+  | { verdict: 'failed'; reason: 'render_error' | 'retries_exhausted' | 'expired' | 'type_removed' }
+  | { verdict: 'allowed' | 'unconfirmed' | 'send_again' | 'approved' | 'retried'; reason?: undefined }
+);
 
 /** A ruling, with when it was made and how many attempts came before it. */
 export type Decision = Ruling & { at: number; after: number };
@@ -53,10 +63,20 @@ export interface Notification {
   class: Class;
   channel: Channel;
   event: string;
-  eventId: string;
-  dedupKey: string;
+  /** Absent, with the user and the address, once `erased`. */
+  eventId?: string;
+  dedupKey?: string;
   userId?: string;
   campaign?: string;
+  /** How often the campaign had been resumed when this was sent. */
+  round?: number;
+  /** The hash of the rendered `cancelKey`. */
+  cancelKey?: string;
+  /** How many notifications led to this one, each by `caused_by`. */
+  depth?: number;
+  /** For a digest: how many items it has. */
+  total?: number;
+  erased?: true;
   /** Masked. Known from intake if the event names it, else from the first look at the profile. */
   address?: string;
   addressHash?: string;
@@ -64,12 +84,16 @@ export interface Notification {
   templateVersion: string;
   basis: string;
   createdAt: number;
+  /** The event's `timestamp` or, if that is absent or in the future, its arrival. */
+  happenedAt: number;
+  /** From `send_at`, `delay` or a digest's schedule. */
+  notBefore?: number;
   /** Nothing is decided before this: the end of a wait, or of the lease of a call under way. */
   dueAt: number;
   expiresAt: number;
   retainUntil: number;
-  /** True when no lane message waits for `dueAt`, so that sweep must wake it. */
-  parked?: boolean;
+  /** Set when no lane message waits, so that sweep must wake it: at `dueAt`, or when its campaign is no longer paused. */
+  parked?: true | 'campaign';
   attempts: Attempt[];
   receipts: { attempt: string; kind: ReceiptKind; at: number }[];
   decisions: Decision[];
@@ -79,6 +103,15 @@ export interface Notification {
 export interface Content {
   user: User;
   data: Data;
+  /** The rendered `groupBy`. */
+  group?: string;
+}
+
+/** One notification, as it waits in a digest. */
+export interface DigestItem extends Content {
+  type: string;
+  eventId?: string;
+  at: number;
 }
 
 /** What a lane's queue holds: a hint to look at one notification. */

@@ -1,12 +1,21 @@
 export const GATEWAY_ROUTES = ['POST /v1/events', 'POST /v1/feeds/{name}'] as const;
 
+// These are in sent mail, so they can never change.
+export const PORTAL_ROUTES = ['GET /u/{token}', 'POST /u/{token}', 'GET /p/{token}', 'POST /p/{token}'] as const;
+
 // An HTTP API decodes %2F before it routes, so ids that may hold a slash need a greedy parameter.
 export const API_ROUTES = [
   'GET /v1/events/{event_id+}',
   'GET /v1/notifications',
   'GET /v1/notifications/{id}',
-  'GET /v1/users/{user_id+}',
-  'PATCH /v1/users/{user_id+}',
+  'POST /v1/notifications/{id}/{action}',
+  'POST /v1/cancellations',
+  'GET /v1/users/{path+}',
+  'PATCH /v1/users/{path+}',
+  'DELETE /v1/users/{path+}',
+  'GET /v1/campaigns',
+  'GET /v1/campaigns/{path+}',
+  'POST /v1/campaigns/{path+}',
   'GET /v1/suppressions',
   'GET /v1/suppressions/{address+}',
   'PUT /v1/suppressions/{address+}',

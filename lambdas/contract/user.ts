@@ -28,7 +28,7 @@ export const TimeZone = parsed(
 
 export const Email = parsed(bareAddress, 'must be one email address, with only ASCII before the @');
 
-const Locale = parsed(
+export const Locale = parsed(
   (tag) => (tag.length > 35 ? undefined : canonical(() => Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0])),
   'must be a language tag, such as ko or en-GB',
 );

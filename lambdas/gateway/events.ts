@@ -1,5 +1,5 @@
 import { type CompiledCatalog, trackOf } from '../catalog/compiled.ts';
-import { planEvent } from '../catalog/plan.ts';
+import { isAccepted, planEvent } from '../catalog/plan.ts';
 import type { Track } from '../contract/classes.ts';
 import { type Envelope, MAX_EVENT_BYTES, tooLarge } from '../contract/event.ts';
 import { invalid, isObject, parseJson } from '../contract/problem.ts';
@@ -7,7 +7,7 @@ import { iso } from '../contract/time.ts';
 import { headerFault, verifyStandardWebhook } from '../feeds/standard-webhooks.ts';
 import { json, type Reply, type Request, rawBody, refuse } from '../runtime/http.ts';
 import type { Queue } from '../runtime/queue.ts';
-import type { SigningSecret } from './secret.ts';
+import type { SigningSecret } from '../runtime/secret.ts';
 import { badSignature } from './unauthorized.ts';
 
 export interface EventNeeds {
@@ -31,10 +31,9 @@ export async function acceptEvent({ catalog, secret, queues }: EventNeeds, reque
   if (typeof type !== 'string') return refuse(invalid('event_type', 'is required, as a string'));
 
   const envelope: Envelope = { 'detail-type': type, time: iso(now), detail };
-  const { drafts, problems } = planEvent(catalog, envelope, now);
-  const [first] = drafts;
-  if (!first) return refuse(problems[0] ?? invalid('to', 'names nobody'));
+  const plan = planEvent(catalog, envelope, now);
+  if (!isAccepted(plan)) return refuse(plan.problems[0] ?? invalid('to', 'names nobody'));
 
   await queues[trackOf(catalog, type)].send(envelope);
-  return json(202, { event_id: first.eventId, status: 'accepted', problems });
+  return json(202, { event_id: plan.event?.id, status: 'accepted', problems: plan.problems });
 }

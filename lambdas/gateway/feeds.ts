@@ -8,7 +8,7 @@ import { confirmSubscription, verifySns } from '../feeds/sns.ts';
 import { affectsStatus } from '../policy/status.ts';
 import { json, notFound, type Reply, type Request, rawBody, refuse } from '../runtime/http.ts';
 import type { Queue } from '../runtime/queue.ts';
-import { SigningSecret } from './secret.ts';
+import { SigningSecret } from '../runtime/secret.ts';
 import { badSignature } from './unauthorized.ts';
 
 /** SNS's 256 KB message can double when it is escaped into its envelope. */

@@ -4,9 +4,9 @@ import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { replies, route } from '../runtime/http.ts';
 import { Queue } from '../runtime/queue.ts';
+import { SigningSecret } from '../runtime/secret.ts';
 import { acceptEvent } from './events.ts';
 import { acceptReceipt, openFeeds } from './feeds.ts';
-import { SigningSecret } from './secret.ts';
 
 const events = {
   catalog: loadCatalog(),

@@ -1,6 +1,7 @@
 import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { planEvent } from '../catalog/plan.ts';
+import { isAccepted, planEvent } from '../catalog/plan.ts';
 import { type Envelope, eventIdOf } from '../contract/event.ts';
+import { hash } from '../contract/hash.ts';
 import type { LaneMessage, Notification } from '../contract/notification.ts';
 import { isObject, parseJson } from '../contract/problem.ts';
 import { DAY } from '../contract/time.ts';
@@ -19,7 +20,8 @@ export interface IntakeNeeds {
   rejected: Queue;
 }
 
-const REJECTIONS_KEPT = 30 * DAY;
+/** For an event that was rejected, or only cancels. */
+const EVENTS_KEPT = 30 * DAY;
 const PROBLEMS_KEPT = 100;
 
 const isEnvelope = (value: unknown): value is Envelope & { id?: string } =>
@@ -34,21 +36,28 @@ export async function takeEvent({ catalog, ledger, securityLane, rejected }: Int
   }
   const envelope = parsed.value;
   const now = Date.now();
-  const { drafts, problems } = planEvent(catalog, envelope, now);
+  const plan = planEvent(catalog, envelope, now);
+  const { problems } = plan;
   const event = envelope['detail-type'];
-  const notifications = await createNotifications(ledger, drafts, {
-    event,
-    arrivedAt: Math.min(now, Date.parse(envelope.time)),
-    now,
-  });
-
-  const notificationIds = notifications.map(({ id }) => id);
-  const retainUntil = Math.max(problems.length > 0 ? now + REJECTIONS_KEPT : 0, ...notifications.map((one) => one.retainUntil));
   // With no event_id of its own, an event can be found under the id that PutEvents returned.
   const eventId = eventIdOf(envelope.detail) ?? String(envelope.id);
+  const happenedAt = Math.min(now, Date.parse(envelope.time), plan.event?.timestamp ?? now);
+
+  await together(
+    plan.cancellations.map(({ type, key }) => ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId })),
+  );
+  const causedBy = plan.event?.causedBy;
+  const cause = causedBy === undefined ? undefined : ((await ledger.notifications.get(causedBy)) ?? { id: causedBy });
+  const notifications = await createNotifications(ledger, plan.drafts, { event, happenedAt, cause, now });
+
+  const notificationIds = notifications.map(({ id }) => id);
+  const floor = problems.length > 0 || notifications.length === 0 ? now + EVENTS_KEPT : 0;
+  const retainUntil = Math.max(floor, ...notifications.map((one) => one.retainUntil));
+  const sighting = { event, at: now, accepted: isAccepted(plan), notificationIds, problems: problems.slice(0, PROBLEMS_KEPT) };
   await together([
     securityLane?.sendAll(notifications.filter(isUrgent).map(({ id }): LaneMessage => ({ v: 1, id }))),
-    ledger.events.record(eventId, { event, at: now, notificationIds, problems: problems.slice(0, PROBLEMS_KEPT) }, retainUntil),
+    ledger.events.record(eventId, sighting, retainUntil),
+    ledger.erasure.applyTo(notifications),
   ]);
   if (problems.length === 0) return;
   await rejected.sendText(body);

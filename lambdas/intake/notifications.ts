@@ -1,16 +1,19 @@
-import { preferenceBasis } from '../catalog/compiled.ts';
 import type { Draft } from '../catalog/plan.ts';
 import { addressHash } from '../contract/address.ts';
+import { hash } from '../contract/hash.ts';
 import type { Notification } from '../contract/notification.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { withAddress } from '../policy/transitions.ts';
+import { newNotification } from '../policy/birth.ts';
+import { type Cause, depthAfter, holdFor } from '../policy/loops.ts';
+import { withAddress, withRuling } from '../policy/transitions.ts';
 import { chunks, together } from '../runtime/async.ts';
 
-interface Arrival {
+export interface Arrival {
   event: string;
-  /** When the bus or the gateway took the event. Expiry counts from here, so that a redrive cannot revive stale mail. */
-  arrivedAt: number;
+  /** The event's own time, or else when the bus or the gateway took it. */
+  happenedAt: number;
+  cause?: Cause;
   now: number;
 }
 
@@ -41,43 +44,39 @@ async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival):
   );
   const [lead] = [...addressed.values(), drafts].flat();
   if (!lead) return [];
-  const create = (id: string, draft: Draft): Promise<Notification> =>
-    ledger.notifications.create(fromDraft(id, draft, arrival), draft.content);
+  const create = async (id: string, draft: Draft): Promise<{ notification: Notification; isNew: boolean }> => {
+    const fresh = fromDraft(id, draft, arrival);
+    const { written, row } = await ledger.notifications.create(fresh, draft.content);
+    return { notification: row ?? fresh, isNew: written };
+  };
 
-  const first = await create(idOf(lead), lead);
-  if (addressed.size < 2) return [first];
+  const { notification: first, isNew } = await create(idOf(lead), lead);
+  await ledger.cancellations.noteNewest(first, isNew);
+  if (addressed.size < 2 || first.erased) return [first];
   const others = [...addressed].filter(([address]) => address !== first.addressHash);
-  return [
-    first,
-    ...(await together(others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)))),
-  ];
+  const further = await together(others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)));
+  return [first, ...further.map(({ notification }) => notification)];
 }
 
 function fromDraft(
   id: string,
-  { type, dedupKey, content, eventId, campaign }: Draft,
-  { event, arrivedAt, now }: Arrival,
+  { type, dedupKey, cancelKey, content, event }: Draft,
+  { happenedAt, cause, now, ...arrival }: Arrival,
 ): Notification {
-  const notification: Notification = {
+  const origin = {
     id,
-    type: type.name,
-    class: type.class,
-    channel: 'email',
-    event,
-    eventId,
+    event: arrival.event,
+    eventId: event.id,
     dedupKey,
     userId: content.user.user_id,
-    campaign,
-    policyVersion: type.policyVersion,
-    templateVersion: type.templateVersion,
-    basis: preferenceBasis(type),
-    createdAt: now,
-    dueAt: arrivedAt,
-    expiresAt: arrivedAt + type.expiresAfter,
-    retainUntil: now + type.retainFor,
-    attempts: [],
-    receipts: [],
-    decisions: [],
+    campaign: event.campaign,
+    cancelKey: cancelKey && hash(cancelKey),
+    depth: depthAfter(cause),
+    happenedAt,
   };
-  return withAddress(notification, content.user.email);
+  // Expiry counts from here, so that neither a redrive nor a replayed outbox can revive stale mail.
+  const firstDue = event.sendAt === undefined ? happenedAt + (type.delay ?? 0) : Math.max(event.sendAt, happenedAt);
+  const notification = withAddress(newNotification(type, origin, firstDue, now), content.user.email);
+  const hold = holdFor(type, cause);
+  return hold ? withRuling(notification, hold, now) : notification;
 }

@@ -1,6 +1,6 @@
 import type { Class } from '../contract/classes.ts';
 import { together } from '../runtime/async.ts';
-import { everyShard, indexKeys, keys, prefixes } from './keys.ts';
+import { CHORES, everyShard, indexKeys, keys, prefixes } from './keys.ts';
 import { PRESUMED_LOST_AFTER } from './notifications.ts';
 import type { Row, Table } from './table.ts';
 
@@ -9,9 +9,15 @@ export type DueEntry = Row & { dueKey: string; wakeAt: number };
 /** The due index as it stood when a sweep began. */
 export interface DueView {
   hasOpen(klass: Class): boolean;
-  /** Up to `limit` entries whose time has come, longest overdue first. */
-  overdue(klass: Class, parked: boolean, limit: number): Promise<DueEntry[]>;
+  /** Up to `limit` of a lane's entries that are due by `time`, longest overdue first. `waiting` is `queued` or `parked`. */
+  overdue(klass: Class, waiting: string, time: number, limit: number): Promise<DueEntry[]>;
+  /** The same, for what waits for the campaign of a chore. */
+  waitingFor(klass: Class, campaign: DueEntry, time: number, limit: number): Promise<DueEntry[]>;
+  /** Erasures to finish, or campaigns to watch. */
+  chores(kind: keyof typeof CHORES): Promise<DueEntry[]>;
 }
+
+const MOST_CHORES = 200;
 
 /** The index of open notifications, by when sweep should look at each. */
 export class Due {
@@ -24,27 +30,37 @@ export class Due {
   /** A small index is read whole, which spares a quiet deployment a query for every shard, every minute. */
   async view(now: number): Promise<DueView> {
     const { rows, next } = await this.#table.scan<DueEntry>({ IndexName: 'due', Limit: 1000 });
-    const read = (partition: string, limit: number): Promise<DueEntry[]> | DueEntry[] =>
+    const read = async (partition: string, time: number, limit: number): Promise<DueEntry[]> =>
       next
         ? this.#table.query<DueEntry>({
             IndexName: 'due',
             KeyConditionExpression: 'dueKey = :partition AND wakeAt <= :now',
-            ExpressionAttributeValues: { ':partition': partition, ':now': now },
+            ExpressionAttributeValues: { ':partition': partition, ':now': time },
             Limit: limit,
           })
-        : rows.filter(({ dueKey, wakeAt }) => dueKey === partition && wakeAt <= now);
-    return {
+        : rows.filter(({ dueKey, wakeAt }) => dueKey === partition && wakeAt <= time);
+    const view: DueView = {
       hasOpen: (klass) => next !== undefined || rows.some(({ dueKey }) => dueKey.startsWith(`${klass}#`)),
-      async overdue(klass, parked, limit) {
-        const partitions = everyShard(prefixes.due(klass, parked));
+      waitingFor: (klass, { pk }, time, limit) => view.overdue(klass, pk.slice(keys.campaign('').pk.length), time, limit),
+      chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
+      async overdue(klass, waiting, time, limit) {
+        const partitions = everyShard(prefixes.due(klass, waiting));
         const share = Math.ceil((2 * limit) / partitions.length);
-        const pages = await together(partitions.map((partition) => read(partition, share)));
+        const pages = await together(partitions.map((partition) => read(partition, time, share)));
         return pages
           .flat()
           .sort((a, b) => a.wakeAt - b.wakeAt)
           .slice(0, limit);
       },
     };
+    return view;
+  }
+
+  async dropChore({ pk, sk, dueKey, wakeAt }: DueEntry): Promise<void> {
+    await this.#table.update(
+      { pk, sk },
+      { remove: ['dueKey', 'wakeAt'], when: 'dueKey = :key AND wakeAt = :at', values: { ':key': dueKey, ':at': wakeAt } },
+    );
   }
 
   /** Notes that a lane message is on its way. False if the entry was stale, as a lagging index's can be. */
@@ -55,7 +71,7 @@ export class Due {
       remove: ['parked'],
       when: 'dueKey = :key AND wakeAt = :at',
       values: {
-        ':queued': indexKeys.sharded(prefixes.due(klass, false), entry.pk),
+        ':queued': indexKeys.sharded(prefixes.due(klass, 'queued'), entry.pk),
         ':later': wakeAt,
         ':key': entry.dueKey,
         ':at': entry.wakeAt,

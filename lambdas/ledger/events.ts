@@ -7,6 +7,7 @@ import { isLive, type Row, type Table, toTtl } from './table.ts';
 export interface Sighting {
   event: string;
   at: number;
+  accepted: boolean;
   notificationIds: string[];
   problems: Problem[];
 }
@@ -21,7 +22,7 @@ export class Events {
   }
 
   record(eventId: string, sighting: Sighting, retainUntil: number): Promise<void> {
-    const key = keys.event(eventId, hash(sighting.event, sighting.notificationIds, sighting.problems));
+    const key = keys.event(eventId, hash(sighting.event, sighting.accepted, sighting.notificationIds, sighting.problems));
     return this.#table.put({ ...key, ...sighting, ttl: toTtl(retainUntil) });
   }
 

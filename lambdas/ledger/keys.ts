@@ -2,6 +2,8 @@
 
 import type { Class } from '../contract/classes.ts';
 import { hash } from '../contract/hash.ts';
+import type { Notification } from '../contract/notification.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../contract/outcomes.ts';
 
 export interface Key {
   pk: string;
@@ -10,12 +12,34 @@ export interface Key {
 
 export const NOTIFICATION = 'notification';
 
+/** The partitions that hold what is known of one person. */
+export const owners = {
+  user: (userId: string): string => `user#${hash(userId)}`,
+  address: (addressHash: string): string => `address#${addressHash}`,
+};
+
+/** A notification belongs to its user or, if it has none, to its address. */
+export const ownerOf = ({ userId, addressHash }: Notification): string | undefined =>
+  userId ? owners.user(userId) : addressHash && owners.address(addressHash);
+
+export const campaignKey = (campaign: string): string => hash(campaign);
+
 export const keys = {
   notification: (id: string): Key => ({ pk: id, sk: NOTIFICATION }),
   content: (id: string): Key => ({ pk: id, sk: 'content' }),
   event: (eventId: string, sighting = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: sighting }),
-  profile: (userId: string): Key => ({ pk: `user#${hash(userId)}`, sk: 'profile' }),
-  suppression: (addressHash: string): Key => ({ pk: `address#${addressHash}`, sk: 'suppression' }),
+  profile: (userId: string): Key => ({ pk: owners.user(userId), sk: 'profile' }),
+  suppression: (addressHash: string): Key => ({ pk: owners.address(addressHash), sk: 'suppression' }),
+  preferences: (owner: string): Key => ({ pk: owner, sk: 'preferences' }),
+  history: (owner: string, at: number, edit: number): Key => ({ pk: owner, sk: HISTORY_PREFIX + ordered(at, edit) }),
+  erasure: (owner: string): Key => ({ pk: owner, sk: 'erased' }),
+  slots: (owner: string, channel: string, pool: string): Key => ({ pk: owner, sk: `slots#${channel}#${pool}` }),
+  newest: (owner: string, type: string, cancelKey: string): Key => ({ pk: owner, sk: `newest#${hash(type, cancelKey)}` }),
+  collecting: (owner: string, digest: string, group = ''): Key => ({ pk: owner, sk: `digest#${hash(digest, group)}` }),
+  item: (digestId: string, at: number, count: number): Key => ({ pk: `items#${digestId}`, sk: ordered(at, count) }),
+  cancel: (cancelKey: string): Key => ({ pk: `cancel#${cancelKey}`, sk: 'cancel' }),
+  campaign: (key: string): Key => ({ pk: `campaign#${key}`, sk: CAMPAIGN_STATE }),
+  counter: (shard: string): Key => ({ pk: shard, sk: 'counts' }),
   quota: (): Key => ({ pk: 'account#ses', sk: 'quota' }),
   pace: (shard: number): Key => ({ pk: `pace#ses#${shard}`, sk: 'pace' }),
   lane: (klass: Class): Key => ({ pk: `lane#${klass}`, sk: 'health#ses' }),
@@ -31,16 +55,23 @@ export const everyShard = (prefix: string): string[] => Array.from({ length: SHA
 
 const sortable = (time: number): string => time.toString(36).padStart(9, '0');
 
+const ordered = (time: number, count: number): string => sortable(time) + count.toString(36).padStart(8, '0');
+
+/** Partitions of the due index that hold sweep's other work. */
+export const CHORES = { erasure: 'erasure', paused: 'campaign#paused', released: 'campaign#released' } as const;
+
 /** What stands before the shard in an index's partition key. */
 export const prefixes = {
-  campaign: (campaign: string): string => hash(campaign),
+  campaign: campaignKey,
   status: (status: string): string => status,
   suppressed: (): string => 'suppressed',
-  due: (klass: Class, parked: boolean): string => `${klass}#${parked ? 'parked' : 'queued'}`,
+  /** `waiting` is `queued`, `parked`, or the key of the paused campaign that it waits for. */
+  due: (klass: Class, waiting: string): string => `${klass}#${waiting}`,
 };
 
 export const indexKeys = {
   user: (userId: string): string => hash(userId),
+  ownedBy: (owner: string): string => owner.slice('user#'.length),
   sharded,
   /** Orders a listing by time, and is unique enough to serve as its cursor. */
   seq: (time: number, id: string): string => sortable(time) + id.slice(-8),

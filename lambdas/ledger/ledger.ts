@@ -1,11 +1,21 @@
+import type { Type } from '../catalog/compiled.ts';
+import type { Notification } from '../contract/notification.ts';
+import type { User } from '../contract/user.ts';
+import { Campaigns } from './campaigns.ts';
+import { Cancellations } from './cancellations.ts';
+import { type Reading, readCircumstances } from './circumstances.ts';
+import { Digests } from './digests.ts';
 import { Due } from './due.ts';
+import { Erasure } from './erasure.ts';
 import { Events } from './events.ts';
 import { Lanes } from './lanes.ts';
 import type { Listing, Paging } from './listing.ts';
 import { Notifications, type Stored } from './notifications.ts';
 import { Pace } from './pace.ts';
+import { PreferenceBook } from './preferences.ts';
 import { Profiles } from './profiles.ts';
 import { type Filter, searchNotifications } from './search.ts';
+import { freeSlot } from './slots.ts';
 import { Suppressions } from './suppressions.ts';
 import { Table } from './table.ts';
 
@@ -14,7 +24,14 @@ export interface Ledger {
   deployment: string;
   notifications: Notifications;
   search(filter: Filter, paging: Paging): Promise<Listing<Stored>>;
+  circumstances(notification: Notification, type: Type | undefined, inline: User): Promise<Reading>;
+  freeSlot(notification: Notification, type: Type, attempt: string): Promise<void>;
   events: Events;
+  preferences: PreferenceBook;
+  cancellations: Cancellations;
+  digests: Digests;
+  campaigns: Campaigns;
+  erasure: Erasure;
   profiles: Profiles;
   suppressions: Suppressions;
   due: Due;
@@ -24,13 +41,21 @@ export interface Ledger {
 
 export function openLedger(tableName: string): Ledger {
   const table = new Table(tableName);
+  const [notifications, suppressions] = [new Notifications(table), new Suppressions(table)];
   return {
     deployment: tableName,
-    notifications: new Notifications(table),
+    notifications,
     search: (filter, paging) => searchNotifications(table, filter, paging),
+    circumstances: (notification, type, inline) => readCircumstances(table, notification, type, inline),
+    freeSlot: (notification, type, attempt) => freeSlot(table, notification, type, attempt),
     events: new Events(table),
+    preferences: new PreferenceBook(table),
+    cancellations: new Cancellations(table),
+    digests: new Digests(table),
+    campaigns: new Campaigns(table),
+    erasure: new Erasure(table, notifications, suppressions),
     profiles: new Profiles(table),
-    suppressions: new Suppressions(table),
+    suppressions,
     due: new Due(table),
     lanes: new Lanes(table),
     pace: new Pace(table),

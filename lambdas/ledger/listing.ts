@@ -18,7 +18,7 @@ export async function listNewest<T extends Row>(
   table: Table,
   index: IndexName,
   partitions: string[],
-  { limit, cursor }: Paging,
+  { limit, cursor, withExpired }: Paging & { withExpired?: boolean },
 ): Promise<Listing<T>> {
   const pages = await together(
     partitions.map((partition) =>
@@ -34,7 +34,10 @@ export async function listNewest<T extends Row>(
   const entries = pages.flat().sort((a, b) => (a.seq < b.seq ? 1 : -1));
   // A lagging index can show a row under its old key and its new one.
   const shown = [...new Map(entries.slice(0, limit).map((entry) => [entry.pk, entry])).values()];
-  return { items: await table.getAll<T>(shown), cursor: entries.length > limit ? entries[limit - 1]?.seq : undefined };
+  return {
+    items: await table.getAll<T>(shown, { withExpired }),
+    cursor: entries.length > limit ? entries[limit - 1]?.seq : undefined,
+  };
 }
 
 /** A cursor is an index's `seq`, or `pk/sk` when the table itself is walked. */

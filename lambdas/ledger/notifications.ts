@@ -1,8 +1,9 @@
 import type { Content, Notification, Status } from '../contract/notification.ts';
 import { MINUTE } from '../contract/time.ts';
+import { anonymous } from '../policy/erasure.ts';
 import { isOpen, standingOf } from '../policy/status.ts';
-import { indexKeys, isNotificationId, keys, NOTIFICATION, prefixes } from './keys.ts';
-import { isLive, type Row, type Table, toTtl, type Write } from './table.ts';
+import { campaignKey, indexKeys, isNotificationId, keys, NOTIFICATION, prefixes } from './keys.ts';
+import { type Companion, isLive, type Row, type Table, toTtl, type Write } from './table.ts';
 
 interface Indexed {
   /** A copy of the derived status, for the stream's filter. */
@@ -24,13 +25,17 @@ export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delive
 /** How long after it is due a notification's lane message is presumed lost. */
 export const PRESUMED_LOST_AFTER = 2 * MINUTE;
 
-function toRow(notification: Notification, old?: Stored): Omit<Stored, 'v'> {
-  const { id, userId, campaign, dueAt, parked = false } = notification;
+export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
+  // A worker that was in flight during an erasure must not write back what it knew.
+  const notification = given.erased ? anonymous(given) : given;
+  const { id, userId, campaign, dueAt, parked } = notification;
   const { status } = standingOf(notification);
-  const dueKey = isOpen(notification) ? indexKeys.sharded(prefixes.due(notification.class, parked), id) : undefined;
+  const waiting = parked === 'campaign' ? campaignKey(campaign ?? '') : parked ? 'parked' : 'queued';
+  const dueKey = isOpen(notification) ? indexKeys.sharded(prefixes.due(notification.class, waiting), id) : undefined;
   // Moving an index entry costs two writes, so a claim leaves in place one that is late enough.
   const lateEnough = old && old.dueKey === dueKey && Number(old.wakeAt) > dueAt && status === 'sending';
-  const wakeAt = parked ? dueAt : lateEnough ? old.wakeAt : dueAt + PRESUMED_LOST_AFTER;
+  const wakeAt =
+    parked === 'campaign' ? notification.expiresAt : parked ? dueAt : lateEnough ? old.wakeAt : dueAt + PRESUMED_LOST_AFTER;
   return {
     ...notification,
     ...keys.notification(id),
@@ -45,6 +50,13 @@ function toRow(notification: Notification, old?: Stored): Omit<Stored, 'v'> {
   };
 }
 
+/** As text, the data is safe from DynamoDB's limits on nesting and numbers. */
+const contentRow = ({ id, expiresAt }: Notification, content: Content): Omit<ContentRow, 'v'> => ({
+  ...keys.content(id),
+  content: JSON.stringify(content),
+  ttl: toTtl(expiresAt),
+});
+
 export class Notifications {
   readonly #table: Table;
 
@@ -53,10 +65,8 @@ export class Notifications {
   }
 
   /** Writes a notification unless it exists, and gives whichever now stands. */
-  async create(notification: Notification, content: Content): Promise<Notification> {
-    // As text, the data is safe from DynamoDB's limits on nesting and numbers.
-    const companion = { ...keys.content(notification.id), content: JSON.stringify(content), ttl: toTtl(notification.expiresAt) };
-    return (await this.#table.create(toRow(notification), companion)).row ?? notification;
+  create(notification: Notification, content: Content): Promise<Write<Stored>> {
+    return this.#table.swap(undefined, toRow(notification), [{ row: contentRow(notification, content) }]);
   }
 
   async get(id: string): Promise<Stored | undefined> {
@@ -78,8 +88,8 @@ export class Notifications {
   }
 
   /** For a decision, which holds only if nothing has changed since it was made. */
-  swap(old: Stored, next: Notification): Promise<Write<Stored>> {
-    return this.#table.swap(old, toRow(next, old));
+  swap(old: Stored, next: Notification, companions?: Companion[]): Promise<Write<Stored>> {
+    return this.#table.swap(old, toRow(next, old), companions);
   }
 
   /** For a fact, which is recorded whatever else has changed. */

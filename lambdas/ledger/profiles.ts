@@ -2,7 +2,7 @@ import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../contract/use
 import { keys } from './keys.ts';
 import type { Row, Table } from './table.ts';
 
-const toProfile = (row: object): Profile =>
+export const toProfile = (row: object): Profile =>
   Object.fromEntries(Object.entries(row).filter(([field]) => Object.hasOwn(PROFILE_FIELDS, field)));
 
 export class Profiles {

@@ -1,5 +1,5 @@
 import { addressHash } from '../contract/address.ts';
-import type { Suppression } from '../policy/suppression.ts';
+import { forgotten, type Suppression } from '../policy/suppression.ts';
 import { everyShard, indexKeys, type Key, keys, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Row, Table } from './table.ts';
@@ -17,12 +17,16 @@ export class Suppressions {
     return this.#table.get(keys.suppression(addressHash(address)));
   }
 
-  async change(
-    address: string,
-    change: (old: Suppression | undefined) => Suppression | undefined,
-  ): Promise<Suppression | undefined> {
-    const id = addressHash(address);
-    return this.#table.edit<SuppressionRow>(await this.get(address), (old) => {
+  change(address: string, change: (old: Suppression | undefined) => Suppression | undefined): Promise<Suppression | undefined> {
+    return this.#change(addressHash(address), change);
+  }
+
+  async forgetSpellings(hashed: string): Promise<void> {
+    await this.#change(hashed, (old) => forgotten(old, Date.now()));
+  }
+
+  async #change(id: string, change: (old: Suppression | undefined) => Suppression | undefined): Promise<Suppression | undefined> {
+    return this.#table.edit<SuppressionRow>(await this.#table.get(keys.suppression(id)), (old) => {
       const next = change(old);
       if (!next || next === old) return undefined;
       const statusKey = next.causes.length > 0 ? indexKeys.sharded(prefixes.suppressed(), id) : undefined;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { type AttributeValue, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import {
   BatchGetCommand,
+  DeleteCommand,
   DynamoDBDocumentClient,
   GetCommand,
   PutCommand,
@@ -35,6 +36,12 @@ export type Page<T> = { rows: T[]; next?: Record<string, unknown> };
 /** A conditional write either happened, or shows the row that stopped it. */
 export type Write<T> = { written: true; row: T } | { written: false; row?: T };
 
+/** A further row to write in the same transaction. `replaces` makes it conditional: on that row, or on there being none. */
+export interface Companion {
+  row: Key;
+  replaces?: Row | null;
+}
+
 type Request<Input> = Omit<Input, 'TableName'>;
 type WriteError = Error & {
   Item?: Record<string, AttributeValue>;
@@ -50,6 +57,15 @@ function readable<T extends Row>(item: Record<string, unknown>): T {
 }
 
 const stamped = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: randomBytes(6).toString('base64url') });
+
+const stillIs = (old: Row | null | undefined): object =>
+  old
+    ? { ConditionExpression: 'rev = :rev', ExpressionAttributeValues: { ':rev': old.rev } }
+    : {
+        ConditionExpression: 'attribute_not_exists(pk) OR #ttl <= :now',
+        ExpressionAttributeNames: { '#ttl': 'ttl' },
+        ExpressionAttributeValues: { ':now': Math.floor(Date.now() / 1000) },
+      };
 
 const TRIES = 5;
 const pause = (tries: number): Promise<void> => sleep(Math.random() * 25 * 2 ** tries);
@@ -102,9 +118,9 @@ export class Table {
   }
 
   /** The rows that exist, in the order of their keys. */
-  async getAll<T extends Row>(wanted: Key[]): Promise<T[]> {
+  async getAll<T extends Row>(wanted: Key[], { withExpired = false } = {}): Promise<T[]> {
     const found = (await together(chunks(wanted, 100).map((batch) => this.#getBatch<T>(batch)))).flat();
-    const byKey = new Map(found.filter(isLive).map((row) => [row.pk + row.sk, row]));
+    const byKey = new Map(found.filter((row) => withExpired || isLive(row)).map((row) => [row.pk + row.sk, row]));
     return wanted.flatMap(({ pk, sk }) => byKey.get(pk + sk) ?? []);
   }
 
@@ -142,8 +158,13 @@ export class Table {
     return rows;
   }
 
-  partition<T extends Row>(pk: string, limit: number): Promise<T[]> {
-    return this.query<T>({ KeyConditionExpression: 'pk = :pk', ExpressionAttributeValues: { ':pk': pk }, Limit: limit });
+  partition<T extends Row>(pk: string, limit: number, { newestFirst = false } = {}): Promise<T[]> {
+    return this.query<T>({
+      KeyConditionExpression: 'pk = :pk',
+      ExpressionAttributeValues: { ':pk': pk },
+      ScanIndexForward: !newestFirst,
+      Limit: limit,
+    });
   }
 
   async scan<T extends Row>(request: Request<ScanCommandInput>): Promise<Page<T>> {
@@ -155,31 +176,22 @@ export class Table {
     await despiteConflicts(() => this.#client.send(new PutCommand({ TableName: this.name, Item: { ...row, v: FORMAT } })));
   }
 
-  /** Writes a row and its companion together, unless a live row has the key. */
-  create<T extends Key>(row: T, companion: Key & Record<string, unknown>): Promise<Write<T & Row>> {
-    const Item = stamped(row);
-    const first = {
-      TableName: this.name,
-      Item,
-      ConditionExpression: 'attribute_not_exists(pk) OR #ttl <= :now',
-      ExpressionAttributeNames: { '#ttl': 'ttl' },
-      ExpressionAttributeValues: { ':now': Math.floor(Date.now() / 1000) },
-      ReturnValuesOnConditionCheckFailure: 'ALL_OLD' as const,
-    };
-    const second = { TableName: this.name, Item: { ...companion, v: FORMAT } };
-    return conditionally(() =>
-      this.#client.send(new TransactWriteCommand({ TransactItems: [{ Put: first }, { Put: second }] })).then(() => Item),
-    );
+  async delete({ pk, sk }: Key): Promise<void> {
+    await despiteConflicts(() => this.#client.send(new DeleteCommand({ TableName: this.name, Key: { pk, sk } })));
   }
 
-  /** Replaces a row if it is still the one that was read. */
-  async swap<T extends Key>(old: Row | undefined, row: T): Promise<Write<T & Row>> {
+  /** Replaces a row if it is still the one that was read or, with no `old`, writes it if no live row has its key. */
+  async swap<T extends Key>(old: Row | undefined, row: T, companions: Companion[] = []): Promise<Write<T & Row>> {
     const Item = stamped(row);
-    const condition = old
-      ? { ConditionExpression: 'rev = :rev', ExpressionAttributeValues: { ':rev': old.rev } }
-      : { ConditionExpression: 'attribute_not_exists(pk)' };
-    const command = new PutCommand({ TableName: this.name, Item, ...condition, ReturnValuesOnConditionCheckFailure: 'ALL_OLD' });
-    const write = await conditionally(() => this.#client.send(command).then(() => Item));
+    const Put = { TableName: this.name, Item, ...stillIs(old), ReturnValuesOnConditionCheckFailure: 'ALL_OLD' as const };
+    const others = companions.map(({ row, replaces }) => ({
+      Put: { TableName: this.name, Item: stamped(row), ...(replaces !== undefined && stillIs(replaces)) },
+    }));
+    const write = await conditionally(async () => {
+      if (others.length > 0) await this.#client.send(new TransactWriteCommand({ TransactItems: [{ Put }, ...others] }));
+      else await this.#client.send(new PutCommand(Put));
+      return Item;
+    });
     // When a reply is lost the SDK sends the write again, and it fails against its own first try.
     return write.row?.rev === Item.rev ? { written: true, row: Item } : write;
   }

@@ -1,68 +1,124 @@
 import type { Type } from '../catalog/compiled.ts';
-import { type Mail, renderMail } from '../catalog/render.ts';
-import type { Content, Notification, Ruling } from '../contract/notification.ts';
-import { blockingCause, type Suppression } from './suppression.ts';
+import { isAllowed } from '../contract/allowed.ts';
+import { formatWindow } from '../contract/clock.ts';
+import { hash } from '../contract/hash.ts';
+import type { Inputs, Ruling, SkipReason } from '../contract/notification.ts';
+import { iso, MINUTE } from '../contract/time.ts';
+import type { Facts } from './facts.ts';
+import { quietUntil } from './local-time.ts';
+import { settingOf, subscriptionTo } from './preferences.ts';
+import { LOOP_WINDOW, othersWithin, slotFor } from './slots.ts';
+import { sinceRetry } from './status.ts';
+import { blockingCause } from './suppression.ts';
 import { givingUp } from './transitions.ts';
-import { judgeUnknown, type Probe } from './unknown.ts';
 
-export interface Facts {
-  notification: Notification;
-  type?: Type;
-  /** With the profile's fields filled in. Absent once it has expired. */
-  content?: Content;
-  suppression?: Suppression;
-  probe?: Probe;
-  timeZone: string;
-  now: number;
-}
+/** A rule objects, passes and says what it looked at, or has nothing to do with the notification. */
+type Rule = (facts: Facts & { type: Type; to: string }) => Ruling | undefined;
 
-export type Verdict =
-  | { kind: 'rule'; ruling: Ruling }
-  | { kind: 'wait'; until: number }
-  | { kind: 'send'; type: Type; to: string; mail: Mail; again?: Ruling };
+const skip = (reason: SkipReason, inputs?: Inputs, detail?: string): Ruling => ({ verdict: 'skipped', reason, inputs, detail });
+const pass = (inputs: Inputs): Ruling => ({ verdict: 'allowed', inputs });
 
-type Rule = (facts: Facts & { type: Type }) => Ruling | undefined;
+const notCancelled: Rule = ({ notification: { eventId, happenedAt }, cancelledAt, newest, campaign }) => {
+  if (campaign?.status === 'cancelled') return skip('cancelled', { cancelled_at: iso(campaign.changedAt) }, 'campaign');
+  if (cancelledAt !== undefined && happenedAt <= cancelledAt)
+    return skip('cancelled', { happened_at: iso(happenedAt), cancelled_at: iso(cancelledAt) }, 'cancel_key');
+  return newest && newest.event !== hash(eventId) && newest.happenedAt >= happenedAt
+    ? skip('cancelled', { replaced_by: newest.id }, 'replaced')
+    : undefined;
+};
 
-const subscribed: Rule = ({ type }) =>
-  type.topic?.subscribedByDefault === false ? { verdict: 'skipped', reason: 'unsubscribed', detail: type.topic.name } : undefined;
+const allowed: Rule = ({ allowRecipients, to }) =>
+  allowRecipients && !isAllowed(allowRecipients, to) ? skip('not_allowed') : undefined;
 
 const notSuppressed: Rule = ({ notification, suppression }) => {
   const cause = blockingCause(suppression, notification.class);
-  return cause && { verdict: 'skipped', reason: 'suppressed', detail: cause };
+  return cause && skip('suppressed', { suppressed_at: suppression && iso(suppression.createdAt) }, cause);
+};
+
+const subscribed: Rule = ({ type, notification, preferences }) => {
+  if (!type.topic) return undefined;
+  const { on, basis, chosenAt } = subscriptionTo(type.topic, notification.channel, preferences);
+  const inputs = { preference: basis, chosen_at: chosenAt === undefined ? undefined : iso(chosenAt) };
+  return on ? pass(inputs) : skip('unsubscribed', inputs);
 };
 
 const withinRetries: Rule = ({ notification, type }) =>
-  notification.attempts.length > type.retries.length ? givingUp(notification, 'retries_exhausted') : undefined;
+  sinceRetry(notification).attempts.length > type.retries.length ? givingUp(notification, 'retries_exhausted') : undefined;
+
+/** Only an approval or a retry can bring a notification here before its time. */
+const onTime: Rule = ({ notification: { notBefore = 0 }, now }) =>
+  now < notBefore ? { verdict: 'deferred', reason: 'scheduled', until: notBefore } : undefined;
+
+const campaignRunning: Rule = ({ campaign, notification, now }) => {
+  if (campaign?.status !== 'paused' || (notification.class === 'security' && campaign.reason !== 'operator')) return undefined;
+  return { verdict: 'deferred', reason: 'campaign_paused', until: now, detail: campaign.reason, inputs: campaign.inputs };
+};
+
+const underCap: Rule = ({ type: { cap, into }, slots, notification, now }) => {
+  if (!cap) return undefined;
+  const inputs = {
+    cap: cap.limit,
+    cap_seconds: cap.per / 1000,
+    cap_used: othersWithin(slots, notification, cap.per, now).length,
+  };
+  return inputs.cap_used < cap.limit ? pass(inputs) : skip(into ? 'digested' : 'frequency_cap', inputs);
+};
+
+/** What is bound for a digest goes there at once, even at night. */
+const notForDigest: Rule = (facts) => (facts.type.email ? (facts.type.into ? underCap(facts) : undefined) : skip('digested'));
+
+const SPREAD = 30 * MINUTE;
+
+const awake: Rule = ({ type, preferences, timeZone, notification, now }) => {
+  const hours = type.quietHours && (settingOf(preferences, 'quietHours') ?? type.quietHours);
+  if (!hours || hours === 'own') return undefined;
+  const inputs = { quiet_hours: formatWindow(hours), time_zone: timeZone };
+  const endsAt = quietUntil(hours, timeZone, now);
+  if (endsAt === undefined) return pass(inputs);
+  // A zone's mail must not all be released at once. Nor may the spread reach the next quiet hours, or the expiry.
+  const room = Math.min(
+    SPREAD,
+    (((hours.from - hours.to + 1440) % 1440) * MINUTE) / 2,
+    Math.max(0, notification.expiresAt - endsAt) / 2,
+  );
+  const share = Number.parseInt(notification.id.slice(4, 8), 16) / 0x10000;
+  return { verdict: 'deferred', reason: 'quiet_hours', until: endsAt + Math.floor(share * room), inputs };
+};
+
+const notRepeated: Rule = ({ type, slots, notification, now }) => {
+  if (!type.repeatWindow) return undefined;
+  const { campaign } = slotFor(notification, '', now);
+  const last = othersWithin(slots, notification, type.repeatWindow, now).findLast(
+    (slot) => slot.type === type.name && slot.campaign === campaign,
+  );
+  const inputs = { repeat_seconds: type.repeatWindow / 1000, last_sent_at: last && iso(last.at) };
+  return last ? skip('repeat_window', inputs) : pass(inputs);
+};
+
+const notLooping: Rule = ({ type, slots, notification, now }) => {
+  const sent = othersWithin(slots, notification, LOOP_WINDOW, now).filter((slot) => slot.type === type.name).length;
+  if (!type.loopLimit || sent < type.loopLimit || notification.decisions.some(({ verdict }) => verdict === 'approved'))
+    return undefined;
+  return {
+    verdict: 'held',
+    reason: 'loop_guard',
+    detail: 'loop_limit',
+    inputs: { loop_limit: type.loopLimit, sent_this_hour: sent },
+  };
+};
 
 /** The first rule that objects decides. */
-const RULES: Rule[] = [notSuppressed, subscribed, withinRetries];
-
-/** Decides the next step for an open notification that is due. */
-export function decide(facts: Facts): Verdict {
-  const { notification, type, content, probe, now } = facts;
-  const rule = (ruling: Ruling): Verdict => ({ kind: 'rule', ruling });
-  if (now >= notification.expiresAt || !content) return rule(givingUp(notification, 'expired'));
-  if (!type) return rule({ verdict: 'failed', reason: 'type_removed' });
-
-  let again: Ruling | undefined;
-  const last = notification.attempts.at(-1);
-  if (last?.outcome === 'unknown') {
-    const step = type.retries[notification.attempts.length - 1] ?? 0;
-    const verdict = judgeUnknown({ class: notification.class, attemptAt: last.at, step, probe, now });
-    if (verdict.kind === 'wait') return verdict;
-    if (verdict.kind === 'unconfirmed') return rule({ verdict: 'unconfirmed', detail: verdict.why });
-    again = { verdict: 'send_again', detail: verdict.why };
-  }
-
-  const to = content.user.email;
-  if (!to) return rule({ verdict: 'skipped', reason: 'no_address' });
-  for (const check of RULES) {
-    const objection = check({ ...facts, type });
-    if (objection) return rule(objection);
-  }
-
-  const rendered = renderMail(type.email, content, facts.timeZone);
-  if (rendered.fault)
-    return rule({ verdict: 'failed', reason: 'render_error', detail: `The ${rendered.fault.part} ${rendered.fault.cause}` });
-  return { kind: 'send', type, to, mail: rendered.mail, again };
-}
+export const RULES: Rule[] = [
+  notCancelled,
+  allowed,
+  notSuppressed,
+  subscribed,
+  withinRetries,
+  onTime,
+  campaignRunning,
+  notForDigest,
+  awake,
+  notRepeated,
+  underCap,
+  notLooping,
+];

@@ -19,12 +19,22 @@ const RECEIPT_RANKS: [ReceiptKind, Standing][] = [
 
 export const affectsStatus = (kind: ReceiptKind): boolean => RECEIPT_RANKS.some(([ranked]) => ranked === kind);
 
-/** Status is never set, only derived: the order and repeats of what was recorded cannot change it. */
-export function standingOf({
-  attempts,
-  receipts,
-  decisions,
-}: Pick<Notification, 'attempts' | 'receipts' | 'decisions'>): Standing {
+type Story = Pick<Notification, 'attempts' | 'receipts' | 'decisions'>;
+
+/** An operator's retry starts the story again. Of what came before, only proof that the mail arrived still counts. */
+export function sinceRetry(story: Story): Story {
+  const index = story.decisions.findLastIndex(({ verdict }) => verdict === 'retried');
+  if (index < 0) return story;
+  const attempts = story.attempts.slice(story.decisions[index]?.after);
+  const receipts = story.receipts.filter(
+    ({ attempt, kind }) => kind === 'delivered' || kind === 'complaint' || attempts.some(({ id }) => id === attempt),
+  );
+  return { attempts, receipts, decisions: story.decisions.slice(index) };
+}
+
+/** Status is never set, only derived: the order and repeats of outcomes and receipts cannot change it. */
+export function standingOf(story: Story): Standing {
+  const { attempts, receipts, decisions } = sinceRetry(story);
   const reported = RECEIPT_RANKS.find(([kind]) => receipts.some((receipt) => receipt.kind === kind));
   if (reported) return reported[1];
   if (attempts.some((attempt) => attempt.outcome === 'accepted')) return { status: 'sent' };
@@ -37,12 +47,12 @@ export function standingOf({
   const last = attempts.at(-1);
   if (last && !last.outcome) return { status: 'sending' };
   if (last?.outcome === 'rejected') return { status: 'failed', reason: 'provider_rejected' };
-  if (last?.outcome === 'unknown') return { status: 'unknown' };
 
-  const [latestWait] = decisions
-    .flatMap((decision) => (decision.verdict === 'deferred' && decision.after === attempts.length ? decision : []))
-    .sort((a, b) => b.until - a.until);
-  return latestWait ? { status: 'deferred', reason: latestWait.reason } : { status: 'ready' };
+  // Decisions cannot race: each is written only if the row is still as it was read.
+  const latest = decisions.findLast(({ after }) => after === story.attempts.length);
+  if (latest?.verdict === 'held') return { status: 'held', reason: latest.reason };
+  if (last?.outcome === 'unknown' && latest?.verdict !== 'approved') return { status: 'unknown' };
+  return latest?.verdict === 'deferred' ? { status: 'deferred', reason: latest.reason } : { status: 'ready' };
 }
 
 export const isOpen = (notification: Notification): boolean =>

@@ -13,6 +13,8 @@ export interface Suppression {
   spellings: string[];
   /** Ids of the latest receipts that named the address. */
   seen: string[];
+  /** Its user was erased, so the address is known only by its hash. */
+  erased?: true;
 }
 
 export interface Grounds {
@@ -46,7 +48,7 @@ export function suppressed(
     ...old,
     causes: adding(old?.causes, cause),
     createdAt: old?.causes.length ? old.createdAt : now,
-    spellings: adding(old?.spellings, address),
+    spellings: old?.erased ? [] : adding(old?.spellings, address),
     seen: adding(old?.seen, receipt?.id),
   };
 }
@@ -57,4 +59,9 @@ export const lifted = (old: Suppression | undefined, now: number): Suppression =
   removedAt: now,
   spellings: [],
   seen: old?.seen ?? [],
+  erased: old?.erased,
 });
+
+/** Written even for an address that is not suppressed, since a bounce may be on its way. */
+export const forgotten = (old: Suppression | undefined, now: number): Suppression =>
+  old?.erased ? old : { causes: [], createdAt: now, seen: [], ...old, spellings: [], erased: true };

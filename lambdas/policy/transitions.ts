@@ -3,6 +3,7 @@ import { addressHash, maskAddress } from '../contract/address.ts';
 import { type Attempt, LEASE_SECONDS, type Notification, type Ruling, type SendOutcome } from '../contract/notification.ts';
 import type { Receipt } from '../contract/receipt.ts';
 import { SECOND } from '../contract/time.ts';
+import { sinceRetry } from './status.ts';
 import { backoff, type Moment, waitOut } from './waits.ts';
 
 export const withAddress = (notification: Notification, address: string | undefined): Notification =>
@@ -21,14 +22,17 @@ export function withRuling(notification: Notification, ruling: Ruling, now: numb
     (old) => old.after !== after || old.verdict !== ruling.verdict || old.reason !== ruling.reason,
   );
   const next = { ...notification, decisions: [...others, { ...ruling, at: now, after }] };
+  if (ruling.reason === 'campaign_paused') return { ...next, dueAt: now, parked: 'campaign' };
+  if (ruling.verdict === 'held') return { ...next, dueAt: next.expiresAt, parked: true };
   return ruling.verdict === 'deferred' ? waitingUntil(next, ruling.until) : next;
 }
 
+export const mayHaveGone = ({ attempts }: Notification): boolean =>
+  attempts.some(({ outcome }) => outcome === 'unknown' || outcome === 'accepted');
+
 /** Giving up on a mail that may have gone is not a failure that we can vouch for. */
 export const givingUp = (notification: Notification, reason: 'expired' | 'retries_exhausted'): Ruling =>
-  notification.attempts.some((attempt) => attempt.outcome === 'unknown')
-    ? { verdict: 'unconfirmed', detail: reason }
-    : { verdict: 'failed', reason };
+  mayHaveGone(notification) ? { verdict: 'unconfirmed', detail: reason } : { verdict: 'failed', reason };
 
 export const withAttempt = (notification: Notification, attempt: Attempt): Notification => ({
   ...notification,
@@ -67,7 +71,7 @@ export function withOutcome(
   // An unknown outcome is looked at again when the lease ends, by which time a receipt has usually settled it.
   const recorded = amend(notification, attemptId, { outcome: outcome.kind, code: outcome.code });
   if (outcome.kind !== 'retry') return recorded;
-  const step = retries[recorded.attempts.length - 1];
+  const step = retries[sinceRetry(recorded).attempts.length - 1];
   return withRuling(recorded, step === undefined ? givingUp(recorded, 'retries_exhausted') : backoff(step, moment), moment.now);
 }
 

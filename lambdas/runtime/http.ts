@@ -21,6 +21,8 @@ export const refuse = (problem: Problem): Reply =>
 
 export const notFound = (what: string): Reply => refuse({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
 
+export const conflict = (detail: string): Reply => refuse({ status: 409, code: 'conflict', detail });
+
 /** Answers a fault with 503, which SNS and webhook senders retry. Logs the route, never the path: it may hold an address. */
 export const replies: MiddlewareObj<Request, Reply> = {
   after({ event, response }): void {

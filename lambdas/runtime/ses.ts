@@ -15,6 +15,7 @@ export interface Email {
   subject: string;
   text: string;
   html?: string;
+  unsubscribeUrl?: string;
   configurationSet: string;
   deployment: string;
   attempt: string;
@@ -25,6 +26,12 @@ const ses = new SESv2Client({ maxAttempts: 1 });
 
 const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Charset: 'UTF-8' });
 
+/** RFC 8058. */
+const oneClick = (url: string): { Name: string; Value: string }[] => [
+  { Name: 'List-Unsubscribe', Value: `<${url}>` },
+  { Name: 'List-Unsubscribe-Post', Value: 'List-Unsubscribe=One-Click' },
+];
+
 /** Calls SES once, and never throws. */
 export async function sendThroughSes(email: Email): Promise<SendOutcome> {
   // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
@@ -34,7 +41,11 @@ export async function sendThroughSes(email: Email): Promise<SendOutcome> {
     ReplyToAddresses: email.replyTo ? [email.replyTo] : undefined,
     Destination: { ToAddresses: [email.to] },
     Content: {
-      Simple: { Subject: utf8(subject), Body: { Text: utf8(email.text), Html: email.html ? utf8(email.html) : undefined } },
+      Simple: {
+        Subject: utf8(subject),
+        Headers: email.unsubscribeUrl ? oneClick(email.unsubscribeUrl) : undefined,
+        Body: { Text: utf8(email.text), Html: email.html ? utf8(email.html) : undefined },
+      },
     },
     ConfigurationSetName: email.configurationSet,
     EmailTags: [

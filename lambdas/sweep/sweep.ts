@@ -1,7 +1,7 @@
 import { CLASSES, type Class } from '../contract/classes.ts';
 import type { LaneMessage } from '../contract/notification.ts';
 import { PROBE_ADDRESS, probeTag } from '../contract/receipt.ts';
-import { SECOND } from '../contract/time.ts';
+import { MINUTE, SECOND } from '../contract/time.ts';
 import type { DueEntry, DueView } from '../ledger/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { allowedRate, dailyRoom, isFailing, type LaneHealth, type Quota } from '../policy/allowance.ts';
@@ -24,6 +24,16 @@ const MOST_WOKEN = 50_000;
 /** What a lane that cannot send is still given each minute, so that trial calls are made and expired mail is closed. */
 const TRICKLE = 100;
 
+/** Long enough for a worker that read the pause to have parked its notification, and for the index to show it. */
+const WATCHED_AFTER_RELEASE = 10 * MINUTE;
+
+/** A campaign that notifications may be waiting for. */
+interface Watched {
+  entry: DueEntry;
+  isPaused: boolean;
+  isEmpty: boolean;
+}
+
 /** Each step stands alone: one that fails does not stop the rest, and the next sweep makes up for it. */
 export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<void> {
   let failed = false;
@@ -35,26 +45,49 @@ export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<
 
   const { ledger } = needs;
   const [due] = await together([ledger.due.view(Date.now()), step('quota', measureQuota(ledger, needs.rateShare))]);
+  const [paused, released, erasures] = await together([due.chores('paused'), due.chores('released'), due.chores('erasure')]);
+  const campaigns = [
+    ...paused.map((entry) => ({ entry, isPaused: true, isEmpty: false })),
+    ...released.map((entry) => ({ entry, isPaused: false, isEmpty: true })),
+  ];
   const lanes = CLASSES.filter((klass) => due.hasOpen(klass));
   for (const [index, klass] of lanes.entries()) {
     // A share of the time each, so that a backlog in one lane cannot starve the lanes after it.
     const stopAt = Date.now() + (timeLeft() - 10 * SECOND) / (lanes.length - index);
-    await step(klass, sweepLane(needs, klass, due, stopAt));
+    await step(klass, sweepLane(needs, klass, due, campaigns, stopAt));
   }
+  const finished = campaigns.filter(
+    ({ entry, isEmpty }) => !failed && isEmpty && entry.wakeAt + WATCHED_AFTER_RELEASE < Date.now(),
+  );
+  for (const { entry } of finished) await step('campaign', ledger.due.dropChore(entry));
+  for (const { pk } of erasures)
+    if (timeLeft() > 8 * SECOND) await step('erasure', ledger.erasure.finish(pk, Date.now() + timeLeft() - 8 * SECOND));
   if (failed) throw fault('SweepIncomplete');
 }
 
-async function sweepLane(needs: SweepNeeds, klass: Class, due: DueView, stopAt: number): Promise<void> {
+async function sweepLane(needs: SweepNeeds, klass: Class, due: DueView, campaigns: Watched[], stopAt: number): Promise<void> {
+  const now = Date.now();
   const [quota, health, depth] = await together([
     needs.ledger.pace.quota(),
     needs.ledger.lanes.health(klass),
     needs.queues[klass].depth(),
   ]);
   const room = capacity(klass, quota, health) - depth;
-  const parked = room > 0 ? await due.overdue(klass, true, room) : [];
+  const parked = room > 0 ? await due.overdue(klass, 'parked', now, room) : [];
+  for (const campaign of campaigns) {
+    // While it is paused, only what has expired is woken. One entry is read even with no room, to learn whether any is left.
+    const waiting = await due.waitingFor(
+      klass,
+      campaign.entry,
+      campaign.isPaused ? now : Number.MAX_SAFE_INTEGER,
+      Math.max(1, room - parked.length),
+    );
+    campaign.isEmpty &&= waiting.length === 0;
+    parked.push(...waiting);
+  }
   // Behind a backlog, a message that is merely waiting cannot be told from one that was lost.
   const nearlyEmpty = depth <= Math.max(10, allowedRate(quota, klass));
-  const lost = nearlyEmpty && room > parked.length ? await due.overdue(klass, false, room - parked.length) : [];
+  const lost = nearlyEmpty && room > parked.length ? await due.overdue(klass, 'queued', now, room - parked.length) : [];
   if (parked.length + lost.length > 0) log.info('Waking', { lane: klass, due: parked.length, presumed_lost: lost.length });
 
   const probeWanted = (health.probeWantedAt ?? 0) > (health.probedAt ?? 0);

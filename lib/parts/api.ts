@@ -4,12 +4,14 @@ import {
   HttpApi,
   type HttpMethod,
   type HttpRoute,
+  type HttpStage,
   type IHttpRouteAuthorizer,
   LogGroupLogDestination,
 } from 'aws-cdk-lib/aws-apigatewayv2';
 import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
 import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
 import { Construct } from 'constructs';
+import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
 import { API_ROUTES } from '../../lambdas/contract/routes.ts';
 import type { Ledger } from './ledger.ts';
 import { logGroup, Worker } from './worker.ts';
@@ -25,11 +27,12 @@ const ACCESS_LOG = {
 /** The HTTP API, and the function behind its IAM routes. */
 export class Api extends Construct {
   readonly http: HttpApi;
+  readonly stage: HttpStage;
 
-  constructor(scope: Construct, id: string, { ledger }: { ledger: Ledger }) {
+  constructor(scope: Construct, id: string, { ledger, catalog }: { ledger: Ledger; catalog: CompiledCatalog }) {
     super(scope, id);
     this.http = new HttpApi(this, 'Http', { apiName: 'Postroom', createDefaultStage: false });
-    this.http.addStage('Stage', {
+    this.stage = this.http.addStage('Stage', {
       stageName: '$default',
       autoDeploy: true,
       accessLogSettings: {
@@ -38,22 +41,17 @@ export class Api extends Construct {
       },
     });
 
-    const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 20 });
-    ledger.open(worker, ['GetItem', 'BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem']);
+    const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 25, catalog });
+    ledger.open(worker, ['GetItem', 'BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem', 'DeleteItem']);
     ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
     worker.allow(['ses:DeleteSuppressedDestination'], ['*']);
     worker.excuseWildcard('*', 'ses:DeleteSuppressedDestination has no resource-level permissions.');
     this.#add(API_ROUTES, worker, new HttpIamAuthorizer());
   }
 
-  /** For routes whose function checks a signature itself. */
-  addSignedRoutes(routeKeys: readonly string[], worker: Worker): void {
-    for (const route of this.#add(routeKeys, worker)) {
-      Validations.of(route).acknowledge({
-        id: 'AwsSolutions-APIG4',
-        reason: 'The function verifies a signature over the body, which an authorizer cannot see.',
-      });
-    }
+  /** For routes whose function checks the caller itself. */
+  addOpenRoutes(routeKeys: readonly string[], worker: Worker, reason: string): void {
+    for (const route of this.#add(routeKeys, worker)) Validations.of(route).acknowledge({ id: 'AwsSolutions-APIG4', reason });
   }
 
   #add(routeKeys: readonly string[], worker: Worker, authorizer?: IHttpRouteAuthorizer): HttpRoute[] {

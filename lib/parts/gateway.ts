@@ -1,5 +1,5 @@
-import { RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
-import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Stack } from 'aws-cdk-lib';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
 import type { FeedSettings } from '../../lambdas/contract/feed.ts';
@@ -8,6 +8,7 @@ import type { Feed } from '../feed.ts';
 import type { Api } from './api.ts';
 import type { Intake } from './intake.ts';
 import type { Receipts } from './receipts.ts';
+import { generateSecret } from './secret.ts';
 import { Worker } from './worker.ts';
 
 interface GatewayProps {
@@ -16,6 +17,8 @@ interface GatewayProps {
   intake: Intake;
   receipts: Receipts;
 }
+
+const BY_HAND = 'Senders hold a copy, so rotation is by hand. The previous value still verifies.';
 
 /** The routes that anyone can reach. Its function can read secrets and enqueue, and cannot touch the ledger. */
 export class Gateway extends Construct {
@@ -32,9 +35,13 @@ export class Gateway extends Construct {
     this.#worker.sendsTo('RECEIPTS_QUEUE', receipts.tracks.standard.queue);
     this.#worker.addEnvironment('FEEDS', '{}');
 
-    this.eventsSecret = this.#generateSecret('EventsSecret', 'Signs POST /v1/events');
-    this.#worker.addEnvironment('EVENTS_SECRET', this.eventsSecret.secretArn);
-    api.addSignedRoutes(GATEWAY_ROUTES, this.#worker);
+    this.eventsSecret = generateSecret(this, 'EventsSecret', 'Signs POST /v1/events', BY_HAND);
+    this.#worker.readsSecret('EVENTS_SECRET', this.eventsSecret);
+    api.addOpenRoutes(
+      GATEWAY_ROUTES,
+      this.#worker,
+      'The function verifies a signature over the body, which an authorizer cannot see.',
+    );
   }
 
   addFeed(name: string, feed: Feed): ISecret | undefined {
@@ -45,27 +52,13 @@ export class Gateway extends Construct {
     if (feed.kind === 'ses') {
       this.#feeds[name] = feed;
     } else {
-      secret = feed.secret ?? this.#generateSecret(`FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`);
+      secret = feed.secret ?? generateSecret(this, `FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`, BY_HAND);
       // A secret from elsewhere may need its key granted too, which its own method knows.
-      feed.secret?.grantRead(this.#worker.function);
+      if (feed.secret) secret.grantRead(this.#worker.function);
+      else this.#worker.allow(['secretsmanager:GetSecretValue'], [secret.secretArn]);
       this.#feeds[name] = { kind: feed.kind, header: feed.header, secret: secret.secretFullArn ?? secret.secretName };
     }
     this.#worker.addEnvironment('FEEDS', Stack.of(this).toJsonString({ ...this.#feeds }));
-    return secret;
-  }
-
-  /** Sixty-four letters and digits are also base64 for 48 bytes, which is what Standard Webhooks wants after `whsec_`. */
-  #generateSecret(id: string, use: string): ISecret {
-    const secret = new Secret(this, id, {
-      description: `Postroom: ${use}`,
-      generateSecretString: { passwordLength: 64, excludePunctuation: true },
-      removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
-    });
-    Validations.of(secret).acknowledge({
-      id: 'AwsSolutions-SMG4',
-      reason: 'Senders hold a copy, so rotation is by hand. The previous value still verifies.',
-    });
-    this.#worker.allow(['secretsmanager:GetSecretValue'], [secret.secretArn]);
     return secret;
   }
 }

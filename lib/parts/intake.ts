@@ -68,7 +68,7 @@ export class Intake extends Construct {
     });
 
     hop.worker.sendsTo('REJECTED_QUEUE', rejected);
-    ledger.open(hop.worker, ['PutItem']);
+    ledger.open(hop.worker, ['GetItem', 'BatchGetItem', 'PutItem', 'DeleteItem']);
     return hop;
   }
 

@@ -8,6 +8,7 @@ import { LEASE_SECONDS } from '../../lambdas/contract/notification.ts';
 import type { Alarms } from './alarms.ts';
 import { Hop, type Staffing } from './hop.ts';
 import type { Ledger } from './ledger.ts';
+import type { Portal } from './portal.ts';
 import type { Receipts } from './receipts.ts';
 import type { Senders } from './senders.ts';
 
@@ -19,6 +20,8 @@ interface LaneProps {
   staffing: Staffing;
   senders: Senders;
   receipts: Receipts;
+  portal: Portal;
+  allowRecipients?: string[];
 }
 
 const { SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT } = EmailSendingEvent;
@@ -31,7 +34,11 @@ export class Lane extends Construct {
   /** Begins the names of the environment variables that tell other functions of this lane. */
   readonly variable: string;
 
-  constructor(scope: Construct, id: string, { class: klass, catalog, ledger, alarms, staffing, senders, receipts }: LaneProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { class: klass, catalog, ledger, alarms, staffing, senders, receipts, portal, allowRecipients }: LaneProps,
+  ) {
     super(scope, id);
     const track = klass === 'security' ? 'security' : 'standard';
     // SES's own list would stop a password reset after any complaint. The ledger knows which complaints should.
@@ -62,7 +69,9 @@ export class Lane extends Construct {
     this.queue = queue;
     worker.addEnvironment('LANE', klass);
     worker.addEnvironment('CONFIGURATION_SET', this.configurationSetName);
-    ledger.open(worker, ['GetItem', 'Query', 'PutItem', 'UpdateItem']);
+    worker.addEnvironment('ALLOW_RECIPIENTS', JSON.stringify(allowRecipients ?? null));
+    portal.lendLinks(worker);
+    ledger.open(worker, ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
     senders.grant(worker, [this.configurationSetArn]);
   }
 }

@@ -1,38 +1,59 @@
 import { Duration } from 'aws-cdk-lib';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-lambda';
 import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
 import type { Class } from '../../lambdas/contract/classes.ts';
+import type { Status } from '../../lambdas/contract/notification.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../lambdas/contract/outcomes.ts';
 import type { Alarms } from './alarms.ts';
 import { deadLetterQueue } from './hop.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';
 import { Worker } from './worker.ts';
 
-/** From the ledger's stream to the lanes. */
+interface RelayProps {
+  ledger: Ledger;
+  alarms: Alarms;
+  lanes: Record<Class, Lane>;
+  bus: IEventBus;
+  outcomes: Status[];
+}
+
+/** The writes that relay acts on; Lambda allows five filters. After its first, a transactional mail that goes well matches none. */
+const wanted = (outcomes: Status[]): object[] => [
+  { status: { S: ['ready', ...outcomes] } },
+  { notBefore: { N: FilterRule.exists() }, status: { S: ['deferred'] } },
+  { campaignKey: { S: FilterRule.exists() } },
+  { class: { S: ['marketing'] } },
+  { sk: { S: [CAMPAIGN_STATE, ...FilterRule.beginsWith(HISTORY_PREFIX)] } },
+];
+
+/** From the ledger's stream to the lanes, the bus and the campaigns' counts. */
 export class Relay extends Construct {
-  constructor(
-    scope: Construct,
-    id: string,
-    { ledger, alarms, lanes }: { ledger: Ledger; alarms: Alarms; lanes: Record<Class, Lane> },
-  ) {
+  constructor(scope: Construct, id: string, { ledger, alarms, lanes, bus, outcomes }: RelayProps) {
     super(scope, id);
     const worker = new Worker(this, 'Worker', { bundle: 'relay', seconds: 30 });
     for (const lane of Object.values(lanes)) worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
+
+    ledger.open(worker, ['GetItem', 'BatchGetItem', 'PutItem']);
+    worker.addEnvironment('BUS', bus.eventBusName);
+    worker.addEnvironment('OUTCOMES', JSON.stringify(outcomes));
+    worker.allow(['events:PutEvents'], [bus.eventBusArn]);
 
     const skipped = deadLetterQueue(
       this,
       'DeadLetters',
       alarms,
-      "Relay skipped some stream records. Sweep sends their mail a few minutes late. See relay's log, then purge this queue.",
+      "Relay skipped some stream records. Sweep sends their mail a few minutes late, but their outcome events and campaign counts are lost. See relay's log, then purge this queue.",
     );
     worker.function.addEventSource(
       new DynamoEventSource(ledger.table, {
         startingPosition: StartingPosition.TRIM_HORIZON,
-        filters: [FilterCriteria.filter({ dynamodb: { NewImage: { status: { S: FilterRule.isEqual('ready') } } } })],
+        filters: wanted(outcomes).map((NewImage) => FilterCriteria.filter({ dynamodb: { NewImage } })),
         batchSize: 200,
         reportBatchItemFailures: true,
-        // A record that is given up on is only a hint lost, whereas one retried for ever would block its shard.
+        // A record that is given up on loses no mail, whereas one retried for ever would block its shard.
         retryAttempts: 10,
         maxRecordAge: Duration.hours(6),
         onFailure: new SqsDlq(skipped),

@@ -18,12 +18,13 @@ interface SweepProps {
   rateShare: number;
 }
 
-/** Every minute: wakes what is due, rescues what is stuck, probes the receipt feed and reads SES's quota. */
+/** Every minute: wakes what is due, rescues what is stuck, probes the receipt feed, finishes erasures and reads SES's quota. */
 export class Sweep extends Construct {
   constructor(scope: Construct, id: string, { ledger, alarms, lanes, senders, rateShare }: SweepProps) {
     super(scope, id);
     const worker = new Worker(this, 'Worker', { bundle: 'sweep', seconds: 55 });
-    ledger.open(worker, ['GetItem', 'PutItem', 'UpdateItem']);
+    ledger.open(worker, ['GetItem', 'BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.openIndexes(worker, ['Query'], ['user']);
     ledger.openIndexes(worker, ['Query', 'Scan'], ['due']);
     for (const lane of Object.values(lanes)) {
       worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);

@@ -4,6 +4,7 @@ import { Duration, RemovalPolicy, Stage, Validations } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { CATALOG_FILE, type CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
@@ -12,7 +13,7 @@ import { hash } from '../../lambdas/contract/hash.ts';
 const BUNDLES = join(import.meta.dirname, '..', '..', 'dist', 'lambdas');
 
 export interface WorkerProps {
-  bundle: 'gateway' | 'intake' | 'relay' | 'deliver' | 'reconcile' | 'sweep' | 'api';
+  bundle: 'gateway' | 'intake' | 'relay' | 'deliver' | 'reconcile' | 'sweep' | 'api' | 'portal';
   seconds: number;
   catalog?: CompiledCatalog;
   reserved?: number;
@@ -69,6 +70,11 @@ export class Worker extends Construct {
   /** Tells cdk-nag why a grant cannot name its resources one by one. */
   excuseWildcard(resource: string, reason: string): void {
     Validations.of(this).acknowledge({ id: `AwsSolutions-IAM5[Resource::${resource}]`, reason });
+  }
+
+  readsSecret(variable: string, secret: ISecret): void {
+    this.addEnvironment(variable, secret.secretArn);
+    this.allow(['secretsmanager:GetSecretValue'], [secret.secretArn]);
   }
 
   sendsTo(variable: string, queue: IQueue): void {

@@ -7,6 +7,8 @@ import type { Sqs } from './sqs.ts';
 
 /** EventBridge: rules that deliver to queues, and schedules that invoke functions. */
 export class Events {
+  /** Sees every event that a bus takes. */
+  onEvent?: (event: Json) => void;
   readonly #world: World;
   readonly #sqs: Sqs;
   readonly #rules: Resource[];
@@ -68,6 +70,7 @@ export class Events {
         `An event was put on the bus "${EventBusName}", which the stack does not have. AWS would accept it and drop it`,
       );
     const event = JSON.parse(text);
+    if (bus) this.onEvent?.(event);
     for (const { arn, props } of this.#rules) {
       if (!bus || props.EventBusName !== bus.ref || !matchesPattern(props.EventPattern, event)) continue;
       for (const target of props.Targets) this.#sqs.deliverFrom('events', arn, text, target.Arn, target.DeadLetterConfig?.Arn);

@@ -1,5 +1,5 @@
 import type { Functions } from '../lambda/functions.ts';
-import { ACCOUNT, type Json } from '../template.ts';
+import { ACCOUNT, arnOf, type Json } from '../template.ts';
 import type { World } from '../world.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './protocol.ts';
 
@@ -7,6 +7,7 @@ const LAMBDA_PAYLOAD = 6 * 1024 * 1024;
 
 interface Route {
   key: string;
+  needsIam: boolean;
   pattern: RegExp;
   apiArn: string;
   functionArn: string;
@@ -31,6 +32,7 @@ export class HttpApi {
       .filter(({ props }) => deployed(props.ApiId))
       .map(({ props }) => ({
         key: props.RouteKey,
+        needsIam: props.AuthorizationType === 'AWS_IAM',
         pattern: new RegExp(`^${props.RouteKey.replace(/\{(\w+)\+\}/, '(?<$1>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`, 's'),
         apiArn: resources.all('ApiGatewayV2::Api').find(({ ref }) => ref === props.ApiId)?.arn ?? '',
         functionArn: resources.all('ApiGatewayV2::Integration').find(({ ref }) => props.Target === `integrations/${ref}`)?.props
@@ -77,6 +79,7 @@ export class HttpApi {
       pathParameters: route.pattern.exec(`${method} ${path}`)?.groups,
       requestContext: {
         accountId: ACCOUNT,
+        authorizer: route.needsIam ? { iam: { accountId: ACCOUNT, userArn: arnOf('iam', 'user/sandbox') } } : undefined,
         http: { method, path, sourceIp: '127.0.0.1' },
         requestId: random.uuid(),
         routeKey: route.key,

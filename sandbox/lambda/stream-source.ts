@@ -20,6 +20,7 @@ export function pollStream(
   );
   if (onFailure) target.needs(['sqs:SendMessage'], onFailure.resource.arn);
   const filters: Json[] = (mapping.FilterCriteria?.Filters ?? []).map(({ Pattern }: Json) => JSON.parse(Pattern));
+  if (filters.length > 5) throw new Error(`The stream source of ${target.resource.id} has more than Lambda's five filters`);
   const unread = journal.shelf<Json>(`stream/${target.resource.id}`);
   let sequence = Number([...unread.keys()].at(-1) ?? 0);
   let retries = 0;

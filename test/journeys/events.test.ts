@@ -171,6 +171,19 @@ test('an event that reaches intake after its expiry is not sent', async () => {
   expect(await room.outcomes('late')).toEqual(['failed/expired']);
 });
 
+test('expiry counts from when the event happened, so a replayed outbox sends no dead links', async () => {
+  const room = await start(stack);
+  expect(await room.outcomes(await room.emit('security', ana, {}, { timestamp: '2027-02-24T12:00:00Z' }))).toEqual([
+    'failed/expired',
+  ]);
+});
+
+test('a rejection stays on record when another type of event shares its id', async () => {
+  const room = await start(stack);
+  for (const type of ['greeting', 'transactional']) await room.emit(type, ana, {}, { event_id: 'e1' });
+  expect((await room.event('e1')).problems).toMatchObject([{ event_type: 'greeting', code: 'missing_variable' }]);
+});
+
 test("Postroom's own events are never taken in", async () => {
   const room = await start(stack);
   await room.put('transactional', { event_id: 'own', to: ana }, { Source: 'postroom' });
@@ -201,7 +214,8 @@ describe('a bad event', () => {
     ['two addresses in one', { to: { email: 'a@example.com, b@example.com' } }, 422, 'invalid_field', /^to.email/],
     ['an unknown zone', { to: { ...ana, time_zone: 'Mars/Olympus' } }, 422, 'invalid_field', /^to.time_zone/],
     ['a misspelt field', { sendAt: 'soon' }, 422, 'invalid_field', /^sendAt is not a known field/],
-    ['a field not yet obeyed', { send_at: '2027-03-02T00:00:00Z' }, 422, 'invalid_field', /^send_at is not supported yet/],
+    ['a field not yet obeyed', { attachments: [] }, 422, 'invalid_field', /^attachments is not supported yet/],
+    ['a send_at years away', { send_at: '2029-03-02T00:00:00Z' }, 422, 'invalid_field', /^send_at must be within a year/],
     ['a list for data', { data: [1] }, 422, 'invalid_field', /^data must be an object/],
     ['no key field', { data: {} }, 422, 'invalid_key', /data.order_id/],
     ['a null key field', { data: { order_id: null } }, 422, 'invalid_key', /data.order_id/],

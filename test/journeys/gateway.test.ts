@@ -12,7 +12,11 @@ describe('signed events', () => {
     const room = await start(stack);
     expect((await room.post({ ...event, event_type: 'security' })).status).toBe(202);
 
-    room.onCall(({ input }) => /Intakesecurity/.test(input.QueueUrl), { before: 'reset' }, 3);
+    room.onCall(
+      ({ operation, input }) => operation === 'SendMessage' && /Intakesecurity/.test(input.QueueUrl),
+      { before: 'reset' },
+      3,
+    );
     expect((await room.post({ ...event, event_type: 'security' })).status).toBe(503);
   });
 

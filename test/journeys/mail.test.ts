@@ -17,7 +17,7 @@ const types = {
     { subject: 'S', html: '<p>x</p>' },
     { layout: false, from: 'Café Müller <cafe@mail.example.com>', replyTo: 'Help, Desk <help@example.org>' },
   ),
-  dated: mailType('dated', { subject: 'S', text: "{{ data.v | date: '%d %H:%M' }}" }),
+  dated: mailType('dated', { subject: 'S', text: "{{ data.v | date: '%d %H:%M' }}" }, { example: { v: '2027-03-01' } }),
   named: mailType('named', { subject: 'Hi {{ user.name }}', text: 'x' }),
 };
 const layout =
@@ -51,7 +51,7 @@ test('a line break in a subject becomes a space, and an encoded word is not deco
 });
 
 test('with no text template, the text part is made from the HTML', async () => {
-  expect((await mailFor('html', 'a&b')).text).toBe('Order a&b\n\nTea\n4\n\nTrack [https://example.com/?a=1&b=2]\n\nAcme');
+  expect((await mailFor('html', 'a&b')).text).toBe('Order a&b\n\nTea  4\n\nTrack [https://example.com/?a=1&b=2]\n\nAcme');
 });
 
 test('a type can set its own sender and reply address, and leave the layout off', async () => {

@@ -95,7 +95,7 @@ test('a suppression stops mail that is waiting', async () => {
 
 test('a suppression stops mail whose claim was slow to be answered', async () => {
   const room = await start(stack);
-  room.onCall(({ input }) => input.Item?.status?.S === 'sending', { before: 'hang' }, 2);
+  room.onCall(({ input }) => input.TransactItems?.[0].Put.Item.status?.S === 'sending', { before: 'hang' }, 2);
   const id = await room.emit('transactional', ana);
   await room.ok('PUT', `/v1/suppressions/${ana.email}`);
   await room.advance('5m');
@@ -167,7 +167,7 @@ describe("AWS's own errors", () => {
     code: 'TransactionCanceledException',
     fields: { CancellationReasons: [{ Code }, { Code: 'None' }] },
   });
-  const claim = ({ input }) => input.Item?.status?.S === 'sending';
+  const claim = ({ input }) => input.TransactItems?.[0].Put.Item.status?.S === 'sending';
   const outcome = ({ input }) => input.Item?.status?.S === 'sent';
   const creation = ({ operation }) => operation === 'TransactWriteItems';
   const conflict = { before: { status: 400, code: 'TransactionConflictException' } };
@@ -176,8 +176,8 @@ describe("AWS's own errors", () => {
     ['a transaction that conflicts', creation, { before: cancelled('TransactionConflict') }],
     ['a transaction that is throttled', creation, { before: cancelled('ThrottlingError') }],
     ['a transaction whose reply is lost', creation, { after: 'reset' }],
-    ['a claim that meets a transaction', claim, conflict],
-    ['a claim that fails against its own retry', claim, { after: 'reset' }],
+    ['a claim that meets a transaction', claim, { before: cancelled('TransactionConflict') }],
+    ['a claim whose reply is lost', claim, { after: 'reset' }],
     ['an outcome that meets a transaction', outcome, conflict],
     ['an outcome that fails against its own retry', outcome, { after: 'reset' }],
   ])('%s delays the mail by under a second, and makes one attempt', async (_, matches, fate) => {

@@ -23,9 +23,11 @@ export const emailType = (event, klass, rest = {}) => ({
   ...rest,
 });
 
-/** One plain type of each class, whose event has the class's name. */
+const UNRULED = { quietHours: false, frequencyCap: false, repeatWindow: false };
+
+/** One type of each class, named after it, with no quiet hours, cap or repeat window. */
 export const PLAIN = Object.fromEntries(
-  ['security', 'transactional', 'marketing', 'digest'].map((klass) => [klass, emailType(klass, klass)]),
+  ['security', 'transactional', 'marketing', 'digest'].map((klass) => [klass, emailType(klass, klass, UNRULED)]),
 );
 
 const folders = [];
@@ -63,7 +65,11 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
       body: raw ? body : JSON.stringify(body),
     });
     const text = await response.text();
-    return { status: response.status, type: response.headers.get('content-type'), body: text ? JSON.parse(text) : undefined };
+    return {
+      status: response.status,
+      type: response.headers.get('content-type'),
+      body: text && /json/.test(response.headers.get('content-type')) ? JSON.parse(text) : text,
+    };
   }
   async function ok(method, path, body, headers) {
     const reply = await call(method, path, body, headers);
@@ -121,6 +127,14 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
       await ok('POST', '/_sandbox/sns', message);
       await room.advance();
     },
+    outcomesOnBus: async () =>
+      (await ok('GET', '/_sandbox/outcomes')).map((event) => ({ is: event['detail-type'], ...event.detail })),
+    /** Posts to a mail's List-Unsubscribe link, as a mailbox provider does. */
+    oneClick: (mail) => room.submit(linkIn(mail), { 'List-Unsubscribe': 'One-Click' }),
+    submit: (path, form) =>
+      call('POST', path, `${new URLSearchParams(form)}`, { 'content-type': 'application/x-www-form-urlencoded' }),
+    choose: ({ user_id }, patch) => ok('PATCH', `/v1/users/${user_id}/preferences`, patch),
+    act: async (id, action) => call('POST', `/v1/notifications/${(await room.evidence(id)).notification_id}/${action}`),
     event: (id) => ok('GET', `/v1/events/${encodeURIComponent(id)}`),
     evidence: async (id) => (await room.event(id)).notifications[0],
     outcomes: async (id) =>
@@ -168,3 +182,6 @@ export const tagged = ({ message_id, to, tags }) => ({
   destination: [to],
   tags: Object.fromEntries(Object.entries(tags).map(([name, value]) => [name, [value]])),
 });
+
+export const linkIn = (mail, page = 'u') =>
+  new URL(mail.headers['List-Unsubscribe'].slice(1, -1)).pathname.replace('/u/', `/${page}/`);

@@ -44,7 +44,7 @@ describe.each(['security', 'transactional', 'marketing'])('%s mail', (klass) => 
       expect(await room.evidence(id)).toMatchObject({
         status: 'delivered',
         attempts: [{ outcome: 'unknown' }, { outcome: 'accepted' }],
-        decisions: [{ verdict: 'send_again' }],
+        decisions: expect.arrayContaining([expect.objectContaining({ verdict: 'send_again' })]),
       });
     },
   );

@@ -2,7 +2,8 @@
 import { createHmac } from 'node:crypto';
 import { bounce, PLAIN, stackOf, start, user } from './room.ts';
 
-const stack = stackOf();
+const LINKED = { email: { subject: 'S', text: '{{ preferences_url }}' } };
+const stack = stackOf(Object.fromEntries(Object.entries(PLAIN).map(([name, type]) => [name, { ...type, channels: LINKED }])));
 const CLASSES = Object.keys(PLAIN);
 const resourcesOf = (template, type) => Object.entries(template.Resources).filter(([, { Type }]) => Type === `AWS::${type}`);
 
@@ -35,6 +36,21 @@ async function everyRoad(room) {
     const found = await room.all(`/v1/notifications?${query}`);
     expect(found.filter(({ user_id, status }) => user_id === 'ben' && status === 'delivered')).toHaveLength(CLASSES.length);
   }
+  const [mail] = (await room.sent()).filter(({ headers }) => headers['List-Unsubscribe']);
+  expect((await room.oneClick(mail)).status).toBe(200);
+
+  // An erasure that a lagging index defeats is finished by each lane, by intake and by sweep.
+  room.cloud.world.weather.indexLag = () => 60_000;
+  await room.fault('ses', 'throttle', CLASSES.length);
+  for (const klass of CLASSES) await room.emit(klass, user('di'));
+  await room.emit('transactional', user('di'), {}, { send_at: '2027-03-09T00:00:00Z' });
+  await room.ok('PATCH', '/v1/users/di', { name: 'Di' });
+  await room.ok('DELETE', '/v1/users/di');
+  for (const klass of ['security', 'transactional'])
+    await room.emit(klass, user('di'), {}, { caused_by: `ntf_${'0'.repeat(32)}` });
+  await room.advance('12m');
+  expect(await room.all('/v1/notifications?user_id=di')).toEqual([]);
+
   expect(await room.event('posted')).toMatchObject({ status: 'accepted' });
   expect(await room.suppressed()).toEqual([]);
   expect(await room.state()).toMatchObject({ errors: [], dead_letters: 0, rejected: 2 });
@@ -87,6 +103,8 @@ test.each([
   ['LanesecurityDeliverWorkerRole', 'sqs:ChangeMessageVisibility'],
   ['ApiWorkerRole', 'ses:DeleteSuppressedDestination'],
   ['SweepWorkerRole', 'logs:PutLogEvents'],
+  ['RelayWorkerRole', 'events:PutEvents'],
+  ['PortalWorkerRole', 'dynamodb:PutItem'],
   ['IntakesecurityQueuePolicy', 'sqs:SendMessage'],
   ['ReceiptsstandardTopicPolicy', 'sns:Publish'],
   ['ReceiptsKey', 'kms:Decrypt'],

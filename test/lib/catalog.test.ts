@@ -51,7 +51,7 @@ test.each([
   [withKey('layout: "<html>"'), `catalog.yaml:6 ${TYPE}.layout never prints {{ content }}`],
   [withKey('event: again'), 'catalog.yaml:6 is not valid YAML or JSON: Map keys must be unique.'],
   [YAML.replace('transactional', 'security'), `catalog.yaml:3 ${TYPE}.expiresAfter is required for a security type`],
-  [YAML.replace('transactional', 'marketing'), `catalog.yaml:3 ${TYPE}.topic is required for a marketing type.`],
+  [YAML.replace('transactional', 'marketing'), `catalog.yaml:3 ${TYPE}.topic is required for marketing mail.`],
   [
     YAML.replace('transactional', 'urgent'),
     `catalog.yaml:5 ${TYPE}.class must be one of security, transactional, marketing, digest.`,
@@ -67,11 +67,49 @@ test.each([
   ],
   [
     YAML.replace('data.order_id', 'unsubscribe_url'),
-    `catalog.yaml:9 ${TYPE}.channels.email.subject uses unsubscribe_url, which is not supported yet.`,
+    `catalog.yaml:9 ${TYPE}.channels.email.subject uses unsubscribe_url, which only mail with a topic has.`,
   ],
   [`${YAML}topics:\n  news: { label: News }`, 'catalog.yaml:12 topics.news.subscribedByDefault is required.'],
   [`${YAML}timeZone: Seoul`, 'catalog.yaml:11 timeZone must be an IANA time zone'],
   [YAML.replace('order_paid', 'constructor'), 'catalog.yaml:2 types cannot have an entry named constructor'],
+  [YAML.replace('{ file: body.html }', 'body.html'), 'html looks like a path. Write { file: body.html }.'],
+  [
+    YAML.replace(/"Order .*/, 'Order #{{ data.order_id }}'),
+    'catalog.yaml:9 loses "#{{ data.order_id }}", which YAML reads as a comment.',
+  ],
+  [YAML.replace(/"Order .*/, 'Order: {{ data.order_id }}'), 'Put quotes round text that holds {{ }}.'],
+  [YAML.replace('Order ', '{% if data.x %}{{ dta.x }}{% endif %}'), 'subject uses dta.x, which templates cannot see.'],
+  [
+    YAML.replace('Order ', '{% if user.nmae %}x{% endif %}'),
+    'subject uses user.nmae, which templates cannot see. Did you mean user.name?',
+  ],
+  [YAML.replace('data.order_id', 'order_id'), 'Did you mean data.order_id?'],
+  [YAML.replace('order.paid', 'order.*'), 'event must be one name; there are no wildcards.'],
+  [withKey('quietHours: 10pm-8am'), `catalog.yaml:6 ${TYPE}.quietHours must be two different times on the 24-hour clock`],
+  [
+    withKey('frequencyCap: { limit: 0, per: 1d }'),
+    `catalog.yaml:6 ${TYPE}.frequencyCap.limit must be a whole number from 1 to 1000.`,
+  ],
+  [withKey('cancelOn: [refund]'), `catalog.yaml:6 ${TYPE}.cancelOn needs a cancelKey`],
+  [withKey('mayFollow: [order_payd]'), 'mayFollow lists order_payd, which is not a type. Did you mean order_paid?'],
+  [withKey('into: daily'), `catalog.yaml:6 ${TYPE}.into is not listed under digests.`],
+  [withKey('groupBy: "{{ data.order_id }}"'), `catalog.yaml:6 ${TYPE}.groupBy needs "into".`],
+  [
+    withKey('locales: { ko: { email: { subject: "{{ data.id }}", text: x } } }'),
+    `catalog.yaml:6 ${TYPE}.locales.ko.email.subject uses data.id`,
+  ],
+  [
+    withKey('expiresAfter: 1h\n    quietHours: "22:00-08:00"').replace('transactional', 'security'),
+    'security mail never waits for morning',
+  ],
+  [
+    `${YAML}digests:\n  d: { when: { weekly: "someday 9:00" }, channels: { email: { subject: s, text: t } } }`,
+    'catalog.yaml:12 digests.d.when.weekly must be a day and a time',
+  ],
+  [
+    `${YAML}digests:\n  d: { when: { daily: "9:00" }, channels: { email: { subject: s, text: t } } }`,
+    'catalog.yaml:12 digests.d would never be sent',
+  ],
   ['', 'catalog.yaml:1 The catalog must be an object.'],
   [Buffer.from(`\ufeff${YAML}`, 'utf16le'), 'cannot read catalog.yaml: it is not UTF-8. Save it as UTF-8.'],
   [`${YAML}x: &a [*a]`, 'catalog.yaml has an alias that cannot be followed'],
@@ -87,11 +125,7 @@ test('several faults are listed at once', () => {
   expect(load(withKey('one: 1\n    replyTo: 2\n    retainFor: never')).split('\n')).toHaveLength(3);
 });
 
-test.each(
-  'locales fallback critical delay cancelKey cancelOn into groupBy quietHours frequencyCap repeatWindow mayFollow approval loopLimit'.split(
-    ' ',
-  ),
-)('%s is refused until it is obeyed', (key) => {
+test.each(['fallback', 'critical'])('%s is refused until it is obeyed', (key) => {
   expect(load(withKey(`${key}: x`))).toContain(`catalog.yaml:6 ${TYPE}.${key} is not supported yet`);
 });
 

@@ -1,5 +1,7 @@
 import { App, Aws, Stack, Validations } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
+import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
+import { HostedZone } from 'aws-cdk-lib/aws-route53';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
 import { Topic } from 'aws-cdk-lib/aws-sns';
@@ -72,6 +74,7 @@ test('resources that hold state keep their logical ids', () => {
     'PostroomLanetransactionalDeliverDeadLetters78D7E546',
     'PostroomLanetransactionalDeliverQueue11417D62',
     'PostroomLedgerTableD28F818D',
+    'PostroomPortalLinksSecret1FD561A5',
     'PostroomReceiptsKeyE8B12ADC',
     'PostroomReceiptssecurityDeadLetters7CC15D70',
     'PostroomReceiptssecurityQueueE8848F3D',
@@ -114,11 +117,18 @@ test('every queue that is worked is encrypted, hides for six timeouts, and has a
   template.allResourcesProperties('AWS::SQS::Queue', { SqsManagedSseEnabled: true });
 });
 
-test('the gateway cannot touch the ledger, and only its routes are open', () => {
+test('the gateway cannot touch the ledger, and only signed and token routes are open', () => {
   const [[, policy]] = all('IAM::Policy').filter(([id]) => id.includes('Gateway'));
   expect(JSON.stringify(policy)).not.toMatch(/dynamodb|ses:/);
   const open = all('ApiGatewayV2::Route').filter(([, { Properties }]) => Properties.AuthorizationType !== 'AWS_IAM');
-  expect(open.map(([, { Properties }]) => Properties.RouteKey)).toEqual(['POST /v1/events', 'POST /v1/feeds/{name}']);
+  expect(open.map(([, { Properties }]) => Properties.RouteKey)).toEqual([
+    'GET /u/{token}',
+    'POST /u/{token}',
+    'GET /p/{token}',
+    'POST /p/{token}',
+    'POST /v1/events',
+    'POST /v1/feeds/{name}',
+  ]);
 });
 
 test('a service may write to a queue or topic, or invoke a function, only from a named source', () => {
@@ -148,11 +158,9 @@ test('an edit to the catalog redeploys the functions that read it, and no others
   const changed = all('Lambda::Function').filter(
     ([id, { Properties }]) => Properties.Code.S3Key !== edited[id].Properties.Code.S3Key,
   );
-  expect([...new Set(changed.map(([, { Properties }]) => Properties.Description))].sort()).toEqual([
-    'Postroom deliver',
-    'Postroom gateway',
-    'Postroom intake',
-  ]);
+  expect([...new Set(changed.map(([, { Properties }]) => Properties.Description))].sort()).toEqual(
+    ['api', 'deliver', 'gateway', 'intake', 'portal'].map((name) => `Postroom ${name}`),
+  );
 });
 
 test('the optional props reach every alarm, queue and security function', () => {
@@ -173,7 +181,32 @@ test('the optional props reach every alarm, queue and security function', () => 
   expect(JSON.stringify(all('IAM::Policy', tuned))).toContain('secret:hq-key-??????');
 });
 
+test('with a domain, links are on it, and it is mapped to the API and has a DNS record', () => {
+  const { app, stack } = build((scope) => ({
+    domain: {
+      name: 'mail.example.com',
+      certificate: Certificate.fromCertificateArn(
+        scope,
+        'Cert',
+        'arn:aws:acm:us-east-1:123456789012:certificate/11111111-2222-3333-4444-555555555555',
+      ),
+      hostedZone: HostedZone.fromHostedZoneAttributes(scope, 'Zone', { hostedZoneId: 'Z123', zoneName: 'example.com' }),
+    },
+  }));
+  expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
+  const own = Template.fromStack(stack);
+  own.resourcePropertiesCountIs(
+    'AWS::Lambda::Function',
+    { Environment: { Variables: { LINK_BASE: 'https://mail.example.com' } } },
+    4,
+  );
+  own.hasResourceProperties('AWS::ApiGatewayV2::ApiMapping', { Stage: '$default' });
+  own.hasResourceProperties('AWS::Route53::RecordSet', { Name: 'mail.example.com.', Type: 'A' });
+});
+
 test.each([
+  [() => build(() => ({ allowRecipients: ['example.com'] })), /allowRecipients takes addresses and whole domains/],
+  [() => build(() => ({ outcomes: ['opened'] })), /outcomes lists "opened"/],
   [
     () => build(() => ({ catalog: catalogOf(TYPES, 'a@notexample.com') })),
     /a@notexample.com, which the SES identity example.com does not cover/,

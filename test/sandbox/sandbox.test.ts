@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
@@ -106,4 +106,10 @@ test('timers run in order of time, and of setting when times are equal', async (
     }),
     { seed: 1, numRuns: 30 },
   );
+});
+
+test('a data directory that another running process holds is refused', async () => {
+  const dataDirectory = scratch();
+  writeFileSync(join(dataDirectory, 'pid'), `${process.ppid}`);
+  await expect(start(stack, { dataDirectory })).rejects.toThrow(/Another sandbox/);
 });

@@ -13,7 +13,7 @@ test.each([
   '{% assign x = data.v %}{{ x }}',
   '{% capture x %}{{ data.v }}{% endcapture %}{{ x }}',
   '{% for x in data.list %}{{ x }}{% endfor %}{{ data.list }}',
-  "{{ data.v | date: '%Y' }}",
+  "{{ 'now' | date: data.v }}",
 ])('no value gets markup through %s', (source) => {
   const hostile = fc.string({ unit: fc.constantFrom(...'<>"\'&a{}% \n') });
   fc.assert(
@@ -31,7 +31,7 @@ test('escape does not escape twice, newline_to_br keeps its own tags, and raw is
 test.each(['echo data.v', "include 'package.json'", "render 'package.json'", 'cycle data.v', 'liquid\necho data.v'])(
   'the tag %j is refused',
   (tag) => {
-    expect(html(`{% ${tag} %}`, { v: '<' }).fault.cause).toMatch(/not valid Liquid/);
+    expect(html(`{% ${tag} %}`, { v: '<' }).fault.cause).toMatch(/which Postroom does not allow/);
   },
 );
 
@@ -60,4 +60,12 @@ test('no filter can hide an empty or unsafe value in a key', () => {
   expect([0, false, '0'].map((v) => key('k{{ data.v }}', v).text)).toEqual(['k0', 'kfalse', 'k0']);
   expect(key('{{ data.v | default: event_id }}', null).text).toBe('e1');
   expect(key('{{ data.v }}', 'x'.repeat(513)).fault).toBeDefined();
+});
+
+test('a date is read only if it is unambiguous', () => {
+  const date = (v) => render('text', "{{ v | date: '%Y-%m-%d %H:%M' }}", { v }, 'America/New_York');
+  const read = ['2027-03-04', '2027-03-04 09:00', '2027-03-04T14:00:00Z', 1804168800, 1804168800000, null];
+  expect(read.map((v) => date(v).text)).toEqual(['2027-03-04 00:00', ...Array(4).fill('2027-03-04 09:00'), '']);
+  for (const v of ['03/04/2027', 'March 4, 2027', '20270304', '2027-02-30'])
+    expect(date(v).fault.cause).toMatch(/is not a date in ISO 8601/);
 });

@@ -1,7 +1,8 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { MINUTE, SECOND } from '../contract/time.ts';
-import { together } from '../runtime/async.ts';
-import { CLIENT_CONFIG } from '../runtime/aws.ts';
+import { together } from './async.ts';
+import { CLIENT_CONFIG } from './aws.ts';
+import { fault } from './log.ts';
 
 const client = new SecretsManagerClient(CLIENT_CONFIG);
 
@@ -23,9 +24,20 @@ export class SigningSecret {
     const age = Date.now() - this.#readAt;
     if (age < KEPT_FOR && this.#values.some(check)) return true;
     if (age < RECHECK_AFTER) return false;
+    await this.#refresh();
+    return this.#values.some(check);
+  }
+
+  async current(): Promise<string> {
+    if (Date.now() - this.#readAt >= KEPT_FOR) await this.#refresh();
+    const [value] = this.#values;
+    if (!value) throw fault('SecretIsEmpty');
+    return value;
+  }
+
+  async #refresh(): Promise<void> {
     this.#values = (await together([this.#read('AWSCURRENT'), this.#read('AWSPREVIOUS')])).flat();
     this.#readAt = Date.now();
-    return this.#values.some(check);
   }
 
   async #read(stage: string): Promise<string[]> {

@@ -1,0 +1,121 @@
+import * as v from 'valibot';
+import type { CompiledCatalog } from '../catalog/compiled.ts';
+import { suggestion } from '../catalog/plan.ts';
+import { addressHash } from '../contract/address.ts';
+import { DailyWindow, formatWindow } from '../contract/clock.ts';
+import { CHANNELS } from '../contract/notification.ts';
+import { type Checked, invalid, isObject } from '../contract/problem.ts';
+import { iso } from '../contract/time.ts';
+import { TimeZone } from '../contract/user.ts';
+import { owners } from '../ledger/keys.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { HistoryEntry } from '../ledger/preferences.ts';
+import { type Choice, EVERY_TOPIC, latestChoice, type PreferenceChange, type PreferenceSet } from '../policy/preferences.ts';
+import { together } from '../runtime/async.ts';
+import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
+import { readBody } from './body.ts';
+import { callerOf } from './caller.ts';
+import { page, readPaging } from './paging.ts';
+
+const Names = v.optional(v.custom<Record<string, unknown>>(isObject, 'must be an object'), {});
+const Patch = v.strictObject({
+  topics: Names,
+  channels: Names,
+  time_zone: v.nullish(TimeZone),
+  quiet_hours: v.nullish(DailyWindow),
+});
+
+function choicesIn(topic: string, field: string, switches: unknown): Checked<Choice>[] {
+  if (!isObject(switches)) return [{ problem: invalid(field, 'must be an object, such as { "email": false }') }];
+  return Object.entries(switches).map(([name, on]) => {
+    const channel = CHANNELS.find((known) => known === name);
+    if (!channel)
+      return { problem: invalid(`${field}.${name}`, `is not a channel.${suggestion(name, [...CHANNELS])}`, 'unknown_channel') };
+    return typeof on === 'boolean'
+      ? { value: { topic, channel, on } }
+      : { problem: invalid(`${field}.${name}`, 'must be true or false') };
+  });
+}
+
+function readChange(catalog: CompiledCatalog, request: Request): Checked<PreferenceChange> {
+  const patch = readBody(Patch, request);
+  if (patch.problem) return patch;
+  const { topics, channels, time_zone: timeZone, quiet_hours: quietHours } = patch.value;
+  const known = catalog.topics.map(({ name }) => name);
+  const stranger = Object.keys(topics).find((name) => !known.includes(name));
+  if (stranger !== undefined)
+    return {
+      problem: invalid(`topics.${stranger}`, `is not a topic in the catalog.${suggestion(stranger, known)}`, 'unknown_topic'),
+    };
+
+  const read = [
+    ...Object.entries(topics).flatMap(([topic, switches]) => choicesIn(topic, `topics.${topic}`, switches)),
+    ...choicesIn(EVERY_TOPIC, 'channels', channels),
+  ];
+  const problem = read.find((choice) => choice.problem)?.problem;
+  return problem
+    ? { problem }
+    : { value: { choices: read.flatMap((choice) => (choice.problem ? [] : choice.value)), timeZone, quietHours } };
+}
+
+export function showChoices({ choices, timeZone, quietHours }: PreferenceChange): Record<string, unknown> {
+  const switches = (some: Choice[] = []): object => Object.fromEntries(some.map(({ channel, on }) => [channel, on]));
+  const byTopic = Map.groupBy(choices, ({ topic }) => topic);
+  return {
+    topics: Object.fromEntries([...byTopic].flatMap(([topic, some]) => (topic === EVERY_TOPIC ? [] : [[topic, switches(some)]]))),
+    channels: switches(byTopic.get(EVERY_TOPIC)),
+    time_zone: timeZone,
+    quiet_hours: quietHours && formatWindow(quietHours),
+  };
+}
+
+export const showEntry = ({ at, by, via, mail, change }: HistoryEntry): object => ({
+  at: iso(at),
+  by,
+  via,
+  notification_id: mail?.notificationId ?? null,
+  changes: showChoices(change),
+});
+
+/** What holds now: the newest choices, laid over the catalog's defaults. */
+function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
+  const topics = [...catalog.topics, { name: EVERY_TOPIC, subscribedByDefault: true }];
+  const choices = topics.flatMap(({ name: topic, subscribedByDefault }) =>
+    CHANNELS.flatMap(
+      (channel) => latestChoice(set, topic, channel) ?? (channel === 'email' ? { topic, channel, on: subscribedByDefault } : []),
+    ),
+  );
+  return json(200, showChoices({ choices, timeZone: set[0]?.timeZone ?? null, quietHours: set[0]?.quietHours ?? null }));
+}
+
+/** The user, and each address that we know for them: the profile's, and those of their latest mail. */
+async function ownersFor(ledger: Ledger, userId: string): Promise<string[]> {
+  const [profile, { items }] = await together([ledger.profiles.get(userId), ledger.search({ userId }, { limit: 20 })]);
+  const hashes = [profile?.email && addressHash(profile.email), ...items.map((notification) => notification.addressHash)];
+  return [owners.user(userId), ...new Set(hashes.flatMap((hashed) => (hashed ? owners.address(hashed) : [])))];
+}
+
+export async function getPreferences(ledger: Ledger, catalog: CompiledCatalog, userId: string): Promise<Reply> {
+  return showEffective(catalog, await ledger.preferences.read(await ownersFor(ledger, userId)));
+}
+
+export async function patchPreferences(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  userId: string,
+  request: Request,
+): Promise<Reply> {
+  const change = readChange(catalog, request);
+  if (change.problem) return refuse(change.problem);
+  return showEffective(
+    catalog,
+    await ledger.preferences.change(await ownersFor(ledger, userId), change.value, { by: callerOf(request), via: 'api', userId }),
+  );
+}
+
+export async function getHistory(ledger: Ledger, userId: string, request: Request): Promise<Reply> {
+  const paging = readPaging(request);
+  return paging.problem
+    ? refuse(paging.problem)
+    : page(await ledger.preferences.history(owners.user(userId), paging.value), showEntry);
+}

@@ -1,0 +1,43 @@
+import { typeNamed } from '../catalog/compiled.ts';
+import type { Notification } from '../contract/notification.ts';
+import { notificationId } from '../ledger/keys.ts';
+import { newNotification } from '../policy/birth.ts';
+import type { Go } from '../policy/decide.ts';
+import { nextOccurrence } from '../policy/local-time.ts';
+import { mayHaveGone, withRuling } from '../policy/transitions.ts';
+import { log } from '../runtime/log.ts';
+import type { Known } from './facts.ts';
+import { LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
+
+export async function addToDigest(
+  work: Work,
+  { facts, stored, inline }: Known,
+  { type, content, rulings: [ruling] }: Go,
+): Promise<Step> {
+  const { notification, timeZone, now } = facts;
+  const digest = typeNamed(work.catalog, type.into);
+  if (digest?.when === undefined)
+    return settle(work, stored, withRuling(notification, { verdict: 'failed', reason: 'type_removed' }, now));
+  // It may have gone by itself already, and must not go a second time inside a digest.
+  if (mayHaveGone(notification))
+    return settle(work, stored, withRuling(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now));
+
+  const { when } = digest;
+  const opening = (): Notification => {
+    const { event, eventId, userId, happenedAt, address, addressHash } = notification;
+    const id = notificationId(digest.name, notification.id);
+    const origin = { id, event, eventId, userId, happenedAt, address, addressHash, dedupKey: `digest:${notification.id}` };
+    return newNotification(digest, origin, typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now), now);
+  };
+  const added = await work.ledger.digests.add({
+    stored,
+    closed: (id) => withRuling(notification, { verdict: 'skipped', reason: 'digested', detail: id, inputs: ruling?.inputs }, now),
+    item: { ...(inline ?? content), type: type.name, eventId: notification.eventId, at: notification.happenedAt },
+    digestName: digest.name,
+    opening,
+    erasedAt: facts.erasedAt,
+    now,
+  });
+  if (added) log.info('Decided', { notification_id: stored.id, status: 'skipped', reason: 'digested' });
+  return added ? undefined : LOOK_AGAIN;
+}

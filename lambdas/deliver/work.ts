@@ -1,0 +1,53 @@
+import type { CompiledCatalog } from '../catalog/compiled.ts';
+import type { Notification } from '../contract/notification.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Stored } from '../ledger/notifications.ts';
+import { isOpen, standingOf } from '../policy/status.ts';
+import { type Moment, mayHold } from '../policy/waits.ts';
+import type { Disposal } from '../runtime/batch.ts';
+import { log } from '../runtime/log.ts';
+import type { SigningSecret } from '../runtime/secret.ts';
+import type { Channel } from './channels/email.ts';
+import type { Gate } from './gate.ts';
+
+/** One lane message, and all that is needed to work on it. */
+export interface Work {
+  catalog: CompiledCatalog;
+  ledger: Ledger;
+  channel: Channel;
+  gate: Gate;
+  links: { base: string; secret: SigningSecret };
+  allowRecipients?: string[];
+  timeLeft(): number;
+  /** How often the lane message has been received. */
+  receives: number;
+  /** Set once the gate has given this message its turn. */
+  admitted?: boolean;
+}
+
+/** Something changed first, or the reads grew old. */
+export const LOOK_AGAIN = 'look again';
+export type Step = Disposal | typeof LOOK_AGAIN;
+
+export const moment = (): Moment => ({ now: Date.now(), jitter: Math.random() });
+
+/** Marks whether the lane message or sweep will bring the notification back. */
+export function handedOver(notification: Notification, receives: number): Notification {
+  const { status, reason } = standingOf(notification);
+  if (notification.parked === 'campaign') return notification;
+  // These can hold a whole campaign, and a queue allows only so many messages in flight.
+  const crowded = status === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
+  const parked = isOpen(notification) && (crowded || !mayHold(notification.dueAt - Date.now(), receives));
+  return { ...notification, parked: parked || undefined };
+}
+
+export const disposalOf = (notification: Notification): Disposal =>
+  isOpen(notification) && !notification.parked ? { comeBackIn: notification.dueAt - Date.now() } : undefined;
+
+/** Writes a decision, if the notification is still as it was read. */
+export async function settle(work: Work, stored: Stored, next: Notification): Promise<Step> {
+  const write = await work.ledger.notifications.swap(stored, handedOver(next, work.receives));
+  if (!write.written) return LOOK_AGAIN;
+  log.info('Decided', { notification_id: stored.id, ...standingOf(write.row) });
+  return disposalOf(write.row);
+}

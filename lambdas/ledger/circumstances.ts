@@ -1,0 +1,80 @@
+import type { Type } from '../catalog/compiled.ts';
+import { addressHash } from '../contract/address.ts';
+import type { Notification } from '../contract/notification.ts';
+import type { Profile, User } from '../contract/user.ts';
+import type { Campaign } from '../policy/campaign.ts';
+import type { Circumstances } from '../policy/facts.ts';
+import type { Preferences } from '../policy/preferences.ts';
+import { poolOf } from '../policy/slots.ts';
+import type { Suppression } from '../policy/suppression.ts';
+import type { CancelRow, NewestRow } from './cancellations.ts';
+import type { ErasureRow } from './erasure.ts';
+import { campaignKey, type Key, keys, ownerOf, owners } from './keys.ts';
+import { toProfile } from './profiles.ts';
+import type { SlotsRow } from './slots.ts';
+import type { Row, Table } from './table.ts';
+
+export interface Reading {
+  circumstances: Circumstances;
+  profile: Profile;
+  /** As read, so that a claim can be made on condition that it has not changed. */
+  slots?: SlotsRow & Row;
+}
+
+/** Reads all that the rules need, consistently: in one call, or two if the address comes from the profile. */
+export async function readCircumstances(
+  table: Table,
+  notification: Notification,
+  type: Type | undefined,
+  inline: User,
+): Promise<Reading> {
+  const rows: Row[] = [];
+  const read = async (wanted: Record<string, Key | undefined | ''>): Promise<void> => {
+    rows.push(...(await table.getAll(Object.values(wanted).filter((key): key is Key => Boolean(key)))));
+  };
+  const find = <T>(key: Key | undefined | ''): (T & Row) | undefined =>
+    key ? (rows.find(({ pk, sk }) => pk === key.pk && sk === key.sk) as T & Row) : undefined;
+
+  const { userId, cancelKey, campaign, channel } = notification;
+  const owner = ownerOf(notification);
+  const byUser = {
+    profile: userId && keys.profile(userId),
+    erasure: userId && keys.erasure(owners.user(userId)),
+    preferences: userId && keys.preferences(owners.user(userId)),
+    slots: owner && type && keys.slots(owner, channel, poolOf(type)),
+    cancel: cancelKey && keys.cancel(cancelKey),
+    newest: cancelKey && owner && keys.newest(owner, notification.type, cancelKey),
+    campaign: campaign && keys.campaign(campaignKey(campaign)),
+  };
+  const byAddress = (address: string | undefined): { suppression?: Key; addressPreferences?: Key } =>
+    address
+      ? {
+          suppression: keys.suppression(addressHash(address)),
+          addressPreferences: keys.preferences(owners.address(addressHash(address))),
+        }
+      : {};
+
+  await read({ ...byUser, ...byAddress(inline.email) });
+  const profile = toProfile(find(byUser.profile) ?? {});
+  const { suppression, addressPreferences } = byAddress(inline.email ?? profile.email);
+  if (!inline.email) await read({ suppression, addressPreferences });
+
+  const cancel = find<CancelRow>(byUser.cancel);
+  const slots = find<SlotsRow>(byUser.slots);
+  const times = (cancel?.marks ?? [])
+    .filter((mark) => mark.type === undefined || mark.type === notification.type)
+    .map(({ at }) => at);
+  return {
+    profile,
+    slots,
+    circumstances: {
+      erasedAt: find<ErasureRow>(byUser.erasure)?.erasedAt,
+      cancelledAt: times.length > 0 ? Math.max(...times) : undefined,
+      newest: find<NewestRow>(byUser.newest)?.newest,
+      campaign: find<Campaign>(byUser.campaign),
+      suppression: find<Suppression>(suppression),
+      preferences: [find<Preferences>(byUser.preferences), find<Preferences>(addressPreferences)],
+      slots: slots?.slots ?? [],
+    },
+  };
+}

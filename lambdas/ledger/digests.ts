@@ -1,0 +1,63 @@
+import type { DigestItem, Notification } from '../contract/notification.ts';
+import { isErasedBy } from '../policy/erasure.ts';
+import { isOpen } from '../policy/status.ts';
+import { type Key, keys, ownerOf } from './keys.ts';
+import { type Stored, toRow } from './notifications.ts';
+import { type Row, type Table, toTtl } from './table.ts';
+
+const ITEMS_SHOWN = 50;
+
+type Pointer = Key & Row & { digest: string };
+
+export interface Addition {
+  /** The item's notification as it was read, and as it stands once it is in a given digest. */
+  stored: Stored;
+  closed(digestId: string): Notification;
+  item: DigestItem;
+  digestName: string;
+  /** The digest to begin if none is collecting. */
+  opening(): Notification;
+  erasedAt?: number;
+  now: number;
+}
+
+/** A digest is a notification with items. It takes more until it is due. */
+export class Digests {
+  readonly #table: Table;
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  /**
+   * Closes the item and puts it in a digest, in one transaction; false if anything had changed meanwhile.
+   * It rewrites the digest's row, so a worker that has read the items cannot then claim the digest without this one.
+   */
+  async add({ stored, closed, item, digestName, opening, erasedAt, now }: Addition): Promise<boolean> {
+    const pointerKey = keys.collecting(ownerOf(stored) ?? '', digestName, item.group);
+    const pointer = await this.#table.get<Pointer>(pointerKey);
+    const latest = pointer && (await this.#table.get<Stored>(keys.notification(pointer.digest)));
+    const takesMore =
+      latest && isOpen(latest) && latest.attempts.length === 0 && now < latest.dueAt && !isErasedBy(latest, erasedAt);
+    const collecting = takesMore ? latest : undefined;
+
+    const before = collecting ?? opening();
+    const total = (before.total ?? 0) + 1;
+    const digest = { ...before, total, depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined };
+    const ttl = toTtl(digest.expiresAt);
+    const itemRow = { ...keys.item(digest.id, item.at, total), item: JSON.stringify(item), ttl };
+    const pointing = { replaces: pointer ?? null, row: { ...pointerKey, digest: digest.id, ttl } };
+    const write = await this.#table.swap(stored, toRow(closed(digest.id), stored), [
+      { replaces: collecting ?? null, row: toRow(digest, collecting) },
+      { row: itemRow },
+      ...(collecting ? [] : [pointing]),
+    ]);
+    return write.written;
+  }
+
+  /** Newest first. Read them after the digest's row, so that they include all that it counts. */
+  async items(digestId: string, limit = ITEMS_SHOWN): Promise<DigestItem[]> {
+    const rows = await this.#table.partition<Row & { item: string }>(keys.item(digestId, 0, 0).pk, limit, { newestFirst: true });
+    return rows.map(({ item }) => JSON.parse(item));
+  }
+}

@@ -1,0 +1,118 @@
+import { addressHash } from '../contract/address.ts';
+import type { Notification } from '../contract/notification.ts';
+import { MINUTE } from '../contract/time.ts';
+import { erased, isErasedBy } from '../policy/erasure.ts';
+import { chunks, together } from '../runtime/async.ts';
+import { CHORES, indexKeys, type Key, keys, owners } from './keys.ts';
+import { listNewest } from './listing.ts';
+import type { Notifications, Stored } from './notifications.ts';
+import type { PreferencesRow } from './preferences.ts';
+import type { Suppressions } from './suppressions.ts';
+import type { Row, Table } from './table.ts';
+
+export type ErasureRow = Key & { erasedAt: number; dueKey?: string; wakeAt?: number };
+
+/** By then every function that was running has ended, and the indexes have caught up with what it wrote. */
+const SECOND_PASS_AFTER = 10 * MINUTE;
+
+/**
+ * Erasing a user begins with a mark, which intake and `deliver` obey from then on.
+ * The API then removes what it can find, and sweep looks once more, for what was in flight.
+ */
+export class Erasure {
+  readonly #table: Table;
+  readonly #notifications: Notifications;
+  readonly #suppressions: Suppressions;
+
+  constructor(table: Table, notifications: Notifications, suppressions: Suppressions) {
+    this.#table = table;
+    this.#notifications = notifications;
+    this.#suppressions = suppressions;
+  }
+
+  async begin(userId: string, stopAt: number): Promise<void> {
+    const owner = owners.user(userId);
+    const erasedAt = Date.now();
+    await this.#table.put<ErasureRow>({
+      ...keys.erasure(owner),
+      erasedAt,
+      dueKey: CHORES.erasure,
+      wakeAt: erasedAt + SECOND_PASS_AFTER,
+    });
+    await this.#eraseOwnRows(userId);
+    await this.#eraseNotifications(owner, erasedAt, stopAt);
+  }
+
+  /** Sweep's pass. If time runs out, the next sweep goes on with what is left. */
+  async finish(owner: string, stopAt: number): Promise<void> {
+    const mark = await this.#table.get<ErasureRow & Row>(keys.erasure(owner));
+    if (!mark?.wakeAt || mark.wakeAt > Date.now() || !(await this.#eraseNotifications(owner, mark.erasedAt, stopAt))) return;
+    await this.#table.update(keys.erasure(owner), {
+      remove: ['dueKey', 'wakeAt'],
+      when: 'erasedAt = :at',
+      values: { ':at': mark.erasedAt },
+    });
+  }
+
+  async erasedAt(owner: string): Promise<number | undefined> {
+    return (await this.#table.get<ErasureRow & Row>(keys.erasure(owner)))?.erasedAt;
+  }
+
+  /** For intake, after it has written: either the eraser will find these notifications, or this finds the mark. */
+  async applyTo(notifications: Notification[]): Promise<void> {
+    const ownerOf = ({ userId }: Notification): string[] => (userId ? [owners.user(userId)] : []);
+    const marks = await this.#table.getAll<ErasureRow & Row>([...new Set(notifications.flatMap(ownerOf))].map(keys.erasure));
+    const covered = notifications.filter((one) =>
+      marks.some(({ pk, erasedAt }) => ownerOf(one).includes(pk) && isErasedBy(one, erasedAt)),
+    );
+    await together((await this.#notifications.getAll(covered.map(({ id }) => id))).map((stored) => this.eraseOne(stored)));
+  }
+
+  /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
+  async eraseOne(stored: Stored): Promise<void> {
+    await this.#table.delete(keys.content(stored.id));
+    if (stored.total) await this.#deleteAll(keys.item(stored.id, 0, 0).pk, () => true);
+    const addresses = [stored.addressHash, ...stored.attempts.map(({ to }) => to)];
+    for (const address of new Set(addresses)) if (address) await this.#suppressions.forgetSpellings(address);
+    await this.#notifications.record(stored, (latest) => erased(latest, Date.now()));
+  }
+
+  async #eraseNotifications(owner: string, erasedAt: number, stopAt: number): Promise<boolean> {
+    let cursor: string | undefined;
+    do {
+      const page = await listNewest<Stored>(this.#table, 'user', [indexKeys.ownedBy(owner)], {
+        limit: 50,
+        cursor,
+        withExpired: true,
+      });
+      const covered = page.items.filter((stored) => !stored.erased && isErasedBy(stored, erasedAt));
+      for (const batch of chunks(covered, 10)) await together(batch.map((stored) => this.eraseOne(stored)));
+      cursor = page.cursor;
+    } while (cursor && Date.now() < stopAt);
+    return cursor === undefined;
+  }
+
+  /** Of all that is kept under the user, only their opt-outs stay. */
+  async #eraseOwnRows(userId: string): Promise<void> {
+    const owner = owners.user(userId);
+    const profile = await this.#table.get<Row & { email?: string }>(keys.profile(userId));
+    if (profile?.email) await this.#suppressions.forgetSpellings(addressHash(profile.email));
+    const preferences = await this.#table.get<PreferencesRow & Row>(keys.preferences(owner));
+    for (const holder of [...(preferences?.linked ?? []), owner]) {
+      const key = keys.preferences(holder);
+      await this.#table.edit<PreferencesRow>(
+        await this.#table.get(key),
+        (row) => row && { ...key, choices: row.choices.filter(({ on }) => !on) },
+      );
+    }
+    await this.#deleteAll(owner, ({ sk }) => sk !== keys.erasure(owner).sk && sk !== keys.preferences(owner).sk);
+  }
+
+  async #deleteAll(pk: string, doomed: (row: Row) => boolean): Promise<void> {
+    for (;;) {
+      const rows = (await this.#table.partition(pk, 50)).filter(doomed);
+      if (rows.length === 0) return;
+      await together(rows.map((row) => this.#table.delete(row)));
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Type } from '../catalog/compiled.ts';
+import type { Content, Inputs, Ruling } from '../contract/notification.ts';
+import type { Facts } from './facts.ts';
+import { RULES } from './rules.ts';
+import { sinceRetry } from './status.ts';
+import { givingUp } from './transitions.ts';
+import { judgeUnknown } from './unknown.ts';
+
+/** `rulings` are what let the mail through, for the evidence. */
+export type Go = { type: Type; content: Content; to: string; rulings: Ruling[] };
+
+export type Verdict = { kind: 'rule'; ruling: Ruling } | { kind: 'wait'; until: number } | ({ kind: 'send' | 'digest' } & Go);
+
+/** Decides the next step for an open notification that is due. */
+export function decide(facts: Facts): Verdict {
+  const { notification, type, content, probe, now } = facts;
+  const rule = (ruling: Ruling): Verdict => ({ kind: 'rule', ruling });
+  if (now >= notification.expiresAt || !content) return rule(givingUp(notification, 'expired'));
+  if (!type) return rule({ verdict: 'failed', reason: 'type_removed' });
+
+  const rulings: Ruling[] = [];
+  const { attempts } = sinceRetry(notification);
+  const last = attempts.at(-1);
+  if (last?.outcome === 'unknown') {
+    const step = type.retries[attempts.length - 1] ?? 0;
+    const verdict = judgeUnknown({ class: notification.class, attemptAt: last.at, step, probe, now });
+    if (verdict.kind === 'wait') return verdict;
+    if (verdict.kind === 'unconfirmed') return rule({ verdict: 'unconfirmed', detail: verdict.why });
+    rulings.push({ verdict: 'send_again', detail: verdict.why });
+  }
+
+  const to = content.user.email;
+  if (!to) return rule({ verdict: 'skipped', reason: 'no_address' });
+  const inputs: Inputs = {};
+  for (const check of RULES) {
+    const ruling = check({ ...facts, type, to });
+    if (ruling?.reason === 'digested') return { kind: 'digest', type, content, to, rulings: [ruling] };
+    if (ruling && ruling.verdict !== 'allowed') return rule(ruling);
+    Object.assign(inputs, ruling?.inputs);
+  }
+  if (Object.keys(inputs).length > 0) rulings.push({ verdict: 'allowed', inputs });
+  return { kind: 'send', type, content, to, rulings };
+}

@@ -1,0 +1,28 @@
+import type { Notification } from '../contract/notification.ts';
+import { isOpen } from './status.ts';
+import { withRuling } from './transitions.ts';
+
+/** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
+export const isErasedBy = ({ happenedAt }: Notification, erasedAt: number | undefined): boolean =>
+  erasedAt !== undefined && happenedAt <= erasedAt;
+
+/** Keeps the id, which is a hash, so that a repeat of the event is still a duplicate. */
+export const anonymous = (notification: Notification): Notification => ({
+  ...notification,
+  erased: true,
+  userId: undefined,
+  address: undefined,
+  addressHash: undefined,
+  eventId: undefined,
+  dedupKey: undefined,
+  cancelKey: undefined,
+  attempts: notification.attempts.map((attempt) => ({ ...attempt, to: undefined, messageId: undefined })),
+  decisions: notification.decisions.map((decision) => ({ ...decision, inputs: undefined })),
+});
+
+export const erased = (notification: Notification, now: number): Notification =>
+  anonymous(
+    isOpen(notification)
+      ? withRuling(notification, { verdict: 'skipped', reason: 'cancelled', detail: 'erased' }, now)
+      : notification,
+  );

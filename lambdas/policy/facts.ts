@@ -1,0 +1,33 @@
+import type { Type } from '../catalog/compiled.ts';
+import type { Content, Notification } from '../contract/notification.ts';
+import type { Campaign } from './campaign.ts';
+import type { PreferenceSet } from './preferences.ts';
+import type { Slot } from './slots.ts';
+import type { Suppression } from './suppression.ts';
+import type { Probe } from './unknown.ts';
+
+/** What the ledger says around a notification. All of it is read at send time. */
+export interface Circumstances {
+  erasedAt?: number;
+  /** Notifications with this `cancelKey` that happened up to then are cancelled. */
+  cancelledAt?: number;
+  /** The newest notification of this type, user and `cancelKey`, with the hash of its event's id. */
+  newest?: Pick<Notification, 'id' | 'happenedAt'> & { event: string };
+  campaign?: Campaign;
+  suppression?: Suppression;
+  preferences: PreferenceSet;
+  slots: Slot[];
+}
+
+/** All that a rule may look at. */
+export interface Facts extends Circumstances {
+  notification: Notification;
+  type?: Type;
+  /** With the profile's fields filled in. Absent once it has expired. */
+  content?: Content;
+  probe?: Probe;
+  /** The user's own choice, else the event's or the profile's, else the catalog's. */
+  timeZone: string;
+  allowRecipients?: string[];
+  now: number;
+}

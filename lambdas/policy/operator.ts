@@ -1,0 +1,38 @@
+// What an operator can do to one notification. Each gives it changed, unchanged if it is already so, or the reason why not.
+import type { Notification } from '../contract/notification.ts';
+import { isOpen, standingOf } from './status.ts';
+import { withRuling } from './transitions.ts';
+
+export type Action = (notification: Notification, by: string, now: number) => Notification | string;
+
+const released = (notification: Notification, verdict: 'approved' | 'retried', by: string, now: number): Notification => ({
+  ...withRuling(notification, { verdict, inputs: { by } }, now),
+  dueAt: now,
+  parked: undefined,
+});
+
+const approve: Action = (notification, by, now) => {
+  const { status } = standingOf(notification);
+  if (status === 'held') return released(notification, 'approved', by, now);
+  return notification.decisions.some(({ verdict }) => verdict === 'approved') ? notification : `it is ${status}, not held`;
+};
+
+/** A call that is under way cannot be stopped, but no other will follow it. */
+const cancel: Action = (notification, by, now) => {
+  const { status, reason } = standingOf(notification);
+  if (isOpen(notification))
+    return withRuling(notification, { verdict: 'skipped', reason: 'cancelled', detail: 'operator', inputs: { by } }, now);
+  return reason === 'cancelled' ? notification : `it is already ${status}`;
+};
+
+/** It starts afresh: every rule applies again, and so do all its retry steps. */
+const retry: Action = (notification, by, now) => {
+  const { status, reason } = standingOf(notification);
+  if (status === 'ready') return notification;
+  if (['delivered', 'complained', 'sending', 'held'].includes(status)) return `it is ${status}`;
+  if (reason === 'digested') return 'it is in a digest; retry that instead';
+  if (notification.erased) return 'its user has been erased';
+  return now >= notification.expiresAt ? 'it has expired' : released(notification, 'retried', by, now);
+};
+
+export const ACTIONS = new Map(Object.entries({ approve, cancel, retry }));

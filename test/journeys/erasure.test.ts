@@ -1,0 +1,109 @@
+import { bounce, emailType, PLAIN, stackOf, start, tagged } from './room.ts';
+
+const types = {
+  ...PLAIN,
+  later: emailType('later', 'transactional', { delay: '30m', cancelKey: '{{ user.user_id }}' }),
+  like: { event: 'like', class: 'digest', topic: 'news', into: 'likes', example: {} },
+};
+const digests = { likes: { when: { window: '30m' }, topic: 'news', channels: { email: { subject: 'likes', text: 'x' } } } };
+const stack = stackOf(types, { catalog: { digests } });
+const ana = { user_id: 'private-user', email: 'private-box@example.com' };
+const data = { note: 'private-data' };
+const path = `/v1/users/${ana.user_id}`;
+
+const traces = (room) =>
+  [...room.cloud.dynamodb.tables[0].items.values()]
+    .map((row) => JSON.stringify(row))
+    .filter((row) => /private-|p\*\*\*/.test(row));
+
+async function history(room) {
+  await room.ok('PATCH', path, { email: ana.email, name: 'private-name' });
+  for (const type of ['marketing', 'later', 'like']) await room.emit(type, ana, data, { event_id: `private-${type}` });
+  await room.choose(ana, { topics: { offers: { email: true } }, time_zone: 'Asia/Seoul' });
+  await room.advance('5s');
+  return (await room.sent())[0];
+}
+
+test('an export has the profile, choices, history, suppressions, evidence and data', async () => {
+  const room = await start(stack);
+  await history(room);
+  await room.sns(bounce(ana.email));
+  const all = await room.get(`${path}/export`);
+  expect(all).toMatchObject({
+    profile: { name: 'private-name' },
+    preferences: { topics: { offers: { email: true } }, time_zone: 'Asia/Seoul' },
+    preference_history: [{ via: 'api' }],
+    suppressions: [{ address: ana.email, reason: 'hard_bounce' }],
+    next_cursor: null,
+  });
+  expect(all.notifications.map(({ type }) => type).sort()).toEqual(['later', 'like', 'likes', 'marketing']);
+  expect(all.notifications.find(({ type }) => type === 'later').content.data).toEqual(data);
+});
+
+test('erasure cancels open work and leaves no trace, but the opt-out and the suppression still hold', async () => {
+  const room = await start(stack);
+  await room.oneClick(await history(room));
+  await room.sns(bounce(ana.email));
+  await room.emit('transactional', { user_id: 'ben', email: 'ben@example.com' });
+  expect((await room.call('DELETE', path)).status).toBe(204);
+  expect(traces(room)).toEqual([]);
+  expect(await room.get(`${path}/export`)).toMatchObject({
+    profile: null,
+    preferences: { topics: { news: { email: false } } },
+    preference_history: [],
+    notifications: [],
+  });
+  expect(await room.evidence('private-later')).toMatchObject({
+    status: 'skipped',
+    reason: 'cancelled',
+    user_id: null,
+    address: null,
+  });
+  expect(await room.all('/v1/suppressions')).toMatchObject([{ address: null, reason: 'hard_bounce' }]);
+  expect(await room.all('/v1/notifications?user_id=ben')).toHaveLength(1);
+
+  await room.advance('40m');
+  expect(await room.sentTo(ana)).toHaveLength(1);
+  expect(await room.outcomes(await room.emit('transactional', ana))).toEqual(['skipped/suppressed']);
+  await room.ok('DELETE', `/v1/suppressions/${ana.email}`);
+  expect(await room.outcomes(await room.emit('marketing', { email: ana.email }))).toEqual(['skipped/unsubscribed']);
+  expect(await room.outcomes(await room.emit('transactional', ana))).toEqual(['sent']);
+});
+
+test('a redriven event, a repeat, a late bounce and an old link bring nothing back', async () => {
+  const room = await start(stack);
+  const mail = await history(room);
+  await room.ok('DELETE', path);
+  await room.advance('1h');
+  for (const type of ['security', 'later', 'like'])
+    await room.put(type, { event_id: 'redriven', to: ana, data }, { Time: Date.parse('2027-03-01T12:00:00Z') / 1000 });
+  await room.emit('marketing', ana, data, { event_id: 'private-marketing' });
+  await room.sns(bounce(ana.email, tagged(mail)));
+  await room.oneClick(mail);
+  await room.advance('5s');
+  expect(traces(room)).toEqual([]);
+  await room.advance('40m');
+  expect(await room.sent()).toHaveLength(1);
+  expect(await room.outcomes('redriven')).toEqual(Array(3).fill('skipped/cancelled'));
+});
+
+test('a worker in the middle of a send writes nothing back', async () => {
+  const room = await start(stack);
+  await room.fault('ses', 'timeout_before_accept');
+  await room.emit('security', ana, data);
+  await room.ok('DELETE', path);
+  await room.advance('10m');
+  expect([traces(room), await room.sent()]).toEqual([[], []]);
+});
+
+test('what a lagging index hid from the erasure is not sent, and sweep removes it', async () => {
+  const room = await start(stack);
+  room.cloud.world.weather.indexLag = () => 60_000;
+  await history(room);
+  await room.ok('DELETE', path);
+  expect(traces(room)).not.toEqual([]);
+  await room.advance('12m');
+  expect(traces(room)).toEqual([]);
+  await room.advance('30m');
+  expect(await room.sent()).toHaveLength(1);
+});

@@ -1,0 +1,114 @@
+// The hosted pages in a real browser, with JavaScript off.
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { linkIn, stackOf, start, user } from './room.ts';
+
+const executablePath =
+  process.env.CHROMIUM ??
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync);
+if (!executablePath) console.warn('Skipping the browser tests: chromium is not on PATH, and CHROMIUM is not set.');
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const SCREENS = [
+  { viewport: { width: 320, height: 640 }, colorScheme: 'light' },
+  { viewport: { width: 1280, height: 800 }, colorScheme: 'dark' },
+];
+
+const topics = {
+  news: { label: 'News & <b>tips</b>', subscribedByDefault: true, locales: { ko: { label: '소식' } } },
+  offers: { label: 'Offers', subscribedByDefault: false },
+};
+
+(executablePath ? describe : describe.skip)('in Chromium', () => {
+  const stack = stackOf(undefined, { catalog: { topics } });
+  const launched = [];
+  beforeAll(async () =>
+    launched.push(
+      await chromium.launch({
+        executablePath,
+        args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
+      }),
+    ),
+  );
+  afterAll(() => launched[0].close());
+
+  async function visit(to, options) {
+    const room = await start(stack);
+    await room.emit('marketing', to);
+    const [mail] = await room.sent();
+    return { room, mail, page: await (await launched[0].newContext({ baseURL: room.url, ...options })).newPage() };
+  }
+
+  test('a user unsubscribes, and then sets topics, hours and zone, with no JavaScript', async () => {
+    const { room, mail, page } = await visit(user('ana'), { javaScriptEnabled: false });
+    await page.goto(linkIn(mail));
+    expect(await page.textContent('h1')).toBe('Unsubscribe from News & <b>tips</b>?');
+    await page.getByRole('button', { name: 'Unsubscribe' }).click();
+    await page.getByRole('link', { name: 'Manage all preferences' }).click();
+    expect(await page.getByLabel('News &').isChecked()).toBe(false);
+
+    await page.getByLabel('Offers').check();
+    await page.getByLabel('From').fill('21:30');
+    await page.getByLabel('Until').fill('06:00');
+    await page.getByLabel('Time zone').selectOption('Asia/Seoul');
+    await page.getByRole('button', { name: 'Save' }).click();
+    expect(await page.getByRole('status').textContent()).toBe('Your preferences are saved.');
+    await page.getByLabel('no optional email').check();
+    await page.getByRole('button', { name: 'Save' }).click();
+    await page.getByRole('status').waitFor();
+
+    expect(await room.get('/v1/users/ana/preferences')).toEqual({
+      topics: { news: { email: false }, offers: { email: true } },
+      channels: { email: false },
+      time_zone: 'Asia/Seoul',
+      quiet_hours: '21:30-06:00',
+    });
+    const history = await room.all('/v1/users/ana/preferences/history');
+    expect(history.map(({ via }) => via)).toEqual(['preference_page', 'preference_page', 'unsubscribe_page']);
+    expect(history[0].changes).toEqual({ topics: {}, channels: { email: false } });
+  });
+
+  test("the language is the mail's, else the browser's, and can be switched", async () => {
+    const korean = await visit(user('ana', { locale: 'ko-KR' }), { locale: 'en-US' });
+    await korean.page.goto(linkIn(korean.mail));
+    expect([await korean.page.getAttribute('html', 'lang'), await korean.page.textContent('h1')]).toEqual([
+      'ko',
+      '소식 메일 수신을 거부하시겠습니까?',
+    ]);
+    await korean.page.getByRole('link', { name: 'English' }).click();
+    await korean.page.getByRole('button', { name: 'Unsubscribe' }).waitFor();
+
+    const unsaid = await visit(user('ben'), { locale: 'ko-KR' });
+    await unsaid.page.goto(linkIn(unsaid.mail, 'p'));
+    expect(await unsaid.page.textContent('h1')).toBe('이메일 수신 설정');
+  });
+
+  test.each(['en', 'ko'].flatMap((locale) => SCREENS.map((screen) => [locale, screen.viewport.width, screen])))(
+    'in %s at %i pixels, every page is styled, fits, and has no axe violation',
+    async (locale, width, screen) => {
+      const { mail, page } = await visit(user('ana'), { ...screen, locale });
+      const submit = () => Promise.all([page.waitForEvent('load'), page.click('button')]);
+      const steps = {
+        ask: () => page.goto(linkIn(mail)),
+        done: submit,
+        preferences: () => page.goto(linkIn(mail, 'p')),
+        saved: submit,
+        refused: () => page.fill('[name=from]', '22:00').then(submit),
+        tampered: () => page.goto(`${linkIn(mail)}x`),
+      };
+      for (const [name, step] of Object.entries(steps)) {
+        await step();
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${locale}-${width}.png`), fullPage: true });
+        await page.evaluate(AXE);
+        const found = await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))');
+        const layout = await page.evaluate('[document.documentElement.scrollWidth, getComputedStyle(document.body).maxWidth]');
+        expect([name, found, layout]).toEqual([name, [], [width, '544px']]);
+      }
+    },
+  );
+});
