@@ -9,17 +9,22 @@ const run = (...args) => promisify(execFile)(process.execPath, [CLI, 'dev', ...a
 test('the tour plays to its end and exits 0', async () => {
   const { code, stdout, stderr } = await run('--tour', '--once');
   expect({ code, stderr }).toEqual({ code: undefined, stderr: '' });
-  expect(stdout).toMatch(/accepted one mail.*now suppressed.*No mail goes.*bounced \(hard_bounce\).*skipped \(suppressed\)/s);
+  expect(stdout).toMatch(
+    /accepted one mail.*now suppressed.*No mail goes.*bounced \(hard_bounce\).*skipped \(suppressed\).*skipped \(unsubscribed\).*3 new replies/s,
+  );
 });
 
-test('it keeps serving, and the event that it suggests sends a mail that is delivered as real time passes', async () => {
-  const child = spawn(process.execPath, [CLI, 'dev', '--port', '0']);
+test('after the tour it serves in the present, and the event that it suggests sends a mail that is delivered as real time passes', async () => {
+  const child = spawn(process.execPath, [CLI, 'dev', '--tour', '--port', '0']);
   try {
-    const welcome = String(await once(child.stdout, 'data'));
+    let welcome = '';
+    while (!welcome.includes('my-first')) welcome = String(await once(child.stdout, 'data'));
     const [, url, body] = /curl (\S+) .*-d '(.*?)'\n/s.exec(welcome);
+    const { now } = await (await fetch(`${url}/_sandbox`)).json();
+    expect(Math.abs(Date.parse(now) - Date.now())).toBeLessThan(300_000);
     const announced = once(child.stdout, 'data');
     await fetch(url, { method: 'POST', body, headers: { 'x-amz-target': 'AWSEvents.PutEvents' } });
-    expect(String(await announced)).toContain('you@example.com: "Your order A1 is confirmed"');
+    expect(String(await announced)).toContain('you@example.com: "Your order ord_5544 is confirmed"');
 
     const status = async () => (await (await fetch(`${url}/v1/events/my-first`)).json()).notifications[0].status;
     for (let tries = 0; tries < 300 && (await status()) !== 'delivered'; tries++)

@@ -12,18 +12,22 @@ export class Backend {
   }
 
   put(kind: Kind, eventId: string, wanted: Wanted[]): void {
+    this.emit(kind, detailOf(eventId, wanted));
+  }
+
+  emit(type: string, detail: object): void {
     const Entries = [
       {
         EventBusName: this.#cloud.world.resources.outputs.BusName,
         Source: 'simulation',
-        DetailType: kind,
-        Detail: JSON.stringify(detailOf(eventId, wanted)),
+        DetailType: type,
+        Detail: JSON.stringify(detail),
       },
     ];
     const reply = this.#cloud.endpoint.execute({ service: 'events', operation: 'PutEvents', input: { Entries } }) as {
       FailedEntryCount: number;
     };
-    if (reply.FailedEntryCount > 0) this.put(kind, eventId, wanted);
+    if (reply.FailedEntryCount > 0) this.emit(type, detail);
   }
 
   async post(kind: Kind, eventId: string, wanted: Wanted[]): Promise<void> {

@@ -6,6 +6,7 @@ import { tally, violations } from './checker.ts';
 import { collectEvidence, drain, observe } from './observe.ts';
 import { synthesizePlain } from './plain/stack.ts';
 import { plant } from './planted.ts';
+import { countBy, type Report, verdictOf } from './report.ts';
 import { startCloud, synthesizePostroom } from './stack.ts';
 import { addLatency, addStorm, type Feed } from './storm.ts';
 import { SENDING_FOR, scheduleWork } from './workload.ts';
@@ -19,14 +20,6 @@ export interface FaultsOptions {
   plant?: string;
 }
 
-export interface Report {
-  violations: number;
-  findings: string[];
-  [figure: string]: unknown;
-}
-
-const countBy = (words: string[]): Record<string, number> =>
-  Object.fromEntries([...Map.groupBy(words, String)].map(([word, all]) => [word, all.length]).sort());
 const kindsOf = (findings: string[]): Record<string, number> => countBy(findings.map((finding) => finding.split(' ')[0] ?? ''));
 
 /** Three hours of mail under faults, with SES down for thirty minutes of them. */
@@ -50,7 +43,7 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   Object.assign(weather, new Weather());
   if (hasApi) await collectEvidence(cloud, backend, run);
 
-  const { duplicates, lost, ...counted } = tally(run);
+  const { duplicates, lost, notifications: asked } = tally(run);
   // The plain design promises none of the invariants, and keeps no evidence to check.
   const broken = hasApi ? violations(run) : run.complaints;
   const evidence = new Map(
@@ -61,21 +54,12 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
     design,
     feed,
     fault_rate: faultRate,
-    ...counted,
-    duplicates: duplicates.length,
-    lost: lost.length,
-    violations: broken.length,
+    ...verdictOf(asked, { duplicates, lost, violations: broken }),
     duplicates_by_class: kindsOf(duplicates),
     lost_by_class: kindsOf(lost),
-    violations_by_invariant: countBy(broken.map((violation) => violation.split(':')[0] ?? '')),
     statuses: countBy([...evidence.values()]),
     provider_calls: run.calls.length,
     dead_letters: run.deadLetters,
     fingerprint: createHash('sha256').update(JSON.stringify(run.calls)).digest('hex').slice(0, 16),
-    findings: [
-      ...broken.slice(0, 10),
-      ...lost.slice(0, 5).map((one) => `lost: ${one}`),
-      ...duplicates.slice(0, 5).map((one) => `duplicate: ${one}`),
-    ],
   };
 }

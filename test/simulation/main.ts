@@ -2,8 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { runCampaign } from './campaign-run.ts';
 import { type FaultsOptions, runFaults } from './faults-run.ts';
 import { PLANTED } from './planted.ts';
+import { runPolicy } from './policy-run.ts';
 import { runPriority } from './priority-run.ts';
 import { FEEDS } from './storm.ts';
 
@@ -13,6 +15,8 @@ const number =
     if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
     return Number(text);
   };
+
+const UNDER_FAULTS = ['faultRate', 'feed', 'design', 'plant', 'policy'];
 
 const options = new Command('npm run simulate --')
   .description(
@@ -43,22 +47,25 @@ const options = new Command('npm run simulate --')
       .conflicts('design'),
   )
   .addOption(
+    new Option('--policy', 'race mail for caps and digests, against opt-outs, cancels, pauses and erasures').conflicts('design'),
+  )
+  .addOption(
     new Option('--priority', 'with no faults, time security mail while that many marketing mails wait').conflicts([
-      'faultRate',
-      'feed',
-      'design',
-      'plant',
+      ...UNDER_FAULTS,
+      'campaign',
     ]),
   )
+  .addOption(new Option('--campaign', 'with no faults, see when a campaign of that size pauses itself').conflicts(UNDER_FAULTS))
   .option('--json', 'print one JSON object')
   .parse()
-  .opts<FaultsOptions & { priority?: boolean; json?: boolean }>();
+  .opts<FaultsOptions & Partial<Record<'policy' | 'priority' | 'campaign' | 'json', boolean>>>();
 
 const directory = mkdtempSync(join(tmpdir(), 'postroom-simulation-'));
 process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
 process.once('SIGINT', () => process.exit(130));
 
-const report = await (options.priority ? runPriority : runFaults)(options, directory);
+const run = (options.policy && runPolicy) || (options.priority && runPriority) || (options.campaign && runCampaign) || runFaults;
+const report = await run(options, directory);
 if (options.json) {
   console.log(JSON.stringify(report));
 } else {
@@ -69,7 +76,7 @@ if (options.json) {
           .map((entry) => entry.join(' '))
           .join(', ') || '-'
       : String(value);
-  for (const [name, value] of Object.entries(figures)) console.log(name.replaceAll('_', ' ').padEnd(26) + show(value));
+  for (const [name, value] of Object.entries(figures)) console.log(name.replaceAll('_', ' ').padEnd(32) + show(value));
   if (findings.length > 0)
     console.log(`\nThe first findings (the same command replays them):\n${findings.map((finding) => `  ${finding}`).join('\n')}`);
 }

@@ -25,6 +25,8 @@ export function observe(cloud: Cloud): Observations {
     run.calls.push({
       at: clock.now,
       subject: input.Content.Simple.Subject.Data,
+      text: input.Content.Simple.Body.Text.Data,
+      notification: id,
       to: input.Destination.ToAddresses[0],
       configurationSet: input.ConfigurationSetName,
       messageId: reply?.status === 200 ? JSON.parse(reply.body).MessageId : undefined,

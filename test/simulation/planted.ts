@@ -16,9 +16,13 @@ export const PLANTED: Record<string, [string, string, string]> = {
     "{ kind: 'accepted', providerMessageId: name }",
   ],
   no_rescue: ['sweep/sweep.ts', '[...parked, ...lost]', 'parked'],
-  suppression_ignored: ['policy/rules.ts', '[notSuppressed, ', '['],
+  suppression_ignored: ['policy/suppression.ts', 'return cause;', 'return undefined;'],
   first_receipt_wins: ['policy/status.ts', 'receipts.some((receipt) => receipt.kind === kind)', 'receipts[0]?.kind === kind'],
-  address_logged: ['deliver/deliver.ts', 'attempt_id: id,', 'attempt_id: id, to,'],
+  opt_out_ignored: ['policy/preferences.ts', 'choice?.on ?? topic.subscribedByDefault', 'topic.subscribedByDefault'],
+  erasure_ignored: ['policy/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
+  no_slot_condition: ['ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
+  no_digest_condition: ['ledger/digests.ts', 'replaces: collecting ?? null, row', 'row'],
+  address_logged: ['deliver/send.ts', 'attempt_id: id,', 'attempt_id: id, to,'],
 };
 
 /** Replaces a synthesized stack's bundles with ones built from the broken source. */

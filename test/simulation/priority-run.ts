@@ -1,9 +1,9 @@
 import { Random } from '../../sandbox/random.ts';
 import { Backend } from './backend.ts';
 import { tally } from './checker.ts';
-import type { Report } from './faults-run.ts';
 import { drain, observe } from './observe.ts';
 import { type Kind, PRIVATE } from './record.ts';
+import { type Report, verdictOf } from './report.ts';
 import { startCloud, synthesizePostroom } from './stack.ts';
 import { addLatency } from './storm.ts';
 
@@ -55,18 +55,15 @@ export async function runPriority(
     (round) => delays.slice(round * SAMPLES, (round + 1) * SAMPLES).sort((a, b) => a - b)[Math.ceil(0.95 * SAMPLES) - 1],
   );
   const campaign = sentOf('marketing');
-  const { duplicates, lost, ...counted } = tally(run);
-  const findings = [
+  const counted = tally(run);
+  const violations = [
     ...(busy > MOST_SLOWDOWN * idle ? [`7: security p95 rose from ${idle} ms to ${busy} ms`] : []),
     ...(run.deadLetters > 0 ? [`1: ${run.deadLetters} messages were dead-lettered`] : []),
     ...run.complaints,
   ];
   return {
     seed,
-    ...counted,
-    duplicates: duplicates.length,
-    lost: lost.length,
-    violations: findings.length,
+    ...verdictOf(counted.notifications, { ...counted, violations }),
     fewest_waiting: waiting,
     security_p95_idle_ms: idle,
     security_p95_busy_ms: busy,
@@ -74,6 +71,5 @@ export async function runPriority(
     campaign_mails_a_second: Number(((campaign.length * 1000) / (Number(campaign.at(-1)) - Number(campaign[0]))).toFixed(2)),
     throttled: cloud.ses.throttled,
     dead_letters: run.deadLetters,
-    findings,
   };
 }

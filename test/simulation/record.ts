@@ -19,6 +19,9 @@ export interface Submission {
 export interface ProviderCall {
   at: number;
   subject: string;
+  text: string;
+  /** From the attempt's tag. */
+  notification?: string;
   to: string;
   configurationSet: string;
   /** Set when SES took the mail, whether or not the caller heard. */
@@ -34,6 +37,7 @@ export interface Evidence {
   dedup_key: string;
   status: string;
   reason: string | null;
+  decisions: { reason: string | null; detail: string | null }[];
 }
 
 export interface Observations {

@@ -37,3 +37,20 @@ test.each([
   expect(report.code).toBe(1);
   expect(report.violations_by_invariant[invariant]).toBeGreaterThan(0);
 });
+
+test('racing workers and crashes break no cap or digest, and nothing follows an opt-out, cancel, pause or erasure', async () => {
+  const report = await simulate(`${SLICE} --policy`);
+  expect(report).toMatchObject({ code: 0, notifications: 150, duplicates: 0, lost: 0, violations: 0 });
+  expect(Object.keys(report.statuses)).toEqual(
+    expect.arrayContaining(['frequency_cap', 'digested', 'unsubscribed', 'cancelled']),
+  );
+});
+
+test.each([
+  ['opt_out_ignored', '4'],
+  ['erasure_ignored', '4'],
+  ['no_slot_condition', '6'],
+  ['no_digest_condition', '6'],
+])('the policy checker catches the planted fault %s, by invariant %s', async (fault, invariant) => {
+  expect((await simulate(`${SLICE} --policy --plant ${fault}`)).violations_by_invariant[invariant]).toBeGreaterThan(0);
+});

@@ -3,8 +3,11 @@ import { type Assembly, Cloud } from '../../sandbox/cloud.ts';
 import { synthesize } from '../../sandbox/synthesize.ts';
 import type { Kind } from './record.ts';
 
-const type = (kind: Kind, rest: object = {}): CatalogDefinition['types'][string] => ({
-  event: kind,
+type Types = CatalogDefinition['types'];
+
+/** Its mail's subject is its dedup key, by which a checker knows it. */
+export const keyedType = (event: string, kind: Kind, rest: object = {}): Types[string] => ({
+  event,
   class: kind,
   dedupKey: '{{ data.key }}',
   example: { key: 'n1', note: 'text' },
@@ -12,19 +15,20 @@ const type = (kind: Kind, rest: object = {}): CatalogDefinition['types'][string]
   ...rest,
 });
 
-/** The shipped construct with its default props, and one type of each class with its default policy. */
-export function synthesizePostroom(directory: string): Assembly {
-  const catalog = Catalog.fromObject({
-    from: 'no-reply@example.com',
-    topics: { news: { label: 'News', subscribedByDefault: true } },
-    types: {
-      security: type('security', { expiresAfter: '24h' }),
-      transactional: type('transactional'),
-      marketing: type('marketing', { topic: 'news' }),
-      digest: type('digest', { topic: 'news' }),
-    },
-  });
-  return synthesize(catalog, directory);
+const ONE_OF_EACH_CLASS: Types = {
+  security: keyedType('security', 'security', { expiresAfter: '24h' }),
+  transactional: keyedType('transactional', 'transactional'),
+  marketing: keyedType('marketing', 'marketing', { topic: 'news' }),
+  digest: keyedType('digest', 'digest', { topic: 'news' }),
+};
+
+/** The shipped construct, with its default props. */
+export function synthesizePostroom(
+  directory: string,
+  entries: Pick<CatalogDefinition, 'types' | 'digests'> = { types: ONE_OF_EACH_CLASS },
+): Assembly {
+  const topics = { news: { label: 'News', subscribedByDefault: true } };
+  return synthesize(Catalog.fromObject({ from: 'no-reply@example.com', topics, ...entries }), directory);
 }
 
 /** Nothing listens at this address: the functions' calls never leave the process. */
