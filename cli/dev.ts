@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Catalog } from '../lib/index.ts';
 import { type Sandbox, startSandbox } from '../sandbox/sandbox.ts';
 import { synthesize } from '../sandbox/synthesize.ts';
-import { playTour } from './tour.ts';
+import { playTour, tourStart } from './tour.ts';
 
 export interface DevOptions {
   catalog?: string;
@@ -21,8 +21,11 @@ const EXAMPLE = join(import.meta.dirname, '..', 'example', 'catalog.yaml');
 const DEFAULT_PORT = 4599;
 
 export async function dev(options: DevOptions): Promise<void> {
-  if (options.tour && options.catalog)
-    throw new Error('The tour plays the example shop. To run your own catalog: npm run -s postroom -- dev --catalog FILE');
+  if (options.tour && (options.catalog || options.data)) {
+    throw new Error(
+      'The tour plays the example shop from a clean start. For --catalog or --data, run: npm run -s postroom -- dev',
+    );
+  }
   if (options.once && !options.tour) throw new Error('--once goes with --tour.');
   const catalog = Catalog.fromFile(options.catalog ?? EXAMPLE);
   const directory = mkdtempSync(join(tmpdir(), 'postroom-stack-'));
@@ -32,7 +35,8 @@ export async function dev(options: DevOptions): Promise<void> {
   const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
   const sandbox = await startSandbox(synthesize(catalog, directory), {
     port,
-    now: options.now,
+    now: options.now ?? (options.tour ? tourStart(Date.now()) : Date.now()),
+    running: options.now === undefined,
     dataDirectory: options.data,
     secrets: options.secret,
     ses: { rate: options.sesRate },
@@ -43,22 +47,24 @@ export async function dev(options: DevOptions): Promise<void> {
 
   if (options.tour) await playTour(sandbox.url);
   if (options.once) return sandbox.stop();
-  console.log(welcome(sandbox, options.catalog ? catalog.compiled.types[0]?.event : undefined));
+  const { clock } = sandbox.cloud.world;
+  if (options.now === undefined) await clock.advance(Math.max(0, Date.now() - clock.now));
+  console.log(welcome(sandbox, catalog));
   announceMail(sandbox);
 }
 
-function welcome({ url, cloud }: Sandbox, ownEvent: string | undefined): string {
-  const detail = { event_id: 'my-first', to: { email: 'you@example.com' }, data: ownEvent ? {} : { order_id: 'A1' } };
+function welcome({ url, cloud }: Sandbox, { sample }: Catalog): string {
+  const detail = { event_id: 'my-first', to: { email: 'you@example.com' }, data: sample.data };
   const entry = {
     EventBusName: cloud.world.resources.outputs.BusName,
     Source: 'my.app',
-    DetailType: ownEvent ?? 'order.paid',
+    DetailType: sample.event,
     Detail: JSON.stringify(detail),
   };
   const quoted = JSON.stringify({ Entries: [entry] }).replaceAll("'", "'\\''");
   return `The sandbox is serving at ${url}. No mail leaves this machine. Ctrl-C stops it.
 
-Send an event of your own${ownEvent ? ', with the data that its templates need' : ''}:
+Send an event of your own:
   curl ${url} -H 'X-Amz-Target: AWSEvents.PutEvents' \\
     -d '${quoted}'
 
