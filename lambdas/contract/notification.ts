@@ -76,6 +76,8 @@ export interface Notification {
   depth?: number;
   /** For a digest: how many items it has. */
   total?: number;
+  /** Its event listed the user at several addresses, and this is not the first. */
+  extraAddress?: true;
   erased?: true;
   /** Masked. Known from intake if the event names it, else from the first look at the profile. */
   address?: string;
@@ -95,7 +97,7 @@ export interface Notification {
   /** Set when no lane message waits, so that sweep must wake it: at `dueAt`, or when its campaign is no longer paused. */
   parked?: true | 'campaign';
   attempts: Attempt[];
-  receipts: { attempt: string; kind: ReceiptKind; at: number }[];
+  receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true }[];
   decisions: Decision[];
 }
 

@@ -12,6 +12,8 @@ export interface Receipt {
   providerMessageId?: string;
   /** The provider's id for the report itself, where it has one. */
   reportId?: string;
+  /** The provider sent nothing, because the address was already on its own suppression list. */
+  listed?: true;
   deployment?: string;
   attempt?: string;
 }

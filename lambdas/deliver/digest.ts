@@ -25,7 +25,7 @@ export async function addToDigest(
   const { when } = digest;
   const opening = (): Notification => {
     const { event, eventId, userId, happenedAt, address, addressHash } = notification;
-    const id = notificationId(digest.name, notification.id);
+    const id = notificationId(digest.name, notification.id, `${notification.createdAt}`);
     const origin = { id, event, eventId, userId, happenedAt, address, addressHash, dedupKey: `digest:${notification.id}` };
     return newNotification(digest, origin, typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now), now);
   };

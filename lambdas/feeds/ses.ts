@@ -35,6 +35,7 @@ export function readSesEvent(text: string, arrivedAt: number): Receipt {
     at: timeOf(detail.timestamp) ?? arrivedAt,
     providerMessageId: textOf(mail.messageId),
     reportId: textOf(detail.feedbackId),
+    listed: /^On\w+SuppressionList$/.test(String(detail.bounceSubType ?? detail.complaintSubType)) || undefined,
     deployment: tag(DEPLOYMENT_TAG),
     attempt: tag(ATTEMPT_TAG),
   };

@@ -41,7 +41,9 @@ export async function takeEvent({ catalog, ledger, securityLane, rejected }: Int
   const event = envelope['detail-type'];
   // With no event_id of its own, an event can be found under the id that PutEvents returned.
   const eventId = eventIdOf(envelope.detail) ?? String(envelope.id);
-  const happenedAt = Math.min(now, Date.parse(envelope.time), plan.event?.timestamp ?? now);
+  // The bus's time is in whole seconds, and must not round an event's own time down.
+  const arrivedAt = Date.parse(envelope.time);
+  const happenedAt = Math.min(now, arrivedAt + 999, plan.event?.timestamp ?? arrivedAt);
 
   await together(
     plan.cancellations.map(({ type, key }) => ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId })),

@@ -44,8 +44,12 @@ async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival):
   );
   const [lead] = [...addressed.values(), drafts].flat();
   if (!lead) return [];
-  const create = async (id: string, draft: Draft): Promise<{ notification: Notification; isNew: boolean }> => {
-    const fresh = fromDraft(id, draft, arrival);
+  const create = async (
+    id: string,
+    draft: Draft,
+    extraAddress?: true,
+  ): Promise<{ notification: Notification; isNew: boolean }> => {
+    const fresh = { ...fromDraft(id, draft, arrival), extraAddress };
     const { written, row } = await ledger.notifications.create(fresh, draft.content);
     return { notification: row ?? fresh, isNew: written };
   };
@@ -54,7 +58,9 @@ async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival):
   await ledger.cancellations.noteNewest(first, isNew);
   if (addressed.size < 2 || first.erased) return [first];
   const others = [...addressed].filter(([address]) => address !== first.addressHash);
-  const further = await together(others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)));
+  const further = await together(
+    others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft, true)),
+  );
   return [first, ...further.map(({ notification }) => notification)];
 }
 

@@ -48,13 +48,10 @@ export class Cancellations {
     await this.#table.edit<NewestRow>(await this.#table.get(key), (old) => {
       const newer =
         !old || happenedAt > old.newest.happenedAt || (isNew && happenedAt === old.newest.happenedAt && id !== old.newest.id);
-      return newer
-        ? {
-            ...key,
-            newest: { id, event: hash(eventId), happenedAt },
-            ttl: toTtl(Math.max(notification.expiresAt, (old?.ttl ?? 0) * 1000)),
-          }
-        : undefined;
+      // The row must outlive every notification that it replaces, and an older one may be scheduled for later.
+      const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
+      if (newer) return { ...key, newest: { id, event: hash(eventId), happenedAt }, ttl };
+      return ttl === old.ttl ? undefined : { ...old, ttl };
     });
   }
 }

@@ -34,7 +34,7 @@ export class Digests {
    * It rewrites the digest's row, so a worker that has read the items cannot then claim the digest without this one.
    */
   async add({ stored, closed, item, digestName, opening, erasedAt, now }: Addition): Promise<boolean> {
-    const pointerKey = keys.collecting(ownerOf(stored) ?? '', digestName, item.group);
+    const pointerKey = keys.collecting(ownerOf(stored) ?? '', digestName, item.group, stored.extraAddress && stored.addressHash);
     const pointer = await this.#table.get<Pointer>(pointerKey);
     const latest = pointer && (await this.#table.get<Stored>(keys.notification(pointer.digest)));
     const takesMore =

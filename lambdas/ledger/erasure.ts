@@ -71,10 +71,13 @@ export class Erasure {
   /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
   async eraseOne(stored: Stored): Promise<void> {
     await this.#table.delete(keys.content(stored.id));
-    if (stored.total) await this.#deleteAll(keys.item(stored.id, 0, 0).pk, () => true);
+    const deleteItems = (): Promise<void> => this.#deleteAll(keys.item(stored.id, 0, 0).pk, () => true);
+    if (stored.total) await deleteItems();
     const addresses = [stored.addressHash, ...stored.attempts.map(({ to }) => to)];
     for (const address of new Set(addresses)) if (address) await this.#suppressions.forgetSpellings(address);
-    await this.#notifications.record(stored, (latest) => erased(latest, Date.now()));
+    const { total } = await this.#notifications.record(stored, (latest) => erased(latest, Date.now()));
+    // An item joined the digest in between.
+    if (total !== stored.total) await deleteItems();
   }
 
   async #eraseNotifications(owner: string, erasedAt: number, stopAt: number): Promise<boolean> {

@@ -35,7 +35,10 @@ export const keys = {
   erasure: (owner: string): Key => ({ pk: owner, sk: 'erased' }),
   slots: (owner: string, channel: string, pool: string): Key => ({ pk: owner, sk: `slots#${channel}#${pool}` }),
   newest: (owner: string, type: string, cancelKey: string): Key => ({ pk: owner, sk: `newest#${hash(type, cancelKey)}` }),
-  collecting: (owner: string, digest: string, group = ''): Key => ({ pk: owner, sk: `digest#${hash(digest, group)}` }),
+  collecting: (owner: string, digest: string, group = '', extraAddress = ''): Key => ({
+    pk: owner,
+    sk: `digest#${hash(digest, group, extraAddress)}`,
+  }),
   item: (digestId: string, at: number, count: number): Key => ({ pk: `items#${digestId}`, sk: ordered(at, count) }),
   cancel: (cancelKey: string): Key => ({ pk: `cancel#${cancelKey}`, sk: 'cancel' }),
   campaign: (key: string): Key => ({ pk: `campaign#${key}`, sk: CAMPAIGN_STATE }),

@@ -30,6 +30,8 @@ const retry: Action = (notification, by, now) => {
   const { status, reason } = standingOf(notification);
   if (status === 'ready') return notification;
   if (['delivered', 'complained', 'sending', 'held'].includes(status)) return `it is ${status}`;
+  const last = notification.attempts.at(-1);
+  if (last && !last.outcome && now < notification.dueAt) return 'a call is under way';
   if (reason === 'digested') return 'it is in a digest; retry that instead';
   if (notification.erased) return 'its user has been erased';
   return now >= notification.expiresAt ? 'it has expired' : released(notification, 'retried', by, now);

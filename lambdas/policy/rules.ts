@@ -87,9 +87,9 @@ const awake: Rule = ({ type, preferences, timeZone, notification, now }) => {
 
 const notRepeated: Rule = ({ type, slots, notification, now }) => {
   if (!type.repeatWindow) return undefined;
-  const { campaign } = slotFor(notification, '', now);
+  const { campaign, event } = slotFor(notification, '', now);
   const last = othersWithin(slots, notification, type.repeatWindow, now).findLast(
-    (slot) => slot.type === type.name && slot.campaign === campaign,
+    (slot) => slot.type === type.name && slot.campaign === campaign && slot.event !== event,
   );
   const inputs = { repeat_seconds: type.repeatWindow / 1000, last_sent_at: last && iso(last.at) };
   return last ? skip('repeat_window', inputs) : pass(inputs);

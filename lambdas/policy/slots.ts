@@ -11,6 +11,8 @@ export interface Slot {
   at: number;
   type: string;
   campaign?: string;
+  /** Shared by the mails that one event sends to a user's several addresses. */
+  event: string;
 }
 
 export const LOOP_WINDOW = HOUR;
@@ -26,11 +28,12 @@ export const slotLife = (catalog: CompiledCatalog, type: Type): number =>
       .flatMap(({ cap, repeatWindow = 0, loopLimit }) => [cap?.per ?? 0, repeatWindow, loopLimit ? LOOP_WINDOW : 0]),
   );
 
-export const slotFor = ({ id, type, campaign }: Notification, attempt: string, at: number): Slot => ({
+export const slotFor = ({ id, type, campaign, dedupKey }: Notification, attempt: string, at: number): Slot => ({
   id: id.slice(-12),
   attempt,
   at,
   type,
+  event: hash(dedupKey).slice(0, 8),
   campaign: campaign && hash(campaign).slice(0, 8),
 });
 

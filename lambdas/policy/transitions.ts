@@ -78,9 +78,9 @@ export function withOutcome(
 export function withReceipt(
   notification: Notification,
   attempt: Attempt,
-  { kind, at, providerMessageId }: Receipt,
+  { kind, at, listed, providerMessageId }: Receipt,
 ): Notification {
   if (notification.receipts.some((old) => old.attempt === attempt.id && old.kind === kind)) return notification;
   const known = amend(notification, attempt.id, { messageId: attempt.messageId ?? providerMessageId });
-  return { ...known, receipts: [...notification.receipts, { attempt: attempt.id, kind, at }] };
+  return { ...known, receipts: [...notification.receipts, { attempt: attempt.id, kind, at, listed }] };
 }

@@ -21,8 +21,10 @@ interface Counted {
 /** A call lasts a moment, and counting it would cost a write for each mail. */
 const countedAs = ({ status }: Stored): Status => (status === 'sending' ? 'ready' : status);
 
+/** As in SES's own reckoning, mail that its suppression list stopped is no bounce or complaint. */
 function reactionsTo(row: Stored | undefined): Omit<Reactions, 'unsubscribed'> {
-  const has = (kind: string): number => Number(row?.receipts.some((receipt) => receipt.kind === kind) ?? false);
+  const has = (kind: string): number =>
+    Number(row?.receipts.some((receipt) => receipt.kind === kind && !receipt.listed) ?? false);
   const gone = row !== undefined && (row.receipts.length > 0 || row.attempts.some(({ outcome }) => outcome === 'accepted'));
   return { sent: Number(gone), bounced: has('hard_bounce'), complained: has('complaint') };
 }

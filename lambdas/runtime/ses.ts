@@ -24,6 +24,14 @@ export interface Email {
 // SES has no idempotency token, so an SDK retry after a timeout could send twice.
 const ses = new SESv2Client({ maxAttempts: 1 });
 
+let lastCallAt = Date.now();
+
+/** A connection may have died unseen while Lambda was frozen. A reset on it would make a mail that never left look unknown. */
+function dropIdleConnections(): void {
+  if (Date.now() - lastCallAt > SEND_DEADLINE + SECOND) ses.destroy();
+  lastCallAt = Date.now();
+}
+
 const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Charset: 'UTF-8' });
 
 /** RFC 8058. */
@@ -53,6 +61,7 @@ export async function sendThroughSes(email: Email): Promise<SendOutcome> {
       { Name: ATTEMPT_TAG, Value: email.attempt },
     ],
   });
+  dropIdleConnections();
   try {
     const { MessageId } = await ses.send(command, { abortSignal: AbortSignal.timeout(SEND_DEADLINE) });
     return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };

@@ -110,3 +110,11 @@ test('unsubscribes pause it against the baseline of earlier mail, and those from
   await room.advance();
   expect(await room.get(path)).toMatchObject({ status: 'running', reactions: { sent: 5, unsubscribed: 0 } });
 });
+
+test("mail that SES's own list stops does not count against a campaign", async () => {
+  const room = await start(stack);
+  for (const { email } of people(8)) room.cloud.ses.listed.set(email, 'COMPLAINT');
+  await launch(room, people(8));
+  await room.advance('5s');
+  expect(await room.get(path)).toMatchObject({ status: 'running', counts: { complained: 8 }, reactions: { complained: 0 } });
+});

@@ -15,6 +15,7 @@ const types = {
   like: item('like', 'window'),
   grouped: item('grouped', 'window', { groupBy: '{{ data.post }}' }),
   reply: emailType('reply', 'digest', { into: 'daily', example: { text: 't' } }),
+  brief: item('brief', 'window', { expiresAfter: '10m', retainFor: '10m' }),
   early: item('early', 'daily'),
   news: item('news', 'weekly'),
 };
@@ -113,4 +114,23 @@ test('an item that its digest could not print is refused, and does not spoil the
     status: 422,
     body: { detail: expect.stringContaining('item.data.text') },
   });
+});
+
+test('a user listed at two addresses gets a digest at each, with the item once', async () => {
+  const room = await start(stack);
+  await room.emit('like', [ana, { ...ana, email: 'work@example.com' }], { text: 't' });
+  await room.advance('6m');
+  expect((await room.sent()).map(({ subject, to }) => `${subject} ${to}`).sort()).toEqual([
+    '1 new ana@example.com',
+    '1 new work@example.com',
+  ]);
+});
+
+test('a key that recurs after its retention begins a new digest, although the old one is still retained', async () => {
+  const room = await start(stack);
+  for (const _ of [1, 2]) {
+    await room.emit('brief', ana, { text: 't' }, { event_id: 'same' });
+    await room.advance('11m');
+  }
+  expect(await subjects(room)).toEqual(['1 new', '1 new']);
 });

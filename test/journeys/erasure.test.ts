@@ -107,3 +107,17 @@ test('what a lagging index hid from the erasure is not sent, and sweep removes i
   await room.advance('30m');
   expect(await room.sent()).toHaveLength(1);
 });
+
+test('an item that joins a digest while the digest is being erased goes with it', async () => {
+  const room = await start(stack);
+  await room.emit('like', ana, data);
+  // The second item's worker has read its facts. Its write lands while the eraser's rewrite of the digest is held up.
+  room.onCall(({ input }) => JSON.stringify(input).includes('"items#') && Boolean(input.TransactItems), { before: 'hang' });
+  room.cloud.world.weather.indexLag = () => 60_000;
+  await room.emit('like', ana, data);
+  await room.advance('1s');
+  room.onCall(({ input }) => input.Item?.erased && input.Item.total, { before: 'hang' });
+  await room.ok('DELETE', path);
+  await room.advance('12m');
+  expect(traces(room)).toEqual([]);
+});

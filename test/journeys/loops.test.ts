@@ -129,3 +129,11 @@ test('allowRecipients keeps mail from everyone else, whether the address is inli
   ];
   expect(await room.outcomes(await room.emit('security', to))).toEqual(['sent', 'sent', ...Array(4).fill('skipped/not_allowed')]);
 });
+
+test('a notification whose call is under way cannot be retried, even once cancelled', async () => {
+  const room = await start(stack);
+  await room.fault('ses', 'timeout_before_accept');
+  const id = await room.emit('transactional', ana);
+  await room.act(id, 'cancel');
+  expect(await room.act(id, 'retry')).toMatchObject({ status: 409, body: { detail: expect.stringContaining('under way') } });
+});

@@ -14,6 +14,7 @@ const types = {
     cancelOn: ['checkout'],
     example: { id: 1 },
   }),
+  fleeting: emailType('fleeting', 'transactional', { cancelKey: 'k', expiresAfter: '1m' }),
   soon: emailType('soon', 'transactional', { delay: '20s', expiresAfter: '5s' }),
   hello: emailType('hello', 'transactional', {
     locales: {
@@ -183,4 +184,25 @@ test('a locale falls back to its language and then to the default, in any letter
   const sent = await room.sent();
   expect(sent.map(({ subject }) => subject)).toEqual(['안녕', 'Oi', 'Olá', 'hello']);
   expect(sent[0].text).toBe('3월');
+});
+
+test("within one second, events' own timestamps decide what is cancelled", async () => {
+  const room = await start(stack, { now: '2027-03-01T12:00:00.900Z' });
+  await room.emit('checkout', undefined, { id: 1 }, { timestamp: '2027-03-01T12:00:00.200Z' });
+  const id = await room.emit('cart', ana, { id: 1 }, { timestamp: '2027-03-01T12:00:00.700Z' });
+  await room.advance('32m');
+  expect(await room.outcomes(id)).toEqual(['delivered']);
+});
+
+test('a replaced mail stays replaced when it arrives last and is due after its replacement has expired', async () => {
+  const room = await start(stack);
+  await room.emit('fleeting', ana);
+  const older = await room.emit('fleeting', ana, {}, { timestamp: '2027-03-01T11:59:00Z', send_at: '2027-03-01T12:10:00Z' });
+  await room.advance('11m');
+  expect(await room.outcomes(older)).toEqual(['skipped/cancelled']);
+});
+
+test("one event to a user's two addresses is no repeat", async () => {
+  const room = await start(stack);
+  expect(await room.outcomes(await room.emit('a', [ana, { ...ana, email: 'work@example.com' }]))).toEqual(['sent', 'sent']);
 });
