@@ -89,7 +89,7 @@ function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
 }
 
 /** The user, and each address that we know for them: the profile's, and those of their latest mail. */
-async function ownersFor(ledger: Ledger, userId: string): Promise<string[]> {
+export async function ownersFor(ledger: Ledger, userId: string): Promise<string[]> {
   const [profile, { items }] = await together([ledger.profiles.get(userId), ledger.search({ userId }, { limit: 20 })]);
   const hashes = [profile?.email && addressHash(profile.email), ...items.map((notification) => notification.addressHash)];
   return [owners.user(userId), ...new Set(hashes.flatMap((hashed) => (hashed ? owners.address(hashed) : [])))];

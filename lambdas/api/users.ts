@@ -1,3 +1,4 @@
+import { addressHash } from '../contract/address.ts';
 import { SECOND } from '../contract/time.ts';
 import { ProfilePatch } from '../contract/user.ts';
 import { owners } from '../ledger/keys.ts';
@@ -7,7 +8,7 @@ import { json, notFound, type Reply, type Request, refuse } from '../runtime/htt
 import { readBody } from './body.ts';
 import { evidenceOf } from './evidence.ts';
 import { nextCursor, readPaging } from './paging.ts';
-import { showChoices, showEntry } from './preferences.ts';
+import { ownersFor, showChoices, showEntry } from './preferences.ts';
 import { showSuppression } from './suppressions.ts';
 
 const ERASING_FOR = 10 * SECOND;
@@ -21,7 +22,9 @@ export async function getUser(ledger: Ledger, userId: string): Promise<Reply> {
 export async function patchUser(ledger: Ledger, userId: string, request: Request): Promise<Reply> {
   const patch = readBody(ProfilePatch, request);
   if (patch.problem) return refuse(patch.problem);
-  return json(200, { user_id: userId, ...(await ledger.profiles.patch(userId, patch.value)) });
+  const profile = await ledger.profiles.patch(userId, patch.value);
+  if (patch.value.email) await ledger.preferences.link(owners.user(userId), owners.address(addressHash(patch.value.email)));
+  return json(200, { user_id: userId, ...profile });
 }
 
 export async function eraseUser(ledger: Ledger, userId: string): Promise<Reply> {
@@ -36,7 +39,7 @@ export async function exportUser(ledger: Ledger, userId: string, request: Reques
   const owner = owners.user(userId);
   const [profile, preferences, history, listing] = await together([
     ledger.profiles.get(userId),
-    ledger.preferences.read([owner]),
+    ownersFor(ledger, userId).then((all) => ledger.preferences.read(all)),
     ledger.preferences.history(owner, { limit: HISTORY_EXPORTED }),
     ledger.search({ userId }, paging.value),
   ]);
@@ -48,7 +51,10 @@ export async function exportUser(ledger: Ledger, userId: string, request: Reques
   return json(200, {
     user_id: userId,
     profile: profile ?? null,
-    preferences: showChoices(preferences[0] ?? { choices: [] }),
+    preferences: showChoices({
+      ...preferences[0],
+      choices: preferences.flatMap((row) => row?.choices ?? []).sort((a, b) => a.at - b.at),
+    }),
     preference_history: history.items.map(showEntry),
     suppressions: suppressions.flatMap((suppression) => (suppression?.causes.length ? showSuppression(suppression) : [])),
     notifications: listing.items.map((notification, index) => ({

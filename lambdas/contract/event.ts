@@ -23,7 +23,9 @@ export type Data = Record<string, unknown>;
 const Data = v.nullish(v.custom<Data>(isObject, 'must be an object'), () => ({}));
 const NotYet = v.nullish(v.never('is not supported yet'));
 
-const Instant = v.nullish(parsed(parseInstant, 'must be an ISO 8601 time with an offset, such as 2027-03-01T12:00:00Z'));
+const Instant = v.nullish(
+  parsed(parseInstant, 'must be a real date and time in ISO 8601, with an offset, such as 2027-03-01T12:00:00Z'),
+);
 
 const Detail = v.strictObject({
   event_id: Id,

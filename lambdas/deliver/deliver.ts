@@ -1,7 +1,10 @@
 import type { Content } from '../contract/notification.ts';
+import { owners } from '../ledger/keys.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import { decide } from '../policy/decide.ts';
 import { isErasedBy } from '../policy/erasure.ts';
+import type { Facts } from '../policy/facts.ts';
+import { lacksCopies } from '../policy/preferences.ts';
 import { isOpen } from '../policy/status.ts';
 import { waitingUntil, withRuling } from '../policy/transitions.ts';
 import { mayHold } from '../policy/waits.ts';
@@ -39,6 +42,7 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
   const verdict = decide(facts);
   switch (verdict.kind) {
     case 'rule':
+      if (verdict.ruling.reason === 'unsubscribed') await extendOptOut(work, facts);
       return settle(work, stored, withRuling(facts.notification, verdict.ruling, now));
     case 'wait':
       return settle(work, stored, waitingUntil(facts.notification, verdict.until));
@@ -47,4 +51,10 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
     case 'send':
       return send(work, known, verdict);
   }
+}
+
+/** This may be the first that we hear of the user's address, and a later event may name nothing else. */
+async function extendOptOut({ ledger }: Work, { notification: { userId, addressHash }, preferences }: Facts): Promise<void> {
+  if (!userId || !addressHash || !lacksCopies(preferences, owners.user(userId))) return;
+  await ledger.preferences.link(owners.user(userId), owners.address(addressHash));
 }

@@ -100,15 +100,13 @@ export class Erasure {
     const owner = owners.user(userId);
     const profile = await this.#table.get<Row & { email?: string }>(keys.profile(userId));
     if (profile?.email) await this.#suppressions.forgetSpellings(addressHash(profile.email));
-    const preferences = await this.#table.get<PreferencesRow & Row>(keys.preferences(owner));
-    for (const holder of [...(preferences?.linked ?? []), owner]) {
-      const key = keys.preferences(holder);
-      await this.#table.edit<PreferencesRow>(
-        await this.#table.get(key),
-        (row) => row && { ...key, choices: row.choices.filter(({ on }) => !on) },
-      );
-    }
-    await this.#deleteAll(owner, ({ sk }) => sk !== keys.erasure(owner).sk && sk !== keys.preferences(owner).sk);
+    const key = keys.preferences(owner);
+    // The addresses stay linked, by hash, so that an opt-in under the same id can still lift their copies.
+    await this.#table.edit<PreferencesRow>(
+      await this.#table.get(key),
+      (row) => row && { ...key, linked: row.linked, choices: row.choices.filter(({ on }) => !on) },
+    );
+    await this.#deleteAll(owner, ({ sk }) => sk !== keys.erasure(owner).sk && sk !== key.sk);
   }
 
   async #deleteAll(pk: string, doomed: (row: Row) => boolean): Promise<void> {

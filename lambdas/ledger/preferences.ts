@@ -1,18 +1,20 @@
 import { HISTORY_PREFIX } from '../contract/outcomes.ts';
 import {
   changed,
+  lacksCopies,
   latestChoice,
   newsIn,
   type PreferenceChange,
   type PreferenceSet,
   type Preferences,
+  withCopies,
 } from '../policy/preferences.ts';
 import { fault } from '../runtime/log.ts';
 import { type Key, keys } from './keys.ts';
 import type { Listing, Paging } from './listing.ts';
 import type { Row, Table } from './table.ts';
 
-/** A user's row names the addresses that their choices were copied to, so that a later choice reaches those too. */
+/** A user's row names the addresses that their opt-outs were copied to, so that a later choice reaches those too. */
 export type PreferencesRow = Key & Preferences & { linked?: string[]; edits?: number };
 
 export interface Author {
@@ -42,27 +44,43 @@ export class PreferenceBook {
     return owners.map((owner) => rows.find(({ pk }) => pk === owner));
   }
 
-  /** The first owner, a user if there is one, keeps the settings and the history. Choices go to the addresses too, all in one transaction. */
-  async change([owner = '', ...addresses]: string[], change: PreferenceChange, author: Author): Promise<PreferenceSet> {
+  /** The first owner, a user if there is one, keeps the settings and the history. Opt-outs go to the addresses too, in one transaction. */
+  async change(owners: string[], change: PreferenceChange, author: Author): Promise<PreferenceSet> {
+    const [owner = ''] = owners;
+    return this.#rewrite(owners, (set) => {
+      const news = newsIn(change, owner, set);
+      if (news.choices.length === 0 && news.timeZone === undefined && news.quietHours === undefined) return undefined;
+      const before = news.choices.map(({ topic, channel, on }) => ({ on, latest: latestChoice(set, topic, channel) }));
+      const optedOut = before.some(({ on, latest }) => !on && latest?.on !== false);
+      // It must come after whatever it replaces, even if this function's clock is behind.
+      const at = Math.max(Date.now(), ...before.map(({ latest }) => (latest?.at ?? 0) + 1));
+      return { next: changed(set[0], news, at), entry: { ...author, at: Date.now(), change: news, optedOut } };
+    });
+  }
+
+  /** Copies a user's opt-outs to an address that has only now been learnt. */
+  async link(owner: string, address: string): Promise<void> {
+    await this.#rewrite([owner, address], (set) => (set[0] && lacksCopies(set, owner) ? { next: set[0] } : undefined));
+  }
+
+  async #rewrite(
+    [owner = '', ...addresses]: string[],
+    edit: (set: PreferenceSet) => { next: Preferences; entry?: HistoryEntry } | undefined,
+  ): Promise<PreferenceSet> {
     for (let tries = 0; tries < TRIES; tries++) {
       const [own] = await this.read([owner]);
       const linked = [...new Set([...addresses, ...(own?.linked ?? [])])].slice(0, MOST_LINKED);
       const others = await this.read(linked);
-      const news = newsIn(change, [own, ...others]);
-      if (news.choices.length === 0 && news.timeZone === undefined && news.quietHours === undefined) return [own, ...others];
+      const { next, entry } = edit([own, ...others]) ?? {};
+      if (!next) return [own, ...others];
 
-      const at = Date.now();
-      const optedOut = news.choices.some(
-        ({ topic, channel, on }) => !on && latestChoice([own, ...others], topic, channel)?.on !== false,
-      );
-      const entry: HistoryEntry = { ...author, at, change: news, optedOut };
-      const row = { ...keys.preferences(owner), ...changed(own, news, at), linked, edits: (own?.edits ?? 0) + 1 };
+      const row = { ...next, ...keys.preferences(owner), linked, edits: (own?.edits ?? 0) + 1 };
+      const history = entry ? [{ row: { ...keys.history(owner, entry.at, row.edits), ...entry } }] : [];
       const copies = linked.map((address, index) => ({
         replaces: others[index] ?? null,
-        row: { ...keys.preferences(address), ...others[index], ...changed(others[index], { choices: news.choices }, at) },
+        row: { ...others[index], ...keys.preferences(address), choices: withCopies(others[index], owner, next) },
       }));
-      const write = await this.#table.swap(own, row, [{ row: { ...keys.history(owner, at, row.edits), ...entry } }, ...copies]);
-      if (write.written) return [row, ...copies.map((copy) => copy.row)];
+      if ((await this.#table.swap(own, row, [...history, ...copies])).written) return [row, ...copies.map((copy) => copy.row)];
     }
     throw fault('PreferencesTooContended');
   }

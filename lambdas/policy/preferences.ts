@@ -13,7 +13,8 @@ export interface Choice {
 
 /** What one user, or one address, has chosen. */
 export interface Preferences {
-  choices: (Choice & { at: number })[];
+  /** An address also holds copies of its users' opt-outs, each with `of` naming the user. It never holds their opt-ins. */
+  choices: (Choice & { at: number; of?: string })[];
   timeZone?: string;
   quietHours?: DailyWindow;
 }
@@ -58,27 +59,41 @@ export function subscriptionTo(
   return { on, basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`, chosenAt: choice?.at };
 }
 
-/** The part of a change that is not already so in every one of `set`. Settings are kept by the first alone. */
-export function newsIn(change: PreferenceChange, set: PreferenceSet): PreferenceChange {
+const isAbout =
+  ({ topic, channel }: Choice) =>
+  (other: Choice): boolean =>
+    other.topic === topic && other.channel === channel;
+
+/** The part of a change that is not already so: for `owner`, whose preferences come first in `set`, and at their addresses. */
+export function newsIn(change: PreferenceChange, owner: string, set: PreferenceSet): PreferenceChange {
+  const [own, ...addresses] = set;
   const differs = <Name extends 'timeZone' | 'quietHours'>(name: Name): PreferenceChange[Name] =>
-    JSON.stringify(change[name]) === JSON.stringify(set[0]?.[name] ?? null) ? undefined : change[name];
-  return {
-    choices: change.choices.filter(({ topic, channel, on }) =>
-      set.some((preferences) => latestChoice([preferences], topic, channel)?.on !== on),
-    ),
-    timeZone: differs('timeZone'),
-    quietHours: differs('quietHours'),
-  };
+    JSON.stringify(change[name]) === JSON.stringify(own?.[name] ?? null) ? undefined : change[name];
+  const isNews = (choice: Choice): boolean =>
+    [[own], set].some((some) => latestChoice(some, choice.topic, choice.channel)?.on !== choice.on) ||
+    addresses.some((address) => hasCopy(address, owner, choice) === choice.on);
+  return { choices: change.choices.filter(isNews), timeZone: differs('timeZone'), quietHours: differs('quietHours') };
 }
+
+const hasCopy = (address: Preferences | undefined, owner: string, choice: Choice): boolean =>
+  address?.choices.some((copy) => copy.of === owner && isAbout(choice)(copy)) ?? false;
+
+/** Whether a user has opted out of something that the address does not yet know of. */
+export const lacksCopies = ([own, address]: PreferenceSet, owner: string): boolean =>
+  own?.choices.some((choice) => !choice.on && !hasCopy(address, owner, choice)) ?? false;
+
+/** An address's choices, with this user's present opt-outs and no others of theirs. One user can never lift another's. */
+export const withCopies = (address: Preferences | undefined, owner: string, own: Preferences): Preferences['choices'] => [
+  ...(address?.choices ?? []).filter(({ of }) => of !== owner),
+  ...own.choices.filter(({ on }) => !on).map((choice) => ({ ...choice, of: owner })),
+];
 
 export function changed(
   old: Preferences | undefined,
   { choices, timeZone, quietHours }: PreferenceChange,
   now: number,
 ): Preferences {
-  const kept = (old?.choices ?? []).filter(
-    ({ topic, channel }) => !choices.some((choice) => choice.topic === topic && choice.channel === channel),
-  );
+  const kept = (old?.choices ?? []).filter((choice) => !choices.some(isAbout(choice)));
   return {
     choices: [...kept, ...choices.map((choice) => ({ ...choice, at: now }))],
     timeZone: timeZone === undefined ? old?.timeZone : (timeZone ?? undefined),

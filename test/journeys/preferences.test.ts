@@ -228,3 +228,43 @@ describe('the preference form', () => {
     expect(await outcome(room, 'marketing')).toBe('sent');
   });
 });
+
+describe('a shared or newly learnt address', () => {
+  const ben = { user_id: 'ben', email: ana.email };
+
+  test("one user's opt-in neither lifts another's opt-out nor subscribes them", async () => {
+    const [room, mail] = await mailed();
+    await room.ok('PATCH', '/v1/users/ben', { email: ana.email });
+    await room.oneClick(mail);
+    await room.choose(ben, { topics: { news: { email: true }, offers: { email: true } } });
+    for (const type of ['marketing', 'offer']) {
+      const outcomes = [
+        await outcome(room, type),
+        await outcome(room, type, { email: ana.email }),
+        await outcome(room, type, ben),
+      ];
+      expect(outcomes).toEqual(['skipped/unsubscribed', 'skipped/unsubscribed', 'sent']);
+    }
+  });
+
+  test.each([
+    ['a profile', (room) => room.ok('PATCH', '/v1/users/ana', { email: ana.email })],
+    ['a mail that it stopped', (room) => room.emit('marketing', ana)],
+  ])('an opt-out reaches an address that is learnt later from %s', async (_, learn) => {
+    const room = await start(stack);
+    await room.choose(ana, off);
+    await learn(room);
+    expect(await outcome(room, 'marketing', { email: ana.email })).toBe('skipped/unsubscribed');
+    await room.choose(ana, { topics: { news: { email: true } } });
+    expect(await outcome(room, 'marketing', { email: ana.email })).toBe('sent');
+  });
+
+  test("a user's export shows an opt-out made by their address alone, and their later opt-in overrides it", async () => {
+    const [room, mail] = await mailed('marketing', { email: ana.email });
+    await room.oneClick(mail);
+    await room.ok('PATCH', '/v1/users/ana', { email: ana.email });
+    expect((await room.get('/v1/users/ana/export')).preferences.topics).toEqual(off.topics);
+    await room.choose(ana, { topics: { news: { email: true } } });
+    expect(await outcome(room, 'marketing')).toBe('sent');
+  });
+});
