@@ -8,7 +8,7 @@ import { synthesizePlain } from './plain/stack.ts';
 import { plant } from './planted.ts';
 import { countBy, type Report, verdictOf } from './report.ts';
 import { startCloud, synthesizePostroom } from './stack.ts';
-import { addLatency, addStorm, type Feed } from './storm.ts';
+import { addStorm, type Feed } from './storm.ts';
 import { SENDING_FOR, scheduleWork } from './workload.ts';
 
 export interface FaultsOptions {
@@ -30,11 +30,7 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   if (options.plant) await plant(options.plant, assembly);
   const cloud = startCloud(assembly, seed, Math.max(14, Math.ceil((3000 * notifications) / SENDING_FOR)));
   const { clock, weather } = cloud.world;
-  const began = clock.now;
-  const chance = new Random(`weather ${seed}`);
-  addLatency(weather, chance);
-  addStorm(weather, chance, { faultRate, feed, elapsed: () => clock.now - began });
-
+  addStorm(cloud.world, options);
   const run = observe(cloud);
   const backend = new Backend(cloud);
   scheduleWork(clock, backend, new Random(`work ${seed}`), run, { notifications, hasApi });

@@ -9,7 +9,7 @@ import { type Asked, judgePolicy, type PolicyObservations, type Stop } from './p
 import { type Observations, PRIVATE } from './record.ts';
 import { countBy, type Report, verdictOf } from './report.ts';
 import { keyedType, startCloud, synthesizePostroom } from './stack.ts';
-import { addLatency, addStorm } from './storm.ts';
+import { addStorm } from './storm.ts';
 
 const MINUTE = 60_000;
 const SENDING_FOR = 100 * MINUTE;
@@ -33,15 +33,12 @@ const CATALOG = {
 
 /** Bursts of mail race for each user's caps and digests, while users and operators stop them, under the same faults as ever. */
 export async function runPolicy(options: FaultsOptions, directory: string): Promise<Report> {
-  const { seed, notifications, feed, faultRate } = options;
+  const { seed, notifications, faultRate } = options;
   const assembly = synthesizePostroom(directory, CATALOG);
   if (options.plant) await plant(options.plant, assembly);
   const cloud = startCloud(assembly, seed, 100);
   const { clock, weather } = cloud.world;
-  const began = clock.now;
-  const chance = new Random(`weather ${seed}`);
-  addLatency(weather, chance);
-  addStorm(weather, chance, { faultRate, feed, elapsed: () => clock.now - began });
+  addStorm(cloud.world, options);
   const run = observe(cloud);
   const backend = new Backend(cloud);
   const policy: PolicyObservations = { asked: [], stops: [], digests: new Map(), remembered: [] };

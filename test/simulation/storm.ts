@@ -1,5 +1,6 @@
-import type { Random } from '../../sandbox/random.ts';
+import { Random } from '../../sandbox/random.ts';
 import type { Call, Fate, Mishap, Weather } from '../../sandbox/weather.ts';
+import type { World } from '../../sandbox/world.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -38,17 +39,22 @@ const failuresOf = (call: Call): Fate[] => [
 ];
 
 export interface Storm {
+  seed: string;
   /** The part of all outside calls that fail. Messages, records and receipts go astray in proportion. */
   faultRate: number;
   feed: Feed;
-  /** Milliseconds since the run began. */
-  elapsed(): number;
 }
 
 const OUTAGE = [60 * MINUTE, 90 * MINUTE] as const;
 const STALL = [110 * MINUTE, 170 * MINUTE] as const;
 
-export function addStorm(weather: Weather, { fraction }: Random, { faultRate, feed, elapsed }: Storm): void {
+/** Latency and faults, from now on. */
+export function addStorm({ clock, weather }: World, { seed, faultRate, feed }: Storm): void {
+  const chance = new Random(`weather ${seed}`);
+  addLatency(weather, chance);
+  const { fraction } = chance;
+  const began = clock.now;
+  const elapsed = (): number => clock.now - began;
   const happens = (times: number): boolean => fraction() < times * faultRate;
   const oneOf = <T>(choices: T[]): T => choices[Math.floor(fraction() * choices.length)] as T;
   const during = ([from, to]: readonly [number, number]): boolean => elapsed() >= from && elapsed() < to;
