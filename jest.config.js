@@ -4,6 +4,8 @@ export default {
   testMatch: ['**/*.test.ts'],
   transform: {},
   extensionsToTreatAsEsm: ['.ts'],
-  testTimeout: 120_000,
+  testTimeout: 300_000,
   maxWorkers: 2,
+  // Node never frees the modules of a finished test file, and a worker near its heap limit slows tenfold.
+  workerIdleMemoryLimit: '700MB',
 };
