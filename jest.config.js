@@ -6,6 +6,6 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   testTimeout: 300_000,
   maxWorkers: 2,
-  // Node never frees the modules of a finished test file, and a worker near its heap limit slows tenfold.
+  // Node never frees the modules of a finished test file.
   workerIdleMemoryLimit: '700MB',
 };

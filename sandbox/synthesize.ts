@@ -11,7 +11,14 @@ export const FEED_TOPIC = arnOf('sns', 'sandbox-feed');
 
 /** The real construct, in a stack with one feed of each kind. */
 export function synthesize(catalog: Catalog, directory: string, { topicArns = [], ...props }: StackOptions = {}): Assembly {
-  const app = new App({ outdir: directory, analyticsReporting: false, treeMetadata: false, stackTraces: false });
+  // The CDK's own template validation takes most of a start, and `npm run synth` and the construct's tests run it.
+  const app = new App({
+    outdir: directory,
+    builtinCloudFormationValidation: false,
+    analyticsReporting: false,
+    treeMetadata: false,
+    stackTraces: false,
+  });
   const stack = new Stack(app, 'Sandbox', { env: { account: ACCOUNT, region: REGION } });
   const domains = new Set(catalog.compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? ''));
   // The shortest is the one that can cover the rest.
