@@ -8,7 +8,11 @@ import { bundleFunctions } from '../../scripts/build.ts';
 export const PLANTED: Record<string, [string, string, string]> = {
   no_claim_condition: ['ledger/table.ts', "'rev = :rev'", "'attribute_exists(pk) OR rev = :rev'"],
   sdk_retries: ['runtime/ses.ts', 'maxAttempts: 1', 'maxAttempts: 3'],
-  no_dedup_condition: ['ledger/table.ts', 'attribute_not_exists(pk) OR #ttl <= :now', 'attribute_not_exists(pk) OR #ttl > :now'],
+  no_dedup_condition: [
+    'ledger/table.ts',
+    'attribute_not_exists(pk) OR #ttl <= :now',
+    'attribute_not_exists(pk) OR #ttl <= :now OR #ttl > :now',
+  ],
   unknown_is_failure: ['runtime/ses.ts', "{ kind: 'unknown', code: code ?? name }", "{ kind: 'retry', code: code ?? name }"],
   unknown_is_success: [
     'runtime/ses.ts',
