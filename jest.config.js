@@ -13,6 +13,7 @@ export default {
   setupFiles: ['<rootDir>/test/load-once.ts'],
   testTimeout: 300_000,
   maxWorkers: 2,
+  maxConcurrency: 2,
   // Node never frees the modules of a finished test file.
   workerIdleMemoryLimit: '1GB',
 };

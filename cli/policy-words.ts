@@ -45,13 +45,14 @@ export function policyOf(type: Type): Record<string, string | undefined> {
     }),
     fallback: fallback && `${fallback.channel} after ${duration(fallback.after)}`,
     expiresAfter: span(type.expiresAfter),
-    loopLimit: type.loopLimit?.toString(),
+    loopLimit: type.loopLimit === undefined ? undefined : `${type.loopLimit}${type.loopsIfIdentical ? ' alike' : ''}`,
     retainFor: span(type.retainFor),
     retries: byChannel(type, (channel) => type.channels[channel]?.retries.map(duration).join(' ') || undefined),
     dedupKey: type.dedupKey,
     cancelKey: type.cancelKey,
     cancelOn: type.cancelOn.join(', ') || undefined,
     groupBy: type.groupBy,
+    formerly: type.formerly?.join(', ') || undefined,
     mayFollow: type.mayFollow.join(', ') || undefined,
   };
 }

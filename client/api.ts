@@ -135,7 +135,7 @@ export class Api {
   }
 
   async eraseUser(userId: Id): Promise<void> {
-    await this.#connection.request('DELETE', profile(userId));
+    await this.#connection.request('DELETE', user(userId));
   }
 
   /** For the user's browser, to reach their inbox. It lasts 15 minutes, or `expires_in` seconds. */

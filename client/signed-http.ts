@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isRefusal } from '../lambdas/contract/limits.ts';
 import type { Problem } from '../lambdas/contract/problem.ts';
 import { isUsableSecret, signedHeaders } from '../lambdas/feeds/standard-webhooks.ts';
 import type { PostroomEvent } from './event.ts';
@@ -40,10 +41,9 @@ export function overHttp({ url, secret }: HttpOptions): Transport {
           detail: reply.detail ?? `${address} answered ${status}`,
           blame: blameFor(status),
         };
-      const [first] = reply.problems ?? [];
-      return (
-        first && { code: first.code, detail: reply.problems?.map(({ detail }) => detail).join('; ') ?? '', blame: 'recipient' }
-      );
+      const refusals = reply.problems?.filter(isRefusal) ?? [];
+      const [first] = refusals;
+      return first && { code: first.code, detail: refusals.map(({ detail }) => detail).join('; '), blame: 'recipient' };
     } catch (error) {
       return { code: (error as Error).name, detail: describe(error as Error), blame: 'passing' };
     }

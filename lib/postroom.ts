@@ -58,7 +58,7 @@ export interface PostroomProps {
    * @default everyone
    */
   readonly allowRecipients?: string[];
-  /** Statuses to put on the bus as `notification.<status>`, besides `bounced`, `complained`, `failed` and `held`. */
+  /** Statuses to put on the bus as `notification.<status>`, besides `bounced`, `complained`, `failed`, `unconfirmed` and `held`. */
   readonly outcomes?: Status[];
   /** Told when an alarm fires. */
   readonly alarmTopic?: ITopic;
@@ -133,7 +133,7 @@ export class Postroom extends Construct {
       hasAttachments: props.attachmentsBucket !== undefined,
     };
     const senders = new Senders(catalog, props.emailIdentity);
-    const ledger = new Ledger(this, 'Ledger');
+    const ledger = new Ledger(this, 'Ledger', outcomes);
     const staffing = { security: { reserved: reservedSecurityWorkers }, standard: { most: workers } };
     const deadLetters = new DeadLetters();
     const shared = { catalog, ledger, deadLetters, staffing };
@@ -156,7 +156,7 @@ export class Postroom extends Construct {
     const intake = new Intake(this, 'Intake', { ...shared, securityLane: lanes.security, bus: props.bus });
     const relay = new Relay(this, 'Relay', { ledger, deadLetters, lanes, bus: intake.bus, outcomes });
     const beyondSes = CLASSES.filter((klass) => dispatch.goesBeyondSes(klass));
-    const sweep = new Sweep(this, 'Sweep', { ledger, deadLetters, lanes, senders, rateShare: sesRateShare, beyondSes });
+    const sweep = new Sweep(this, 'Sweep', { ledger, deadLetters, lanes, bus: intake.bus, rateShare: sesRateShare, beyondSes });
     deadLetters.letMove(api.worker);
     this.#webhooksProps = { catalog, ledger, deadLetters, portal, relay, sweep, workers };
     if (hasWebhooks) this.#webhookLane();

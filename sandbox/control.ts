@@ -7,7 +7,7 @@ import { iso } from '../lambdas/contract/time.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './aws/protocol.ts';
 import type { Cloud } from './cloud.ts';
 import { FAULT_MODES, Faults } from './faults.ts';
-import { Mailbox } from './mailbox.ts';
+import { isProbe, Mailbox } from './mailbox.ts';
 import { previewsOf } from './previews.ts';
 import { FEED_TOPIC } from './synthesize.ts';
 
@@ -87,7 +87,11 @@ export class Control {
   }
 
   #sent(parameters: URLSearchParams): HttpReply {
-    if (parameters.size === 0) return jsonReply(200, this.#cloud.sent);
+    if (parameters.size === 0)
+      return jsonReply(
+        200,
+        this.#cloud.sent.filter((one) => !isProbe(one)),
+      );
     const query = check(SentQuery, Object.fromEntries(parameters));
     return query.problem ? problemReply(query.problem) : jsonReply(200, this.#mailbox.page(query.value));
   }

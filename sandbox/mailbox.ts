@@ -1,3 +1,4 @@
+import { ATTEMPT_TAG, readProbeTag } from '../lambdas/contract/receipt.ts';
 import type { Cloud } from './cloud.ts';
 import type { Sent } from './providers/stand-in.ts';
 
@@ -12,6 +13,9 @@ export interface MailboxQuery {
   /** A part of the recipient or the subject, in any case. */
   q?: string;
 }
+
+/** A probe reaches nobody, so it is not shown as sent. */
+export const isProbe = ({ tags }: Sent): boolean => readProbeTag(tags[ATTEMPT_TAG] ?? '') !== undefined;
 
 /** Gives what a map that only grows has gained since the last call. */
 function follow<T>(map: Map<string, T>): () => T[] {
@@ -32,7 +36,8 @@ export class Mailbox {
 
   constructor({ ses, providers }: Cloud) {
     const [bySes, byOthers] = [follow(ses.sent), follow(providers.sent)];
-    this.#fresh = (): Sent[] => [...bySes().map((mail) => ({ ...mail, provider: 'ses' })), ...byOthers()];
+    this.#fresh = (): Sent[] =>
+      [...bySes().map((mail) => ({ ...mail, provider: 'ses' })), ...byOthers()].filter((one) => !isProbe(one));
   }
 
   page({ limit, cursor = Infinity, channel, q = '' }: MailboxQuery): {

@@ -193,7 +193,12 @@ export const OPERATIONS: Record<string, Operation> = {
     reply: REPLIES.Device,
     errors: [409],
   },
-  removeDevice: { route: 'DELETE /v1/users/{id}/devices/{device_id}', auth: 'iam', summary: 'Forget a device', errors: [422] },
+  removeDevice: {
+    route: 'DELETE /v1/users/{id}/devices/{device_id}',
+    auth: 'iam',
+    summary: 'Forget a device',
+    errors: [404, 422],
+  },
 
   listCampaigns: {
     route: 'GET /v1/campaigns',

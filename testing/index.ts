@@ -1,6 +1,7 @@
 import { Api } from '../client/api.ts';
 import { Connection } from '../client/connection.ts';
 import type { PostroomEvent } from '../client/event.ts';
+import { isRefusal } from '../lambdas/contract/limits.ts';
 import type { Problem } from '../lambdas/contract/problem.ts';
 import { parseDuration } from '../lambdas/contract/time.ts';
 import { signedHeaders } from '../lambdas/feeds/standard-webhooks.ts';
@@ -70,7 +71,8 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
       const headers = signedHeaders(secrets.events, 'test', Date.parse((await settle()).now), body);
       const { problems } = await post<{ problems: Problem[] }>('/v1/events', body, headers);
       await settle();
-      if (problems[0]) throw new Error(problems[0].detail);
+      const refusal = problems.find(isRefusal);
+      if (refusal) throw new Error(refusal.detail);
     },
     async put({ source, detailType, detail }) {
       const Entries = [{ EventBusName: bus, Source: source, DetailType: detailType, Detail: JSON.stringify(detail) }];

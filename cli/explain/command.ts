@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Evidence } from '../../client/api.ts';
 import { count, operation } from '../options.ts';
 import { apiFor, type OperateOptions, PARTLY, show } from '../output.ts';
-import { AFTER_REFUSAL, duplicateNote, refusalOf } from './event.ts';
+import { aroundProblems, duplicateNote } from './event.ts';
 import { type Found, find } from './find.ts';
 import { when } from './reasons.ts';
 import { type Story, storyOf } from './story.ts';
@@ -38,11 +38,12 @@ function preamble(query: string, found: Found): string[] {
       'An event that was refused makes no notification, so try its event id, or "postroom dead-letters list rejected".',
       'Mail to a user id has no address until it is due, so try the user id. Evidence is kept for 30 or 90 days by default.',
     ];
+  const { heading, advice } = aroundProblems(found);
   const isEmpty = matched.includes('event') && notifications.length + problems.length === 0;
   return [
     ...[duplicateNote(found) ?? []].flat(),
     ...(problems.length > 0
-      ? [`${refusalOf(found)}:`, ...problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`), AFTER_REFUSAL]
+      ? [`${heading}:`, ...problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`), advice]
       : []),
     ...(isEmpty ? ['The event was accepted, and made no notification: it only cancels others.'] : []),
     ...(suppression ? [`This address has been suppressed since ${when(suppression.created_at)} (${suppression.reason}).`] : []),

@@ -1,4 +1,5 @@
 // What came of an event, apart from its notifications. The console shows this too, so nothing here may need Node.
+import { isRefusal } from '../../lambdas/contract/limits.ts';
 import type { Found } from './find.ts';
 
 export function duplicateNote({ duplicate_of, all_duplicate }: Found): string | undefined {
@@ -9,8 +10,14 @@ export function duplicateNote({ duplicate_of, all_duplicate }: Found): string | 
     : `Part of this event was ${of}, by its dedupKey. That part made nothing new.`;
 }
 
-export const refusalOf = ({ event_status }: Found): string =>
-  event_status === 'rejected' ? 'All of this event was refused' : 'Part of this event was refused, and the rest accepted';
-
-export const AFTER_REFUSAL =
+const AFTER_REFUSAL =
   'If the event is wrong, mend it and send it again under the same id. If the catalog is, deploy a mended one and run "postroom dead-letters redrive rejected".';
+
+/** The words that go above and below an event's problems. */
+export function aroundProblems({ event_status, problems }: Found): { heading: string; advice: string } {
+  if (!problems.some(isRefusal))
+    return { heading: 'This event was accepted, with something left out', advice: 'Mend it where the event is made.' };
+  const heading =
+    event_status === 'rejected' ? 'All of this event was refused' : 'Part of this event was refused, and the rest accepted';
+  return { heading, advice: AFTER_REFUSAL };
+}

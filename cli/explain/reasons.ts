@@ -39,12 +39,13 @@ const SUPPRESSIONS: Record<string, string> = {
   complaint: 'they reported an earlier mail as spam',
   bulk_complaint: 'they reported an earlier marketing or digest mail as spam',
   opted_out: 'they replied STOP',
+  soft_bounces: 'mail to it bounced on five days with none delivered between, which stops marketing and digest mail',
   manual: 'an operator or an import blocked the address',
 };
 
 const PAUSES: Record<string, string> = {
   SendingDisabled: 'AWS has paused sending for the SES account',
-  LaneFailing: 'five calls to the provider in a row have failed',
+  LaneFailing: 'the provider is not answering',
   DailyAllowanceSpent: "this class has used its share of SES's daily quota",
 };
 
@@ -65,11 +66,12 @@ const CAUSES: Record<string, Cause> = {
     detail === 'operator'
       ? `an operator paused the campaign ${evidence.campaign}`
       : `the campaign ${evidence.campaign} paused itself after ${counted(inputs.seen, REACTIONS[detail] ?? detail)} in ${inputs.sent} sent`,
+  receipts_backlog: () => 'the receipt of an attempt in doubt may be waiting in the receipts queue',
   standby: () => 'it is a fallback, and the other channels have their turn first',
   approval_required: () => 'this type needs approval',
   loop_guard: ({ detail, inputs }) =>
     ({
-      loop_limit: `this type had gone to them ${counted(inputs.sent_this_hour, 'time')} within an hour, which looks like a loop`,
+      loop_limit: `this type had gone to them${inputs.identical ? ' with the same data' : ''} ${counted(inputs.sent_this_hour, 'time')} within an hour, which looks like a loop`,
       not_in_may_follow: `${inputs.caused_by} caused its event, and mayFollow does not list that one's type, ${inputs.causing_type}`,
       cause_unknown: `its event was caused by ${inputs.caused_by}, which is not in the ledger`,
     })[detail] ?? `it ends a chain of ${inputs.depth} notifications that each caused the next`,
@@ -118,6 +120,8 @@ const CAUSES: Record<string, Cause> = {
 /** For `unconfirmed` and `send_again`, which have a detail and no reason. */
 const DOUBTS: Record<string, string> = {
   no_receipts: 'this provider gives no receipts',
+  no_witness_possible: 'nothing can show whether this provider took it, and bulk mail is not worth a duplicate',
+  provider_rejected: 'the provider refused the next attempt for good',
   receipts_behind: 'receipts were not coming in, and bulk mail is not worth a duplicate',
   receipts_up_to_date: 'receipts for later mail have come, and none for this',
   no_receipt_in_time: 'no receipt came in time, and a duplicate is better than a loss',

@@ -46,21 +46,21 @@ function decided(decision: Decision, evidence: Evidence): string {
   return sentences[verdict] ?? `Decided: ${verdict}.`;
 }
 
-function attempted({ provider, outcome, error_code }: Evidence['attempts'][number], index: number): string {
+function attempted({ provider, outcome, error_code, outage }: Evidence['attempts'][number], index: number): string {
   const outcomes = {
     accepted: `${provider} accepted it`,
     retry: `${provider} could not take it for now (${error_code})`,
     rejected: `${provider} refused it for good (${error_code})`,
     unknown: `${provider} gave no clear answer${error_code ? ` (${error_code})` : ''}, so it may have gone`,
   };
-  return `Attempt ${index + 1}: ${outcome ? outcomes[outcome] : `${provider} is being called`}.`;
+  return `Attempt ${index + 1}: ${outcome ? outcomes[outcome] : `${provider} is being called`}.${outage ? ' It was failing for everyone, so this spent no retry.' : ''}`;
 }
 
 const RECEIPTS: Record<string, string> = {
   sent: 'The provider confirmed that it has the message',
   delayed: 'The provider is still trying to hand it over',
   delivered: "The recipient's side accepted it",
-  soft_bounce: 'It bounced for a passing cause, such as a full mailbox. The address is not suppressed',
+  soft_bounce: 'It bounced for a passing cause, such as a full mailbox. One such bounce suppresses nothing',
   hard_bounce: 'It bounced for good, so the address was suppressed',
   complaint: 'They reported it as spam, so the address was suppressed',
   opted_out: 'The provider refused it, because they had replied STOP',
@@ -74,19 +74,19 @@ const reported = ({ kind, listed }: Receipt): string =>
     ? 'The provider sent nothing, because the address is on its own suppression list.'
     : `${RECEIPTS[kind] ?? 'The provider made another report'}.`;
 
-/** `judgeUnknown`, in words. */
-function outlook({ class: klass, provider }: Evidence): string {
-  if (!traitsOf(provider ?? '').receipts)
-    return isBulk(klass)
-      ? 'This provider gives none, so it is sent again only if the provider would know a repeat.'
-      : 'This provider gives none, so it may be sent again at its next retry step.';
-  if (klass === 'security') return 'If none comes, it may be sent again after 30 seconds.';
+/** `judgeDoubt`, in words. */
+function outlook({ class: klass, provider, channel }: Evidence): string {
+  if (traitsOf(provider ?? '').idempotentFor)
+    return 'This provider would know a repeat, so it is sent again at its next retry step.';
+  if (klass === 'security') return 'If none comes, it is sent again after 30 seconds, once the provider answers.';
+  if (channel !== 'email')
+    return isBulk(klass) ? 'If none comes, it ends unconfirmed.' : 'If none comes, it is sent again after an hour.';
   return isBulk(klass)
-    ? 'If none comes, it may be sent again after an hour, if receipts are up to date. Otherwise it ends unconfirmed.'
-    : 'If none comes, it may be sent again once receipts are up to date, or after an hour regardless.';
+    ? 'It is sent again after an hour, if receipts for later mail have come. If they do not, it ends unconfirmed.'
+    : 'It is sent again once receipts for later mail have come, or after an hour regardless.';
 }
 
-const RECURRING = ['provider_paused', 'throttled', 'campaign_paused', 'quiet_hours'];
+const RECURRING = ['provider_paused', 'throttled', 'campaign_paused', 'quiet_hours', 'receipts_backlog'];
 
 /** A wait replaces the last of its kind in the ledger, which leaves a gap before it. */
 function gapNote({ reason, at, after_attempts }: Decision, { attempts, created_at }: Evidence): string {
@@ -98,6 +98,8 @@ function gapNote({ reason, at, after_attempts }: Decision, { attempts, created_a
 
 function summaryOf(evidence: Evidence): string {
   const { status, reason, provider, attempts, receipts, decisions, due_at } = evidence;
+  const stop = status === 'unconfirmed' && decisions.findLast((one) => (one.reason ?? one.detail) === reason);
+  if (stop) return decided({ ...stop, verdict: status }, evidence);
   const ruling = decisions.findLast((one) => one.verdict === status && one.reason === reason);
   if (ruling && status !== 'failed') return decided(ruling, evidence);
   if (ruling) {

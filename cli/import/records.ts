@@ -58,7 +58,8 @@ export function readField(field: string, raw: unknown, dateOrder?: DateOrder): {
     }
     case 'date': {
       const date = readDate(text, dateOrder);
-      return date.problem === undefined ? { value: iso(date.time) } : date;
+      if (date.problem !== undefined) return date;
+      return { value: date.isDay ? iso(date.time).slice(0, 10) : iso(date.time) };
     }
     default:
       return { value: text };

@@ -18,7 +18,7 @@ const decide = (name: 'approve' | 'cancel', description: string): Command =>
         if (options.all ? given.length > 0 : given.length === 0 || isNarrowed(options))
           throw new Error('Give either notification ids, or --all with any of --type, --campaign and --reason.');
         const api = await apiFor(options);
-        const [ids, what] = options.all ? await gather(inStatus(api, 'held', options)) : [given];
+        const [ids, what] = options.all ? await gather(inStatus(api, ['held'], options)) : [given];
         if (what && ids.length > 0) await confirm(options, `${name === 'approve' ? 'Approve' : 'Cancel'} ${what}?`);
         await forEach(options, ids, async (id) => {
           await api[`${name}Notification`](id);
@@ -32,7 +32,7 @@ export function approvalsCommand(): Command {
     .addHelpText('after', '\nTo read one: postroom preview <notification id>')
     .action(
       refusable(async (options: ListOptions & Narrowing) =>
-        showList(options, inStatus(await apiFor(options), 'held', options), {
+        showList(options, inStatus(await apiFor(options), ['held'], options), {
           NOTIFICATION: ({ notification_id }) => notification_id,
           TYPE: ({ type }) => type,
           CHANNEL: ({ channel }) => channel,

@@ -18,10 +18,12 @@ export const withNarrowing = (command: Command): Command =>
 
 export const isNarrowed = ({ type, campaign, reason }: Narrowing): boolean => (type ?? campaign ?? reason) !== undefined;
 
-const REASONS = {
-  held: ['approval_required', 'loop_guard'],
-  failed: ['provider_rejected', 'render_error', 'retries_exhausted', 'expired', 'type_removed'],
-};
+const FAILURES = ['provider_rejected', 'render_error', 'retries_exhausted', 'expired', 'type_removed'];
+
+/** An unconfirmed notification with any other reason was stopped on purpose, as by a cancel or an opt-out. */
+export const MISHAPS = [...FAILURES, 'receipts_behind', 'no_witness_possible', 'no_receipts', 'over_the_cap'];
+
+const REASONS = { held: ['approval_required', 'loop_guard'], failed: FAILURES, unconfirmed: MISHAPS };
 
 function demandKnown(word: string | undefined, what: string, known: string[]): void {
   if (word !== undefined && !known.includes(word))
@@ -29,16 +31,20 @@ function demandKnown(word: string | undefined, what: string, known: string[]): v
 }
 
 /** The status index is the small one, so the rest is sifted here. */
-export async function* inStatus(api: Api, status: keyof typeof REASONS, narrowing: Narrowing): AsyncGenerator<Evidence> {
+export async function* inStatus(api: Api, statuses: (keyof typeof REASONS)[], narrowing: Narrowing): AsyncGenerator<Evidence> {
   const names = ['type', 'campaign', 'reason'] as const;
   const unseen = { ...narrowing };
-  for await (const one of api.listNotifications({ status, pageSize: 100 })) {
-    for (const name of names) if (unseen[name] === one[name]) unseen[name] = undefined;
-    if (names.every((name) => narrowing[name] === undefined || narrowing[name] === one[name])) yield one;
+  for (const status of statuses) {
+    for await (const one of api.listNotifications({ status, pageSize: 100 })) {
+      for (const name of names) if (unseen[name] === one[name]) unseen[name] = undefined;
+      if (names.every((name) => narrowing[name] === undefined || narrowing[name] === one[name])) yield one;
+    }
   }
   // Only now, since a type that has left the catalog may still have notifications.
   const { type, campaign, reason } = unseen;
-  demandKnown(reason, `a reason for a ${status} notification`, REASONS[status]);
+  demandKnown(reason, `a reason for a ${statuses.join(' or ')} notification`, [
+    ...new Set(statuses.flatMap((status) => REASONS[status])),
+  ]);
   if (type !== undefined)
     demandKnown(
       type,

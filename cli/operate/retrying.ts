@@ -2,11 +2,11 @@
 import type { Campaign, Evidence } from '../../lambdas/contract/replies.ts';
 import { when } from '../explain/reasons.ts';
 
-/** The API allows these retries, but the one can only lose the mail and the other cannot send it. */
+/** The API allows these retries, but neither would send anything. */
 export function whyNotRetry({ status, reason, due_at }: Evidence, campaign?: Campaign): string | undefined {
   if (campaign?.status === 'cancelled') return `its campaign ${campaign.campaign} was cancelled, and that is final`;
   if (status === 'deferred' && reason === 'scheduled')
-    return `it is waiting for its scheduled time, ${when(due_at)}. A retry would not send it sooner, and a rule run early could skip it for good`;
+    return `it is waiting for its scheduled time, ${when(due_at)}. A retry would not send it sooner`;
   return undefined;
 }
 

@@ -7,7 +7,8 @@ import { EACH_HELP, forEach } from './each.ts';
 import { type ListOptions, listCommand, showList } from './listing.ts';
 import { refusable } from './refusal.ts';
 
-const cause = ({ reason, about_bulk_mail }: Suppression): string => (about_bulk_mail ? `${reason} about bulk mail` : reason);
+const cause = ({ reason, about_bulk_mail }: Suppression): string =>
+  about_bulk_mail && reason === 'complaint' ? `${reason} about bulk mail` : reason;
 const described = (suppression: Suppression): string =>
   `suppressed since ${when(suppression.created_at)} (${cause(suppression)})`;
 

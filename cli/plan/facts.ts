@@ -6,6 +6,7 @@ import type { Evidence } from '../../lambdas/contract/replies.ts';
 import { MINUTE } from '../../lambdas/contract/time.ts';
 import { newNotification } from '../../lambdas/policy/birth.ts';
 import type { Facts } from '../../lambdas/policy/facts.ts';
+import { countsFrom } from '../../lambdas/policy/loop-counts.ts';
 import { holdFor } from '../../lambdas/policy/loops.ts';
 import { EVERY_TOPIC, type MadeChoice } from '../../lambdas/policy/preferences.ts';
 import type { SuppressionCause } from '../../lambdas/policy/suppression.ts';
@@ -125,6 +126,7 @@ export function factsOf(
       preferences: [{ choices: choices ?? [], quietHours: ownHours ? parseWindow(ownHours) : undefined }],
       timeZone: zone ?? catalog.timeZone,
       slots: [],
+      loops: countsFrom([]),
       devices: [],
       now,
     },

@@ -2,6 +2,8 @@
 import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
 import type { Notification } from '../../lambdas/contract/notification.ts';
 import { decide, type Verdict } from '../../lambdas/policy/decide.ts';
+import type { Facts } from '../../lambdas/policy/facts.ts';
+import { countsFrom, LOOP_WINDOW } from '../../lambdas/policy/loop-counts.ts';
 import { ACTIONS } from '../../lambdas/policy/operator.ts';
 import { poolOf, type Slot, slotFor, slotLife } from '../../lambdas/policy/slots.ts';
 import { standingOf } from '../../lambdas/policy/status.ts';
@@ -9,7 +11,7 @@ import { withRuling } from '../../lambdas/policy/transitions.ts';
 import type { Doubt } from './doubts.ts';
 import { born, type Case, factsOf } from './facts.ts';
 import type { History } from './read.ts';
-import { decisionOf, keepsSlot, lookAt, type Outcome, recorded } from './record.ts';
+import { decisionOf, inputOf, keepsSlot, lookAt, type Outcome, recorded } from './record.ts';
 
 export interface Entry extends Case {
   /** It is not replayed, and counts towards the others' caps as it really did. */
@@ -32,6 +34,13 @@ const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
 
 const reasonIn = (verdict: Verdict): string =>
   verdict.kind === 'rule' ? `${verdict.ruling.reason}` : verdict.kind === 'digest' ? 'digested' : 'sent';
+
+/** Evidence has no data, so messages count as alike only for one that really was held for that. */
+function sentBefore(slots: Slot[], { evidence }: Entry): Pick<Facts, 'slots' | 'loops' | 'fingerprint'> {
+  const loops = countsFrom(slots);
+  const alike = inputOf(evidence, 'identical') ? loops.counters.map((counter) => ({ ...counter, fingerprint: 'alike' })) : [];
+  return { slots, loops: { ...loops, counters: [...loops.counters, ...alike] }, fingerprint: 'alike' };
+}
 
 /** With the deployed catalog it raises no doubts, since its outcomes can be held against the evidence. */
 export function replay(entries: Entry[], catalog: CompiledCatalog, history: History): Map<Entry, Outcome> {
@@ -71,7 +80,7 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
     else schedule(entry, notification, notification.createdAt);
   }
   due.sort((a, b) => b.slot.at - a.slot.at);
-  const life = Math.max(...catalog.types.map((type) => slotLife(catalog, type)));
+  const life = Math.max(LOOP_WINDOW, ...catalog.types.map((type) => slotLife(catalog, type)));
 
   for (let next = takeNext(queue); next; next = takeNext(queue)) {
     const { entry, notification, at: now } = next;
@@ -80,12 +89,12 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
     const { facts, unknown } = factsOf(entry, notification, catalog, history, now);
     const pool = taken.filter((one) => one.pool === poolOf(entry.type));
     const sure = pool.flatMap(({ slot, until }) => (until === undefined ? slot : []));
-    const verdict = decide({ ...facts, slots: sure });
+    const verdict = decide({ ...facts, ...sentBefore(sure, entry) });
     const reason = reasonIn(verdict);
 
     // More slots can only stop more, so if the fewest and the most agree, so does everything between.
     const most = pool.map(({ slot, until = slot.at }) => ({ ...slot, at: Math.min(now, until) }));
-    if (most.length > sure.length && reasonIn(decide({ ...facts, slots: most })) !== reason) unknown.push('count');
+    if (most.length > sure.length && reasonIn(decide({ ...facts, ...sentBefore(most, entry) })) !== reason) unknown.push('count');
     const { cap, repeatWindow, loopLimit } = entry.type;
     if (history.cutShort && reason === 'sent' && (cap || repeatWindow || (loopLimit && loopLimit !== entry.old.loopLimit)))
       unknown.push('limit');

@@ -31,8 +31,11 @@ function partsOf(text: string, order?: DateOrder): Parts | 'ambiguous' {
   return named ? [named.year, MONTHS.findIndex((name) => name.startsWith(`${named.month}`.toLowerCase())) + 1, named.day] : [];
 }
 
-/** Reads a date as databases and spreadsheets write it. With no offset it is in UTC. */
-export function readDate(given: string, order?: DateOrder): { time: number; problem?: undefined } | { problem: string } {
+/** Reads a date as databases and spreadsheets write it. With no offset it is in UTC. `isDay` says that it has no time. */
+export function readDate(
+  given: string,
+  order?: DateOrder,
+): { time: number; isDay?: boolean; problem?: undefined } | { problem: string } {
   const text = given.slice(0, 100).replace(/\s+/g, ' ').trim();
   if (/^\d{9,10}(\.\d+)?$/.test(text)) return { time: Math.round(Number(text) * 1000) };
   if (/^\d{12,13}$/.test(text)) return { time: Number(text) };
@@ -55,7 +58,7 @@ export function readDate(given: string, order?: DateOrder): { time: number; prob
   const time = parseInstant(
     `${year?.padStart(4, '20')}-${month}-${day}T${hh}:${minute}:${second.replace(',', '.')}${offsetHours}:${offsetMinutes}`,
   );
-  if (time !== undefined) return { time };
+  if (time !== undefined) return { time, isDay: !clock };
   return {
     problem: `${quoted(given)} is not a date${order ? ` in ${order} order` : ''}. Write it as 2026-03-04 or 2026-03-04T12:00:00Z`,
   };

@@ -8,6 +8,7 @@ import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';
 import { evidenceOf } from './evidence.ts';
 import { CancellationBody } from './requests.ts';
+import { untilSecondIsOver } from './second.ts';
 
 export async function actOnNotification(ledger: Ledger, request: Request): Promise<Reply> {
   const { id = '', action: name = '' } = request.pathParameters ?? {};
@@ -32,5 +33,6 @@ export async function cancelByKey(ledger: Ledger, request: Request): Promise<Rep
   if (body.problem) return refuse(body.problem);
   const now = Date.now();
   await ledger.cancellations.cancel(hash(body.value.key), now);
+  await untilSecondIsOver(now);
   return json(200, { key: body.value.key, cancelled_at: iso(now) } satisfies Cancellation);
 }

@@ -6,7 +6,7 @@ import { invalid } from '../contract/problem.ts';
 import type { Page, Device as Shown } from '../contract/replies.ts';
 import { iso } from '../contract/time.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { conflict, json, type Reply, type Request, refuse } from '../runtime/http.ts';
+import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { DeviceBody } from './requests.ts';
 
@@ -61,16 +61,18 @@ export async function addDevice(ledger: Ledger, catalog: CompiledCatalog, userId
         ? { kind: given.kind, endpoint: given.endpoint, keys: given.keys }
         : given;
   const id = hash(addressOf(target));
-  if (target.kind !== 'webhook') await ledger.devices.takeOver(userId, id);
-  const devices = await ledger.devices.change(userId, (old) =>
-    withDevice(old, { ...target, id, at: Date.now() }, !('secret' in given && given.secret)),
-  );
+  const add = (old: Device[]): Device[] =>
+    withDevice(old, { ...target, id, at: Date.now() }, !('secret' in given && given.secret));
+  const devices = await (target.kind === 'webhook'
+    ? ledger.devices.change(userId, add)
+    : ledger.devices.takeOver(userId, id, add));
   const device = devices.find((one) => one.id === id);
   if (!device) return conflict(`A user may have ${MOST_DEVICES} webhooks. Remove one first`);
   return json(200, { ...showDevice(device), secret: device.kind === 'webhook' ? device.secret : undefined } satisfies Shown);
 }
 
 export async function removeDevice(ledger: Ledger, userId: string, deviceId: string): Promise<Reply> {
+  if (!/^[0-9a-f]{32}$/.test(deviceId)) return notFound('device, nor a user whose id is this whole path');
   await ledger.devices.change(userId, (devices) => devices.filter(({ id }) => id !== deviceId));
   return { statusCode: 204 };
 }

@@ -1,8 +1,15 @@
+import { maskAddressesIn } from '../contract/address.ts';
 import type { Notification } from '../contract/notification.ts';
 import { attemptTag } from '../contract/receipt.ts';
 import type { Evidence } from '../contract/replies.ts';
 import { iso } from '../contract/time.ts';
 import { isOpen, standingOf } from '../policy/status.ts';
+
+/** A security type's key may be made of its secret. */
+function shownKey({ class: klass, dedupKey, eventId }: Notification): string | null {
+  if (dedupKey === undefined || (klass === 'security' && dedupKey !== eventId)) return null;
+  return maskAddressesIn(dedupKey);
+}
 
 /** A notification as the API shows it. */
 export function evidenceOf(notification: Notification): Evidence {
@@ -20,7 +27,7 @@ export function evidenceOf(notification: Notification): Evidence {
     campaign: notification.campaign ?? null,
     address: notification.address ?? null,
     device_id: notification.device ?? null,
-    dedup_key: notification.dedupKey ?? null,
+    dedup_key: shownKey(notification),
     digest_items: notification.total ?? null,
     template_key: `${notification.type}.${notification.channel}`,
     template_version: notification.templateVersion,
@@ -39,10 +46,17 @@ export function evidenceOf(notification: Notification): Evidence {
       provider: attempt.provider,
       outcome: attempt.outcome ?? (status === 'sending' ? null : 'unknown'),
       error_code: attempt.code ?? null,
+      outage: attempt.outage,
     })),
     receipts: receipts
       .toSorted((a, b) => a.at - b.at)
-      .map(({ attempt, kind, at, listed }) => ({ attempt_id: attemptTag(id, attempt), kind, at: iso(at), listed })),
+      .map(({ attempt, kind, at, listed, failed }) => ({
+        attempt_id: attemptTag(id, attempt),
+        kind,
+        at: iso(at),
+        listed,
+        failed,
+      })),
     decisions: decisions.map((decision) => ({
       at: iso(decision.at),
       after_attempts: decision.after,

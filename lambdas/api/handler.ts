@@ -21,9 +21,9 @@ import { getStats } from './stats.ts';
 import { subroutes } from './subroutes.ts';
 import { deleteSuppression, getSuppression, listSuppressions, putSuppression } from './suppressions.ts';
 import { createToken } from './tokens.ts';
-import { eraseUser, exportUser, getUser, patchUser } from './users.ts';
+import { eraseUser, eraseUserOr, exportUser, getUser, patchUser } from './users.ts';
 
-const ledger = openLedger(env('TABLE'));
+const ledger = openLedger();
 const catalog = loadCatalog();
 const deadLetters = { catalog, queues: deadLetterQueues() };
 const feeds = setting<string[]>('FEED_KINDS');
@@ -54,9 +54,9 @@ export const handler = handle(
       }),
       'DELETE /v1/users/{path+}': subroutes('user_id', {
         // Otherwise this would answer 204 for a user named "42/preferences", and the caller would think it done.
-        '/preferences': async () => notFound('route'),
-        '/devices': async () => notFound('route'),
-        '/devices/*': (id, _, deviceId) => removeDevice(ledger, id, deviceId),
+        '/preferences': (_, request) => eraseUserOr(ledger, request, () => notFound('route')),
+        '/devices': (_, request) => eraseUserOr(ledger, request, () => notFound('route')),
+        '/devices/*': (id, request, deviceId) => eraseUserOr(ledger, request, () => removeDevice(ledger, id, deviceId)),
         '': (id) => eraseUser(ledger, id),
       }),
       'GET /v1/campaigns': (request) => listCampaigns(ledger, request),

@@ -4,7 +4,7 @@ import { CLASSES } from '../contract/classes.ts';
 import type { Health } from '../contract/replies.ts';
 import { iso } from '../contract/time.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { isFailing } from '../policy/allowance.ts';
+import { isFailing } from '../policy/health.ts';
 import { together } from '../runtime/async.ts';
 import { json, type Reply } from '../runtime/http.ts';
 

@@ -1,6 +1,5 @@
 import type { CompiledCatalog } from '../catalog/compiled.ts';
 import { suggestion } from '../catalog/plan.ts';
-import { addressHash } from '../contract/address.ts';
 import {
   IMPORT_RECORDS,
   ImportBatch,
@@ -20,7 +19,6 @@ import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';
 import { withPhoneRead } from './phone.ts';
-import { ownersFor } from './preferences.ts';
 
 const PEOPLE_AT_ONCE = 10;
 
@@ -32,19 +30,15 @@ interface Job {
 }
 
 const refused = (problem: Problem): ImportResult => ({ outcome: 'invalid', problem });
-const ownerAt = (email: string): string => owners.address(addressHash(email));
 
 const IMPORTERS: { [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) => Promise<ImportResult> } = {
   async profiles({ ledger, catalog, dryRun }, { user_id, ...given }) {
     const fields = withPhoneRead(catalog, given);
     if (fields.problem) return refused(fields.problem);
-    const { outcome, profile } = await ledger.profiles.import(user_id, withoutNulls(fields.value), dryRun);
-    // Also when nothing changed, since an earlier try may have ended between the two writes.
-    if (profile?.email && !dryRun) await ledger.preferences.link(owners.user(user_id), ownerAt(profile.email));
-    return { outcome };
+    return { outcome: await ledger.profiles.import(user_id, withoutNulls(fields.value), dryRun) };
   },
 
-  async 'opt-outs'({ ledger, catalog, by, dryRun }, { user_id, email, topic: named = EVERY_TOPIC, channel, date = 0 }) {
+  async 'opt-outs'({ ledger, catalog, by, dryRun }, { user_id, email, topic: named = EVERY_TOPIC, channel, date }) {
     const known = catalog.topics.map(({ name }) => name);
     const topics = [EVERY_TOPIC, ...known];
     const topic = topics.includes(named) ? named : topics.find((name) => name.toLowerCase() === named.toLowerCase());
@@ -56,13 +50,15 @@ const IMPORTERS: { [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) 
           'unknown_topic',
         ),
       );
-    const [user, ...addresses] = user_id ? await ownersFor(ledger, user_id) : [];
-    const all = [user, email && ownerAt(email), ...addresses].flatMap((owner) => owner || []);
-    return { outcome: await ledger.preferences.import(all, { topic, channel, on: false, at: date }, by, dryRun) };
+    const address = email && owners.at(email);
+    const chooser = user_id ? { owner: owners.user(user_id), address } : { owner: `${address}` };
+    // It wins whenever its order against an opt-in is in doubt, so it counts as made as late as it can have been.
+    const at = date ? Math.min(date.latest, Date.now()) : 0;
+    return { outcome: await ledger.preferences.import(chooser, { topic, channel, on: false, at }, by, dryRun) };
   },
 
   async suppressions({ ledger, dryRun }, { email, reason, date }) {
-    return { outcome: await ledger.suppressions.import({ address: email, cause: reason, at: date }, dryRun) };
+    return { outcome: await ledger.suppressions.import({ address: email, cause: reason, at: date?.time }, dryRun) };
   },
 };
 
@@ -70,7 +66,7 @@ function readRecord<Kind extends ImportKind>(kind: Kind, input: unknown): Checke
   if (!isObject(input)) return { problem: invalid('record', 'must be an object') };
   const record = check(IMPORT_RECORDS[kind], input);
   // It would beat every choice that the user makes until then.
-  const isAhead = !record.problem && 'date' in record.value && Number(record.value.date) > Date.now();
+  const isAhead = !record.problem && 'date' in record.value && Number(record.value.date?.earliest) > Date.now();
   return isAhead ? { problem: invalid('date', 'is in the future') } : record;
 }
 

@@ -1,6 +1,5 @@
 import type { CompiledCatalog } from '../catalog/compiled.ts';
 import { suggestion } from '../catalog/plan.ts';
-import { addressHash } from '../contract/address.ts';
 import { formatWindow } from '../contract/clock.ts';
 import { CHANNELS } from '../contract/notification.ts';
 import { type Checked, invalid, isObject } from '../contract/problem.ts';
@@ -8,9 +7,14 @@ import type { Preferences, HistoryEntry as ShownEntry } from '../contract/replie
 import { iso } from '../contract/time.ts';
 import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { HistoryEntry } from '../ledger/preferences.ts';
-import { type Choice, EVERY_TOPIC, latestChoice, type PreferenceChange, type PreferenceSet } from '../policy/preferences.ts';
-import { together } from '../runtime/async.ts';
+import {
+  type Choice,
+  EVERY_TOPIC,
+  type HistoryEntry,
+  latestChoice,
+  type PreferenceChange,
+  type PreferenceSet,
+} from '../policy/preferences.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';
@@ -86,18 +90,8 @@ function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
   return json(200, showChoices({ choices, timeZone: set[0]?.timeZone ?? null, quietHours: set[0]?.quietHours ?? null }));
 }
 
-/** The user, and each address that we know for them: the profile's, and those of their latest mail. */
-export async function ownersFor(ledger: Ledger, userId: string): Promise<string[]> {
-  const [profile, { items }] = await together([ledger.profiles.get(userId), ledger.search({ userId }, { limit: 20 })]);
-  const hashes = [
-    ...[profile?.email, profile?.phone].map((address) => address && addressHash(address)),
-    ...items.map((notification) => notification.addressHash),
-  ];
-  return [owners.user(userId), ...new Set(hashes.flatMap((hashed) => (hashed ? owners.address(hashed) : [])))];
-}
-
 export async function getPreferences(ledger: Ledger, catalog: CompiledCatalog, userId: string): Promise<Reply> {
-  return showEffective(catalog, await ledger.preferences.read(await ownersFor(ledger, userId)));
+  return showEffective(catalog, await ledger.preferences.read({ owner: owners.user(userId) }));
 }
 
 export async function patchPreferences(
@@ -108,10 +102,8 @@ export async function patchPreferences(
 ): Promise<Reply> {
   const change = readChange(catalog, request);
   if (change.problem) return refuse(change.problem);
-  return showEffective(
-    catalog,
-    await ledger.preferences.change(await ownersFor(ledger, userId), change.value, { by: callerOf(request), via: 'api', userId }),
-  );
+  await ledger.preferences.change({ owner: owners.user(userId) }, change.value, { by: callerOf(request), via: 'api', userId });
+  return getPreferences(ledger, catalog, userId);
 }
 
 export async function getHistory(ledger: Ledger, userId: string, request: Request): Promise<Reply> {

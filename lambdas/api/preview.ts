@@ -1,8 +1,9 @@
 import { type CompiledCatalog, typeNamed } from '../catalog/compiled.ts';
 import { renderMessage, sampleLinks } from '../catalog/render.ts';
+import type { Content } from '../contract/notification.ts';
 import type { Preview } from '../contract/replies.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { recipientOf } from '../policy/recipient.ts';
+import { digestContent, recipientOf } from '../policy/recipient.ts';
 import { conflict, json, notFound, type Reply, type Request } from '../runtime/http.ts';
 
 /** The message as it would go now. Its links are samples: real ones would let the reader change the user's preferences. */
@@ -12,7 +13,10 @@ export async function previewNotification(ledger: Ledger, catalog: CompiledCatal
   const { id, parent = id, channel, total } = notification;
   const type = typeNamed(catalog, notification.type);
   const items = total ? await ledger.digests.items(parent) : undefined;
-  const content = items ? items[0] : (await ledger.notifications.getWithContent(id)).content;
+  const own = items ? digestContent(items, channel) : (await ledger.notifications.getWithContent(id)).content;
+  // A security notification's data may be a live link or code, so the type's example stands in for it.
+  const isSecret = notification.class === 'security';
+  const content: Content | undefined = own && isSecret ? { user: own.user, data: type?.example ?? {} } : own;
   if (!type?.channels[channel]) return conflict('The catalog has no template for this notification');
   if (!content) return conflict("The notification's data has expired or been erased");
 
@@ -26,5 +30,6 @@ export async function previewNotification(ledger: Ledger, catalog: CompiledCatal
     from: channel === 'email' ? type.from : null,
     parts: rendered.parts,
     attachments,
+    is_example: isSecret,
   } satisfies Preview);
 }

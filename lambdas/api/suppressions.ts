@@ -3,7 +3,7 @@ import { check } from '../contract/problem.ts';
 import type { Suppression as Shown } from '../contract/replies.ts';
 import { iso } from '../contract/time.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { lifted, type Suppression, type SuppressionCause, suppressed, widestCause } from '../policy/suppression.ts';
+import { lifted, type Suppression, suppressed, widestCause } from '../policy/suppression.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
@@ -12,13 +12,14 @@ import { Contact, SuppressionBody } from './requests.ts';
 
 const ses = new SESv2Client(CLIENT_CONFIG);
 
-export function showSuppression(suppression: Suppression): Shown {
-  // Only a lifted suppression has no cause, and those are never shown.
-  const cause = widestCause(suppression) as SuppressionCause;
+/** Nothing for an address that is not suppressed now. */
+export function showSuppression(suppression: Suppression | undefined): Shown | undefined {
+  const cause = widestCause(suppression, Date.now());
+  if (!suppression || !cause) return undefined;
   return {
     address: suppression.spellings[0]?.toLowerCase() ?? null,
     reason: cause === 'bulk_complaint' ? 'complaint' : cause,
-    about_bulk_mail: cause === 'bulk_complaint',
+    about_bulk_mail: cause === 'bulk_complaint' || cause === 'soft_bounces',
     created_at: iso(suppression.createdAt),
   };
 }
@@ -32,8 +33,10 @@ const forAddress =
     return address.problem ? refuse(address.problem) : answer(ledger, address.value, request);
   };
 
-const found = (suppression: Suppression | undefined): Reply =>
-  suppression?.causes.length ? json(200, showSuppression(suppression)) : notFound('suppression');
+function found(suppression: Suppression | undefined): Reply {
+  const shown = showSuppression(suppression);
+  return shown ? json(200, shown) : notFound('suppression');
+}
 
 export async function listSuppressions(ledger: Ledger, request: Request): Promise<Reply> {
   const paging = readPaging(request);

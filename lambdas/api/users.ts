@@ -1,5 +1,4 @@
 import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { addressHash } from '../contract/address.ts';
 import { showItem } from '../contract/inbox.ts';
 import type { Profile, UserExport } from '../contract/replies.ts';
 import { SECOND } from '../contract/time.ts';
@@ -13,7 +12,8 @@ import { showDevice } from './devices.ts';
 import { evidenceOf } from './evidence.ts';
 import { nextCursor, readPaging } from './paging.ts';
 import { withPhoneRead } from './phone.ts';
-import { ownersFor, showChoices, showEntry } from './preferences.ts';
+import { showChoices, showEntry } from './preferences.ts';
+import { untilSecondIsOver } from './second.ts';
 import { showSuppression } from './suppressions.ts';
 
 const ERASING_FOR = 10 * SECOND;
@@ -29,14 +29,18 @@ export async function patchUser(ledger: Ledger, catalog: CompiledCatalog, userId
   const patch = body.problem ? body : withPhoneRead(catalog, body.value);
   if (patch.problem) return refuse(patch.problem);
   const profile = await ledger.profiles.patch(userId, patch.value);
-  for (const address of [patch.value.email, patch.value.phone])
-    if (address) await ledger.preferences.link(owners.user(userId), owners.address(addressHash(address)));
   return json(200, { user_id: userId, ...profile } satisfies Profile);
 }
 
 export async function eraseUser(ledger: Ledger, userId: string): Promise<Reply> {
-  await ledger.erasure.begin(userId, Date.now() + ERASING_FOR);
+  await untilSecondIsOver(await ledger.erasure.begin(userId, Date.now() + ERASING_FOR));
   return { statusCode: 204 };
+}
+
+/** A path such as `org/devices/7` may be a route or a user's id. It is the id if the ledger knows such a user. */
+export async function eraseUserOr(ledger: Ledger, request: Request, route: () => Promise<Reply> | Reply): Promise<Reply> {
+  const path = request.pathParameters?.path ?? '';
+  return (await ledger.erasure.knows(path)) ? eraseUser(ledger, path) : route();
 }
 
 /** All that the ledger holds about a user. Only the notifications are paged, each page with its own inbox items. */
@@ -46,12 +50,18 @@ export async function exportUser(ledger: Ledger, userId: string, request: Reques
   const owner = owners.user(userId);
   const [profile, preferences, history, listing] = await together([
     ledger.profiles.get(userId),
-    ownersFor(ledger, userId).then((all) => ledger.preferences.read(all)),
+    ledger.preferences.read({ owner }),
     ledger.preferences.history(owner, { limit: HISTORY_EXPORTED }),
     ledger.search({ userId }, paging.value),
   ]);
-  const contents = await together(listing.items.map(async ({ id }) => (await ledger.notifications.getWithContent(id)).content));
-  const inboxed = listing.items.filter(({ channel }) => channel === 'inbox').map(({ id }) => id);
+  // A security notification's data may be a live link or code, so it is left out, and so is the inbox item that it made.
+  const contents = await together(
+    listing.items.map(async ({ id, class: klass }) => {
+      const { content } = await ledger.notifications.getWithContent(id);
+      return content && klass === 'security' ? { user: content.user, data: {} } : content;
+    }),
+  );
+  const inboxed = listing.items.filter((one) => one.channel === 'inbox' && one.class !== 'security').map(({ id }) => id);
   const inbox = await ledger.inbox.madeBy(owner, inboxed);
   const addresses = new Set(
     [profile, ...contents.map((content) => content?.user)].flatMap((user) =>
@@ -68,7 +78,7 @@ export async function exportUser(ledger: Ledger, userId: string, request: Reques
     }),
     devices: (await ledger.devices.list(userId)).map(showDevice),
     preference_history: history.items.map(showEntry),
-    suppressions: suppressions.flatMap((suppression) => (suppression?.causes.length ? showSuppression(suppression) : [])),
+    suppressions: suppressions.flatMap((suppression) => showSuppression(suppression) ?? []),
     notifications: listing.items.map((notification, index) => ({
       ...evidenceOf(notification),
       content: contents[index] ?? null,

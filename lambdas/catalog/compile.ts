@@ -101,6 +101,8 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
   const topic = topicsOf(catalog, []).find((one) => one.name === entry.topic);
   const { window, weekly, daily } = entry.when ?? {};
   const recurrence = daily === undefined ? weekly : { minute: daily };
+  const usualCap = defaults.cap?.onlyOverflows && entry.into === undefined ? undefined : defaults.cap;
+  const loopLimit = entry.loopLimit ?? catalog.loopLimit;
   const policy = {
     event: entry.event,
     class: entry.class,
@@ -108,9 +110,10 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
     dedupKey: entry.dedupKey,
     expiresAfter: entry.expiresAfter ?? defaults.expiresAfter,
     retainFor: entry.retainFor ?? defaults.retainFor,
-    cap: (entry.frequencyCap ?? defaults.cap) || undefined,
+    cap: (entry.frequencyCap ?? usualCap) || undefined,
     repeatWindow: (entry.repeatWindow ?? defaults.repeatWindow) || undefined,
-    loopLimit: (entry.loopLimit ?? catalog.loopLimit ?? LOOP_LIMIT) || undefined,
+    loopLimit: (loopLimit ?? LOOP_LIMIT) || undefined,
+    loopsIfIdentical: loopLimit === undefined || undefined,
     delay: entry.delay,
     cancelKey: entry.cancelKey,
     cancelOn: entry.cancelOn,
@@ -137,6 +140,8 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
   const senders = { from: formatMailbox(entry.from ?? catalog.from), replyTo: entry.replyTo && formatMailbox(entry.replyTo) };
   return {
     name,
+    formerly: entry.formerly,
+    example: entry.class === 'security' ? entry.example : undefined,
     ...policy,
     ...senders,
     channels: Object.fromEntries(channels),

@@ -1,5 +1,6 @@
 import type { Class, Track } from '../contract/classes.ts';
 import type { DailyWindow, Recurrence } from '../contract/clock.ts';
+import type { Data } from '../contract/event.ts';
 import { CHANNELS, type Channel } from '../contract/notification.ts';
 
 /** Templates or their results, by part. A part of a map is named like `variables.name`. */
@@ -27,6 +28,8 @@ export interface Topic {
 /** A type or a digest, with every default filled in and every duration in milliseconds. */
 export interface Type {
   name: string;
+  /** Its earlier names, which what is stored may still carry. */
+  formerly?: string[];
   /** Empty for a digest, which no event triggers. */
   event: string;
   class: Class;
@@ -34,9 +37,12 @@ export interface Type {
   dedupKey?: string;
   expiresAfter: number;
   retainFor: number;
-  cap?: { limit: number; per: number };
+  /** One that `onlyOverflows` applies only where the message has a digest to go into. */
+  cap?: { limit: number; per: number; onlyOverflows?: true };
   repeatWindow?: number;
   loopLimit?: number;
+  /** The limit counts only messages with the same data and attachments. */
+  loopsIfIdentical?: true;
   delay?: number;
   cancelKey?: string;
   cancelOn: string[];
@@ -53,6 +59,8 @@ export interface Type {
   replyTo?: string;
   /** Empty when every notification goes into a digest. */
   channels: Partial<Record<Channel, Sending>>;
+  /** Only a security type keeps this, to be shown in place of a notification's own data. */
+  example?: Data;
   policyVersion: string;
   templateVersion: string;
 }
@@ -94,8 +102,10 @@ export const channelsOf = (type: Type): Channel[] =>
 export const usesChannel = ({ types }: CompiledCatalog, channel: Channel): boolean =>
   types.some((type) => type.channels[channel]);
 
+export const namesOf = (type: Type): string[] => [type.name, ...(type.formerly ?? [])];
+
 export const typeNamed = (catalog: CompiledCatalog, name: string | undefined): Type | undefined =>
-  catalog.types.find((type) => type.name === name);
+  name === undefined ? undefined : catalog.types.find((type) => namesOf(type).includes(name));
 
 /** The entry for `ko-KR`, or else for `ko`. */
 export function inLocale<T>(entries: Record<string, T>, locale = ''): [string, T] | undefined {

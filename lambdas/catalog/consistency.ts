@@ -83,7 +83,11 @@ function channelChecks(type: Type, { channels = {}, locales, fallback, critical,
 function keyChecks(type: Type, entry: Entry, catalog: CheckedCatalog): Check[] {
   const names = [...Object.keys(catalog.types), ...Object.keys(catalog.digests)];
   const stranger = entry.mayFollow.find((name) => !names.includes(name));
+  const others = Object.entries({ ...catalog.types, ...catalog.digests }).filter(([name]) => name !== type.name);
+  const taken = [...names, ...others.flatMap(([, other]) => other.formerly ?? [])];
+  const clash = entry.formerly?.find((name) => taken.includes(name));
   return [
+    [clash !== undefined, 'formerly', `lists ${clash}, which is still the name, or a former name, of an entry in the catalog.`],
     [
       entry.dedupKey !== undefined && !entry.dedupKey.includes('{{'),
       'dedupKey',

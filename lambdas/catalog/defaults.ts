@@ -25,7 +25,12 @@ export const DEFAULTS: Record<Class, Pick<Type, 'expiresAfter' | 'retainFor' | '
       cap: { limit: 2, per: DAY },
       repeatWindow: 6 * HOUR,
     },
-    digest: { retries: BULK_RETRIES, expiresAfter: 3 * DAY, retainFor: 30 * DAY, cap: { limit: 3, per: DAY } },
+    digest: {
+      retries: BULK_RETRIES,
+      expiresAfter: 3 * DAY,
+      retainFor: 30 * DAY,
+      cap: { limit: 3, per: DAY, onlyOverflows: true },
+    },
   };
 
 /** What buzzes a phone is worth little half a day later. */

@@ -1,9 +1,10 @@
 import { Context, type FilterImplOptions, Liquid, LiquidError, type Template, toValue } from 'liquidjs';
 
 import { parseInstant } from '../contract/time.ts';
+import { valueAt } from './mapping.ts';
 
-/** Where the output goes decides how a value is printed. */
-type Medium = 'text' | 'html' | 'key';
+/** Where the output goes decides how a value is printed. The strict ones refuse null. */
+type Medium = 'text' | 'html' | 'key' | 'strictText' | 'strictHtml';
 
 export type Rendered = { text: string; fault?: undefined } | { fault: TemplateFault };
 
@@ -26,6 +27,7 @@ export class Markup {
 }
 
 class Unprintable extends Error {}
+class IsNull extends Error {}
 
 function print(input: unknown): string {
   const value: unknown = toValue(input);
@@ -92,9 +94,38 @@ function createEngine(outputEscape: (value: unknown) => string): Liquid {
   return engine;
 }
 
-const ENGINES: Record<Medium, Liquid> = { text: createEngine(print), html: createEngine(printHtml), key: createEngine(printKey) };
-ENGINES.html.registerFilter('escape', (value) => new Markup(printHtml(value)));
-ENGINES.html.registerFilter('newline_to_br', (value) => new Markup(printHtml(value).replace(/\r?\n/g, '<br>\n')));
+function createHtmlEngine(outputEscape: (value: unknown) => string): Liquid {
+  const engine = createEngine(outputEscape);
+  engine.registerFilter('escape', (value) => new Markup(printHtml(value)));
+  engine.registerFilter('newline_to_br', (value) => new Markup(printHtml(value).replace(/\r?\n/g, '<br>\n')));
+  return engine;
+}
+
+function notNull<T>(value: T): T {
+  if (value === null) throw new IsNull();
+  return value;
+}
+
+/** Most filters turn null into nothing, so it is refused on its way into any but those that are there to deal with it. */
+function refusingNull(engine: Liquid): Liquid {
+  for (const [name, filter] of Object.entries(engine.filters)) {
+    if (['default', 'json', 'size'].includes(name)) continue;
+    const { handler, raw } = typeof filter === 'function' ? { handler: filter, raw: false } : filter;
+    const checked: FilterHandler = function (value, ...rest) {
+      return handler.call(this, notNull(value), ...rest.map(notNull));
+    };
+    engine.registerFilter(name, { handler: checked, raw });
+  }
+  return engine;
+}
+
+const ENGINES: Record<Medium, Liquid> = {
+  text: createEngine(print),
+  html: createHtmlEngine(printHtml),
+  key: createEngine(printKey),
+  strictText: refusingNull(createEngine((value) => print(notNull(value)))),
+  strictHtml: refusingNull(createHtmlEngine((value) => printHtml(notNull(value)))),
+};
 
 const parsedTemplates = new Map<string, Template[]>();
 
@@ -112,14 +143,14 @@ export function render(medium: Medium, source: string, scope: object, timeZone: 
     return { text: engine.renderSync(template, context) };
   } catch (error) {
     if (!LiquidError.is(error)) throw error;
-    return { fault: faultOf(error) };
+    return { fault: faultOf(error, scope) };
   }
 }
 
 /** Every variable that a template reads from its scope, in whichever branch. */
 export const variablesIn = (source: string): string[] => ENGINES.html.globalFullVariablesSync(source, { partials: false });
 
-function faultOf(error: LiquidError): TemplateFault {
+function faultOf(error: LiquidError, scope: object): TemplateFault {
   const [line = 1] = error.token.getPosition();
   const message = error.message.replace(/, line:\d+, col:\d+$/, '');
   const written = error.token.getText().slice(0, 80);
@@ -128,6 +159,11 @@ function faultOf(error: LiquidError): TemplateFault {
     const path = message.replace('undefined variable: ', '');
     const missing = written.includes('[') ? written : path;
     return { line, missing, cause: `uses ${missing}, which is missing` };
+  }
+  if (error.originalError instanceof IsNull) {
+    const used = error.token.getText().match(/[a-z_][\w.]*/gi) ?? [];
+    const missing = used.find((path) => valueAt(scope, path) === null) ?? written;
+    return { line, missing, cause: `uses ${missing}, which is null` };
   }
   if (error.originalError instanceof Unprintable) return { line, cause: `prints ${written}, which ${message}` };
   const refused = REFUSED_TAGS.find((tag) => message.includes(`tag "${tag}" not found`));

@@ -1,5 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { maskAddress, maskAddressesIn } from '../contract/address.ts';
 import { type Envelope, type Event, eventIdOf, type Recipient, readEvent } from '../contract/event.ts';
+import { LEFT_OUT } from '../contract/limits.ts';
 import { type Channel, type Content, usesPhone } from '../contract/notification.ts';
 import { parsePhone, phoneRule } from '../contract/phone.ts';
 import { type Checked, invalid, type Problem } from '../contract/problem.ts';
@@ -14,6 +16,8 @@ export interface Draft {
   type: Type;
   channel: Channel;
   dedupKey: string;
+  /** The key as evidence may hold it, with no address in it. */
+  maskedKey: string;
   cancelKey?: string;
   content: Content;
   event: Event;
@@ -28,7 +32,10 @@ export interface Plan {
   event?: Event;
   drafts: Draft[];
   cancellations: { type: string; key: string }[];
+  /** What stopped something first, and then what was only left out. */
   problems: Problem[];
+  /** The places in `to` of the recipients for whom something was stopped, or `all`. */
+  failed: number[] | 'all';
 }
 
 export const isAccepted = ({ drafts, cancellations }: Plan): boolean => drafts.length + cancellations.length > 0;
@@ -58,7 +65,7 @@ export function planEvent(catalog: CompiledCatalog, given: Envelope, now: number
 
 const distinct = <T>(all: T[]): T[] => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
 
-const reject = (problem: Problem): Plan => ({ drafts: [], cancellations: [], problems: [problem] });
+const reject = (problem: Problem): Plan => ({ drafts: [], cancellations: [], problems: [problem], failed: 'all' });
 
 function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): Plan {
   const name = envelope['detail-type'];
@@ -80,20 +87,49 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
     return reject(invalid('attachments', 'needs a type that sends email, and never into a digest'));
 
   const age = now - (event.timestamp ?? Date.parse(envelope.time));
-  const recipients = event.recipients.flatMap((recipient) => (recipient.problem ? [] : recipient.value));
-  const drafts = recipients.flatMap((recipient) =>
-    triggered.flatMap((type) => channelsOf(type).map((channel) => draft(catalog, type, channel, event, recipient, age))),
-  );
-  const subjects = recipients.length > 0 ? recipients : [{ user: {}, data: event.data, field: 'to' }];
-  const cancellations = cancelled.flatMap((type) => subjects.map((subject) => cancellation(type, event, subject)));
-  const values = <T>(results: Checked<T>[]): T[] => results.flatMap((result) => (result.problem ? [] : [result.value]));
+  const forRecipient = (read: Checked<Recipient>): Results => {
+    if (read.problem) return { drafts: [read], cancellations: [] };
+    return {
+      drafts: triggered.flatMap((type) =>
+        channelsOf(type).map((channel) => draft(catalog, type, channel, event, read.value, age)),
+      ),
+      cancellations: cancelled.map((type) => cancellation(type, event, read.value)),
+    };
+  };
+  const byRecipient = event.recipients.map(forRecipient);
+  const recipients = values(event.recipients);
+  const nobody = { user: {}, data: event.data, field: 'to' };
+  const unaddressed = recipients.length > 0 ? [] : cancelled.map((type) => cancellation(type, event, nobody));
+  const drafts = byRecipient.flatMap((results) => results.drafts);
+  const cancellations = [...byRecipient.flatMap((results) => results.cancellations), ...unaddressed];
+
+  const stopping = problemsIn([...drafts, ...cancellations]);
+  const unreadable = recipients.flatMap((recipient) => Object.values(recipient.unreadable ?? {}));
+  const leftOut = [
+    ...unreadable.filter((problem) => !stopping.includes(problem)).map(onlyLeftOut),
+    ...attachmentsLeftOut(event, triggered),
+  ];
+  const failed = byRecipient.flatMap((results, place) => (problemsIn(Object.values(results).flat()).length > 0 ? place : []));
   return {
     event,
     drafts: values(drafts),
     cancellations: distinct(values(cancellations)),
-    problems: distinct([...event.recipients, ...drafts, ...cancellations].flatMap((result) => result.problem ?? [])),
+    problems: distinct([...stopping, ...leftOut]),
+    failed: problemsIn(unaddressed).length > 0 ? 'all' : failed,
   };
 }
+
+type Results = { drafts: Checked<Draft>[]; cancellations: Checked<Plan['cancellations'][number]>[] };
+
+const values = <T>(results: Checked<T>[]): T[] => results.flatMap((result) => (result.problem ? [] : [result.value]));
+const problemsIn = (results: Checked<unknown>[]): Problem[] => results.flatMap((result) => result.problem ?? []);
+
+const onlyLeftOut = (problem: Problem): Problem => ({ ...problem, code: LEFT_OUT, detail: `${problem.detail}. It was left out` });
+
+const attachmentsLeftOut = ({ attachments }: Event, triggered: Type[]): Problem[] =>
+  triggered
+    .filter((type) => attachments && type.into)
+    .map(({ name, into }) => invalid('attachments', `were left out of ${name}, since the digest ${into} carries none`, LEFT_OUT));
 
 const refusal = (type: Type, part: string, fault: TemplateFault, code: string, where: string): { problem: Problem } => ({
   problem: {
@@ -114,7 +150,7 @@ function draft(
   type: Type,
   channel: Channel,
   event: Event,
-  { user, data, field, badEmail }: Recipient,
+  { user, data, field, unreadable = {} }: Recipient,
   age: number,
 ): Checked<Draft> {
   if (age >= type.retainFor) {
@@ -123,7 +159,9 @@ function draft(
     };
   }
   const reached = [channel, ...(type.feeds?.[channel] ?? [])];
-  if (badEmail && reached.includes('email')) return { problem: badEmail };
+  // The profile's address must not stand in for one that was meant and could not be read.
+  const badAddress = (reached.includes('email') && unreadable.email) || (reached.some(usesPhone) && unreadable.phone);
+  if (badAddress) return { problem: badAddress };
   const keys: Partial<Record<(typeof KEYS)[number], string>> = {};
   for (const part of KEYS) {
     const key = type[part] === undefined ? undefined : renderKey(type[part], { user, data }, event.id);
@@ -149,5 +187,10 @@ function draft(
     const part = on === 'email' ? fault?.part : `${on} ${fault?.part}`;
     if (fault) return refusal(sent, `${part}`, fault, fault.missing ? 'missing_variable' : 'render_error', field);
   }
-  return { value: { type, channel, dedupKey: keys.dedupKey ?? event.id, cancelKey: keys.cancelKey, content, event, field } };
+  const { dedupKey = event.id } = keys;
+  const maskedKey = keys.dedupKey ? masked(dedupKey, user.phone) : dedupKey;
+  return { value: { type, channel, dedupKey, maskedKey, cancelKey: keys.cancelKey, content, event, field } };
 }
+
+/** A phone number as it was typed could not be told from an order's number, so the recipient's own is looked for. */
+const masked = (key: string, phone?: string): string => maskAddressesIn(phone ? key.replaceAll(phone, maskAddress(phone)) : key);

@@ -63,10 +63,12 @@ export function renderMessage(
   const sending = type.channels[channel];
   const [locale, templates = sending?.templates] = inLocale(sending?.locales ?? {}, scope.user.locale) ?? [];
   const items = scope.items?.map((item) => ({ type: item.type, event_id: item.eventId, at: iso(item.at), data: item.data }));
+  // A reset with no link is no use, and its sender must hear of it.
+  const [plain, html] = type.class === 'security' ? (['strictText', 'strictHtml'] as const) : (['text', 'html'] as const);
   const parts: Parts = {};
   for (const [part, source = ''] of Object.entries(templates ?? {})) {
     const inLayout = part === 'layout' && { subject: parts.subject, content: new Markup(parts.html ?? '') };
-    const medium = inLayout || part === 'html' ? 'html' : 'text';
+    const medium = inLayout || part === 'html' ? html : plain;
     const rendered = render(medium, source, { ...scope, items, ...inLayout }, scope.user.time_zone ?? defaultZone, locale);
     if (rendered.fault) return { fault: { ...rendered.fault, part } };
     const text = channel === 'email' || channel === 'webhook' ? rendered.text : rendered.text.trim();

@@ -86,6 +86,19 @@ const Fallback = v.strictObject({
 
 /** What a type and a digest have in common. */
 const SENDING = {
+  formerly: described(
+    'Its name, or names, before it was renamed. It keeps their waiting mail and dedup keys',
+    v.optional(
+      shaped(
+        v.union([Name, v.array(Name)]),
+        v.pipe(
+          v.union([v.string(), v.array(v.string())], 'must be a name, or a list of names'),
+          v.transform((names) => [names].flat()),
+          v.array(Name),
+        ),
+      ),
+    ),
+  ),
   topic: described('One of topics. Marketing and digest mail needs one', v.optional(v.string())),
   locales: described('Other channels, by language tag', v.optional(byLocale(Channels), {})),
   from: described("The sender, in place of the catalog's", v.optional(Mailbox)),
@@ -173,7 +186,10 @@ export const CatalogSchema = v.strictObject({
     ),
   ),
   layout: described('A template that wraps every HTML body', v.optional(Template)),
-  loopLimit: described('How often a type may go to one user in an hour before it is held; or false', orOff(Count)),
+  loopLimit: described(
+    'How often a type may go to one user in an hour before it is held; or false. Default: 20 with the same data',
+    orOff(Count),
+  ),
   topics: described('What users can opt in to or out of, by name', v.nullish(map(Topic), {})),
   types: described(
     'What each event sends, by name',

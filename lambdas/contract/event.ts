@@ -3,7 +3,7 @@ import { AttachmentReference, MAX_ATTACHMENTS } from './attachment.ts';
 import { MAX_EVENT_BYTES } from './limits.ts';
 import { type Checked, check, invalid, isObject, type Problem, parsed } from './problem.ts';
 import { parseInstant } from './time.ts';
-import { Id, PROFILE_FIELDS, type User, withoutNulls } from './user.ts';
+import { clearable, Id, PROFILE_FIELDS, type Profile, type User, withoutNulls } from './user.ts';
 
 export const MAX_DATA_BYTES = 32 * 1024;
 const MAX_DEPTH = 32;
@@ -50,7 +50,7 @@ export const Detail = v.strictObject({
   attachments: v.nullish(v.pipe(v.array(AttachmentReference), v.maxLength(MAX_ATTACHMENTS))),
 });
 
-export const Recipient = v.strictObject({ user_id: v.optional(Id), ...PROFILE_FIELDS, data: Data });
+export const Recipient = v.strictObject({ user_id: v.optional(clearable(Id)), ...PROFILE_FIELDS, data: Data });
 
 export interface Recipient {
   user: User;
@@ -58,8 +58,8 @@ export interface Recipient {
   data: Data;
   /** Where it stands in the event: `to` or `to[3]`. */
   field: string;
-  /** Why its email address was left out. That stops only its mail. */
-  badEmail?: Problem;
+  /** Why each field that was left out could not be read. */
+  unreadable?: Partial<Record<keyof Profile, Problem>>;
 }
 
 export interface Event {
@@ -116,19 +116,26 @@ export function readEvent(envelope: Envelope): Checked<Event> {
   };
 }
 
-function readRecipient(input: unknown, shared: Data, field: string): Checked<Recipient> {
+/** A field of the profile that cannot be read is left out, so that it stops no message which can do without it. */
+function readRecipient(
+  input: unknown,
+  shared: Data,
+  field: string,
+  unreadable: Recipient['unreadable'] = {},
+): Checked<Recipient> {
   const recipient = check(Recipient, input, field);
-  if (recipient.problem && recipient.problem.field === `${field}.email`) {
-    const rest = readRecipient({ ...(input as object), email: null }, shared, field);
-    return rest.problem ? { problem: recipient.problem } : { value: { ...rest.value, badEmail: recipient.problem } };
+  if (recipient.problem) {
+    const name = Object.keys(PROFILE_FIELDS).find((one) => recipient.problem.field === `${field}.${one}`);
+    if (!name) return recipient;
+    return readRecipient({ ...(input as object), [name]: null }, shared, field, { ...unreadable, [name]: recipient.problem });
   }
-  if (recipient.problem) return recipient;
   const { data: own, ...fields } = recipient.value;
   const user = withoutNulls(fields);
-  if (!user.user_id && !user.email && !user.phone) return { problem: invalid(field, 'needs a user_id, an email or a phone') };
+  if (!user.user_id && !user.email && !user.phone)
+    return { problem: unreadable.email ?? unreadable.phone ?? invalid(field, 'needs a user_id, an email or a phone') };
   const data = { ...shared, ...own };
   if (Buffer.byteLength(JSON.stringify(data)) > MAX_DATA_BYTES) return { problem: tooLarge('data', MAX_DATA_BYTES) };
-  return { value: { user, data, field } };
+  return { value: { user, data, field, unreadable } };
 }
 
 /** The id under which to record an event, even one that is otherwise unreadable. */

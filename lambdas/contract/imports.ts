@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { CHANNELS } from './notification.ts';
 import { type Problem, parsed } from './problem.ts';
-import { parseInstant } from './time.ts';
+import { HOUR, parseInstant } from './time.ts';
 import { Email, Id, PROFILE_FIELDS } from './user.ts';
 
 export const IMPORT_KINDS = ['profiles', 'opt-outs', 'suppressions'] as const;
@@ -10,10 +10,18 @@ export type ImportKind = (typeof IMPORT_KINDS)[number];
 export const MAX_IMPORT_RECORDS = 100;
 export const MAX_IMPORT_BYTES = 1024 * 1024;
 
+/** A day with no time begins at UTC+14 and ends at UTC-12. Where one `time` must do, it is that day's midnight in UTC. */
+function parseWhen(text: string): Record<'earliest' | 'time' | 'latest', number> | undefined {
+  const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
+  const time = parseInstant(isDay ? `${text}T00:00Z` : text);
+  if (time === undefined) return undefined;
+  return isDay ? { earliest: time - 14 * HOUR, time, latest: time + 36 * HOUR } : { earliest: time, time, latest: time };
+}
+
 const When = v.optional(
   v.pipe(
-    parsed(parseInstant, 'must be a real date and time in ISO 8601, with an offset, such as 2027-03-01T12:00:00Z'),
-    v.minValue(0, 'must not be before 1970'),
+    parsed(parseWhen, 'must be a real day, or a time with an offset, in ISO 8601, such as 2027-03-01 or 2027-03-01T12:00:00Z'),
+    v.check(({ time }) => time >= 0, 'must not be before 1970'),
   ),
 );
 

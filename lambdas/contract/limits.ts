@@ -6,3 +6,8 @@ export const MAX_EVENT_TYPE_LENGTH = 128;
 
 /** The client's events carry this source. They are in Postroom's own shape, whatever the catalog maps. */
 export const CLIENT_SOURCE = 'postroom.client';
+
+/** The code of a problem that stopped nothing: the event was accepted without the field. */
+export const LEFT_OUT = 'left_out';
+
+export const isRefusal = ({ code }: { code: string }): boolean => code !== LEFT_OUT;

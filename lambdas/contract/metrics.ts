@@ -22,6 +22,7 @@ export const COUNTS = {
     'ReceiptsSilent',
     'SendingPaused',
     'Held',
+    'Unsent',
   ],
   class: ['Sent', 'Skipped', 'Failed', 'Bounced'],
   provider: ['Accepted', 'Retried', 'Rejected', 'Unknown'],

@@ -44,8 +44,14 @@ export interface Attempt {
   outcome?: SendOutcome['kind'];
   code?: string;
   messageId?: string;
-  /** Sweep will look whether it has had a receipt, to learn that the feed is alive. */
+  /** Its receipt is watched, to learn that the feed is alive. */
   sampled?: true;
+  /** The provider was failing for everyone, so it is not counted against the retries. */
+  outage?: true;
+  /** When it was last made again under its key, in an outage. Such calls have no attempts of their own, which would fill the row. */
+  repeatedAt?: number;
+  /** The provider said that nothing more may go to this device or address. */
+  blocked?: true;
 }
 
 /** What a rule looked at. It goes into the evidence, so it holds no address and no template data. */
@@ -70,7 +76,7 @@ export type Ruling = {
 } & (
   | {
       verdict: 'deferred';
-      reason: 'scheduled' | 'quiet_hours' | 'backoff' | 'standby' | 'campaign_paused' | Obstacle;
+      reason: 'scheduled' | 'quiet_hours' | 'backoff' | 'standby' | 'campaign_paused' | 'receipts_backlog' | Obstacle;
       until: number;
     }
   | { verdict: 'held'; reason: 'approval_required' | 'loop_guard' }
@@ -101,8 +107,8 @@ export interface Notification {
   depth?: number;
   /** For a digest: how many items it has. */
   total?: number;
-  /** Its event listed the user at several addresses, and this is not the first. */
-  extraAddress?: true;
+  /** The loop guard has counted it, and let it pass. */
+  counted?: true;
   /** The id of the device or endpoint that it goes to. That is settled when it is first allowed to go. */
   device?: string;
   /** The notifications for the user's other devices. Each names this as its `parent`, and shares its content. */
@@ -129,7 +135,7 @@ export interface Notification {
   /** Set when no lane message waits, so that sweep must wake it: at `dueAt`, or when its campaign is no longer paused. */
   parked?: true | 'campaign';
   attempts: Attempt[];
-  receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true }[];
+  receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true; failed?: true }[];
   decisions: Decision[];
 }
 

@@ -1,3 +1,4 @@
+import type { Class, Track } from './classes.ts';
 import type { Channel } from './notification.ts';
 import { HOUR } from './time.ts';
 
@@ -7,21 +8,28 @@ interface Traits {
   receipts: boolean;
   /** For how long a repeat of a call has no further effect. */
   idempotentFor?: number;
+  /** Where a probe goes. Nothing that is sent there reaches anybody. */
+  sink?: string;
 }
 
+const ALWAYS = Number.POSITIVE_INFINITY;
+
 export const PROVIDERS = {
-  ses: { channel: 'email', receipts: true },
-  postmark: { channel: 'email', receipts: true },
+  ses: { channel: 'email', receipts: true, sink: 'success@simulator.amazonses.com' },
+  postmark: { channel: 'email', receipts: true, sink: 'test@blackhole.postmarkapp.com' },
   // Resend keeps a key for 24 hours.
-  resend: { channel: 'email', receipts: true, idempotentFor: 23 * HOUR },
-  sendgrid: { channel: 'email', receipts: true },
-  mailgun: { channel: 'email', receipts: true },
-  inbox: { channel: 'inbox', receipts: false, idempotentFor: Number.POSITIVE_INFINITY },
-  webpush: { channel: 'push', receipts: false },
-  fcm: { channel: 'push', receipts: false },
-  sms: { channel: 'sms', receipts: true },
+  resend: { channel: 'email', receipts: true, sink: 'delivered@resend.dev', idempotentFor: 23 * HOUR },
+  sendgrid: { channel: 'email', receipts: true, sink: 'probe@sink.sendgrid.net' },
+  // Mailgun has no such address. A probe goes in test mode, in which it takes a mail and does not send it.
+  mailgun: { channel: 'email', receipts: true, sink: 'probe@example.com' },
+  inbox: { channel: 'inbox', receipts: false, idempotentFor: ALWAYS },
+  // A push that is repeated under its collapse key replaces the first.
+  webpush: { channel: 'push', receipts: false, idempotentFor: ALWAYS },
+  fcm: { channel: 'push', receipts: false, idempotentFor: ALWAYS },
+  // A probe is a dry run, to a number that is kept for fiction.
+  sms: { channel: 'sms', receipts: true, sink: '+12025550100' },
   solapi: { channel: 'kakao', receipts: true },
-  webhook: { channel: 'webhook', receipts: false, idempotentFor: Number.POSITIVE_INFINITY },
+  webhook: { channel: 'webhook', receipts: false, idempotentFor: ALWAYS },
 } as const satisfies Record<string, Traits>;
 
 export type ProviderName = keyof typeof PROVIDERS;
@@ -30,6 +38,10 @@ export const MAILERS = ['ses', 'postmark', 'resend', 'sendgrid', 'mailgun'] as c
 export type MailerName = (typeof MAILERS)[number];
 
 export const traitsOf = (provider: string): Traits => PROVIDERS[provider as ProviderName];
+
+/** AWS reports to each track's own topic. Every other provider posts to a feed, and feeds share the standard queue. */
+export const receiptTrackOf = (provider: string, klass: Class): Track =>
+  klass === 'security' && (provider === 'ses' || provider === 'sms') ? 'security' : 'standard';
 
 /** What `deliver` is told of each provider. A `secret` is the id of one in Secrets Manager. */
 export type ProviderSettings =

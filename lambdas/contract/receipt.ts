@@ -24,6 +24,8 @@ export interface Receipt {
   reportId?: string;
   /** The provider sent nothing, because the address was already on its own suppression list. */
   listed?: true;
+  /** For a soft bounce: it says that the message did not arrive. An auto-reply is reported as one too, and does not. */
+  failed?: true;
   deployment?: string;
   attempt?: string;
   /** For a signature that does not cover the report. The first report under an `id` is the only one, until the signature is stale. */
@@ -42,13 +44,19 @@ export const ATTEMPT_TAG = 'postroom_attempt';
 /** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
 export const attemptTag = (notificationId: string, attemptId: string): string => `${notificationId}-${attemptId}`;
 
-export const PROBE_ADDRESS = 'success@simulator.amazonses.com';
+/** A probe, or a sampled mail: a call whose receipt shows that its lane's receipts from that provider are arriving. */
+export interface WatchedCall {
+  lane: Class;
+  provider: string;
+  sentAt: number;
+}
 
 /** Stands in a probe's attempt tag. */
-export const probeTag = (lane: Class, sentAt: number): string => `probe-${lane}-${sentAt}`;
+export const probeTag = ({ lane, provider, sentAt }: WatchedCall): string =>
+  `probe-${lane}-${sentAt}${provider === 'ses' ? '' : `-${provider}`}`;
 
-export function readProbeTag(tag: string): { lane: Class; sentAt: number } | undefined {
-  const [, name, sentAt] = /^probe-(\w+)-(\d+)$/.exec(tag) ?? [];
+export function readProbeTag(tag: string): WatchedCall | undefined {
+  const [, name, sentAt, provider = 'ses'] = /^probe-(\w+)-(\d+)(?:-(\w+))?$/.exec(tag) ?? [];
   const lane = CLASSES.find((klass) => klass === name);
-  return lane && { lane, sentAt: Number(sentAt) };
+  return lane && { lane, provider, sentAt: Number(sentAt) };
 }

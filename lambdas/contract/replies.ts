@@ -31,7 +31,7 @@ export const ProblemReply = v.object({ type: Text, title: Text, ...Cause.entries
 export const EventQueued = v.object({
   event_id: Text,
   status: v.literal('accepted'),
-  problems: described('The recipients that were left out', v.array(Cause)),
+  problems: described('The recipients and fields that were left out', v.array(Cause)),
 });
 export type EventQueued = v.InferOutput<typeof EventQueued>;
 
@@ -49,7 +49,7 @@ export const Evidence = v.object({
   campaign: MaybeText,
   address: described('Masked', MaybeText),
   device_id: described('For push and webhooks, once it is known', MaybeText),
-  dedup_key: MaybeText,
+  dedup_key: described('With any address masked. Null for a security type that makes its own', MaybeText),
   digest_items: described('For a digest, how many items it has', v.nullable(Count)),
   template_key: Text,
   template_version: Text,
@@ -72,6 +72,7 @@ export const Evidence = v.object({
         v.nullable(v.picklist(['accepted', 'retry', 'rejected', 'unknown'])),
       ),
       error_code: MaybeText,
+      outage: described('The provider was failing for everyone, so it spent no retry', v.optional(v.literal(true))),
     }),
   ),
   receipts: v.array(
@@ -79,6 +80,7 @@ export const Evidence = v.object({
       attempt_id: Text,
       kind: Text,
       at: Time,
+      failed: described('A soft bounce that says that the message did not arrive', v.optional(v.literal(true))),
       listed: described("Nothing was sent, because of the provider's own suppression list", v.optional(v.literal(true))),
     }),
   ),
@@ -127,8 +129,8 @@ export type Campaign = v.InferOutput<typeof Campaign>;
 
 export const Suppression = v.object({
   address: described('Null once its user has been erased', MaybeText),
-  reason: v.picklist(['manual', 'hard_bounce', 'complaint', 'opted_out']),
-  about_bulk_mail: described('A complaint that blocks only marketing and digest mail', v.boolean()),
+  reason: v.picklist(['manual', 'hard_bounce', 'complaint', 'opted_out', 'soft_bounces']),
+  about_bulk_mail: described('It blocks only marketing and digest mail', v.boolean()),
   created_at: Time,
 });
 export type Suppression = v.InferOutput<typeof Suppression>;
@@ -220,6 +222,7 @@ export const Preview = v.object({
   from: MaybeText,
   parts: described('By the names of its templates, such as subject, text and html', v.record(Text, v.optional(Text))),
   attachments: v.array(Text),
+  is_example: described("It is security mail, so it shows the type's example and not its own data", v.optional(v.boolean())),
 });
 export type Preview = v.InferOutput<typeof Preview>;
 

@@ -38,12 +38,12 @@ export const Locale = parsed(
 );
 
 /** Forms and databases write "none" as null or as an empty string; both become null. */
-const clearable = (schema: v.GenericSchema<string, string>): v.GenericSchema<unknown, string | null> =>
+export const clearable = <Input>(schema: v.GenericSchema<Input, string>): v.GenericSchema<unknown, string | null> =>
   shaped(
     v.nullable(schema),
     v.pipe(
       v.unknown(),
-      v.transform((value) => (typeof value === 'string' && value.trim() === '' ? null : value) as string | null),
+      v.transform((value) => (typeof value === 'string' && value.trim() === '' ? null : value) as Input | null),
       v.nullable(schema),
     ),
   );
@@ -62,5 +62,5 @@ export type ProfilePatch = v.InferOutput<typeof ProfilePatch>;
 export type Profile = { [Field in keyof ProfilePatch]?: string };
 export type User = Profile & { user_id?: string };
 
-export const withoutNulls = (fields: ProfilePatch & { user_id?: string }): User =>
+export const withoutNulls = (fields: ProfilePatch & { user_id?: string | null }): User =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null));

@@ -1,20 +1,19 @@
 import { laneOf } from '../contract/lanes.ts';
 import { type Content, usesDevices } from '../contract/notification.ts';
-import { owners } from '../ledger/keys.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import { decide } from '../policy/decide.ts';
+import { doubtsOf, lastCalledAt } from '../policy/doubt.ts';
 import { isErasedBy } from '../policy/erasure.ts';
-import type { Facts } from '../policy/facts.ts';
-import { lacksCopies } from '../policy/preferences.ts';
 import { isOpen } from '../policy/status.ts';
 import { waitingUntil, withRuling } from '../policy/transitions.ts';
 import { mayHold } from '../policy/waits.ts';
 import { together } from '../runtime/async.ts';
 import type { Disposal } from '../runtime/batch.ts';
-import { fault } from '../runtime/log.ts';
+import { passingFault } from '../runtime/log.ts';
 import { addToDigest } from './digest.ts';
 import { gatherFacts, type Known } from './facts.ts';
 import { fanOut } from './fan-out.ts';
+import { probeFor } from './probe.ts';
 import { send } from './send.ts';
 import { disposalOf, LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
 
@@ -30,11 +29,12 @@ export async function deliver(work: Work, id: string): Promise<Disposal> {
     const step = await (now < stored.dueAt ? keepWaiting(work, stored, now) : act(work, stored, content, now));
     if (step !== LOOK_AGAIN) return step;
   }
-  throw fault('NotificationKeptChanging');
+  throw passingFault('NotificationKeptChanging');
 }
 
 async function keepWaiting(work: Work, stored: Stored, now: number): Promise<Step> {
-  return stored.parked || mayHold(stored.dueAt - now, work.receives) ? disposalOf(stored) : settle(work, stored, stored);
+  const isHeld = work.canHold && mayHold(stored.dueAt - now);
+  return stored.parked || isHeld ? disposalOf(stored) : settle(work, stored, stored);
 }
 
 async function act(work: Work, stored: Stored, content: Content | undefined, now: number): Promise<Step> {
@@ -45,9 +45,9 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
   const verdict = decide(facts);
   switch (verdict.kind) {
     case 'rule':
-      if (verdict.ruling.reason === 'unsubscribed') await extendOptOut(work, facts);
       return settle(work, stored, withRuling(facts.notification, verdict.ruling, now));
     case 'wait':
+      await seekWitness(work, known);
       return settle(work, stored, waitingUntil(facts.notification, verdict.until));
     case 'digest':
       return addToDigest(work, known, verdict);
@@ -68,8 +68,10 @@ async function sendToEachDevice(work: Work, known: Known): Promise<Step> {
   return disposal;
 }
 
-/** This may be the first that we hear of the user's address, and a later event may name nothing else. */
-async function extendOptOut({ ledger }: Work, { notification: { userId, addressHash }, preferences }: Facts): Promise<void> {
-  if (!userId || !addressHash || !lacksCopies(preferences, owners.user(userId))) return;
-  await ledger.preferences.link(owners.user(userId), owners.address(addressHash));
+/** If the provider has accepted nothing that we watch since the attempt in doubt, a probe is sent to be its witness. */
+async function seekWitness(work: Work, { facts: { notification, type, canBeWitnessed, witness } }: Known): Promise<void> {
+  const doubt = doubtsOf(notification).at(-1);
+  if (!doubt || !type || !canBeWitnessed || witness) return;
+  const probe = probeFor(work, doubt.provider, notification, type);
+  if (probe) await work.batch.monitorOf(doubt.provider)?.ask(probe, lastCalledAt(doubt));
 }

@@ -1,10 +1,12 @@
 import { typeNamed } from '../catalog/compiled.ts';
 import type { Channel, Notification } from '../contract/notification.ts';
 import { notificationId } from '../ledger/keys.ts';
+import { addressOn } from '../policy/address.ts';
 import { newNotification } from '../policy/birth.ts';
 import type { Go } from '../policy/decide.ts';
 import { nextOccurrence } from '../policy/local-time.ts';
-import { mayHaveGone, withRuling } from '../policy/transitions.ts';
+import { mayHaveGone } from '../policy/status.ts';
+import { withAddress, withRuling } from '../policy/transitions.ts';
 import { log } from '../runtime/log.ts';
 import type { Known } from './facts.ts';
 import { LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
@@ -24,17 +26,12 @@ export async function addToDigest(
 
   const { when } = digest;
   const opening = (channel: Channel): Notification => {
-    const { event, eventId, userId, happenedAt, address, addressHash } = notification;
+    const { event, eventId, userId, happenedAt, addressHash } = notification;
     const id = notificationId(digest.name, notification.id, `${notification.createdAt}`, channel);
-    const known = channel === notification.channel && { address, addressHash };
-    const origin = { id, event, eventId, userId, happenedAt, ...known, dedupKey: `digest:${notification.id}` };
-    return newNotification(
-      digest,
-      channel,
-      origin,
-      typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now),
-      now,
-    );
+    const origin = { id, event, eventId, userId, happenedAt, dedupKey: `digest:${notification.id}` };
+    const dueAt = typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now);
+    const fresh = newNotification(digest, channel, { ...origin, addressHash: userId ? undefined : addressHash }, dueAt, now);
+    return withAddress(fresh, addressOn(channel, content.user, work.catalog.country));
   };
   const added = await work.ledger.digests.add({
     stored,

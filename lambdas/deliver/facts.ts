@@ -3,16 +3,18 @@ import { OUTCOME_TYPE } from '../catalog/outcome-type.ts';
 import type { Device } from '../contract/device.ts';
 import { HOOK_PREFIX } from '../contract/lanes.ts';
 import type { Content, DigestItem, Notification } from '../contract/notification.ts';
+import { traitsOf } from '../contract/providers.ts';
 import type { Reading } from '../ledger/circumstances.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import { requiredBasis } from '../policy/birth.ts';
+import { doubtsOf, lastCalledAt, needsWitness } from '../policy/doubt.ts';
 import type { Facts } from '../policy/facts.ts';
+import { fingerprintOf } from '../policy/loop-counts.ts';
 import { subscriptionTo } from '../policy/preferences.ts';
-import { recipientOf } from '../policy/recipient.ts';
-import { sinceRetry } from '../policy/status.ts';
-import { mayHaveGone, presumingWorkerDead, withAddress } from '../policy/transitions.ts';
-import { isProbed, type Probe } from '../policy/unknown.ts';
+import { digestContent, recipientOf } from '../policy/recipient.ts';
+import { mayHaveGone } from '../policy/status.ts';
+import { presumingWorkerDead, withAddress } from '../policy/transitions.ts';
+import { together } from '../runtime/async.ts';
 import { secretValue } from '../runtime/secret.ts';
 import type { Work } from './work.ts';
 
@@ -33,10 +35,9 @@ export async function gatherFacts(work: Work, stored: Stored, own: Content | und
   const type = notification.type === OUTCOME_TYPE.name ? OUTCOME_TYPE : typeNamed(catalog, notification.type);
   const hook = await hookFor(work, notification);
   const others = notification.standsBy && (await ledger.notifications.getWithSiblings(notification.standsBy));
-  const probe = await probeFor(ledger, notification, now);
+  const doubt = await doubtFacts(work, notification);
   const items = notification.total ? await ledger.digests.items(notification.parent ?? notification.id) : undefined;
-  // A digest takes its recipient from its newest item.
-  const inline = items ? items[0] : own;
+  const inline = items ? digestContent(items, notification.channel) : own;
   const { circumstances, profile, address, slots } = await ledger.circumstances(
     notification,
     type,
@@ -73,10 +74,11 @@ export async function gatherFacts(work: Work, stored: Stored, own: Content | und
     items,
     facts: {
       ...circumstances,
+      ...doubt,
       notification: current,
       type,
       content,
-      probe,
+      fingerprint: inline && fingerprintOf(items ?? [inline.data, inline.attachments]),
       to,
       device,
       devices,
@@ -94,11 +96,17 @@ async function hookFor({ hooks }: Work, { device: id = '' }: Notification): Prom
   return hook && { kind: 'webhook', id, at: 0, url: hook.url, secret: await secretValue(hook.secret) };
 }
 
-/** Finds the probe that speaks for an unknown attempt, or asks sweep for one. */
-async function probeFor(ledger: Ledger, notification: Notification, now: number): Promise<Probe | undefined> {
-  const last = sinceRetry(notification).attempts.at(-1);
-  if (last?.outcome !== 'unknown' || !isProbed(notification.class, last.provider)) return undefined;
-  const probe = await ledger.lanes.firstProbeAfter(notification.class, last.at);
-  if (!probe) await ledger.lanes.wantProbe(notification.class, now);
-  return probe;
+async function doubtFacts(
+  { ledger, providers, batch }: Work,
+  notification: Notification,
+): Promise<Pick<Facts, 'canBeWitnessed' | 'witness' | 'backlog'>> {
+  const doubt = doubtsOf(notification).at(-1);
+  if (!doubt || !traitsOf(doubt.provider).receipts) return {};
+  const [provider, sentAt] = [doubt.provider, lastCalledAt(doubt)];
+  const isNeeded = needsWitness(notification.class, provider);
+  const [witness, backlog] = await together([
+    isNeeded ? ledger.lanes.witnessAfter({ lane: notification.class, provider, sentAt }) : undefined,
+    batch.backlogOf(provider),
+  ]);
+  return { canBeWitnessed: isNeeded && (providers.has(provider) || witness !== undefined), witness, backlog };
 }

@@ -23,5 +23,6 @@ export async function fanOut({ ledger }: Work, { facts, stored }: Known): Promis
   );
   const ids = siblings.map(({ id }) => id);
   const bound = { ...allowed, device: first?.id, siblings: ids.length > 0 ? ids : undefined };
-  return (await ledger.notifications.swapAndAdd(stored, bound, siblings)).written ? ids : undefined;
+  const added = siblings.flatMap((sibling) => ledger.notifications.asCompanions(sibling));
+  return (await ledger.notifications.swap(stored, bound, added)).written ? ids : undefined;
 }

@@ -2,21 +2,26 @@ import type { Context, SQSEvent } from 'aws-lambda';
 import type { Lane, LaneMessage } from '../contract/lanes.ts';
 import type { ProviderSettings } from '../contract/providers.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { mostHolds } from '../policy/waits.ts';
 import { receivesOf, Source } from '../runtime/batch.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
+import { Queue } from '../runtime/queue.ts';
 import { SigningSecret } from '../runtime/secret.ts';
 import { attachmentsIn } from './attachments.ts';
+import { Batch } from './batch.ts';
 import { deliver } from './deliver.ts';
-import { Gates } from './gate.ts';
 import { openProvider } from './providers/open.ts';
 import type { Work } from './work.ts';
 
 const lane = env('LANE') as Lane;
 const source = new Source();
-const ledger = openLedger(env('TABLE'));
+const ledger = openLedger();
+const receiptQueues = Object.fromEntries(
+  Object.entries(setting<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [track, new Queue(url)]),
+);
 const needs = {
   lane,
   ledger,
@@ -29,15 +34,15 @@ const needs = {
 
 export const handler = handle(
   metered(async (event: SQSEvent, context: Context) => {
-    const gates = new Gates(ledger, lane, [...needs.providers.keys()]);
+    const batch = new Batch(ledger, lane, [...needs.providers.keys()], receiptQueues);
     const timeLeft = (): number => context.getRemainingTimeInMillis();
     const response = await source.each(event, context, async (record) => {
       const { id }: LaneMessage = JSON.parse(record.body);
       // A message that sat out a wait on the webhook lane would hold up its whole group.
-      const receives = lane === 'webhook' ? Number.POSITIVE_INFINITY : receivesOf(record);
-      return deliver({ ...needs, gates, timeLeft, receives }, id);
+      const canHold = lane !== 'webhook' && receivesOf(record) <= mostHolds(lane);
+      return deliver({ ...needs, batch, timeLeft, canHold }, id);
     });
-    await gates.close();
+    await batch.close();
     return response;
   }),
 );

@@ -9,7 +9,7 @@ import type { Disposal } from '../runtime/batch.ts';
 import { log } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import type { ReadAttachments } from './attachments.ts';
-import type { Gates } from './gate.ts';
+import type { Batch } from './batch.ts';
 import type { Attachment, Provider } from './providers/provider.ts';
 
 /** One lane message, and all that is needed to work on it. */
@@ -19,15 +19,15 @@ export interface Work {
   lane: Lane;
   /** By name, in the order in which they are tried. */
   providers: Map<string, Provider>;
-  gates: Gates;
+  batch: Batch;
   /** The webhooks for outcomes, by name. */
   hooks: Record<string, { url: string; secret: string }>;
   readAttachments: ReadAttachments;
   links: { base: string; secret: SigningSecret };
   timeLeft(): number;
-  /** How often the lane message has been received. */
-  receives: number;
-  /** The provider whose gate has given this message its turn. */
+  /** Whether the lane message may sit out another wait. */
+  canHold: boolean;
+  /** The provider at which this message has been given its turn. */
   admittedTo?: string;
   /** Kept, so that a second look does not read them again. */
   attachments?: Attachment[] | string;
@@ -40,12 +40,12 @@ export type Step = Disposal | typeof LOOK_AGAIN;
 export const moment = (): Moment => ({ now: Date.now(), jitter: Math.random() });
 
 /** Marks whether the lane message or sweep will bring the notification back. */
-export function handedOver(notification: Notification, receives: number): Notification {
-  const { status, reason } = standingOf(notification);
+export function handedOver(notification: Notification, canHold: boolean): Notification {
+  const { verdict, reason } = notification.decisions.at(-1) ?? {};
   if (notification.parked === 'campaign') return notification;
   // These can hold a whole campaign, and a queue allows only so many messages in flight.
-  const crowded = status === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
-  const parked = isOpen(notification) && (crowded || !mayHold(notification.dueAt - Date.now(), receives));
+  const crowded = verdict === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
+  const parked = isOpen(notification) && (crowded || !canHold || !mayHold(notification.dueAt - Date.now()));
   return { ...notification, parked: parked || undefined };
 }
 
@@ -54,7 +54,7 @@ export const disposalOf = (notification: Notification): Disposal =>
 
 /** Writes a decision, if the notification is still as it was read. */
 export async function settle(work: Work, stored: Stored, next: Notification): Promise<Step> {
-  const write = await work.ledger.notifications.swap(stored, handedOver(next, work.receives));
+  const write = await work.ledger.notifications.swap(stored, handedOver(next, work.canHold));
   if (!write.written) return LOOK_AGAIN;
   log.info('Decided', { notification_id: stored.id, ...standingOf(write.row) });
   return disposalOf(write.row);

@@ -60,6 +60,7 @@ export const mailgunFeed: SignedFeed = {
       value: [
         {
           kind: kindOf(event),
+          failed: kindOf(event) === 'soft_bounce' || undefined,
           recipients: addressesIn([event.recipient]),
           at: epochOf(event.timestamp) ?? now,
           providerMessageId: textOf(fieldsOf(fieldsOf(event.message).headers)['message-id'])?.replace(/^<|>$/g, ''),

@@ -59,6 +59,8 @@ export const postmarkFeed: SignedFeed = {
           providerMessageId,
           // A bounce and the subscription change that follows it are one report, and only the bounce has an id.
           reportId: hash(kind, providerMessageId ?? at),
+          // A spam notification is about a mail that did arrive.
+          failed: (kind === 'soft_bounce' && record.Type !== 'SpamNotification') || undefined,
           ...tagsIn(record.Metadata),
         },
       ],

@@ -1,6 +1,7 @@
 import { invalid, isObject } from '../contract/problem.ts';
 import type { ReceiptKind } from '../contract/receipt.ts';
 import { addressesIn, fieldsOf, tagsIn, textOf, timeOf } from './fields.ts';
+import { namesFailure } from './ses.ts';
 import type { SignedFeed } from './signed-feed.ts';
 import { headerFault, verifyStandardWebhook } from './standard-webhooks.ts';
 
@@ -34,6 +35,8 @@ export const resendFeed: SignedFeed = {
           providerMessageId: textOf(data.email_id),
           reportId: textOf(headers['svix-id']),
           listed: event.type === 'email.suppressed' || textOf(subType)?.includes('Suppress') || undefined,
+          // Resend passes on SES's subtypes, and no action.
+          failed: (type !== 'Permanent' && namesFailure(subType)) || undefined,
           ...tagsIn(data.tags),
         },
       ],

@@ -52,8 +52,10 @@ function receiptOf(event: Record<string, unknown>, now: number): Receipt {
   const kind = KINDS.get(event.event) ?? 'other';
   // The send's X-Message-Id, then the name of a server. Only old ids have dots of their own.
   const id = textOf(event.sg_message_id);
+  const isSoft = kind === 'hard_bounce' && (event.type ?? 'bounce') !== 'bounce';
   return {
-    kind: kind === 'hard_bounce' && (event.type ?? 'bounce') !== 'bounce' ? 'soft_bounce' : kind,
+    kind: isSoft ? 'soft_bounce' : kind,
+    failed: isSoft || undefined,
     recipients: addressesIn([event.email]),
     at: epochOf(event.timestamp) ?? now,
     providerMessageId: id?.split(id.includes('.filter') ? '.filter' : '.')[0],

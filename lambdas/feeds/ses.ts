@@ -26,8 +26,9 @@ export function readSesEvent(text: string, arrivedAt: number): Receipt {
   const mail = fieldsOf(event.mail);
   const detail = fieldsOf(event[detailKey]);
   const tag = (name: string): string | undefined => textOf([fieldsOf(mail.tags)[name]].flat()[0]);
+  const refined = refine(kind, detail);
   return {
-    kind: refine(kind, detail),
+    kind: refined,
     recipients: addressesIn(
       [listKey ? detail[listKey] : mail.destination].flat().map((entry) => (isObject(entry) ? entry.emailAddress : entry)),
     ),
@@ -35,6 +36,7 @@ export function readSesEvent(text: string, arrivedAt: number): Receipt {
     providerMessageId: textOf(mail.messageId),
     reportId: textOf(detail.feedbackId),
     listed: /^On\w+SuppressionList$/.test(String(detail.bounceSubType ?? detail.complaintSubType)) || undefined,
+    failed: (refined === 'soft_bounce' && reportsFailure(detail)) || undefined,
     deployment: tag(DEPLOYMENT_TAG),
     attempt: tag(ATTEMPT_TAG),
   };
@@ -45,3 +47,11 @@ function refine(kind: ReceiptKind, detail: Record<string, unknown>): ReceiptKind
   if (kind === 'complaint' && detail.complaintFeedbackType === 'not-spam') return 'other';
   return kind;
 }
+
+/** SES calls an auto-reply a Transient, General bounce, and gives it no action. */
+function reportsFailure({ bouncedRecipients, bounceSubType }: Record<string, unknown>): boolean {
+  const actions = [bouncedRecipients].flat().flatMap((recipient) => textOf(fieldsOf(recipient).action)?.toLowerCase() ?? []);
+  return actions.length > 0 ? actions.includes('failed') : namesFailure(bounceSubType);
+}
+
+export const namesFailure = (subType: unknown): boolean => /^(MailboxFull|MessageTooLarge|\w+Rejected)$/.test(String(subType));

@@ -31,6 +31,7 @@ export function readSmsEvent(json: unknown, arrivedAt: number): Receipt | undefi
 
   return {
     kind: kindOf(event),
+    failed: kindOf(event) === 'soft_bounce' || undefined,
     recipients: digits ? [`+${digits}`] : [],
     at: typeof event.eventTimestamp === 'number' ? event.eventTimestamp : arrivedAt,
     providerMessageId: textOf(event.messageId),

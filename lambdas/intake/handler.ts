@@ -1,6 +1,6 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import { openLedger } from '../ledger/ledger.ts';
-import { Source } from '../runtime/batch.ts';
+import { reportStuck, Source } from '../runtime/batch.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
@@ -11,11 +11,14 @@ import { takeEvent } from './intake.ts';
 const source = new Source();
 const needs = {
   catalog: loadCatalog(),
-  ledger: openLedger(env('TABLE')),
+  ledger: openLedger(),
   securityLane: source.isSecurity ? new Queue(env('SECURITY_LANE_QUEUE')) : undefined,
   rejected: new Queue(env('REJECTED_QUEUE')),
 };
 
 export const handler = handle(
-  metered((event: SQSEvent, context: Context) => source.each(event, context, (record) => takeEvent(needs, record.body))),
+  metered((event: SQSEvent, context: Context) => {
+    reportStuck(event);
+    return source.each(event, context, ({ body, attributes }) => takeEvent(needs, body, Number(attributes.SentTimestamp)));
+  }),
 );

@@ -1,14 +1,17 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { isAccepted, planEvent } from '../catalog/plan.ts';
-import { isEnvelope } from '../contract/event.ts';
+import { type CompiledCatalog, typeNamed } from '../catalog/compiled.ts';
+import { type Draft, isAccepted, type Plan, planEvent } from '../catalog/plan.ts';
+import { type Envelope, isEnvelope } from '../contract/event.ts';
 import { hash } from '../contract/hash.ts';
 import { laneMessage } from '../contract/lanes.ts';
 import type { Notification } from '../contract/notification.ts';
-import { parseJson } from '../contract/problem.ts';
+import { isObject, parseJson } from '../contract/problem.ts';
 import { DAY } from '../contract/time.ts';
+import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { isErasedBy } from '../policy/erasure.ts';
+import type { Cause } from '../policy/loops.ts';
 import { standingOf } from '../policy/status.ts';
-import { together } from '../runtime/async.ts';
+import { chunks, together } from '../runtime/async.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
 import type { Queue } from '../runtime/queue.ts';
@@ -27,7 +30,8 @@ const EVENTS_KEPT = 30 * DAY;
 const PROBLEMS_KEPT = 100;
 
 /** Every step can be repeated, so a message that fails part-way is simply taken again. */
-export async function takeEvent({ catalog, ledger, securityLane, rejected }: IntakeNeeds, body: string): Promise<void> {
+export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: number): Promise<void> {
+  const { catalog, ledger, securityLane, rejected } = needs;
   const parsed = parseJson(Buffer.from(body));
   if (parsed.problem || !isEnvelope(parsed.value)) {
     log.warn('A message was not an EventBridge event');
@@ -49,12 +53,12 @@ export async function takeEvent({ catalog, ledger, securityLane, rejected }: Int
   await together(
     plan.cancellations.map(({ type, key }) => ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId })),
   );
-  const causedBy = plan.event?.causedBy;
-  const cause = causedBy === undefined ? undefined : ((await ledger.notifications.get(causedBy)) ?? { id: causedBy });
-  const notifications = await ledger.erasure.applyTo(
-    plan.drafts.flatMap(({ content }) => content.user.user_id ?? []),
-    createNotifications(ledger, plan.drafts, { event, happenedAt, cause, now }),
-  );
+  const cause = await causeNamed(needs, plan.event?.causedBy);
+  const [erasures, notifications] = await together([
+    ledger.erasure.timesOf(plan.drafts.flatMap(possibleOwners)),
+    createNotifications(ledger, plan.drafts, { event, happenedAt, queuedAt, cause, now }),
+  ]);
+  await ledger.erasure.applyTo(notifications, erasures);
 
   const notificationIds = notifications.map(({ id }) => id);
   const floor = problems.length > 0 || notifications.length === 0 ? now + EVENTS_KEPT : 0;
@@ -63,14 +67,54 @@ export async function takeEvent({ catalog, ledger, securityLane, rejected }: Int
   await together([
     securityLane?.sendAll(notifications.filter(isUrgent).map(({ id }) => laneMessage('security', id))),
     ledger.events.record(eventId, sighting, retainUntil),
+    noteAddresses(ledger, plan.drafts, happenedAt, erasures),
   ]);
-  if (problems.length === 0) return;
-  await rejected.sendText(body);
+  if (plan.failed !== 'all' && plan.failed.length === 0) return;
+  await (plan.failed === 'all' ? rejected.sendText(body) : rejected.send(withOnly(plan.failed, envelope)));
   log.warn('An event was rejected, whole or in part', {
     bus_event_id: envelope.id,
     code: problems[0]?.code,
     accepted: notificationIds.length,
   });
+}
+
+async function causeNamed({ ledger, catalog }: IntakeNeeds, id: string | undefined): Promise<Cause | undefined> {
+  if (id === undefined) return undefined;
+  const { type, depth } = (await ledger.notifications.get(id)) ?? {};
+  return { id, type: typeNamed(catalog, type)?.name ?? type, depth };
+}
+
+/** A number that no channel needed has not been read, and counts only if it was given in E.164. */
+const addressesOf = ({ content: { user } }: Draft): string[] =>
+  [user.email, user.phone?.match(/^\+\d+$/)?.[0]].filter((address) => address !== undefined);
+
+function possibleOwners(draft: Draft): string[] {
+  const { user_id } = draft.content.user;
+  return user_id ? [owners.user(user_id)] : addressesOf(draft).map(owners.at);
+}
+
+/** A user's opt-outs hold for mail that names only an address which has been seen with them, whichever came first. */
+async function noteAddresses(ledger: Ledger, drafts: Draft[], happenedAt: number, erasures: Map<string, number>): Promise<void> {
+  const byUser = Map.groupBy(drafts, ({ content }) => content.user.user_id);
+  for (const some of chunks([...byUser], 20)) {
+    await together(
+      some.map(([userId, own]) => {
+        const addresses = [...new Set(own.flatMap(addressesOf))];
+        if (!userId || addresses.length === 0 || isErasedBy({ happenedAt }, erasures.get(owners.user(userId)))) return undefined;
+        return ledger.preferences.see(userId, addresses, happenedAt);
+      }),
+    );
+  }
+}
+
+/** The rejected queue keeps nobody's data but those who failed. A user's other entries stay, so that a redrive sends to each address. */
+function withOnly(failed: Exclude<Plan['failed'], 'all'>, envelope: Envelope): Envelope {
+  const { detail } = envelope;
+  if (!isObject(detail) || !Array.isArray(detail.to)) return envelope;
+  const idOf = (recipient: unknown): string => (isObject(recipient) ? `${recipient.user_id ?? ''}` : '');
+  const users = detail.to.filter((_, place) => failed.includes(place)).map(idOf);
+  const to = detail.to.filter((one, place) => failed.includes(place) || (idOf(one) !== '' && users.includes(idOf(one))));
+  return { ...envelope, detail: { ...detail, to } };
 }
 
 /** Security mail does not wait for the stream, where a campaign's records may stand before it. */

@@ -15,6 +15,7 @@ interface Arrival {
   event: string;
   /** The event's own time, or else when the bus or the gateway took it. */
   happenedAt: number;
+  queuedAt: number;
   cause?: Cause;
   now: number;
 }
@@ -24,7 +25,7 @@ const AT_ONCE = 10;
 /** Gives each draft's notification: a new one, or the one that it duplicates. */
 export async function createNotifications(ledger: Ledger, drafts: Draft[], arrival: Arrival): Promise<Notification[]> {
   const notifications: Notification[] = [];
-  const all = [...Map.groupBy(drafts, idOf).values()];
+  const all = [...Map.groupBy(drafts, (draft) => idOf(draft)).values()];
   const isFallback = ([draft]: Draft[]): boolean => draft?.type.fallback?.channel === draft?.channel;
   const byMessage = new Map<string, string[]>();
   // Fallbacks go last, since each names the notifications that it stands by for.
@@ -54,10 +55,10 @@ const addressOf = ({ channel, content }: Draft): string | undefined => addressOn
 const messageOf = ({ type, dedupKey, content: { user }, field }: Draft): string =>
   JSON.stringify([type.name, dedupKey, user.user_id ?? [field]]);
 
-function idOf(draft: Draft): string {
+function idOf(draft: Draft, typeName = draft.type.name): string {
   const { user_id, email, phone } = draft.content.user;
   const who = user_id ? `user:${user_id}` : `address:${(addressOf(draft) ?? email)?.toLowerCase() ?? phone}`;
-  return notificationId(draft.type.name, draft.dedupKey, who, draft.channel);
+  return notificationId(typeName, draft.dedupKey, who, draft.channel);
 }
 
 /**
@@ -68,38 +69,37 @@ async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival, 
   const addressed = Map.groupBy(drafts.filter(addressOf), (draft) => addressHash(addressOf(draft) ?? ''));
   const [lead] = [...addressed.values(), drafts].flat();
   if (!lead) return [];
-  const create = async (
-    id: string,
-    draft: Draft,
-    extraAddress?: true,
-  ): Promise<{ notification: Notification; isNew: boolean }> => {
-    const fresh = { ...fromDraft(id, draft, arrival), extraAddress, standsBy };
-    const { written, row } = await ledger.notifications.create(fresh, draft.content);
+  const create = async (id: string, draft: Draft, formerIds?: string[]): Promise<Notification> => {
+    const fresh = { ...fromDraft(id, draft, arrival), standsBy };
+    const { written, row } = await ledger.notifications.create(fresh, draft.content, { formerIds, queuedAt: arrival.queuedAt });
     if (!written) count('Duplicates');
-    return { notification: row ?? fresh, isNew: written };
+    return row ?? fresh;
   };
 
-  const { notification: first, isNew } = await create(idOf(lead), lead);
-  await ledger.cancellations.noteNewest(first, isNew);
+  const formerIds = lead.type.formerly?.map((name) => idOf(lead, name));
+  const first = await create(idOf(lead), lead, formerIds);
   if (addressed.size < 2 || first.erased) return [first];
   const others = [...addressed].filter(([address]) => address !== first.addressHash);
-  const further = await together(
-    others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft, true)),
-  );
-  return [first, ...further.map(({ notification }) => notification)];
+  return [
+    first,
+    ...(await together(others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)))),
+  ];
 }
 
 function fromDraft(
   id: string,
-  { type, channel, dedupKey, cancelKey, content, event }: Draft,
+  { type, channel, maskedKey, cancelKey, content, event }: Draft,
   { happenedAt, cause, now, ...arrival }: Arrival,
 ): Notification {
+  const { user_id: userId, email, phone } = content.user;
   const origin = {
     id,
     event: arrival.event,
     eventId: event.id,
-    dedupKey,
-    userId: content.user.user_id,
+    dedupKey: maskedKey,
+    userId,
+    // With no user, it belongs to an address even on a channel that has none, so that an erasure finds it.
+    addressHash: userId ? undefined : addressHash(`${email ?? phone}`),
     campaign: event.campaign,
     cancelKey: cancelKey && hash(cancelKey),
     depth: depthAfter(cause),

@@ -1,14 +1,16 @@
 import type { Status } from '../contract/notification.ts';
 import { DAY } from '../contract/time.ts';
 import { type Campaign, NO_REACTIONS, newCampaign, type Reactions } from '../policy/campaign.ts';
+import { campaignOutcome } from '../policy/outcomes.ts';
 import { together } from '../runtime/async.ts';
 import { CHORES, campaignKey, everyShard, indexKeys, type Key, keys } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
+import { owing } from './outcomes.ts';
 import { type Row, type Table, toTtl } from './table.ts';
 
 type CampaignRow = Key & Campaign & { seq: string; statusKey: string; dueKey?: string; wakeAt?: number };
 
-type Counts = Partial<Record<Status, number>>;
+export type Counts = Partial<Record<Status, number>>;
 type CounterRow = Key & { counts: Counts; round: number; reactions: Reactions; seen: string[]; ttl?: number };
 
 /** What one change of one row adds to a tally. */
@@ -27,7 +29,7 @@ const REMEMBERED = 64;
 
 const dayOf = (time: number): string => `day#${Math.floor(time / DAY)}`;
 
-function sum<T extends Partial<Record<string, number>>>(first: T, ...others: Partial<T>[]): T {
+export function sum<T extends Partial<Record<string, number>>>(first: T, ...others: Partial<T>[]): T {
   const total: Record<string, number> = {};
   for (const [name, value] of [first, ...others].flatMap((one) => Object.entries(one)))
     total[name] = (total[name] ?? 0) + Number(value);
@@ -57,7 +59,7 @@ export class Campaigns {
   async change(id: string, change: (campaign: Campaign) => Campaign): Promise<Campaign> {
     const key = campaignKey(id);
     const fresh = newCampaign(id, Date.now());
-    const row = await this.#table.edit<CampaignRow>(await this.get(key), (old) => {
+    const edit = (old: CampaignRow | undefined): CampaignRow | undefined => {
       const next = change(old ?? fresh);
       if (next === old) return undefined;
       // While it is paused, and for a while after, sweep watches the notifications that wait for it.
@@ -66,8 +68,8 @@ export class Campaigns {
           ? {}
           : { dueKey: next.status === 'paused' ? CHORES.paused : CHORES.released, wakeAt: next.changedAt };
       return { ...next, ...keys.campaign(key), seq: indexKeys.seq(next.createdAt, key), statusKey: LISTED, ...watch };
-    });
-    return row ?? fresh;
+    };
+    return (await this.#table.edit(await this.get(key), edit, (old, next) => owing(campaignOutcome(old, next)))) ?? fresh;
   }
 
   list(paging: Paging): Promise<Listing<Campaign>> {

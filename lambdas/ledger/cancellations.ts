@@ -3,11 +3,16 @@ import type { Notification } from '../contract/notification.ts';
 import { DAY } from '../contract/time.ts';
 import type { Circumstances } from '../policy/facts.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
-import { type Table, toTtl } from './table.ts';
+import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
 /** A mark with no type covers every type. */
 export type CancelRow = Key & { marks: { type?: string; at: number }[]; seen: string[]; ttl?: number };
-export type NewestRow = Key & { newest: NonNullable<Circumstances['newest']>; ttl?: number };
+export type NewestRow = Key & {
+  newest: NonNullable<Circumstances['newest']>;
+  queuedAt?: number;
+  replaced?: string[];
+  ttl?: number;
+};
 
 /** Longer than a notification can be scheduled for. */
 const KEPT = 400 * DAY;
@@ -38,20 +43,31 @@ export class Cancellations {
       };
     });
   }
+}
 
-  /** Of two that happened at once, the one written later is the newer. A duplicate is never that. */
-  async noteNewest(notification: Notification, isNew: boolean): Promise<void> {
-    const { id, eventId, happenedAt, type, cancelKey } = notification;
-    const owner = ownerOf(notification);
-    if (!owner || !cancelKey) return;
-    const key = keys.newest(owner, type, cancelKey);
-    await this.#table.edit<NewestRow>(await this.#table.get(key), (old) => {
-      const newer =
-        !old || happenedAt > old.newest.happenedAt || (isNew && happenedAt === old.newest.happenedAt && id !== old.newest.id);
-      // The row must outlive every notification that it replaces, and an older one may be scheduled for later.
-      const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
-      if (newer) return { ...key, newest: { id, event: hash(eventId), happenedAt }, ttl };
-      return ttl === old.ttl ? undefined : { ...old, ttl };
-    });
-  }
+/** How an event reached intake. */
+export interface Arrival {
+  /** When its queue took it. Unlike the bus's time, this is in milliseconds. */
+  queuedAt?: number;
+}
+
+/**
+ * Goes into the transaction that creates a notification with a `cancelKey`. Of events that happened at once, the one queued
+ * later is the newer, and after that the one written later, so one that has been replaced cannot come back by its other rows.
+ */
+export async function becomingNewest(table: Table, notification: Notification, { queuedAt = 0 }: Arrival): Promise<Companion[]> {
+  const { id, eventId, happenedAt, type, cancelKey } = notification;
+  const owner = ownerOf(notification);
+  if (!owner || !cancelKey) return [];
+  const key = keys.newest(owner, type, cancelKey);
+  const old = await table.get<NewestRow & Row>(key);
+  const event = hash(eventId);
+  const seen = [...(old?.replaced ?? []), ...(old ? [old.newest.event.slice(0, 8)] : [])];
+  const later = old && (happenedAt - old.newest.happenedAt || queuedAt - (old.queuedAt ?? 0));
+  const isNewer = later === undefined || later > 0 || (later === 0 && !seen.includes(event.slice(0, 8)));
+  // The row must outlive every notification that it replaces, and an older one may be scheduled for later.
+  const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
+  if (old && !isNewer && ttl === old.ttl) return [];
+  const newest = isNewer && { newest: { id, event, happenedAt }, queuedAt, replaced: seen.slice(-EVENTS_REMEMBERED) };
+  return [{ replaces: old ?? null, row: { ...old, ...key, ...newest, ttl } as Key }];
 }

@@ -1,4 +1,4 @@
-import type { Type } from '../catalog/compiled.ts';
+import { namesOf, type Type } from '../catalog/compiled.ts';
 import { addressHash } from '../contract/address.ts';
 import { type Notification, usesDevices } from '../contract/notification.ts';
 import { PROVIDERS } from '../contract/providers.ts';
@@ -6,7 +6,7 @@ import type { Profile, User } from '../contract/user.ts';
 import { addressOn } from '../policy/address.ts';
 import type { Campaign } from '../policy/campaign.ts';
 import type { Circumstances } from '../policy/facts.ts';
-import type { Preferences } from '../policy/preferences.ts';
+import { bindingAt, type Preferences } from '../policy/preferences.ts';
 import { poolOf } from '../policy/slots.ts';
 import type { Suppression } from '../policy/suppression.ts';
 import type { CancelRow, NewestRow } from './cancellations.ts';
@@ -14,7 +14,7 @@ import type { DevicesRow } from './devices.ts';
 import type { ErasureRow } from './erasure.ts';
 import { campaignKey, type Key, keys, ownerOf, owners } from './keys.ts';
 import { toProfile } from './profiles.ts';
-import type { SlotsRow } from './slots.ts';
+import { loopsIn, type SlotsRow } from './slots.ts';
 import type { Row, Table } from './table.ts';
 
 export interface Reading {
@@ -34,22 +34,23 @@ export async function readCircumstances(
   country?: string,
 ): Promise<Reading> {
   const rows: Row[] = [];
-  const read = async (wanted: Record<string, Key | undefined | ''>): Promise<void> => {
-    rows.push(...(await table.getAll(Object.values(wanted).filter((key): key is Key => Boolean(key)))));
+  const read = async (wanted: (Key | undefined | '')[]): Promise<void> => {
+    rows.push(...(await table.getAll(wanted.filter((key): key is Key => Boolean(key)))));
   };
   const find = <T>(key: Key | undefined | ''): (T & Row) | undefined =>
     key ? (rows.find(({ pk, sk }) => pk === key.pk && sk === key.sk) as T & Row) : undefined;
 
   const { userId, cancelKey, campaign, channel } = notification;
   const owner = ownerOf(notification);
+  const names = type ? namesOf(type) : [notification.type];
+  const newestKeys = cancelKey && owner ? names.map((name) => keys.newest(owner, name, cancelKey)) : [];
   const byUser = {
-    profile: userId && keys.profile(userId),
-    erasure: userId && keys.erasure(owners.user(userId)),
+    profile: userId && keys.profile(owners.user(userId)),
+    erasure: owner && keys.erasure(owner),
     preferences: userId && keys.preferences(owners.user(userId)),
     devices: userId && usesDevices(channel) ? keys.devices(owners.user(userId)) : undefined,
     slots: owner && type && keys.slots(owner, channel, poolOf(type)),
     cancel: cancelKey && keys.cancel(cancelKey),
-    newest: cancelKey && owner && keys.newest(owner, notification.type, cancelKey),
     campaign: campaign && keys.campaign(campaignKey(campaign)),
   };
   const byAddress = (address: string | undefined): { suppression?: Key; addressPreferences?: Key } =>
@@ -61,17 +62,16 @@ export async function readCircumstances(
       : {};
 
   const given = addressOn(channel, inline, country);
-  await read({ ...byUser, ...byAddress(given) });
+  await read([...Object.values({ ...byUser, ...byAddress(given) }), ...newestKeys]);
   const profile = toProfile(find(byUser.profile) ?? {});
   const address = given ?? addressOn(channel, profile, country);
   const { suppression, addressPreferences } = byAddress(address);
-  if (!given) await read({ suppression, addressPreferences });
+  if (!given) await read([suppression, addressPreferences]);
 
   const cancel = find<CancelRow>(byUser.cancel);
   const slots = find<SlotsRow>(byUser.slots);
-  const times = (cancel?.marks ?? [])
-    .filter((mark) => mark.type === undefined || mark.type === notification.type)
-    .map(({ at }) => at);
+  const times = (cancel?.marks ?? []).filter((mark) => mark.type === undefined || names.includes(mark.type)).map(({ at }) => at);
+  const [newest] = newestKeys.flatMap((key) => find<NewestRow>(key)?.newest ?? []).sort((a, b) => b.happenedAt - a.happenedAt);
   return {
     profile,
     address,
@@ -79,11 +79,15 @@ export async function readCircumstances(
     circumstances: {
       erasedAt: find<ErasureRow>(byUser.erasure)?.erasedAt,
       cancelledAt: times.length > 0 ? Math.max(...times) : undefined,
-      newest: find<NewestRow>(byUser.newest)?.newest,
+      newest,
       campaign: find<Campaign>(byUser.campaign),
       suppression: find<Suppression>(suppression),
-      preferences: [find<Preferences>(byUser.preferences), find<Preferences>(addressPreferences)],
+      preferences: [
+        find<Preferences>(byUser.preferences),
+        bindingAt(find<Preferences>(addressPreferences), userId !== undefined),
+      ],
       slots: slots?.slots ?? [],
+      loops: loopsIn(slots),
       devices: find<DevicesRow>(byUser.devices)?.devices.filter(({ kind }) => PROVIDERS[kind].channel === channel) ?? [],
     },
   };

@@ -1,8 +1,12 @@
 import type { Device } from '../contract/device.ts';
+import { passingFault } from '../runtime/log.ts';
 import { type Key, keys, owners } from './keys.ts';
-import type { Row, Table } from './table.ts';
+import type { Companion, Row, Table } from './table.ts';
 
 export type DevicesRow = Key & { devices: Device[] };
+type HolderRow = Key & { owner: string };
+
+const TRIES = 10;
 
 /** A user's push devices and webhook endpoints, newest first, in one row. */
 export class Devices {
@@ -13,11 +17,16 @@ export class Devices {
   }
 
   async list(userId: string): Promise<Device[]> {
-    return (await this.#table.get<DevicesRow & Row>(keys.devices(owners.user(userId))))?.devices ?? [];
+    return (await this.#rowOf(owners.user(userId)))?.devices ?? [];
   }
 
-  change(userId: string, change: (devices: Device[]) => Device[]): Promise<Device[]> {
-    return this.#change(owners.user(userId), change);
+  async change(userId: string, change: (devices: Device[]) => Device[]): Promise<Device[]> {
+    const owner = owners.user(userId);
+    const row = await this.#table.edit<DevicesRow>(await this.#rowOf(owner), (old) => {
+      const devices = change(old?.devices ?? []);
+      return JSON.stringify(devices) === JSON.stringify(old?.devices ?? []) ? undefined : { ...keys.devices(owner), devices };
+    });
+    return row?.devices ?? [];
   }
 
   async block(userId: string, deviceId: string, why: string): Promise<void> {
@@ -26,21 +35,35 @@ export class Devices {
     );
   }
 
-  /** A phone or browser has one user at a time. Whoever had it before must not have their messages shown to the next. */
-  async takeOver(userId: string, deviceId: string): Promise<void> {
-    const [key, owner] = [keys.holder(deviceId), owners.user(userId)];
-    for (let row = await this.#table.get<Row & { owner: string }>(key); row?.owner !== owner; ) {
-      if (row) await this.#change(row.owner, (devices) => devices.filter(({ id }) => id !== deviceId));
-      row = (await this.#table.swap(row, { ...key, owner })).row;
+  /** A phone or browser has one user at a time, so it joins this one's list and leaves the last one's in one transaction. */
+  async takeOver(userId: string, deviceId: string, add: (devices: Device[]) => Device[]): Promise<Device[]> {
+    const owner = owners.user(userId);
+    for (let tries = 0; tries < TRIES; tries++) {
+      const holder = await this.#table.get<HolderRow & Row>(keys.holder(deviceId));
+      const own = await this.#rowOf(owner);
+      const former = holder && holder.owner !== owner ? await this.#rowOf(holder.owner) : undefined;
+      const holding: HolderRow = { ...keys.holder(deviceId), owner };
+      const companions: Companion[] = [{ replaces: holder ?? null, row: holding }];
+      if (former) {
+        const without: DevicesRow = { ...former, devices: former.devices.filter(({ id }) => id !== deviceId) };
+        companions.push({ replaces: former, row: without });
+      }
+      const devices = add(own?.devices ?? []);
+      if ((await this.#table.swap(own, { ...keys.devices(owner), devices }, companions)).written) return devices;
     }
+    throw passingFault('RowTooContended');
   }
 
-  async #change(owner: string, change: (devices: Device[]) => Device[]): Promise<Device[]> {
-    const key = keys.devices(owner);
-    const row = await this.#table.edit<DevicesRow>(await this.#table.get(key), (old) => {
-      const devices = change(old?.devices ?? []);
-      return JSON.stringify(devices) === JSON.stringify(old?.devices ?? []) ? undefined : { ...key, devices };
-    });
-    return row?.devices ?? [];
+  /** For an erasure: forgets that this user has had their devices. */
+  async release(owner: string): Promise<void> {
+    const devices = (await this.#rowOf(owner))?.devices ?? [];
+    const holders = await this.#table.getAll<HolderRow & Row>(devices.map(({ id }) => keys.holder(id)));
+    // The list goes first. A device with no holder could be registered again and be in two lists.
+    await this.#table.delete(keys.devices(owner));
+    for (const holder of holders) if (holder.owner === owner) await this.#table.deleteIfUnchanged(holder);
+  }
+
+  #rowOf(owner: string): Promise<(DevicesRow & Row) | undefined> {
+    return this.#table.get(keys.devices(owner));
   }
 }

@@ -1,16 +1,21 @@
-import { addressHash } from '../contract/address.ts';
 import type { Channel, DigestItem, Notification } from '../contract/notification.ts';
 import { isErasedBy } from '../policy/erasure.ts';
 import { isOpen } from '../policy/status.ts';
 import { together } from '../runtime/async.ts';
 import { type Key, keys, ownerOf, owners } from './keys.ts';
-import { type Stored, toRow } from './notifications.ts';
+import type { Notifications, Stored } from './notifications.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
-import { tally } from './tally.ts';
 
 const ITEMS_SHOWN = 50;
 
 type Pointer = Key & Row & { digest: string };
+
+/** A pointer's row, and the digest that it names if that still takes items. */
+interface Place {
+  key: Key;
+  pointer?: Pointer;
+  collecting?: Stored;
+}
 
 interface Addition {
   /** The item's notification as it was read, and as it stands once it is in a given digest. */
@@ -20,7 +25,7 @@ interface Addition {
   digestName: string;
   /** The digest's channels that the item goes to. Each has a notification of its own. */
   channels: Channel[];
-  /** The digest to begin if none is collecting. */
+  /** The digest to begin if none is collecting. It has the address that the item is for. */
   opening(channel: Channel): Notification;
   erasedAt?: number;
   now: number;
@@ -29,9 +34,11 @@ interface Addition {
 /** A digest is a notification with items. It takes more until it is due. */
 export class Digests {
   readonly #table: Table;
+  readonly #notifications: Notifications;
 
-  constructor(table: Table) {
+  constructor(table: Table, notifications: Notifications) {
     this.#table = table;
+    this.#notifications = notifications;
   }
 
   /**
@@ -42,44 +49,45 @@ export class Digests {
     const { stored, closed, channels } = addition;
     const joins = await together(channels.map((channel) => this.#join(addition, channel)));
     const next = closed(joins[0]?.id ?? '');
-    const write = await this.#table.swap(
-      stored,
-      toRow(next, stored),
-      joins.flatMap(({ rows }) => rows),
-    );
-    if (write.written) tally(stored, next);
-    return write.written;
+    const companions = joins.flatMap(({ rows }) => rows);
+    return (await this.#notifications.swap(stored, next, companions)).written;
   }
 
-  async #join(
-    { stored, item, digestName, opening, erasedAt, now }: Addition,
-    channel: Channel,
-  ): Promise<{ id: string; rows: Companion[] }> {
-    const pointerKey = keys.collecting(
-      ownerOf(stored) ?? owners.address(addressHash(item.user.email ?? `${item.user.phone}`)),
-      digestName,
-      channel,
-      item.group,
-      stored.extraAddress && stored.addressHash,
-    );
-    const pointer = await this.#table.get<Pointer>(pointerKey);
-    const latest = pointer && (await this.#table.get<Stored>(keys.notification(pointer.digest)));
-    const takesMore =
-      latest &&
-      isOpen(latest) &&
-      latest.attempts.length === 0 &&
-      !latest.device &&
-      now < latest.dueAt &&
-      !isErasedBy(latest, erasedAt);
-    const collecting = takesMore ? latest : undefined;
+  /** A user's items collect apart for each address, so that none is carried to a place that it was not meant for. */
+  async #find({ stored, item, digestName, erasedAt, now }: Addition, fresh: Notification): Promise<Place> {
+    const owner = ownerOf(stored) ?? owners.at(item.user.email ?? `${item.user.phone}`);
+    const placeAt = async (key: Key): Promise<Place> => {
+      const pointer = await this.#table.get<Pointer>(key);
+      const latest = pointer && (await this.#notifications.get(pointer.digest));
+      const takesMore =
+        latest &&
+        isOpen(latest) &&
+        latest.attempts.length === 0 &&
+        !latest.device &&
+        now < latest.dueAt &&
+        !isErasedBy(latest, erasedAt);
+      return { key, pointer, collecting: takesMore ? latest : undefined };
+    };
+    // The first address has the plain key, and any other a key of its own.
+    const [first, further] = await together([
+      placeAt(keys.collecting(owner, digestName, fresh.channel, item.group)),
+      placeAt(keys.collecting(owner, digestName, fresh.channel, item.group, fresh.addressHash ?? 'none')),
+    ]);
+    const isTaken = first.collecting && first.collecting.addressHash !== fresh.addressHash;
+    return further.collecting || isTaken ? further : first;
+  }
 
-    const before = collecting ?? opening(channel);
+  async #join(addition: Addition, channel: Channel): Promise<{ id: string; rows: Companion[] }> {
+    const { stored, item } = addition;
+    const fresh = addition.opening(channel);
+    const { key: pointerKey, pointer, collecting } = await this.#find(addition, fresh);
+    const before = collecting ?? fresh;
     const total = (before.total ?? 0) + 1;
     const digest = { ...before, total, depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined };
     const ttl = toTtl(digest.expiresAt);
     const itemRow = { ...keys.item(digest.id, item.at, total), item: JSON.stringify(item), ttl };
     const pointing = { replaces: pointer ?? null, row: { ...pointerKey, digest: digest.id, ttl } };
-    const rows = [{ replaces: collecting ?? null, row: toRow(digest, collecting) }, { row: itemRow }];
+    const rows = [...this.#notifications.asCompanions(digest, collecting), { row: itemRow }];
     return { id: digest.id, rows: collecting ? rows : [...rows, pointing] };
   }
 

@@ -13,9 +13,13 @@ export interface DueView {
   overdue(lane: Lane, waiting: string, time: number, limit: number): Promise<DueEntry[]>;
   /** The same, for what waits for the campaign of a chore. */
   waitingFor(lane: Lane, campaign: DueEntry, time: number, limit: number): Promise<DueEntry[]>;
-  /** Erasures to finish, or campaigns to watch. */
+  /** Outcomes that relay should have published by now. */
+  outcomes(limit: number): Promise<DueEntry[]>;
+  /** Erasures to finish, or campaigns to watch or recount. */
   chores(kind: keyof typeof CHORES): Promise<DueEntry[]>;
 }
+
+export const campaignKeyIn = ({ pk }: DueEntry): string => pk.slice(keys.campaign('').pk.length);
 
 const MOST_CHORES = 200;
 
@@ -39,19 +43,21 @@ export class Due {
             Limit: limit,
           })
         : rows.filter(({ dueKey, wakeAt }) => dueKey === partition && wakeAt <= time);
+    const readShards = async (prefix: string, time: number, limit: number): Promise<DueEntry[]> => {
+      const partitions = everyShard(prefix);
+      const share = Math.ceil((2 * limit) / partitions.length);
+      const pages = await together(partitions.map((partition) => read(partition, time, share)));
+      return pages
+        .flat()
+        .sort((a, b) => a.wakeAt - b.wakeAt)
+        .slice(0, limit);
+    };
     const view: DueView = {
       hasOpen: (lane) => next !== undefined || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
-      waitingFor: (lane, { pk }, time, limit) => view.overdue(lane, pk.slice(keys.campaign('').pk.length), time, limit),
+      waitingFor: (lane, entry, time, limit) => view.overdue(lane, campaignKeyIn(entry), time, limit),
       chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
-      async overdue(lane, waiting, time, limit) {
-        const partitions = everyShard(prefixes.due(lane, waiting));
-        const share = Math.ceil((2 * limit) / partitions.length);
-        const pages = await together(partitions.map((partition) => read(partition, time, share)));
-        return pages
-          .flat()
-          .sort((a, b) => a.wakeAt - b.wakeAt)
-          .slice(0, limit);
-      },
+      overdue: (lane, waiting, time, limit) => readShards(prefixes.due(lane, waiting), time, limit),
+      outcomes: (limit) => readShards(prefixes.outcome(), now, limit),
     };
     return view;
   }

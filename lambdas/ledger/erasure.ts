@@ -1,133 +1,179 @@
-import { addressHash } from '../contract/address.ts';
 import type { Notification } from '../contract/notification.ts';
+import type { IndexName } from '../contract/table.ts';
 import { MINUTE } from '../contract/time.ts';
 import { erased, isErasedBy } from '../policy/erasure.ts';
 import { chunks, together } from '../runtime/async.ts';
-import { CHORES, indexKeys, type Key, keys, owners } from './keys.ts';
+import { passingFault } from '../runtime/log.ts';
+import type { Devices } from './devices.ts';
+import { CHORES, indexKeys, type Key, keys, ownerOf, owners } from './keys.ts';
 import { listNewest } from './listing.ts';
-import type { Notifications, Stored } from './notifications.ts';
-import type { PreferencesRow } from './preferences.ts';
+import type { Notifications, Stored, StrayContent } from './notifications.ts';
+import type { PreferenceBook } from './preferences.ts';
+import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Suppressions } from './suppressions.ts';
 import type { Row, Table } from './table.ts';
 
-export type ErasureRow = Key & { erasedAt: number; dueKey?: string; wakeAt?: number };
+export type ErasureRow = Key & {
+  erasedAt: number;
+  /** The profile, devices and other rows of the owner's own have yet to be deleted. */
+  hasRowsLeft?: true;
+  /** Where the second pass has come to. */
+  cursor?: string;
+  dueKey?: string;
+  wakeAt?: number;
+};
 
+interface Parts {
+  notifications: Notifications;
+  suppressions: Suppressions;
+  preferences: PreferenceBook;
+  devices: Devices;
+}
+
+/** By then the request that began it has ended, one way or another. */
+const TAKEN_OVER_AFTER = MINUTE;
 /** By then every function that was running has ended, and the indexes have caught up with what it wrote. */
 const SECOND_PASS_AFTER = 10 * MINUTE;
 
+const indexOf = (owner: string): IndexName => (owners.isUser(owner) ? 'user' : 'address');
+
 /**
- * Erasing a user begins with a mark, which intake and `deliver` obey from then on.
- * The API then removes what it can find, and sweep looks once more, for what was in flight.
+ * An erasure begins with marks, which intake and `deliver` obey from then on: one for the user, and one at each of the profile's
+ * addresses, for mail that names no user. All else follows from a mark, so sweep can finish what the API began.
  */
 export class Erasure {
   readonly #table: Table;
-  readonly #notifications: Notifications;
-  readonly #suppressions: Suppressions;
+  readonly #parts: Parts;
 
-  constructor(table: Table, notifications: Notifications, suppressions: Suppressions) {
+  constructor(table: Table, parts: Parts) {
     this.#table = table;
-    this.#notifications = notifications;
-    this.#suppressions = suppressions;
+    this.#parts = parts;
   }
 
-  async begin(userId: string, stopAt: number): Promise<void> {
+  /** Gives the time up to which it covers events. */
+  async begin(userId: string, stopAt: number): Promise<number> {
     const owner = owners.user(userId);
+    const [profile, old] = await together([this.#table.get<ProfileRow>(keys.profile(owner)), this.#markOf(owner)]);
     const erasedAt = Date.now();
-    await this.#table.put<ErasureRow>({
-      ...keys.erasure(owner),
+    const markFor = (one: string): ErasureRow => ({
+      ...keys.erasure(one),
       erasedAt,
+      hasRowsLeft: true,
       dueKey: CHORES.erasure,
-      wakeAt: erasedAt + SECOND_PASS_AFTER,
+      wakeAt: erasedAt + TAKEN_OVER_AFTER,
     });
-    await this.#eraseOwnRows(userId);
-    await this.#eraseNotifications(owner, erasedAt, stopAt);
+    const addresses = addressesIn(profile);
+    const companions = addresses.map((address) => ({ row: markFor(address) }));
+    if (!(await this.#table.swap(old, markFor(owner), companions)).written) throw passingFault('RowTooContended');
+    for (const one of [owner, ...addresses]) await this.carryOn(one, stopAt);
+    return erasedAt;
   }
 
-  /** Sweep's pass. If time runs out, the next sweep goes on with what is left. */
-  async finish(owner: string, stopAt: number): Promise<void> {
-    const mark = await this.#table.get<ErasureRow & Row>(keys.erasure(owner));
-    if (!mark?.wakeAt || mark.wakeAt > Date.now() || !(await this.#eraseNotifications(owner, mark.erasedAt, stopAt))) return;
-    await this.#table.update(keys.erasure(owner), {
-      remove: ['dueKey', 'wakeAt'],
-      when: 'erasedAt = :at',
-      values: { ':at': mark.erasedAt },
-    });
+  /** Takes whichever pass is next. If time runs out, the next sweep goes on with what is left. */
+  async carryOn(owner: string, stopAt: number): Promise<void> {
+    const mark = await this.#markOf(owner);
+    if (mark?.hasRowsLeft) {
+      await this.#eraseOwnRows(owner);
+      await this.#table.swap(mark, { ...mark, hasRowsLeft: undefined, wakeAt: mark.erasedAt + SECOND_PASS_AFTER });
+      await this.#eraseMail(mark, stopAt);
+    } else if (mark?.wakeAt && mark.wakeAt <= Date.now()) {
+      const cursor = await this.#eraseMail(mark, stopAt);
+      await this.#table.swap(mark, cursor ? { ...mark, cursor } : { ...keys.erasure(owner), erasedAt: mark.erasedAt });
+    }
+  }
+
+  /** Whether the ledger has anything of a user with this id. */
+  async knows(userId: string): Promise<boolean> {
+    const owner = owners.user(userId);
+    const [rows, mail] = await together([
+      this.#table.partition(owner, 1),
+      listNewest(this.#table, 'user', [indexKeys.ownedBy(owner)], { limit: 1, withExpired: true }),
+    ]);
+    return rows.length + mail.items.length > 0;
   }
 
   async erasedAt(owner: string): Promise<number | undefined> {
-    return (await this.#table.get<ErasureRow & Row>(keys.erasure(owner)))?.erasedAt;
+    return (await this.#markOf(owner))?.erasedAt;
   }
 
-  /** Erases those of `making` that an erasure covers. One that begins meanwhile is left to `deliver` and the second pass. */
-  async applyTo(userIds: string[], making: Promise<Notification[]>): Promise<Notification[]> {
-    const ownerOf = ({ userId }: Notification): string[] => (userId ? [owners.user(userId)] : []);
-    const [marks, notifications] = await together([
-      this.#table.getAll<ErasureRow & Row>([...new Set(userIds)].map(owners.user).map(keys.erasure)),
-      making,
-    ]);
-    const covered = notifications.filter((one) =>
-      marks.some(({ pk, erasedAt }) => ownerOf(one).includes(pk) && isErasedBy(one, erasedAt)),
-    );
-    await together((await this.#notifications.getAll(covered.map(({ id }) => id))).map((stored) => this.eraseOne(stored)));
-    return notifications;
+  /** When each of these owners was last erased, if they were. */
+  async timesOf(all: string[]): Promise<Map<string, number>> {
+    const marks = await this.#table.getAll<ErasureRow & Row>([...new Set(all)].map(keys.erasure));
+    return new Map(marks.map(({ pk, erasedAt }) => [pk, erasedAt]));
+  }
+
+  /** Erases those of `notifications` that `times` cover. An erasure that began since is left to `deliver` and its second pass. */
+  async applyTo(notifications: Notification[], times: Map<string, number>): Promise<void> {
+    const covered = notifications.filter((one) => isErasedBy(one, times.get(ownerOf(one) ?? '')));
+    await together((await this.#parts.notifications.getAll(covered.map(({ id }) => id))).map((stored) => this.eraseOne(stored)));
   }
 
   /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
   async eraseOne(stored: Stored, forget = this.#forgetter()): Promise<void> {
     await this.#table.delete(keys.content(stored.id));
-    const deleteItems = (): Promise<void> => this.#deleteAll(keys.item(stored.id, 0, 0).pk, () => true);
+    const deleteItems = (): Promise<void> => this.#deleteAll(keys.item(stored.id, 0, 0).pk, []);
     if (stored.total) await deleteItems();
     const addresses = [stored.addressHash, ...stored.attempts.map(({ to }) => to)];
     for (const address of addresses) if (address) await forget(address);
-    const { total } = await this.#notifications.record(stored, (latest) => erased(latest, Date.now()));
+    const { total } = await this.#parts.notifications.record(stored, (latest) => erased(latest, Date.now()));
     // An item joined the digest in between.
     if (total !== stored.total) await deleteItems();
+  }
+
+  #markOf(owner: string): Promise<(ErasureRow & Row) | undefined> {
+    return this.#table.get(keys.erasure(owner));
   }
 
   /** A user's notifications mostly share one address, so a pass forgets the spellings of each only once. */
   #forgetter(): (addressHash: string) => Promise<void> {
     const begun = new Map<string, Promise<void>>();
     return (hashed) => {
-      const forgetting = begun.get(hashed) ?? this.#suppressions.forgetSpellings(hashed);
+      const forgetting = begun.get(hashed) ?? this.#parts.suppressions.forgetSpellings(hashed);
       begun.set(hashed, forgetting);
       return forgetting;
     };
   }
 
-  async #eraseNotifications(owner: string, erasedAt: number, stopAt: number): Promise<boolean> {
+  /** Gives where it stopped, if time ran out. At an address, mail that names a user is that user's, and is left. */
+  async #eraseMail({ pk: owner, erasedAt, cursor }: ErasureRow, stopAt: number): Promise<string | undefined> {
+    for await (const page of this.#pages<StrayContent>('user', indexKeys.strayContent(owner)))
+      await together(page.items.filter((row) => isErasedBy(row, erasedAt)).map((row) => this.#table.deleteIfUnchanged(row)));
+
     const forget = this.#forgetter();
-    let cursor: string | undefined;
-    do {
-      const page = await listNewest<Stored>(this.#table, 'user', [indexKeys.ownedBy(owner)], {
-        limit: 50,
-        cursor,
-        withExpired: true,
-      });
-      const covered = page.items.filter((stored) => !stored.erased && isErasedBy(stored, erasedAt));
+    for await (const page of this.#pages<Stored>(indexOf(owner), indexKeys.ownedBy(owner), cursor)) {
+      const covered = page.items.filter((stored) => ownerOf(stored) === owner && isErasedBy(stored, erasedAt));
       for (const batch of chunks(covered, 10)) await together(batch.map((stored) => this.eraseOne(stored, forget)));
+      if (Date.now() >= stopAt) return page.cursor;
+    }
+    return undefined;
+  }
+
+  async *#pages<T extends Row>(
+    index: IndexName,
+    partition: string,
+    from?: string,
+  ): AsyncGenerator<{ items: T[]; cursor?: string }> {
+    let cursor = from;
+    do {
+      const page = await listNewest<T>(this.#table, index, [partition], { limit: 50, cursor, withExpired: true });
+      yield page;
       cursor = page.cursor;
-    } while (cursor && Date.now() < stopAt);
-    return cursor === undefined;
+    } while (cursor);
   }
 
-  /** Of all that is kept under the user, only their opt-outs stay. */
-  async #eraseOwnRows(userId: string): Promise<void> {
-    const owner = owners.user(userId);
-    const profile = await this.#table.get<Row & { email?: string; phone?: string }>(keys.profile(userId));
-    for (const address of [profile?.email, profile?.phone])
-      if (address) await this.#suppressions.forgetSpellings(addressHash(address));
-    const key = keys.preferences(owner);
-    // The addresses stay linked, by hash, so that an opt-in under the same id can still lift their copies.
-    await this.#table.edit<PreferencesRow>(
-      await this.#table.get(key),
-      (row) => row && { ...key, linked: row.linked, choices: row.choices.filter(({ on }) => !on) },
-    );
-    await this.#deleteAll(owner, ({ sk }) => sk !== keys.erasure(owner).sk && sk !== key.sk);
+  /** Only opt-outs and suppressions stay, under hashes. Each step can be repeated, and what names an address goes after its use. */
+  async #eraseOwnRows(owner: string): Promise<void> {
+    const { suppressions, preferences, devices } = this.#parts;
+    const addresses = owners.isUser(owner) ? await preferences.addressesEverOf(owner) : [owner];
+    await together(addresses.map((address) => suppressions.forgetSpellings(indexKeys.ownedBy(address))));
+    await preferences.erase(owner);
+    if (owners.isUser(owner)) await devices.release(owner);
+    await this.#deleteAll(owner, [keys.erasure(owner), keys.preferences(owner), keys.suppression('')]);
   }
 
-  async #deleteAll(pk: string, doomed: (row: Row) => boolean): Promise<void> {
+  async #deleteAll(pk: string, spared: Key[]): Promise<void> {
     for (;;) {
-      const rows = (await this.#table.partition(pk, 50)).filter(doomed);
+      const rows = (await this.#table.partition(pk, 50)).filter((row) => !spared.some(({ sk }) => sk === row.sk));
       if (rows.length === 0) return;
       await together(rows.map((row) => this.#table.delete(row)));
     }

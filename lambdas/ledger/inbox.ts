@@ -2,7 +2,7 @@ import type { InboxText, Item } from '../contract/inbox.ts';
 import type { Notification } from '../contract/notification.ts';
 import { isErasedBy } from '../policy/erasure.ts';
 import { chunks, together } from '../runtime/async.ts';
-import { fault } from '../runtime/log.ts';
+import { passingFault } from '../runtime/log.ts';
 import type { ErasureRow } from './erasure.ts';
 import { indexKeys, type Key, keys } from './keys.ts';
 import type { Listing, Paging } from './listing.ts';
@@ -47,7 +47,7 @@ export class Inbox {
       ]);
       if (written) return;
     }
-    throw fault('RowTooContended');
+    throw passingFault('RowTooContended');
   }
 
   async list(owner: string, { limit, cursor = '~' }: Paging): Promise<Listing<Item>> {

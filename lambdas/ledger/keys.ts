@@ -1,10 +1,11 @@
 // Stored rows depend on everything here. docs/ledger.md lists the keys.
 
-import type { Class } from '../contract/classes.ts';
+import { addressHash } from '../contract/address.ts';
 import { hash } from '../contract/hash.ts';
 import type { Lane } from '../contract/lanes.ts';
 import type { Channel, Notification } from '../contract/notification.ts';
 import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../contract/outcomes.ts';
+import type { WatchedCall } from '../contract/receipt.ts';
 
 export interface Key {
   pk: string;
@@ -17,6 +18,7 @@ export const NOTIFICATION = 'notification';
 export const owners = {
   user: (userId: string): string => `user#${hash(userId)}`,
   address: (addressHash: string): string => `address#${addressHash}`,
+  at: (address: string): string => owners.address(addressHash(address)),
   isUser: (owner: string): boolean => owner.startsWith('user#'),
 };
 
@@ -30,16 +32,16 @@ export const keys = {
   notification: (id: string): Key => ({ pk: id, sk: NOTIFICATION }),
   content: (id: string): Key => ({ pk: id, sk: 'content' }),
   event: (eventId: string, sighting = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: sighting }),
-  profile: (userId: string): Key => ({ pk: owners.user(userId), sk: 'profile' }),
+  profile: (owner: string): Key => ({ pk: owner, sk: 'profile' }),
   suppression: (addressHash: string): Key => ({ pk: owners.address(addressHash), sk: 'suppression' }),
   preferences: (owner: string): Key => ({ pk: owner, sk: 'preferences' }),
   history: (owner: string, at: number, edit: number): Key => ({ pk: owner, sk: HISTORY_PREFIX + ordered(at, edit) }),
   erasure: (owner: string): Key => ({ pk: owner, sk: 'erased' }),
   slots: (owner: string, channel: string, pool: string): Key => ({ pk: owner, sk: `slots#${channel}#${pool}` }),
   newest: (owner: string, type: string, cancelKey: string): Key => ({ pk: owner, sk: `newest#${hash(type, cancelKey)}` }),
-  collecting: (owner: string, digest: string, channel: Channel, group = '', extraAddress = ''): Key => ({
+  collecting: (owner: string, digest: string, channel: Channel, group = '', addressHash = ''): Key => ({
     pk: owner,
-    sk: `digest#${hash(digest, group, extraAddress)}${channel === 'email' ? '' : `#${channel}`}`,
+    sk: `digest#${hash(digest, group, addressHash)}${channel === 'email' ? '' : `#${channel}`}`,
   }),
   devices: (owner: string): Key => ({ pk: owner, sk: 'devices' }),
   holder: (deviceId: string): Key => ({ pk: `device#${deviceId}`, sk: 'holder' }),
@@ -55,7 +57,12 @@ export const keys = {
   quota: (): Key => ({ pk: 'account#ses', sk: 'quota' }),
   pace: (shard: number): Key => ({ pk: `pace#ses#${shard}`, sk: 'pace' }),
   lane: (lane: Lane, provider = 'ses'): Key => ({ pk: `lane#${lane}`, sk: `health#${provider}` }),
-  probe: (klass: Class, sentAt: number): Key => ({ pk: `probe#${klass}`, sk: sortable(sentAt) }),
+  watchedCall: ({ lane, provider, sentAt }: WatchedCall): Key => ({
+    pk: provider === 'ses' ? `probe#${lane}` : `probe#${lane}#${provider}`,
+    sk: sortable(sentAt),
+  }),
+  recount: (key: string): Key => ({ pk: `campaign#${key}`, sk: 'recount' }),
+  outcome: (id: string): Key => ({ pk: id, sk: 'outcome' }),
 };
 
 /** Readers go through every shard, so this can be raised later without touching stored rows. It cannot be lowered. */
@@ -67,23 +74,34 @@ export const everyShard = (prefix: string): string[] => Array.from({ length: SHA
 
 const sortable = (time: number): string => time.toString(36).padStart(9, '0');
 
+export const timeIn = (sk: string): number => Number.parseInt(sk, 36);
+
 const ordered = (time: number, count: number): string => sortable(time) + count.toString(36).padStart(8, '0');
 
 /** Partitions of the due index that hold sweep's other work. */
-export const CHORES = { erasure: 'erasure', paused: 'campaign#paused', released: 'campaign#released' } as const;
+export const CHORES = {
+  erasure: 'erasure',
+  paused: 'campaign#paused',
+  released: 'campaign#released',
+  recount: 'campaign#recount',
+} as const;
 
 /** What stands before the shard in an index's partition key. */
 export const prefixes = {
   campaign: campaignKey,
   status: (status: string): string => status,
   suppressed: (): string => 'suppressed',
+  outcome: (): string => 'outcome',
   /** `waiting` is `queued`, `parked` (email), `unpaced` (parked on another channel), or the key of the paused campaign that it waits for. */
   due: (lane: Lane, waiting: string): string => `${lane}#${waiting}`,
 };
 
 export const indexKeys = {
   user: (userId: string): string => hash(userId),
-  ownedBy: (owner: string): string => owner.slice('user#'.length),
+  /** The partition of the `user` or `address` index that lists an owner's notifications. */
+  ownedBy: (owner: string): string => owner.slice(owner.indexOf('#') + 1),
+  /** The partition of the `user` index that lists an owner's content which has no notification. */
+  strayContent: (owner: string): string => `content#${owner}`,
   sharded,
   /** Orders a listing by time, and is unique enough to serve as its cursor. */
   seq: (time: number, id: string): string => sortable(time) + id.slice(-8),

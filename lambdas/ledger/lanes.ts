@@ -1,14 +1,15 @@
 import type { Class } from '../contract/classes.ts';
 import type { Lane } from '../contract/lanes.ts';
+import type { WatchedCall } from '../contract/receipt.ts';
 import { DAY } from '../contract/time.ts';
-import type { LaneHealth } from '../policy/allowance.ts';
-import type { Probe } from '../policy/unknown.ts';
-import { keys } from './keys.ts';
+import type { Witness } from '../policy/doubt.ts';
+import type { LaneHealth } from '../policy/health.ts';
+import { keys, timeIn } from './keys.ts';
 import { type Row, type Table, toTtl } from './table.ts';
 
-const PROBES_KEPT = 30 * DAY;
+const WATCHED_CALLS_KEPT = 30 * DAY;
 
-/** What a lane's workers share: how each provider has been answering, and the probes that test the receipt feed. */
+/** What a lane's workers share: how each provider has been answering, and the calls that test its receipt feed. */
 export class Lanes {
   readonly #table: Table;
 
@@ -22,12 +23,13 @@ export class Lanes {
 
   /** A retried write may count a failure twice, which only slows the lane one call sooner. */
   async countFailure(lane: Lane, provider: string, now: number): Promise<void> {
-    const set = ['failures = if_not_exists(failures, :zero) + :one', 'trialAt = if_not_exists(trialAt, :now)'];
+    const set = ['failures = if_not_exists(failures, :zero) + :one', 'trialAt = :now'];
     await this.#table.update(keys.lane(lane, provider), { set, values: { ':zero': 0, ':one': 1, ':now': now } });
   }
 
-  async clearFailures(lane: Lane, provider: string): Promise<void> {
-    await this.#table.update(keys.lane(lane, provider), { remove: ['failures', 'trialAt'] });
+  async noteAnswer(lane: Lane, provider: string, now: number): Promise<void> {
+    const change = { set: ['answeredAt = :now'], remove: ['failures', 'trialAt'], values: { ':now': now } };
+    await this.#table.update(keys.lane(lane, provider), change);
   }
 
   /** True for one caller in each interval. */
@@ -53,31 +55,26 @@ export class Lanes {
     });
   }
 
-  async wantProbe(klass: Class, now: number): Promise<void> {
-    await this.#table.update(keys.lane(klass), { set: ['probeWantedAt = :now'], values: { ':now': now } });
+  async watch(call: WatchedCall): Promise<void> {
+    const values = { ':ttl': toTtl(call.sentAt + WATCHED_CALLS_KEPT) };
+    await this.#table.update(keys.watchedCall(call), { set: ['#ttl = :ttl'], values });
   }
 
-  async probeAccepted(klass: Class, sentAt: number): Promise<void> {
-    await this.#table.update(keys.probe(klass, sentAt), {
-      set: ['#ttl = :ttl'],
-      values: { ':ttl': toTtl(sentAt + PROBES_KEPT) },
-    });
-    await this.#table.update(keys.lane(klass), { set: ['probedAt = :at'], values: { ':at': sentAt } });
-  }
-
-  /** The receipt may come before sweep has noted the probe. It proves as well that SES accepted it. */
-  async probeReceived(klass: Class, sentAt: number, now: number): Promise<void> {
+  /** The receipt may come before the call is noted. It proves as well that the provider accepted it. */
+  async noteReceipt(call: WatchedCall, now: number): Promise<void> {
     const set = ['receivedAt = if_not_exists(receivedAt, :now)', '#ttl = :ttl'];
-    await this.#table.update(keys.probe(klass, sentAt), { set, values: { ':now': now, ':ttl': toTtl(sentAt + PROBES_KEPT) } });
+    const values = { ':now': now, ':ttl': toTtl(call.sentAt + WATCHED_CALLS_KEPT) };
+    await this.#table.update(keys.watchedCall(call), { set, values });
   }
 
-  async firstProbeAfter(klass: Class, time: number): Promise<Probe | undefined> {
-    const { pk, sk } = keys.probe(klass, time);
-    const request = {
+  /** Only the first counts: if it has no receipt, the feed was losing them, and may have lost the attempt's. */
+  async witnessAfter(attempt: WatchedCall): Promise<Witness | undefined> {
+    const { pk, sk } = keys.watchedCall(attempt);
+    const [first] = await this.#table.query<Row & { receivedAt?: number }>({
       KeyConditionExpression: 'pk = :pk AND sk > :sk',
       ExpressionAttributeValues: { ':pk': pk, ':sk': sk },
       Limit: 1,
-    };
-    return (await this.#table.query<Row & Probe>(request))[0];
+    });
+    return first && { sentAt: timeIn(first.sk), receivedAt: first.receivedAt };
   }
 }

@@ -1,7 +1,8 @@
 import type { Type } from '../catalog/compiled.ts';
-import type { Notification } from '../contract/notification.ts';
+import type { Notification, Status } from '../contract/notification.ts';
 import type { Receipt } from '../contract/receipt.ts';
 import type { User } from '../contract/user.ts';
+import { env, setting } from '../runtime/environment.ts';
 import { Campaigns } from './campaigns.ts';
 import { Cancellations } from './cancellations.ts';
 import { type Reading, readCircumstances } from './circumstances.ts';
@@ -15,13 +16,15 @@ import { Lanes } from './lanes.ts';
 import type { Listing, Paging } from './listing.ts';
 import { claimNonce } from './nonces.ts';
 import { Notifications, type Stored } from './notifications.ts';
+import { Outcomes } from './outcomes.ts';
 import { Pace } from './pace.ts';
 import { PreferenceBook } from './preferences.ts';
 import { Profiles } from './profiles.ts';
+import { Recounts } from './recounts.ts';
 import { type Filter, searchNotifications } from './search.ts';
-import { freeSlot } from './slots.ts';
+import { Slots } from './slots.ts';
 import { Suppressions } from './suppressions.ts';
-import { type Companion, Table } from './table.ts';
+import { Table } from './table.ts';
 
 export interface Ledger {
   /** The table's name, which tells this deployment's mail from another's in the same account. */
@@ -31,9 +34,9 @@ export interface Ledger {
   circumstances(notification: Notification, type: Type | undefined, inline: User, country?: string): Promise<Reading>;
   claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
   devices: Devices;
-  /** Writes a slot by itself. False if another mail has taken one first. */
-  takeSlot(slot: Companion): Promise<boolean>;
-  freeSlot(notification: Notification, type: Type, attempt: string): Promise<void>;
+  slots: Slots;
+  outcomes: Outcomes;
+  recounts: Recounts;
   events: Events;
   preferences: PreferenceBook;
   cancellations: Cancellations;
@@ -48,27 +51,31 @@ export interface Ledger {
   pace: Pace;
 }
 
-export function openLedger(tableName: string): Ledger {
-  const table = new Table(tableName);
-  const [notifications, suppressions] = [new Notifications(table), new Suppressions(table)];
+export function openLedger(): Ledger {
+  const table = new Table(env('TABLE'));
+  const recounts = new Recounts(table);
+  const parts = {
+    notifications: new Notifications(table, recounts, setting<Status[]>('OUTCOMES')),
+    suppressions: new Suppressions(table),
+    preferences: new PreferenceBook(table),
+    devices: new Devices(table),
+  };
   return {
-    deployment: tableName,
-    notifications,
+    ...parts,
+    deployment: table.name,
+    recounts,
     search: (filter, paging) => searchNotifications(table, filter, paging),
     circumstances: (...about) => readCircumstances(table, ...about),
     claimNonce: (nonce) => claimNonce(table, nonce),
-    devices: new Devices(table),
-    takeSlot: async ({ replaces, row }) => (await table.swap(replaces ?? undefined, row)).written,
-    freeSlot: (notification, type, attempt) => freeSlot(table, notification, type, attempt),
+    slots: new Slots(table),
+    outcomes: new Outcomes(table),
     events: new Events(table),
-    preferences: new PreferenceBook(table),
     cancellations: new Cancellations(table),
-    digests: new Digests(table),
+    digests: new Digests(table, parts.notifications),
     inbox: new Inbox(table),
     campaigns: new Campaigns(table),
-    erasure: new Erasure(table, notifications, suppressions),
+    erasure: new Erasure(table, parts),
     profiles: new Profiles(table),
-    suppressions,
     due: new Due(table),
     lanes: new Lanes(table),
     pace: new Pace(table),

@@ -2,8 +2,14 @@ import { laneOf } from '../contract/lanes.ts';
 import type { Content, Notification, Status } from '../contract/notification.ts';
 import { MINUTE } from '../contract/time.ts';
 import { anonymous } from '../policy/erasure.ts';
+import { notificationOutcome } from '../policy/outcomes.ts';
 import { isOpen, standingOf } from '../policy/status.ts';
-import { campaignKey, indexKeys, isNotificationId, keys, NOTIFICATION, prefixes } from './keys.ts';
+import { together } from '../runtime/async.ts';
+import { passingFault } from '../runtime/log.ts';
+import { type Arrival, becomingNewest } from './cancellations.ts';
+import { campaignKey, indexKeys, isNotificationId, keys, NOTIFICATION, ownerOf, prefixes } from './keys.ts';
+import { owing } from './outcomes.ts';
+import type { Recounts } from './recounts.ts';
 import { type Companion, isLive, type Row, type Table, toTtl, type Write } from './table.ts';
 import { tally } from './tally.ts';
 
@@ -20,6 +26,8 @@ interface Indexed {
 
 export type Stored = Notification & Row & Indexed;
 type ContentRow = Row & { content: string };
+/** Content whose notification could not be written. */
+export type StrayContent = ContentRow & { userKey: string; seq: string; happenedAt: number };
 
 /** Nearly every notification passes through these, so indexing them would add most of a write bill again. */
 export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delivered'];
@@ -27,7 +35,7 @@ export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delive
 /** How long after it is due a notification's lane message is presumed lost. */
 export const PRESUMED_LOST_AFTER = 2 * MINUTE;
 
-export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
+function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
   // A worker that was in flight during an erasure must not write back what it knew.
   const notification = given.erased ? anonymous(given) : given;
   const { id, userId, channel, campaign, dueAt, parked } = notification;
@@ -60,27 +68,77 @@ const contentRow = ({ id, expiresAt }: Notification, content: Content): Omit<Con
   ttl: toTtl(expiresAt),
 });
 
+/** When several events race for one `cancelKey`, each round has only one winner. */
+const MOST_ROUNDS = 25;
+
 export class Notifications {
   readonly #table: Table;
+  readonly #recounts: Recounts;
+  /** The statuses that make an outcome. */
+  readonly #announced: Status[];
 
-  constructor(table: Table) {
+  constructor(table: Table, recounts: Recounts, announced: Status[]) {
     this.#table = table;
+    this.#recounts = recounts;
+    this.#announced = announced;
   }
 
   /**
-   * Writes a notification unless it exists, and gives whichever now stands.
-   * A transaction costs double, so the content goes first, by itself, if no other is in its place. Security mail saves the calls instead.
+   * Writes a notification unless it exists, under its id or one of `formerIds`, and gives whichever now stands.
+   * A transaction costs double, so where nothing else must agree, the content goes first, by itself.
    */
-  async create(notification: Notification, content: Content): Promise<Write<Stored>> {
+  async create(
+    notification: Notification,
+    content: Content,
+    { formerIds = [], ...arrival }: Arrival & { formerIds?: string[] } = {},
+  ): Promise<Write<Stored>> {
     const [row, own] = [toRow(notification), contentRow(notification, content)];
-    if (notification.class === 'security') return this.#table.swap(undefined, row, [{ row: own }]);
-    const standing = await this.get(notification.id);
-    if (standing) return { written: false, row: standing };
-    const { written } = await this.#table.swap(undefined, own);
-    const write = await this.#table.swap(undefined, row, written ? [] : [{ row: own }]);
-    // A repeat made it, and its user was erased, all since the read above.
-    if (write.row?.erased) await this.#table.delete(own);
-    return write;
+    // For security mail, fewer calls matter more than cheaper ones.
+    const isUrgent = notification.class === 'security';
+    await this.#recounts.request(notification.campaign);
+    for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
+      const [[standing], newest] = await together([
+        this.getAll(isUrgent ? formerIds : [notification.id, ...formerIds]),
+        becomingNewest(this.#table, notification, arrival),
+      ]);
+      if (standing) return { written: false, row: standing };
+      const others = [...newest, ...this.#owedFor(undefined, row)];
+      const wentFirst = !isUrgent && others.length === 0 && (await this.#writeContent(notification, own));
+      const write = await this.#table.swap(undefined, row, wentFirst ? [] : [{ row: own }, ...others]);
+      // A repeat made it, and its user was erased, all since the read above.
+      if (wentFirst && write.row?.erased) await this.#table.delete(own);
+      if (write.row) return write;
+    }
+    throw passingFault('RowTooContended');
+  }
+
+  /**
+   * False if an earlier try left content and no notification. This try may fail too, and its event be dead-lettered,
+   * so that content is first put in an index, where an erasure finds it.
+   */
+  async #writeContent(notification: Notification, own: Omit<ContentRow, 'v'>): Promise<boolean> {
+    const { written, row: left } = await this.#table.swap(undefined, own);
+    const owner = ownerOf(notification);
+    if (written || !left || !owner || 'userKey' in left) return written;
+    const { id, happenedAt } = notification;
+    const stray: StrayContent = {
+      ...left,
+      userKey: indexKeys.strayContent(owner),
+      seq: indexKeys.seq(happenedAt, id),
+      happenedAt,
+    };
+    await this.#table.swap(left, stray);
+    return false;
+  }
+
+  #owedFor(old: Stored | undefined, next: Notification): Companion[] {
+    return owing(notificationOutcome(old, next, this.#announced));
+  }
+
+  /** For a notification that is written in another's transaction. */
+  asCompanions(next: Notification, old?: Stored): Companion[] {
+    const row = toRow(next, old);
+    return [{ replaces: old ?? null, row }, ...this.#owedFor(old, row)];
   }
 
   async get(id: string): Promise<Stored | undefined> {
@@ -108,28 +166,24 @@ export class Notifications {
   }
 
   /** For a decision, which holds only if nothing has changed since it was made. */
-  async swap(old: Stored, next: Notification, companions?: Companion[]): Promise<Write<Stored>> {
-    const write = await this.#table.swap(old, toRow(next, old), companions);
+  async swap(old: Stored, next: Notification, companions: Companion[] = []): Promise<Write<Stored>> {
+    await this.#recounts.request(old.campaign);
+    const row = toRow(next, old);
+    const write = await this.#table.swap(old, row, [...companions, ...this.#owedFor(old, row)]);
     if (write.written) tally(old, next);
     return write;
   }
 
-  swapAndAdd(old: Stored, next: Notification, added: Notification[]): Promise<Write<Stored>> {
-    return this.swap(
-      old,
-      next,
-      added.map((one) => ({ row: toRow(one) })),
-    );
-  }
-
   /** For a fact, which is recorded whatever else has changed. */
   async record(start: Stored, change: (notification: Notification) => Notification): Promise<Stored> {
+    await this.#recounts.request(start.campaign);
     let before: Notification | undefined;
-    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, (old) => {
+    const edit = (old: Stored | undefined): Omit<Stored, 'v'> | undefined => {
       before = old;
       const next = old && change(old);
       return next && next !== old ? toRow(next, old) : undefined;
-    });
+    };
+    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, edit, (old, next) => this.#owedFor(old, next));
     if (before && row) tally(before, row);
     return row ?? start;
   }

@@ -1,38 +1,39 @@
 import type { ImportOutcome } from '../contract/imports.ts';
 import { HISTORY_PREFIX } from '../contract/outcomes.ts';
+import { isFormer, type KnownAddresses, seeing } from '../policy/known-addresses.ts';
 import {
+  type Author,
+  bindingAt,
   changed,
-  lacksCopies,
+  type HistoryEntry,
+  isBeatenBy,
   latestChoice,
   type MadeChoice,
   newsIn,
   type PreferenceChange,
   type PreferenceSet,
-  type Preferences,
-  withCopies,
   withImported,
 } from '../policy/preferences.ts';
-import { fault } from '../runtime/log.ts';
-import { type Key, keys } from './keys.ts';
-import type { Listing, Paging } from './listing.ts';
+import { together } from '../runtime/async.ts';
+import { indexKeys, keys, owners } from './keys.ts';
+import { type Listing, listNewest, type Paging } from './listing.ts';
+import type { Stored } from './notifications.ts';
+import { planRewrite, type ReadRow, type Rewrite, readRows, rewrite } from './preference-rows.ts';
+import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Row, Table } from './table.ts';
 
-/** A user's row names the addresses that their opt-outs were copied to, so that a later choice reaches those too. */
-export type PreferencesRow = Key & Preferences & { linked?: string[]; edits?: number };
-
-export interface Author {
-  /** An IAM principal, or `user`. */
-  by: string;
-  via: 'api' | 'import' | 'one_click' | 'unsubscribe_page' | 'preference_page';
-  userId?: string;
-  /** The mail whose link was followed. */
-  mail?: { notificationId: string; isMarketing: boolean; campaignKey?: string; round?: number };
+/** Whoever makes a choice: a user or, for mail that named none, an address. */
+export interface Chooser {
+  owner: string;
+  /** For a user who acts through a mail's link, or is imported with an address: that address's partition. */
+  address?: string;
 }
 
-export type HistoryEntry = Author & { at: number; change: PreferenceChange; optedOut: boolean };
+/** How many of the latest notifications are asked whose address is whose. */
+const LATEST = 20;
 
-const MOST_LINKED = 20;
-const TRIES = 10;
+const setOf = (owner: string, own: ReadRow, addresses: Iterable<ReadRow>): PreferenceSet =>
+  [own, ...addresses].map((row) => bindingAt(row, owners.isUser(owner)));
 
 export class PreferenceBook {
   readonly #table: Table;
@@ -41,73 +42,88 @@ export class PreferenceBook {
     this.#table = table;
   }
 
-  /** One entry for each owner, in their order. */
-  async read(owners: string[]): Promise<((PreferencesRow & Row) | undefined)[]> {
-    const rows = await this.#table.getAll<PreferencesRow & Row>(owners.map(keys.preferences));
-    return owners.map((owner) => rows.find(({ pk }) => pk === owner));
+  /** What holds for them: their own first, and then the link's address's or, with none, each of their addresses'. */
+  async read({ owner, address }: Chooser): Promise<PreferenceSet> {
+    const own = (await readRows(this.#table, [owner])).get(owner);
+    const addresses = address ? [address] : ((await this.#relinker({ owner }))?.(own ?? {}).linked ?? []);
+    return setOf(owner, own, (await readRows(this.#table, addresses)).values());
   }
 
-  /** The first owner, a user if there is one, keeps the settings and the history. Opt-outs go to the addresses too, in one transaction. */
-  async change(owners: string[], change: PreferenceChange, author: Author): Promise<PreferenceSet> {
-    const [owner = ''] = owners;
-    return this.#rewrite(owners, (set) => {
-      const news = newsIn(change, owner, set);
+  /** Notes that an event, which happened `at`, had these addresses for a user. It writes only if one is new. */
+  async see(userId: string, addresses: string[], at: number): Promise<void> {
+    await rewrite(this.#table, owners.user(userId), () => ({ relink: (known) => seeing(known, addresses.map(owners.at), at) }));
+  }
+
+  async change(chooser: Chooser, change: PreferenceChange, author: Author): Promise<void> {
+    const { owner, address } = chooser;
+    const edit: Rewrite['edit'] = (own, addresses) => {
+      const set = setOf(owner, own, addresses.values());
+      const news = newsIn(change, set, address ? [bindingAt(addresses.get(address), true)] : undefined);
       const isNews = news.choices.length > 0 || news.timeZone !== undefined || news.quietHours !== undefined;
       // An opt-in that is said again is no news, but its time must move, or an import dated in between would beat it.
       const made = { ...news, choices: change.choices.filter((choice) => choice.on || news.choices.includes(choice)) };
-      if (!isNews && made.choices.length === 0) return undefined;
+      if (!isNews && made.choices.length === 0) return {};
       const before = made.choices.map(({ topic, channel, on }) => ({ on, latest: latestChoice(set, topic, channel) }));
       const optedOut = before.some(({ on, latest }) => !on && latest?.on !== false);
       // It must come after whatever it replaces, even if this function's clock is behind.
       const at = Math.max(Date.now(), ...before.map(({ latest }) => (latest?.at ?? 0) + 1));
-      return {
-        next: changed(set[0], made, at),
-        entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined,
-      };
-    });
+      return { next: changed(own, made, at), entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined };
+    };
+    const forAllAt = address ? { address, choices: change.choices.filter(({ on }) => !on) } : undefined;
+    const relink = await this.#relinker(chooser);
+    await rewrite(this.#table, owner, () => ({ relink, forAllAt, edit }));
   }
 
   /** The entry has `optedOut: false`, since nobody unsubscribed just now. It has no user id, which may have been erased. */
-  async import(owners: string[], optOut: MadeChoice, by: string, dryRun: boolean): Promise<ImportOutcome> {
-    const [owner = ''] = owners;
-    const { topic, channel } = optOut;
-    let outcome: ImportOutcome = 'unchanged';
-    await this.#rewrite(owners, ([own, ...addresses]) => {
-      const { next, outcome: verdict } = withImported(own, optOut);
-      const spreads = verdict === 'unchanged' && addresses.some((address) => lacksCopies([own, address], owner));
-      outcome = spreads ? 'imported' : verdict;
-      if (dryRun || outcome !== 'imported') return undefined;
-      const change = { choices: [{ topic, channel, on: false }] };
-      return { next, entry: spreads ? undefined : { by, via: 'import', at: Date.now(), change, optedOut: false } };
-    });
-    return outcome;
+  async import(chooser: Chooser, optOut: MadeChoice, by: string, dryRun: boolean): Promise<ImportOutcome> {
+    const { owner, address } = chooser;
+    const [relink, usersChoices] = await together([this.#relinker(chooser), this.#choicesOfUsersAt(owner)]);
+    let isBeaten = false;
+    const edit: Rewrite['edit'] = (own, addresses) => {
+      const addressesOwn = [...addresses.values()].flatMap((row) => row?.choices.filter(({ of }) => !of) ?? []);
+      isBeaten = isBeatenBy(optOut, [...(own?.choices ?? []), ...addressesOwn, ...usersChoices]);
+      const next = withImported(own, optOut);
+      const change = { choices: [{ topic: optOut.topic, channel: optOut.channel, on: false }] };
+      return { next, entry: next && { by, via: 'import', at: Date.now(), change, optedOut: false } };
+    };
+    const wanted = { relink, edit, forAllAt: address ? { address, choices: [optOut] } : undefined };
+    const isNew = dryRun ? (await planRewrite(this.#table, owner, wanted)).row : await rewrite(this.#table, owner, () => wanted);
+    if (isBeaten) return 'superseded';
+    return isNew ? 'imported' : 'unchanged';
   }
 
-  /** Copies a user's opt-outs to an address that has only now been learnt. */
-  async link(owner: string, address: string): Promise<void> {
-    await this.#rewrite([owner, address], (set) => (set[0] && lacksCopies(set, owner) ? { next: set[0] } : undefined));
+  /** Every address that has been a user's, for an erasure. */
+  async addressesEverOf(owner: string): Promise<string[]> {
+    const { linked = [], former = [] } = (await readRows(this.#table, [owner])).get(owner) ?? {};
+    return [...linked, ...former.map(({ address }) => address)];
   }
 
-  async #rewrite(
-    [owner = '', ...addresses]: string[],
-    edit: (set: PreferenceSet) => { next: Preferences; entry?: HistoryEntry } | undefined,
-  ): Promise<PreferenceSet> {
-    for (let tries = 0; tries < TRIES; tries++) {
-      const [own] = await this.read([owner]);
-      const linked = [...new Set([...addresses, ...(own?.linked ?? [])])].slice(0, MOST_LINKED);
-      const others = await this.read(linked);
-      const { next, entry } = edit([own, ...others]) ?? {};
-      if (!next) return [own, ...others];
+  /** Only opt-outs stay. With them stay the addresses, by hash, so that an opt-in under the same id can still lift their copies. */
+  async erase(owner: string): Promise<void> {
+    const edit: Rewrite['edit'] = (own) => ({ next: own && { choices: own.choices.filter(({ on, of }) => !on || of) } });
+    await rewrite(this.#table, owner, () => ({ edit }));
+    const own = (await readRows(this.#table, [owner])).get(owner);
+    if (own?.choices.length === 0) await this.#table.deleteIfUnchanged(own);
+  }
 
-      const row = { ...next, ...keys.preferences(owner), linked, edits: (own?.edits ?? 0) + 1 };
-      const history = entry ? [{ row: { ...keys.history(owner, entry.at, row.edits), ...entry } }] : [];
-      const copies = linked.map((address, index) => ({
-        replaces: others[index] ?? null,
-        row: { ...others[index], ...keys.preferences(address), choices: withCopies(others[index], owner, next) },
-      }));
-      if ((await this.#table.swap(own, row, [...history, ...copies])).written) return [row, ...copies.map((copy) => copy.row)];
-    }
-    throw fault('PreferencesTooContended');
+  /** Adds a user's addresses that their row may lack, because they were stored before it listed them all. */
+  async #relinker({ owner, address }: Chooser): Promise<Rewrite['relink']> {
+    if (!owners.isUser(owner)) return undefined;
+    const [profile, latest] = await together([this.#table.get<ProfileRow>(keys.profile(owner)), this.#latestOf(owner)]);
+    const mailed = latest.flatMap(({ addressHash }) => (addressHash ? owners.address(addressHash) : []));
+    return (known: KnownAddresses) => seeing(known, [...(address ? [address] : []), ...addressesIn(profile), ...mailed], 0);
+  }
+
+  async #choicesOfUsersAt(owner: string): Promise<MadeChoice[]> {
+    if (owners.isUser(owner)) return [];
+    const users = (await this.#latestOf(owner)).flatMap(({ userId }) => (userId ? owners.user(userId) : []));
+    const rows = [...(await readRows(this.#table, users)).values()];
+    return rows.flatMap((row) => (row && !isFormer(row, owner) ? row.choices : []));
+  }
+
+  async #latestOf(owner: string): Promise<Stored[]> {
+    const index = owners.isUser(owner) ? 'user' : 'address';
+    return (await listNewest<Stored>(this.#table, index, [indexKeys.ownedBy(owner)], { limit: LATEST })).items;
   }
 
   /** Newest first. */

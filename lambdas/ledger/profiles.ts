@@ -1,23 +1,45 @@
 import type { ImportOutcome } from '../contract/imports.ts';
+import { type Channel, usesPhone } from '../contract/notification.ts';
 import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../contract/user.ts';
-import { fault } from '../runtime/log.ts';
+import { givingUp, seeing } from '../policy/known-addresses.ts';
+import { together } from '../runtime/async.ts';
 import { keys, owners } from './keys.ts';
+import { type Rewrite, rewrite } from './preference-rows.ts';
 import type { Row, Table } from './table.ts';
 
 export const toProfile = (row: object): Profile =>
   Object.fromEntries(Object.entries(row).filter(([field]) => Object.hasOwn(PROFILE_FIELDS, field)));
 
-/** Beside each field, `<field>By` says what last set or cleared it. A value with no such mark came through the API. */
-type ProfileRow = Row & Record<string, unknown>;
+/**
+ * Beside each field, `<field>By` says what last set or cleared it. A value with no such mark came through the API.
+ * `emailAt` and `phoneAt` say when each address last changed.
+ */
+export type ProfileRow = Row & Profile & Record<string, unknown>;
 
-const FIELDS = Object.keys(PROFILE_FIELDS);
-const TRIES = 10;
+const ADDRESS_FIELDS = ['email', 'phone'] as const;
 
-const isImported = (row: ProfileRow | undefined, field: string): boolean => row?.[`${field}By`] === 'import';
+/** As ledger partitions. */
+export const addressesIn = (profile: Profile | undefined): string[] =>
+  ADDRESS_FIELDS.flatMap((field) => (profile?.[field] ? owners.at(profile[field]) : []));
+
 const isFromApi = (row: ProfileRow | undefined, field: string): boolean =>
-  !isImported(row, field) && (row?.[`${field}By`] ?? row?.[field]) !== undefined;
-const stillNotFromApi = (field: string): string =>
-  `(#${field}By = :by OR (attribute_not_exists(#${field}By) AND attribute_not_exists(#${field})))`;
+  row?.[`${field}By`] !== 'import' && (row?.[`${field}By`] ?? row?.[field]) !== undefined;
+
+/** The profile is written in one transaction with its user's list of addresses, and the copies of their choices there. */
+function patching(owner: string, old: ProfileRow | undefined, patch: ProfilePatch, by: string): Rewrite & { profile: Profile } {
+  const now = Date.now();
+  const row: Record<string, unknown> = { ...old };
+  for (const [field, value] of Object.entries(patch)) Object.assign(row, { [field]: value ?? undefined, [`${field}By`]: by });
+  const profile = toProfile(JSON.parse(JSON.stringify(row)));
+  for (const field of ADDRESS_FIELDS) if (profile[field]?.toLowerCase() !== old?.[field]?.toLowerCase()) row[`${field}At`] = now;
+  const present = addressesIn(profile);
+  const givenUp = addressesIn(old).filter((address) => !present.includes(address));
+  return {
+    profile,
+    relink: (known) => seeing(givingUp(known, givenUp, now), present, Number.POSITIVE_INFINITY),
+    companions: [{ replaces: old ?? null, row: { ...row, ...keys.profile(owner) } }],
+  };
+}
 
 export class Profiles {
   readonly #table: Table;
@@ -27,57 +49,46 @@ export class Profiles {
   }
 
   async get(userId: string): Promise<Profile | undefined> {
-    const row = await this.#table.get<Row>(keys.profile(userId));
+    const row = await this.#rowOf(owners.user(userId));
     return row && toProfile(row);
   }
 
   /** Changes only the fields named; null clears one. */
   async patch(userId: string, patch: ProfilePatch): Promise<Profile> {
-    const given = Object.entries(patch).filter(([, value]) => value);
-    const marks = Object.keys(patch).map((field) => `#${field}By = :by`);
-    const { row } = await this.#table.update(keys.profile(userId), {
-      set: [...given.map(([field]) => `#${field} = :${field}`), ...marks],
-      remove: Object.entries(patch).flatMap(([field, value]) => (value === null ? `#${field}` : [])),
-      values: {
-        ...Object.fromEntries(given.map(([field, value]) => [`:${field}`, value])),
-        ...(marks.length > 0 && { ':by': 'api' }),
-      },
+    const owner = owners.user(userId);
+    let profile: Profile = {};
+    await rewrite(this.#table, owner, async () => {
+      const wanted = patching(owner, await this.#rowOf(owner), patch, 'api');
+      profile = wanted.profile;
+      return wanted;
     });
-    return toProfile(row ?? {});
+    return profile;
   }
 
-  /** Fills the fields that the API has never touched. It reads again after writing: either an eraser finds the row, or this finds the mark. */
-  async import(userId: string, given: Profile, dryRun: boolean): Promise<{ outcome: ImportOutcome; profile?: Profile }> {
-    const [key, mark] = [keys.profile(userId), keys.erasure(owners.user(userId))];
-    let wrote = false;
-    for (let tries = 0; tries < TRIES; tries++) {
-      const rows = await this.#table.getAll<ProfileRow>([key, mark]);
-      const row = rows.find(({ sk }) => sk === key.sk);
-      if (rows.some(({ sk }) => sk === mark.sk)) {
-        if (row && !dryRun) await this.#dropImported(row);
-        return { outcome: 'superseded' };
-      }
-      const profile = toProfile(row ?? {});
-      if (wrote) return { outcome: 'imported', profile };
+  /** Fills the fields that the API has never touched. An erased user's profile is not brought back. */
+  async import(userId: string, given: Profile, dryRun: boolean): Promise<ImportOutcome> {
+    const owner = owners.user(userId);
+    let outcome: ImportOutcome = 'unchanged';
+    await rewrite(this.#table, owner, async () => {
+      const [row, erasure] = await together([this.#rowOf(owner), this.#table.get(keys.erasure(owner))]);
       const differing = Object.entries(given).filter(([field, value]) => row?.[field] !== value);
-      const open = differing.filter(([field]) => !isFromApi(row, field));
-      if (open.length === 0) return { outcome: differing.length > 0 ? 'superseded' : 'unchanged', profile };
-      if (dryRun) return { outcome: 'imported' };
-      const write = await this.#table.update(key, {
-        set: open.flatMap(([field]) => [`#${field} = :${field}`, `#${field}By = :by`]),
-        when: open.map(([field]) => stillNotFromApi(field)).join(' AND '),
-        values: { ...Object.fromEntries(open.map(([field, value]) => [`:${field}`, value])), ':by': 'import' },
-      });
-      wrote = write.written;
-    }
-    throw fault('ProfileTooContended');
+      const open = erasure ? [] : differing.filter(([field]) => !isFromApi(row, field));
+      outcome = differing.length > 0 || erasure ? 'superseded' : 'unchanged';
+      if (open.length > 0) outcome = 'imported';
+      if (open.length === 0 || dryRun) return {};
+      const { relink, companions = [] } = patching(owner, row, Object.fromEntries(open), 'import');
+      return { relink, companions: [...companions, { row: keys.erasure(owner), mustBeAbsent: true }] };
+    });
+    return outcome;
   }
 
-  /** Takes back a write that raced an erasure. What the API has set since is a new user's, and stays. */
-  async #dropImported(row: ProfileRow): Promise<void> {
-    const imported = FIELDS.filter((field) => isImported(row, field));
-    if (imported.length === 0) return;
-    if (!FIELDS.some((field) => isFromApi(row, field))) return this.#table.delete(row);
-    await this.#table.update({ pk: row.pk, sk: row.sk }, { remove: imported.flatMap((field) => [`#${field}`, `#${field}By`]) });
+  /** Whether the profile's address on this channel has been set or changed, to another, since a mail went to `address`. */
+  async hasMovedFrom(owner: string, channel: Channel, address: string, sentAt: number): Promise<boolean> {
+    const row = await this.#rowOf(owner);
+    return Number(row?.[usesPhone(channel) ? 'phoneAt' : 'emailAt']) >= sentAt && !addressesIn(row).includes(address);
+  }
+
+  #rowOf(owner: string): Promise<ProfileRow | undefined> {
+    return this.#table.get<ProfileRow>(keys.profile(owner));
   }
 }

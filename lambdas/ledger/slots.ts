@@ -1,34 +1,103 @@
-import type { Type } from '../catalog/compiled.ts';
-import type { Notification } from '../contract/notification.ts';
-import { poolOf, type Slot, slotFor } from '../policy/slots.ts';
+import type { CompiledCatalog, Type } from '../catalog/compiled.ts';
+import type { Attempt, Notification } from '../contract/notification.ts';
+import {
+  type Counted,
+  countOf,
+  countsFrom,
+  FLOOD,
+  LOOP_WINDOW,
+  type LoopCounts,
+  loopHold,
+  needsCounting,
+  withCounted,
+} from '../policy/loop-counts.ts';
+import { poolOf, type Slot, slotFor, slotLife, slotsNeeded, takesSlot } from '../policy/slots.ts';
+import { log } from '../runtime/log.ts';
+import { count } from '../runtime/metrics.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
-export type SlotsRow = Key & { slots: Slot[]; ttl?: number };
+export type SlotsRow = Key & { slots: Slot[]; loops?: LoopCounts; ttl?: number };
+type Read = (SlotsRow & Row) | undefined;
+
+/** A message that is about to be claimed. */
+type Sending = Counted & { catalog: CompiledCatalog; attempt: Attempt };
+
+export const loopsIn = (row: SlotsRow | undefined): LoopCounts => row?.loops ?? countsFrom(row?.slots ?? []);
 
 const keyOf = (notification: Notification, type: Type): Key =>
   keys.slots(ownerOf(notification) ?? '', notification.channel, poolOf(type));
 
-/** Goes before a claim, or into its transaction. It fails if any other mail has taken a slot since the rules counted them. */
-export function takingSlot(
-  old: (SlotsRow & Row) | undefined,
-  notification: Notification,
-  type: Type,
-  attempt: string,
-  life: number,
-  now: number,
-): Companion {
-  const own = slotFor(notification, attempt, now);
-  const slots = [...(old?.slots ?? []).filter(({ id, at }) => id !== own.id && at > now - life), own];
-  const row: SlotsRow = { ...keyOf(notification, type), slots, ttl: toTtl(now + life) };
-  return { replaces: old ?? null, row };
+function rowWith(old: Read, sending: Sending): SlotsRow {
+  const { catalog, type, notification, attempt } = sending;
+  const own = slotFor(notification, attempt.id, attempt.at);
+  const others = old?.slots.filter(({ id }) => id !== own.id) ?? [];
+  const loops = loopsIn(old);
+  return {
+    ...keyOf(notification, type),
+    slots: slotsNeeded(takesSlot(catalog, type) ? [...others, own] : others, catalog, type, attempt.at),
+    loops: needsCounting(loops, sending) ? withCounted(loops, sending, attempt.at) : loops,
+    ttl: toTtl(attempt.at + Math.max(LOOP_WINDOW, slotLife(catalog, type))),
+  };
 }
 
-/** By attempt, so that a slot which a later attempt has taken stays taken. */
-export async function freeSlot(table: Table, notification: Notification, type: Type, attempt: string): Promise<void> {
-  await table.edit<SlotsRow>(await table.get(keyOf(notification, type)), (row) =>
-    row?.slots.some((slot) => slot.attempt === attempt)
-      ? { ...row, slots: row.slots.filter((slot) => slot.attempt !== attempt) }
-      : undefined,
-  );
+function reportFlood(row: SlotsRow | undefined, { type, notification, attempt }: Sending): void {
+  if (countOf(loopsIn(row), type, undefined, attempt.at) < FLOOD) return;
+  count('Held');
+  log.warn('A type is flooding one user', { type: type.name, notification_id: notification.id });
+}
+
+/** What each user has lately been sent, for caps, repeat windows and the loop guard. */
+export class Slots {
+  readonly #table: Table;
+  /** The latest write under way to each row. */
+  readonly #writes = new Map<string, Promise<Read>>();
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  /**
+   * Gives what must go into the claim's transaction, which then fails if another mail has taken a slot since `old` was read.
+   * Gives nothing if the rules must be asked again.
+   */
+  async take(old: Read, sending: Sending): Promise<Companion[] | undefined> {
+    const { catalog, type, notification } = sending;
+    const needsSlot = takesSlot(catalog, type);
+    if (!needsSlot && !needsCounting(loopsIn(old), sending)) return [];
+    // A transaction costs double. It is worth that to keep a cap exact, or to save security mail a call.
+    if (!needsSlot && notification.class !== 'security') return (await this.#count(old, sending)) ? [] : undefined;
+    const row = rowWith(old, sending);
+    reportFlood(row, sending);
+    return [{ replaces: old ?? null, row }];
+  }
+
+  /** By attempt, so that a slot which a later attempt has taken stays taken. */
+  async free(notification: Notification, type: Type, attempt: string): Promise<void> {
+    await this.#table.edit<SlotsRow>(await this.#table.get(keyOf(notification, type)), (row) =>
+      row?.slots.some((slot) => slot.attempt === attempt)
+        ? { ...row, slots: row.slots.filter((slot) => slot.attempt !== attempt) }
+        : undefined,
+    );
+  }
+
+  /** False if the loop guard now objects. A batch's messages to one user take turns, rather than spoil each other's writes. */
+  async #count(old: Read, sending: Sending): Promise<boolean> {
+    const name = Object.values(keyOf(sending.notification, sending.type)).join();
+    const before = this.#writes.get(name)?.catch(() => old) ?? Promise.resolve(old);
+    const write = before.then((start) =>
+      this.#table.edit<SlotsRow>(start, (row) => {
+        const mayCount = needsCounting(loopsIn(row), sending) && !loopHold(loopsIn(row), sending, sending.attempt.at);
+        return mayCount ? rowWith(row, sending) : undefined;
+      }),
+    );
+    this.#writes.set(name, write);
+    try {
+      const row = await write;
+      reportFlood(row, sending);
+      return !needsCounting(loopsIn(row), sending);
+    } finally {
+      if (this.#writes.get(name) === write) this.#writes.delete(name);
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { addressHash } from '../contract/address.ts';
 import type { ImportOutcome } from '../contract/imports.ts';
-import { forgotten, type Grounds, type Suppression, withImported } from '../policy/suppression.ts';
+import { forgotten, type Grounds, type Suppression, widestCause, withImported } from '../policy/suppression.ts';
 import { everyShard, indexKeys, type Key, keys, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Row, Table } from './table.ts';
@@ -40,7 +40,7 @@ export class Suppressions {
     return this.#table.edit<SuppressionRow>(await this.#table.get(keys.suppression(id)), (old) => {
       const next = change(old);
       if (!next || next === old) return undefined;
-      const statusKey = next.causes.length > 0 ? indexKeys.sharded(prefixes.suppressed(), id) : undefined;
+      const statusKey = widestCause(next, Date.now()) ? indexKeys.sharded(prefixes.suppressed(), id) : undefined;
       return { ...next, ...keys.suppression(id), seq: indexKeys.seq(next.createdAt, id), statusKey };
     });
   }
@@ -52,6 +52,6 @@ export class Suppressions {
       everyShard(prefixes.suppressed()),
       paging,
     );
-    return { items: items.filter(({ causes }) => causes.length > 0), cursor };
+    return { items: items.filter((one) => widestCause(one, Date.now())), cursor };
   }
 }

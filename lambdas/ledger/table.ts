@@ -16,7 +16,7 @@ import {
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import { chunks, gathered, sleep, together } from '../runtime/async.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { fault } from '../runtime/log.ts';
+import { fault, passingFault } from '../runtime/log.ts';
 import type { Key } from './keys.ts';
 
 /** The format of every row written. A reader refuses a later one rather than misread it. */
@@ -39,6 +39,8 @@ export type Write<T> = { written: true; row: T } | { written: false; row?: T };
 export interface Companion {
   row: Key;
   replaces?: Row | null;
+  /** Then nothing is written there, and the transaction only needs the row not to exist. */
+  mustBeAbsent?: true;
 }
 
 type Item = Record<string, AttributeValue>;
@@ -62,16 +64,20 @@ function readable<T extends Row>(item: Item): T {
   return unmarshall(item) as T;
 }
 
-const stamped = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: randomBytes(6).toString('base64url') });
+export const newRev = (): string => randomBytes(6).toString('base64url');
 
-const stillIs = (old: Row | null | undefined): object =>
-  old
-    ? { ConditionExpression: 'rev = :rev', ExpressionAttributeValues: toItem({ ':rev': old.rev }) }
-    : {
-        ConditionExpression: 'attribute_not_exists(pk) OR #ttl <= :now',
-        ExpressionAttributeNames: { '#ttl': 'ttl' },
-        ExpressionAttributeValues: toItem({ ':now': Math.floor(Date.now() / 1000) }),
-      };
+const stamped = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: newRev() });
+
+function stillIs(old: Row | null | undefined): object {
+  if (old?.rev) return { ConditionExpression: 'rev = :rev', ExpressionAttributeValues: toItem({ ':rev': old.rev }) };
+  // It has only ever been put, or updated in place.
+  if (old) return { ConditionExpression: 'attribute_exists(pk) AND attribute_not_exists(rev)' };
+  return {
+    ConditionExpression: 'attribute_not_exists(pk) OR #ttl <= :now',
+    ExpressionAttributeNames: { '#ttl': 'ttl' },
+    ExpressionAttributeValues: toItem({ ':now': Math.floor(Date.now() / 1000) }),
+  };
+}
 
 const TRIES = 5;
 const pause = (tries: number): Promise<void> => sleep(Math.random() * 25 * 2 ** tries);
@@ -137,7 +143,7 @@ export class Table {
     const items: Item[] = [];
     let Keys = batch.map(({ pk, sk }) => toItem({ pk, sk }));
     for (let tries = 0; Keys.length > 0; tries++) {
-      if (tries === TRIES) throw fault('KeysLeftUnprocessed');
+      if (tries === TRIES) throw passingFault('KeysLeftUnprocessed');
       if (tries > 0) await pause(tries);
       const reply = await this.#client.send(
         new BatchGetItemCommand({ RequestItems: { [this.name]: { Keys, ConsistentRead: true } } }),
@@ -191,6 +197,11 @@ export class Table {
     await despiteConflicts(() => this.#client.send(new DeleteItemCommand({ TableName: this.name, Key: toItem({ pk, sk }) })));
   }
 
+  async deleteIfUnchanged(old: Row): Promise<void> {
+    const request = { TableName: this.name, Key: toItem({ pk: old.pk, sk: old.sk }), ...stillIs(old) };
+    await conditionally(() => this.#client.send(new DeleteItemCommand(request)).then(() => old));
+  }
+
   /** Replaces a row if it is still the one that was read or, with no `old`, writes it if no live row has its key. */
   async swap<T extends Key>(old: Row | undefined, row: T, companions: Companion[] = []): Promise<Write<T & Row>> {
     const next = stamped(row);
@@ -200,9 +211,11 @@ export class Table {
       ...stillIs(old),
       ReturnValuesOnConditionCheckFailure: 'ALL_OLD' as const,
     };
-    const others = companions.map(({ row, replaces }) => ({
-      Put: { TableName: this.name, Item: toItem(stamped(row)), ...(replaces !== undefined && stillIs(replaces)) },
-    }));
+    const others = companions.map(({ row, replaces, mustBeAbsent }) =>
+      mustBeAbsent
+        ? { ConditionCheck: { TableName: this.name, Key: toItem(row), ConditionExpression: 'attribute_not_exists(pk)' } }
+        : { Put: { TableName: this.name, Item: toItem(stamped(row)), ...(replaces !== undefined && stillIs(replaces)) } },
+    );
     const write = await conditionally(async () => {
       if (others.length > 0) await this.#client.send(new TransactWriteItemsCommand({ TransactItems: [{ Put }, ...others] }));
       else await this.#client.send(new PutItemCommand(Put));
@@ -212,20 +225,21 @@ export class Table {
     return write.row?.rev === next.rev ? { written: true, row: next } : write;
   }
 
-  /** Applies `edit` to the latest row until that sticks. An edit that returns nothing writes nothing. */
+  /** Applies `edit` to the latest row until that sticks. An edit that returns nothing writes nothing. `companions` are unconditional. */
   async edit<T extends Key>(
     start: (T & Row) | undefined,
     edit: (row: (T & Row) | undefined) => T | undefined,
+    companions?: (old: (T & Row) | undefined, next: T) => Companion[],
   ): Promise<(T & Row) | undefined> {
     let row = start;
     for (let tries = 0; tries < 4 * TRIES; tries++) {
       const next = edit(row);
       if (!next) return row;
-      const write = await this.swap(row, next);
+      const write = await this.swap(row, next, companions?.(row, next));
       if (write.written) return write.row;
       row = write.row;
     }
-    throw fault('RowTooContended');
+    throw passingFault('RowTooContended');
   }
 
   /** Sets attributes in place, and gives the row as it then stands. */

@@ -6,7 +6,12 @@ import { count } from '../runtime/metrics.ts';
 
 const GONE: Status[] = ['sent', 'delivered', 'bounced', 'complained'];
 
-const BY_STATUS: Partial<Record<Status, CountName>> = { skipped: 'Skipped', failed: 'Failed', bounced: 'Bounced' };
+const BY_STATUS: Partial<Record<Status, CountName>> = {
+  skipped: 'Skipped',
+  failed: 'Failed',
+  unconfirmed: 'Failed',
+  bounced: 'Bounced',
+};
 
 const BY_REASON: Record<string, CountName> = {
   hard_bounce: 'HardBounces',

@@ -1,5 +1,5 @@
-import { type Class, isBulk } from '../contract/classes.ts';
-import { MINUTE, SECOND } from '../contract/time.ts';
+import type { Class } from '../contract/classes.ts';
+import { SECOND } from '../contract/time.ts';
 
 /** The SES account as sweep last saw it. */
 export interface Quota {
@@ -30,20 +30,3 @@ export const dailyRoom = (quota: Quota, klass: Class): number =>
  */
 export const roomUntil = (quota: Quota, klass: Class): number =>
   quota.measuredAt + (dailyRoom(quota, klass) / quota.rate - 1) * SECOND;
-
-/** A lane's run of calls that told us nothing, or could not connect. */
-export interface LaneHealth {
-  failures: number;
-  /** When a notification last asked for a probe, and when sweep last had one accepted. */
-  probeWantedAt?: number;
-  probedAt?: number;
-  /** A mail that SES accepted, whose receipt sweep will look for. */
-  sample?: { id: string; at: number };
-  /** When sweep last looked whether a mail had had a receipt, and what it found. */
-  checked?: { at: number; heard: boolean };
-}
-
-/** Bulk mail whose trial call is left in doubt may never go, so it is seldom spent on one while another provider works. */
-export const trialInterval = (klass: Class, hasSpare: boolean): number => (isBulk(klass) && hasSpare ? 15 * MINUTE : 10 * SECOND);
-
-export const isFailing = (health: LaneHealth): boolean => health.failures >= 5;

@@ -32,6 +32,6 @@ export function newNotification(type: Type, channel: Channel, origin: Origin, fi
     decisions: [],
   };
   if (until <= now) return notification;
-  const waiting = { ...notification, notBefore: until, parked: mayHold(until - now, 0) ? undefined : (true as const) };
+  const waiting = { ...notification, notBefore: until, parked: mayHold(until - now) ? undefined : (true as const) };
   return withRuling(waiting, { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until }, now);
 }

@@ -1,4 +1,4 @@
-import type { Inputs } from '../contract/notification.ts';
+import type { Inputs, Notification, Status } from '../contract/notification.ts';
 
 type PauseReason = 'operator' | 'unsubscribe_rate' | 'bounce_rate' | 'complaint_rate';
 
@@ -26,6 +26,18 @@ export interface Reactions {
 type Week = Pick<Reactions, 'sent' | 'unsubscribed'>;
 
 export const NO_REACTIONS: Reactions = { sent: 0, unsubscribed: 0, bounced: 0, complained: 0 };
+
+/** A call lasts a moment, and counting it would cost a write for each mail. */
+export const countedAs = (status: Status): Status => (status === 'sending' ? 'ready' : status);
+
+/** As in SES's own reckoning, mail that its suppression list stopped is no bounce or complaint. */
+export function reactionsTo(mail: Notification | undefined): Omit<Reactions, 'unsubscribed'> {
+  // The rates that pause a campaign are mail's, and other channels would only dilute them.
+  if (mail?.channel !== 'email') return { sent: 0, bounced: 0, complained: 0 };
+  const has = (kind: string): number => Number(mail.receipts.some((receipt) => receipt.kind === kind && !receipt.listed));
+  const gone = mail.receipts.length > 0 || mail.attempts.some(({ outcome }) => outcome === 'accepted');
+  return { sent: Number(gone), bounced: has('hard_bounce'), complained: has('complaint') };
+}
 
 const LEAST_BASELINE = 1000;
 /** Stands in for a week with too little mail. It is on the high side, so that a first campaign stops only if it is clearly bad. */

@@ -1,11 +1,9 @@
 import { channelsOf, type Type } from '../catalog/compiled.ts';
 import type { Content, Inputs, Ruling } from '../contract/notification.ts';
+import { awaitBacklog, doubtsOf, judgeDoubt, lastCalledAt, stepAfter } from './doubt.ts';
 import type { Facts } from './facts.ts';
 import { pinnedTo } from './route.ts';
 import { RULES } from './rules.ts';
-import { sinceRetry } from './status.ts';
-import { givingUp } from './transitions.ts';
-import { judgeUnknown } from './unknown.ts';
 
 /** `rulings` are what let the mail through, for the evidence. */
 export type Go = { type: Type; content: Content; to: string; rulings: Ruling[] };
@@ -14,29 +12,24 @@ export type Verdict = { kind: 'rule'; ruling: Ruling } | { kind: 'wait'; until: 
 
 /** Decides the next step for an open notification that is due. */
 export function decide(facts: Facts): Verdict {
-  const { notification, type, content, probe, now } = facts;
+  const { notification, type, content, now } = facts;
   const rule = (ruling: Ruling): Verdict => ({ kind: 'rule', ruling });
-  if (now >= notification.expiresAt || !content) return rule(givingUp(notification, 'expired'));
+  if (now >= notification.expiresAt || !content) return rule({ verdict: 'failed', reason: 'expired' });
   if (!type || !channelsOf(type).includes(notification.channel)) return rule({ verdict: 'failed', reason: 'type_removed' });
 
   const rulings: Ruling[] = [];
-  const { attempts } = sinceRetry(notification);
-  const last = attempts.at(-1);
-  if (last?.outcome === 'unknown') {
-    const step = type.channels[notification.channel]?.retries[attempts.length - 1] ?? 0;
-    const isSafe = pinnedTo(notification, now) === last.provider;
-    const verdict = judgeUnknown({
-      class: notification.class,
-      provider: last.provider,
-      isSafe,
-      attemptAt: last.at,
-      step,
-      probe,
-      now,
-    });
+  const doubt = doubtsOf(notification).at(-1);
+  if (doubt) {
+    const { canBeWitnessed = false, witness, backlog } = facts;
+    const step = stepAfter(doubt, notification, type.channels[notification.channel]?.retries ?? []);
+    const dropsRepeats = pinnedTo(notification, now) === doubt.provider;
+    const at = dropsRepeats ? doubt.at : lastCalledAt(doubt);
+    const verdict = judgeDoubt({ class: notification.class, at, step, dropsRepeats, canBeWitnessed, witness }, now);
     if (verdict.kind === 'wait') return verdict;
+    const wait = backlog && !dropsRepeats ? awaitBacklog(notification, backlog, now) : undefined;
+    if (wait) return rule(wait);
     if (verdict.kind === 'unconfirmed') return rule({ verdict: 'unconfirmed', detail: verdict.why });
-    rulings.push({ verdict: 'send_again', detail: verdict.why });
+    if (doubt === notification.attempts.at(-1)) rulings.push({ verdict: 'send_again', detail: verdict.why });
   }
 
   // Only what is bound for a digest gets past the rules with no address.

@@ -3,7 +3,7 @@ import { isOpen } from './status.ts';
 import { withRuling } from './transitions.ts';
 
 /** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
-export const isErasedBy = ({ happenedAt }: Notification, erasedAt: number | undefined): boolean =>
+export const isErasedBy = ({ happenedAt }: Pick<Notification, 'happenedAt'>, erasedAt: number | undefined): boolean =>
   erasedAt !== undefined && happenedAt <= erasedAt;
 
 /** Keeps the id, which is a hash, so that a repeat of the event is still a duplicate. */

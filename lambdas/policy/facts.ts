@@ -2,10 +2,11 @@ import type { Type } from '../catalog/compiled.ts';
 import type { Device } from '../contract/device.ts';
 import type { Content, Notification } from '../contract/notification.ts';
 import type { Campaign } from './campaign.ts';
+import type { Backlog, Witness } from './doubt.ts';
+import type { LoopCounts } from './loop-counts.ts';
 import type { PreferenceSet } from './preferences.ts';
 import type { Slot } from './slots.ts';
 import type { Suppression } from './suppression.ts';
-import type { Probe } from './unknown.ts';
 
 /** What the ledger says around a notification. All of it is read at send time. */
 export interface Circumstances {
@@ -18,6 +19,7 @@ export interface Circumstances {
   suppression?: Suppression;
   preferences: PreferenceSet;
   slots: Slot[];
+  loops: LoopCounts;
   /** The user's, on the notification's channel. */
   devices: Device[];
 }
@@ -28,7 +30,12 @@ export interface Facts extends Circumstances {
   type?: Type;
   /** With the profile's fields filled in. Absent once it has expired. */
   content?: Content;
-  probe?: Probe;
+  /** The same for two messages that say the same. */
+  fingerprint?: string;
+  /** These three are about the latest attempt in doubt. */
+  canBeWitnessed?: boolean;
+  witness?: Witness;
+  backlog?: Backlog;
   /** The address, or else the id of the device or of the inbox's user. */
   to?: string;
   device?: Device;

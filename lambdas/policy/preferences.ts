@@ -1,6 +1,5 @@
 import type { Topic } from '../catalog/compiled.ts';
 import type { DailyWindow } from '../contract/clock.ts';
-import type { ImportOutcome } from '../contract/imports.ts';
 import type { Channel } from '../contract/notification.ts';
 
 /** Stands for the topic in a choice about a whole channel. No topic can have this name. */
@@ -13,11 +12,18 @@ export interface Choice {
 }
 
 /** An imported choice is always an opt-out. With no date its `at` is 0, so that any choice made here is newer. */
-export type MadeChoice = Choice & { at: number; of?: string; imported?: true };
+export interface MadeChoice extends Choice {
+  at: number;
+  imported?: true;
+  /** At an address: it is a copy of this user's choice. */
+  of?: string;
+  /** The copy holds only for mail that names no user. */
+  onlyWithoutUser?: true;
+}
 
 /** What one user, or one address, has chosen. */
 export interface Preferences {
-  /** An address also holds copies of its users' opt-outs, each with `of` naming the user. It never holds their opt-ins. */
+  /** An address also holds copies of its users' choices. `bindingAt` says which of them count. */
   choices: MadeChoice[];
   timeZone?: string;
   quietHours?: DailyWindow;
@@ -29,6 +35,17 @@ export interface PreferenceChange {
   timeZone?: string | null;
   quietHours?: DailyWindow | null;
 }
+
+export interface Author {
+  /** An IAM principal, or `user`. */
+  by: string;
+  via: 'api' | 'import' | 'one_click' | 'unsubscribe_page' | 'preference_page';
+  userId?: string;
+  /** The mail whose link was followed. */
+  mail?: { notificationId: string; isMarketing: boolean; campaignKey?: string; round?: number };
+}
+
+export type HistoryEntry = Author & { at: number; change: PreferenceChange; optedOut: boolean };
 
 /** The user's and then the address's. */
 export type PreferenceSet = (Preferences | undefined)[];
@@ -79,38 +96,53 @@ const isAbout =
   (other: Choice): boolean =>
     other.topic === topic && other.channel === channel;
 
-/** The part of a change that is not already so: for `owner`, whose preferences come first in `set`, and at their addresses. */
-export function newsIn(change: PreferenceChange, owner: string, set: PreferenceSet): PreferenceChange {
-  const [own, ...addresses] = set;
+/** The choices at an address that hold for a mail. A copy of an opt-in holds for none: it only tells an import that it has lost. */
+export function bindingAt(address: Preferences | undefined, mailNamesUser: boolean): Preferences | undefined {
+  const binds = ({ of, on, onlyWithoutUser }: MadeChoice): boolean => !of || (!on && !(onlyWithoutUser && mailNamesUser));
+  return address && { ...address, choices: address.choices.filter(binds) };
+}
+
+/** The part of a change that is not already so. The chooser's own preferences come first in `set`. `linked` are those of a link's address. */
+export function newsIn(change: PreferenceChange, set: PreferenceSet, linked?: PreferenceSet): PreferenceChange {
+  const [own] = set;
   const differs = <Name extends 'timeZone' | 'quietHours'>(name: Name): PreferenceChange[Name] =>
     JSON.stringify(change[name]) === JSON.stringify(own?.[name] ?? null) ? undefined : change[name];
   const isNews = (choice: Choice): boolean =>
-    [[own], set]
+    [[own], set, ...(linked && !choice.on ? [linked] : [])]
       .map((some) => latestChoice(some, choice.topic, choice.channel))
-      .some((latest) => latest?.on !== choice.on || latest.imported) ||
-    addresses.some((address) => hasCopy(address, owner, choice) === choice.on);
+      .some((latest) => latest?.on !== choice.on || latest.imported);
   return { choices: change.choices.filter(isNews), timeZone: differs('timeZone'), quietHours: differs('quietHours') };
 }
 
-const hasCopy = (address: Preferences | undefined, owner: string, choice: Choice): boolean =>
-  address?.choices.some((copy) => copy.of === owner && isAbout(choice)(copy)) ?? false;
-
-/** Whether a user has opted out of something that the address does not yet know of. */
-export const lacksCopies = ([own, address]: PreferenceSet, owner: string): boolean =>
-  own?.choices.some((choice) => !choice.on && !hasCopy(address, owner, choice)) ?? false;
-
-/** An address's choices, with this user's present opt-outs and no others of theirs. One user can never lift another's. */
-export const withCopies = (address: Preferences | undefined, owner: string, own: Preferences): Preferences['choices'] => [
-  ...(address?.choices ?? []).filter(({ of }) => of !== owner),
-  ...own.choices.filter(({ on }) => !on).map((choice) => ({ ...choice, of: owner })),
-];
+/**
+ * An address's choices, with its copies of one user's brought up to date. One user can never lift another's.
+ * `forAll` are opt-outs that hold there whoever is written to, until the user opts in again. The rest are copied only while
+ * the address `isTheirs`, and then hold only for mail that names no user.
+ */
+export function withCopies(
+  address: Preferences | undefined,
+  owner: string,
+  { choices: own }: Preferences,
+  { forAll, isTheirs }: { forAll: Choice[]; isTheirs: boolean },
+): MadeChoice[] {
+  const { choices = [] } = address ?? {};
+  const stands = (copy: MadeChoice): boolean =>
+    own.some((choice) => !choice.on && isAbout(copy)(choice)) &&
+    !own.some((choice) => choice.on && isAbout(copy)(choice) && choice.at > copy.at);
+  const earlier = choices.filter((copy) => copy.of === owner && !copy.on && !copy.onlyWithoutUser && !forAll.some(isAbout(copy)));
+  const wide = [...earlier, ...own.filter((choice) => !choice.on && forAll.some(isAbout(choice)))].filter(stands);
+  const narrow = own
+    .filter((choice) => isTheirs && !wide.some((copy) => isAbout(choice)(copy) && copy.at === choice.at))
+    .map((choice): MadeChoice => (choice.on ? choice : { ...choice, onlyWithoutUser: true }));
+  return [...choices.filter(({ of }) => of !== owner), ...[...wide, ...narrow].map((choice) => ({ ...choice, of: owner }))];
+}
 
 export function changed(
   old: Preferences | undefined,
   { choices, timeZone, quietHours }: PreferenceChange,
   now: number,
 ): Preferences {
-  const kept = (old?.choices ?? []).filter((choice) => !choices.some(isAbout(choice)));
+  const kept = (old?.choices ?? []).filter((choice) => choice.of || !choices.some(isAbout(choice)));
   return {
     choices: [...kept, ...choices.map((choice) => ({ ...choice, at: now }))],
     timeZone: timeZone === undefined ? old?.timeZone : (timeZone ?? undefined),
@@ -118,13 +150,18 @@ export function changed(
   };
 }
 
-/** An imported opt-out stands beside the choices made here. It replaces only an earlier import's. */
-export function withImported(old: Preferences | undefined, optOut: MadeChoice): { outcome: ImportOutcome; next: Preferences } {
+/** Whether a newer opt-in keeps some mail going, in spite of an imported opt-out. */
+export const isBeatenBy = (optOut: MadeChoice, choices: MadeChoice[]): boolean =>
+  choices.some(
+    ({ on, at, topic, channel }) =>
+      on && at > optOut.at && channel === optOut.channel && [topic, EVERY_TOPIC].includes(optOut.topic),
+  );
+
+/** An imported opt-out stands beside the choices made here, and replaces only an earlier import's. Gives nothing if it adds nothing. */
+export function withImported(old: Preferences | undefined, optOut: MadeChoice): Preferences | undefined {
   const { choices = [], timeZone, quietHours } = old ?? {};
   const rivals = choices.filter((choice) => !choice.of && isAbout(optOut)(choice));
-  const same = { choices, timeZone, quietHours };
-  if (rivals.some(({ on, at }) => on && at > optOut.at)) return { outcome: 'superseded', next: same };
-  if (rivals.some(({ on, at }) => !on && at >= optOut.at)) return { outcome: 'unchanged', next: same };
+  if (rivals.some(({ on, at }) => (on ? at > optOut.at : at >= optOut.at))) return undefined;
   const kept = choices.filter((choice) => !(choice.imported && rivals.includes(choice)));
-  return { outcome: 'imported', next: { ...same, choices: [...kept, { ...optOut, imported: true }] } };
+  return { choices: [...kept, { ...optOut, imported: true }], timeZone, quietHours };
 }

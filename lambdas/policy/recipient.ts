@@ -1,3 +1,4 @@
+import { type Channel, type Content, type DigestItem, usesPhone } from '../contract/notification.ts';
 import type { Profile, User } from '../contract/user.ts';
 import { type PreferenceSet, settingOf } from './preferences.ts';
 
@@ -10,4 +11,15 @@ export function recipientOf(
 ): User & { time_zone: string } {
   const user = { ...profile, ...inline };
   return { ...user, time_zone: settingOf(preferences, 'timeZone') ?? user.time_zone ?? defaultZone };
+}
+
+/**
+ * A digest takes its recipient from its newest item. All its items are for one address, but some may have had it from
+ * the profile, which can change, so one that names it is heeded.
+ */
+export function digestContent(items: DigestItem[], channel: Channel): Content | undefined {
+  const [newest] = items;
+  const field = usesPhone(channel) ? 'phone' : 'email';
+  const address = items.find(({ user }) => user[field])?.user[field];
+  return newest && address ? { ...newest, user: { ...newest.user, [field]: address } } : newest;
 }

@@ -3,13 +3,12 @@ import { type Class, isBulk } from '../contract/classes.ts';
 import type { Attempt, Notification, SendOutcome } from '../contract/notification.ts';
 import { traitsOf } from '../contract/providers.ts';
 import { HOUR, MINUTE } from '../contract/time.ts';
+import { doubtsOf } from './doubt.ts';
 import { sinceRetry } from './status.ts';
 
 /** The first attempt that may have gone, if its provider would still know a repeat of it. */
 export const repeatable = (notification: Notification, now: number): Attempt | undefined =>
-  sinceRetry(notification).attempts.find(
-    ({ outcome, provider, at }) => outcome === 'unknown' && now - at < (traitsOf(provider).idempotentFor ?? 0),
-  );
+  doubtsOf(notification).find(({ provider, at }) => now - at < (traitsOf(provider).idempotentFor ?? 0));
 
 /** Asking that provider again risks no duplicate, so no other is asked for as long as the class can wait. */
 export function pinnedTo(notification: Notification, now: number): string | undefined {

@@ -1,4 +1,4 @@
-import type { Type } from '../catalog/compiled.ts';
+import { namesOf, type Type } from '../catalog/compiled.ts';
 import { isAllowed, USER_PREFIX } from '../contract/allowed.ts';
 import { formatWindow } from '../contract/clock.ts';
 import { hash } from '../contract/hash.ts';
@@ -6,14 +6,15 @@ import { HOOK_PREFIX } from '../contract/lanes.ts';
 import { type Inputs, type Ruling, type SkipReason, usesPhone } from '../contract/notification.ts';
 import { countryOf } from '../contract/phone.ts';
 import { iso, MINUTE } from '../contract/time.ts';
+import { doubtsOf } from './doubt.ts';
 import type { Facts } from './facts.ts';
 import { notNeeded } from './fallback.ts';
 import { quietUntil } from './local-time.ts';
+import { loopHold } from './loop-counts.ts';
 import { settingOf, subscriptionTo } from './preferences.ts';
-import { LOOP_WINDOW, othersWithin, slotFor } from './slots.ts';
-import { sinceRetry } from './status.ts';
+import { othersWithin, slotFor } from './slots.ts';
+import { spentAttempts } from './status.ts';
 import { blockingCause } from './suppression.ts';
-import { givingUp } from './transitions.ts';
 
 /** A rule objects, passes and says what it looked at, or has nothing to do with the notification. */
 type Rule = (facts: Facts & { type: Type }) => Ruling | undefined;
@@ -29,6 +30,10 @@ const notCancelled: Rule = ({ notification: { eventId, happenedAt }, cancelledAt
     ? skip('cancelled', { replaced_by: newest.id }, 'replaced')
     : undefined;
 };
+
+/** Only an approval or a retry can bring a notification here before its time. What holds today must not skip it. */
+const onTime: Rule = ({ notification: { notBefore = 0 }, now }) =>
+  now < notBefore ? { verdict: 'deferred', reason: 'scheduled', until: notBefore } : undefined;
 
 const needed: Rule = ({ others }) => others && notNeeded(others);
 
@@ -58,10 +63,10 @@ const allowed: Rule = (facts) => {
     : skip('not_allowed', { country }, 'country');
 };
 
-function suppressionOf({ notification, suppression, device }: Facts): Ruling | undefined {
+function suppressionOf({ notification, suppression, device, now }: Facts): Ruling | undefined {
   if (device?.blocked) return skip('suppressed', { code: device.blocked }, 'invalid_token');
-  const cause = blockingCause(suppression, notification.class);
-  return cause && skip('suppressed', { suppressed_at: suppression && iso(suppression.createdAt) }, cause);
+  const cause = blockingCause(suppression, notification.class, now);
+  return cause ? skip('suppressed', { suppressed_at: suppression && iso(suppression.createdAt) }, cause) : undefined;
 }
 
 const notSuppressed: Rule = (facts) => (hasOtherWay(facts) ? undefined : suppressionOf(facts));
@@ -79,13 +84,9 @@ const subscribed: Rule = (facts) => {
 };
 
 const withinRetries: Rule = ({ notification, type }) =>
-  sinceRetry(notification).attempts.length > (type.channels[notification.channel]?.retries.length ?? 0)
-    ? givingUp(notification, 'retries_exhausted')
+  spentAttempts(notification) > (type.channels[notification.channel]?.retries.length ?? 0)
+    ? { verdict: 'failed', reason: 'retries_exhausted' }
     : undefined;
-
-/** Only an approval or a retry can bring a notification here before its time. */
-const onTime: Rule = ({ notification: { notBefore = 0 }, now }) =>
-  now < notBefore ? { verdict: 'deferred', reason: 'scheduled', until: notBefore } : undefined;
 
 const campaignRunning: Rule = ({ campaign, notification, now }) => {
   if (campaign?.status !== 'paused' || (notification.class === 'security' && campaign.reason !== 'operator')) return undefined;
@@ -93,8 +94,10 @@ const campaignRunning: Rule = ({ campaign, notification, now }) => {
 };
 
 const underCap: Rule = ({ type: { cap, feeds }, slots, notification, now }) => {
-  if (!cap) return undefined;
   const into = feeds?.[notification.channel] && !notification.parent;
+  if (!cap || (cap.onlyOverflows && !into)) return undefined;
+  // A message that may have gone has its place in the count already.
+  if (doubtsOf(notification).some(({ at }) => at > now - cap.per)) return undefined;
   const inputs = {
     cap: cap.limit,
     cap_seconds: cap.per / 1000,
@@ -135,34 +138,24 @@ const notRepeated: Rule = ({ type, slots, notification, now }) => {
   if (!type.repeatWindow) return undefined;
   const { campaign, event } = slotFor(notification, '', now);
   const last = othersWithin(slots, notification, type.repeatWindow, now).findLast(
-    (slot) => slot.type === type.name && slot.campaign === campaign && slot.event !== event,
+    (slot) => namesOf(type).includes(slot.type) && slot.campaign === campaign && slot.event !== event,
   );
   const inputs = { repeat_seconds: type.repeatWindow / 1000, last_sent_at: last && iso(last.at) };
   return last ? skip('repeat_window', inputs) : pass(inputs);
 };
 
-const notLooping: Rule = ({ type, slots, notification, now }) => {
-  const sent = othersWithin(slots, notification, LOOP_WINDOW, now).filter((slot) => slot.type === type.name).length;
-  if (!type.loopLimit || sent < type.loopLimit || notification.decisions.some(({ verdict }) => verdict === 'approved'))
-    return undefined;
-  return {
-    verdict: 'held',
-    reason: 'loop_guard',
-    detail: 'loop_limit',
-    inputs: { loop_limit: type.loopLimit, sent_this_hour: sent },
-  };
-};
+const notLooping: Rule = (facts) => loopHold(facts.loops, facts, facts.now);
 
 /** The first rule that objects decides. */
 export const RULES: Rule[] = [
   notCancelled,
+  onTime,
   needed,
   reachable,
   allowed,
   notSuppressed,
   subscribed,
   withinRetries,
-  onTime,
   campaignRunning,
   notForDigest,
   awake,

@@ -1,9 +1,8 @@
-import type { CompiledCatalog, Type } from '../catalog/compiled.ts';
+import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
 import { hash } from '../contract/hash.ts';
 import type { Notification } from '../contract/notification.ts';
-import { HOUR } from '../contract/time.ts';
 
-/** One mail that has gone to a user, or may have. Caps, repeat windows and the loop guard all count these. */
+/** One mail that has gone to a user, or may have. Caps and repeat windows count these. */
 export interface Slot {
   /** The end of the notification's id. */
   id: string;
@@ -17,7 +16,10 @@ export interface Slot {
   event: string;
 }
 
-export const LOOP_WINDOW = HOUR;
+/** Kept beyond the highest cap, since a slot whose call is under way may be given back. */
+const SPARE = 20;
+/** One is needed for each type and campaign. */
+const MOST_FOR_REPEATS = 200;
 
 /** Types of one class share their slots. Digests keep theirs apart, since they do not count towards the cap that fills them. */
 export const poolOf = (type: Type): string => (type.when === undefined ? type.class : 'digests');
@@ -25,20 +27,27 @@ export const poolOf = (type: Type): string => (type.when === undefined ? type.cl
 const sharingWith = (catalog: CompiledCatalog, type: Type): Type[] =>
   catalog.types.filter((other) => catalog.types.includes(type) && poolOf(other) === poolOf(type));
 
-/** How long any rule of the pool looks back. Zero if none does, and then no slot is taken. */
+/** How long any cap or repeat window of the pool looks back. */
 export const slotLife = (catalog: CompiledCatalog, type: Type): number =>
-  Math.max(
-    0,
-    ...sharingWith(catalog, type).flatMap(({ cap, repeatWindow = 0, loopLimit }) => [
-      cap?.per ?? 0,
-      repeatWindow,
-      loopLimit ? LOOP_WINDOW : 0,
-    ]),
-  );
+  Math.max(0, ...sharingWith(catalog, type).flatMap(({ cap, repeatWindow = 0 }) => [cap?.per ?? 0, repeatWindow]));
 
-/** Whether a slot that was taken and never used could make a mail be skipped. The loop guard would only hold one a send sooner. */
-export const slotsCanSkip = (catalog: CompiledCatalog, type: Type): boolean =>
-  sharingWith(catalog, type).some(({ cap, repeatWindow }) => cap || repeatWindow);
+const highestCap = (catalog: CompiledCatalog, type: Type): number =>
+  Math.max(0, ...sharingWith(catalog, type).map(({ cap }) => cap?.limit ?? 0));
+
+/** A cap counts the whole class's mail, and a repeat window only its own type's. */
+export const takesSlot = (catalog: CompiledCatalog, type: Type): boolean =>
+  type.repeatWindow !== undefined || highestCap(catalog, type) > 0;
+
+/** Only the slots that could still change a verdict, so that the row does not grow with a user's traffic. */
+export function slotsNeeded(slots: Slot[], catalog: CompiledCatalog, type: Type, now: number): Slot[] {
+  const since = now - slotLife(catalog, type);
+  const live = slots.filter(({ at }) => at > since);
+  const messageOf = (slot: Slot): string => slot.of ?? slot.id;
+  const forCaps = [...new Set(live.map(messageOf).reverse())].slice(0, highestCap(catalog, type) + SPARE);
+  const forRepeats = live.filter((slot) => slot.at > now - (typeNamed(catalog, slot.type)?.repeatWindow ?? 0));
+  const kept = new Set([...forCaps, ...forRepeats.slice(-MOST_FOR_REPEATS).map(messageOf)]);
+  return live.filter((slot) => kept.has(messageOf(slot)));
+}
 
 export const slotFor = ({ id, parent, type, campaign, dedupKey }: Notification, attempt: string, at: number): Slot => ({
   id: id.slice(-12),

@@ -33,8 +33,31 @@ export function sinceRetry(story: Story): Story {
   return { attempts, receipts, decisions: story.decisions.slice(index) };
 }
 
+const NOT_ARRIVED: ReceiptKind[] = ['hard_bounce', 'soft_bounce', 'rejected', 'opted_out'];
+
+/** Whether any attempt, even one before a retry, may have reached the recipient. */
+export const mayHaveGone = ({ attempts, receipts }: Story): boolean =>
+  attempts.some(
+    ({ id, outcome }) =>
+      outcome !== 'retry' &&
+      outcome !== 'rejected' &&
+      !receipts.some(({ attempt, kind }) => attempt === id && NOT_ARRIVED.includes(kind)),
+  );
+
+/** A server can take a mail, and only then find that the mailbox is full. */
+function withoutFalseDeliveries(story: Story): Story {
+  const failed = story.receipts.filter((receipt) => receipt.failed).map(({ attempt }) => attempt);
+  return { ...story, receipts: story.receipts.filter(({ attempt, kind }) => kind !== 'delivered' || !failed.includes(attempt)) };
+}
+
 /** Status is never set, only derived: the order and repeats of outcomes and receipts cannot change it. */
 export function standingOf(story: Story): Standing {
+  const { status, reason } = standingSinceRetry(withoutFalseDeliveries(story));
+  const saysUnsent = status === 'skipped' || status === 'failed';
+  return { status: saysUnsent && mayHaveGone(story) ? 'unconfirmed' : status, reason };
+}
+
+function standingSinceRetry(story: Story): Standing {
   const { attempts, receipts, decisions } = sinceRetry(story);
   const reported = RECEIPT_RANKS.find(([kind]) => receipts.some((receipt) => receipt.kind === kind));
   if (reported) return reported[1];
@@ -42,7 +65,7 @@ export function standingOf(story: Story): Standing {
 
   for (const status of ['skipped', 'unconfirmed', 'failed'] as const) {
     const closing = decisions.find((decision) => decision.verdict === status);
-    if (closing) return { status, reason: closing.reason };
+    if (closing) return { status, reason: closing.reason ?? closing.detail };
   }
 
   const last = attempts.at(-1);
@@ -58,3 +81,6 @@ export function standingOf(story: Story): Standing {
 
 export const isOpen = (notification: Notification): boolean =>
   OPEN_STATUSES.some((open) => open === standingOf(notification).status);
+
+/** The attempts that count against the type's retries. */
+export const spentAttempts = (story: Story): number => sinceRetry(story).attempts.filter(({ outage }) => !outage).length;

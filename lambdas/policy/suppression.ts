@@ -1,5 +1,6 @@
 import { type Class, isBulk } from '../contract/classes.ts';
 import type { ImportOutcome } from '../contract/imports.ts';
+import { isBouncing, type SoftBounces, withBounce, withDelivery } from './soft-bounces.ts';
 
 /** Widest first. */
 const CAUSES = ['hard_bounce', 'opted_out', 'manual', 'complaint', 'bulk_complaint'] as const;
@@ -8,6 +9,8 @@ export type SuppressionCause = (typeof CAUSES)[number];
 /** Outlives its removal, with no causes, so that a replayed receipt cannot bring it back. */
 export interface Suppression {
   causes: SuppressionCause[];
+  /** These make a cause of their own, which comes and goes. */
+  softBounces?: SoftBounces;
   createdAt: number;
   removedAt?: number;
   /** Every letter case seen, since SES's own list is case-sensitive. Empty once removed. */
@@ -27,13 +30,19 @@ export interface Grounds {
 
 const REMEMBERED = 20;
 
-export const widestCause = (suppression: Suppression | undefined): SuppressionCause | undefined =>
-  CAUSES.find((cause) => suppression?.causes.includes(cause));
+const adding = <T>(list: T[] = [], item?: T): T[] =>
+  item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
 
-export function blockingCause(suppression: Suppression | undefined, klass: Class): SuppressionCause | undefined {
-  const cause = widestCause(suppression);
+/** Nothing if the address is not suppressed. */
+export function widestCause(suppression: Suppression | undefined, now: number): SuppressionCause | 'soft_bounces' | undefined {
+  const lasting = CAUSES.find((cause) => suppression?.causes.includes(cause));
+  return lasting ?? (isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined);
+}
+
+export function blockingCause(suppression: Suppression | undefined, klass: Class, now: number): string | undefined {
+  const cause = widestCause(suppression, now);
   if (cause === 'complaint' && klass === 'security') return undefined;
-  if (cause === 'bulk_complaint' && !isBulk(klass)) return undefined;
+  if ((cause === 'bulk_complaint' || cause === 'soft_bounces') && !isBulk(klass)) return undefined;
   return cause;
 }
 
@@ -43,8 +52,6 @@ export function suppressed(
   now: number,
 ): Suppression | undefined {
   if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0))) return old;
-  const adding = <T>(list: T[] = [], item?: T): T[] =>
-    item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
   return {
     ...old,
     causes: adding(old?.causes, cause),
@@ -52,6 +59,24 @@ export function suppressed(
     spellings: old?.erased ? [] : adding(old?.spellings, address),
     seen: adding(old?.seen, receipt?.id),
   };
+}
+
+/** `mail` stands for the mail that the receipt is about. The address itself is stored only once it is suppressed. */
+export function softlyBounced(
+  old: Suppression | undefined,
+  { address, mail, at, hasFailed }: { address: string; mail: string; at: number; hasFailed: boolean },
+  now: number,
+): Suppression | undefined {
+  if (at < (old?.removedAt ?? 0)) return old;
+  const softBounces = withBounce(old?.softBounces, mail, at, hasFailed);
+  const next = { causes: [], spellings: [], seen: [], createdAt: now, ...old, softBounces };
+  if (widestCause(old, now) || !widestCause(next, now)) return next;
+  return { ...next, createdAt: now, spellings: next.erased ? [] : adding(next.spellings, address) };
+}
+
+export function deliveredTo(old: Suppression | undefined, mail: string, at: number): Suppression | undefined {
+  const softBounces = old?.softBounces && withDelivery(old.softBounces, mail, at);
+  return old && softBounces !== old.softBounces ? { ...old, softBounces } : old;
 }
 
 /** Grounds with no date count as older than any removal. */

@@ -3,7 +3,7 @@ import { addressHash, maskAddress } from '../contract/address.ts';
 import { type Attempt, LEASE_SECONDS, type Notification, type Ruling, type SendOutcome } from '../contract/notification.ts';
 import type { Receipt } from '../contract/receipt.ts';
 import { SECOND } from '../contract/time.ts';
-import { sinceRetry } from './status.ts';
+import { mayHaveGone, spentAttempts } from './status.ts';
 import { backoff, type Moment, waitOut } from './waits.ts';
 
 export const withAddress = (notification: Notification, address: string | undefined): Notification =>
@@ -27,13 +27,6 @@ export function withRuling(notification: Notification, ruling: Ruling, now: numb
   if (ruling.verdict === 'held') return { ...next, dueAt: next.expiresAt, parked: true };
   return ruling.verdict === 'deferred' ? waitingUntil(next, ruling.until) : next;
 }
-
-export const mayHaveGone = ({ attempts }: Notification): boolean =>
-  attempts.some(({ outcome }) => outcome === 'unknown' || outcome === 'accepted');
-
-/** Giving up on a mail that may have gone is not a failure that we can vouch for. */
-export const givingUp = (notification: Notification, reason: 'expired' | 'retries_exhausted'): Ruling =>
-  mayHaveGone(notification) ? { verdict: 'unconfirmed', detail: reason } : { verdict: 'failed', reason };
 
 export const withAttempt = (notification: Notification, attempt: Attempt): Notification => ({
   ...notification,
@@ -84,27 +77,46 @@ export function withOutcome(
     );
 
   // An unknown outcome is looked at again when the lease ends, by which time a receipt has usually settled it.
-  const recorded = amend(notification, attemptId, { outcome: outcome.kind, code: outcome.code });
+  const blocked = outcome.kind === 'rejected' && outcome.blocks ? true : undefined;
+  const recorded = amend(notification, attemptId, { outcome: outcome.kind, code: outcome.code, blocked });
+  if (outcome.kind === 'rejected' && mayHaveGone(recorded))
+    return withRuling(recorded, { verdict: 'unconfirmed', detail: 'provider_rejected' }, moment.now);
   if (outcome.kind !== 'retry') return recorded;
-  const step = retries[sinceRetry(recorded).attempts.length - 1];
-  return withRuling(
-    recorded,
-    step === undefined ? givingUp(recorded, 'retries_exhausted') : notSooner(backoff(step, moment)),
-    moment.now,
-  );
+  const step = retries[spentAttempts(recorded) - 1];
+  const ruling: Ruling =
+    step === undefined ? { verdict: 'failed', reason: 'retries_exhausted' } : notSooner(backoff(step, moment));
+  return withRuling(recorded, ruling, moment.now);
+}
+
+/**
+ * For a call that failed while its provider failed for everyone, which spends no attempt.
+ * It stays on record only if it leaves a new doubt: `isRepeat` says that it went under the key of an earlier one.
+ */
+export function withOutage(
+  notification: Notification,
+  attemptId: string,
+  { kind, code }: SendOutcome & { code: string },
+  isRepeat: boolean,
+  moment: Moment,
+): Notification {
+  if (kind === 'unknown' && !isRepeat) return amend(notification, attemptId, { outcome: kind, code, outage: true });
+  const waiting = withdrawn(notification, attemptId, waitOut('provider_paused', code, notification.class, moment), moment.now);
+  const earlier = kind === 'unknown' && waiting.attempts.findLast(({ outcome }) => outcome === 'unknown');
+  return earlier ? amend(waiting, earlier.id, { repeatedAt: moment.now }) : waiting;
 }
 
 export function withReceipt(
   notification: Notification,
   attempt: Attempt,
-  { kind, at, listed, providerMessageId }: Receipt,
+  { kind, at, listed, failed, providerMessageId }: Receipt,
 ): Notification {
-  if (notification.receipts.some((old) => old.attempt === attempt.id && old.kind === kind)) return notification;
+  if (notification.receipts.some((old) => old.attempt === attempt.id && old.kind === kind && old.failed === failed))
+    return notification;
   // The provider's reply has said as much already.
   const isKnown = notification.attempts.some(
     ({ id, outcome, sampled }) => id === attempt.id && outcome === 'accepted' && !sampled,
   );
   if (kind === 'sent' && isKnown) return notification;
   const known = amend(notification, attempt.id, { messageId: attempt.messageId ?? providerMessageId });
-  return { ...known, receipts: [...notification.receipts, { attempt: attempt.id, kind, at, listed }] };
+  return { ...known, receipts: [...notification.receipts, { attempt: attempt.id, kind, at, listed, failed }] };
 }

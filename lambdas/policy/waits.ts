@@ -1,5 +1,6 @@
 import type { Class } from '../contract/classes.ts';
 import type { Obstacle, Ruling } from '../contract/notification.ts';
+import { MOST_RECEIVES } from '../contract/redelivery.ts';
 import { MINUTE, SECOND } from '../contract/time.ts';
 
 /** The present, and a random number in [0, 1) with which to spread retries. */
@@ -27,10 +28,9 @@ export function waitOut(obstacle: Obstacle, detail: string, klass: Class, { now,
 }
 
 const LONGEST_HOLD = 15 * MINUTE;
-const MOST_HOLDS = 4;
 
-/**
- * Whether a lane message should sit out the wait, invisible, rather than leave it to sweep.
- * Each hold spends a receive, and the queue dead-letters after ten.
- */
-export const mayHold = (wait: number, receives: number): boolean => wait <= LONGEST_HOLD && receives <= MOST_HOLDS;
+/** Whether a lane message should sit out the wait, invisible, rather than leave it to sweep. */
+export const mayHold = (wait: number): boolean => wait <= LONGEST_HOLD;
+
+/** How many waits one lane message sits out. Sweep is up to a minute late, which security mail cannot afford after an outage. */
+export const mostHolds = (klass: Class): number => (klass === 'security' ? MOST_RECEIVES / 2 : 4);

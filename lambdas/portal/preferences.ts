@@ -6,7 +6,7 @@ import { TimeZone } from '../contract/user.ts';
 import { owners } from '../ledger/keys.ts';
 import { EVERY_TOPIC, latestChoice, type PreferenceSet, settingOf } from '../policy/preferences.ts';
 import { html, type Page } from './layout.ts';
-import { labelOf, record, type Visit } from './visit.ts';
+import { isOutdated, labelOf, readPreferences, record, type Visit } from './visit.ts';
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
@@ -66,11 +66,10 @@ function page(visit: Visit, set: PreferenceSet, notice?: Markup): Page {
   return { title: words.preferences, body };
 }
 
-export const showPreferences = async (visit: Visit): Promise<Page> =>
-  page(visit, await visit.ledger.preferences.read(visit.link.owners));
+export const showPreferences = async (visit: Visit): Promise<Page> => page(visit, await readPreferences(visit));
 
 export async function savePreferences(visit: Visit): Promise<Page> {
-  const { ledger, link, form, words } = visit;
+  const { form, words } = visit;
   const edited = (name: string, value = form.get(name) ?? ''): boolean =>
     form.has(`was:${name}`) && form.get(`was:${name}`) !== value;
   const typed = `${form.get('from') ?? ''}-${form.get('to') ?? ''}`;
@@ -78,7 +77,7 @@ export async function savePreferences(visit: Visit): Promise<Page> {
   const zone = check(TimeZone, form.get('zone') ?? 'UTC');
   if (hours === undefined || zone.problem) {
     const alert = html`<p role="alert">${zone.problem ? words.badZone : words.badHours}</p>`;
-    return { ...page(visit, await ledger.preferences.read(link.owners), alert), status: 422 };
+    return { ...page(visit, await readPreferences(visit), alert), status: 422 };
   }
 
   const choices = switchesFor(visit)
@@ -90,5 +89,10 @@ export async function savePreferences(visit: Visit): Promise<Page> {
     timeZone: edited('zone') ? zone.value : undefined,
     quietHours: edited('hours', typed) ? hours : undefined,
   };
-  return page(visit, await record(visit, change, 'preference_page'), html`<p role="status">${words.saved}</p>`);
+  const optOuts = choices.filter(({ on }) => !on);
+  const asksForMore = optOuts.length < choices.length || change.timeZone !== undefined || change.quietHours !== undefined;
+  const isCutBack = asksForMore && (await isOutdated(visit));
+  await record(visit, isCutBack ? { choices: optOuts } : change, 'preference_page');
+  const notice = isCutBack ? html`<p role="alert">${words.onlyOptOuts}</p>` : html`<p role="status">${words.saved}</p>`;
+  return page(visit, await readPreferences(visit), notice);
 }

@@ -2,7 +2,7 @@ import type { Markup } from '../catalog/liquid.ts';
 import { EVERY_TOPIC, latestChoice } from '../policy/preferences.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
-import { labelOf, record, type Visit } from './visit.ts';
+import { labelOf, readPreferences, record, type Visit } from './visit.ts';
 
 const manageLink = ({ token, language, words }: Visit): Markup =>
   html`<p><a href="../p/${token}?lang=${language}">${words.manage}</a></p>`;
@@ -14,9 +14,9 @@ const done = (visit: Visit, topic: string): Page => ({
 
 /** Mail scanners follow links, so this only asks. */
 export async function askToUnsubscribe(visit: Visit): Promise<Page> {
-  const { ledger, link, words } = visit;
+  const { link, words } = visit;
   if (!link.topic) return showPreferences(visit);
-  const set = await ledger.preferences.read(link.owners);
+  const set = await readPreferences(visit);
   if ([link.topic, EVERY_TOPIC].some((topic) => latestChoice(set, topic, link.channel)?.on === false))
     return done(visit, link.topic);
   return {

@@ -1,7 +1,7 @@
 import { type CompiledCatalog, inLocale } from '../catalog/compiled.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Author } from '../ledger/preferences.ts';
-import type { PreferenceChange, PreferenceSet } from '../policy/preferences.ts';
+import type { Chooser } from '../ledger/preferences.ts';
+import type { Author, PreferenceChange, PreferenceSet } from '../policy/preferences.ts';
 import type { Link } from '../runtime/links.ts';
 import type { Language, Words } from './words.ts';
 
@@ -22,14 +22,21 @@ export function labelOf({ catalog, language }: Visit, name: string): string {
   return topic ? (inLocale(topic.labels, language)?.[1] ?? topic.label) : name;
 }
 
-export async function record({ ledger, link }: Visit, change: PreferenceChange, via: Author['via']): Promise<PreferenceSet> {
-  const { owners, userId, sentAt, notificationId, isMarketing, campaignKey, round } = link;
+const chooserOf = ({ owners: [owner = '', address] }: Link): Chooser => ({ owner, address });
+
+export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> => ledger.preferences.read(chooserOf(link));
+
+/** Whoever has the mailbox that a user has left must not be able to subscribe them to anything. */
+export async function isOutdated({ ledger, link }: Visit): Promise<boolean> {
+  const { owner, address } = chooserOf(link);
+  return address !== undefined && ledger.profiles.hasMovedFrom(owner, link.channel, address, link.sentAt);
+}
+
+export async function record({ ledger, link }: Visit, change: PreferenceChange, via: Author['via']): Promise<void> {
+  const { userId, sentAt, notificationId, isMarketing, campaignKey, round } = link;
+  const chooser = chooserOf(link);
   // Mail from before an erasure can still opt out, but must not bring the user's id back.
-  const erased = userId !== undefined && Number(await ledger.erasure.erasedAt(owners[0] ?? '')) >= sentAt;
-  return ledger.preferences.change(owners, change, {
-    by: 'user',
-    via,
-    userId: erased ? undefined : userId,
-    mail: { notificationId, isMarketing, campaignKey, round },
-  });
+  const erased = userId !== undefined && Number(await ledger.erasure.erasedAt(chooser.owner)) >= sentAt;
+  const mail = { notificationId, isMarketing, campaignKey, round };
+  await ledger.preferences.change(chooser, change, { by: 'user', via, userId: erased ? undefined : userId, mail });
 }

@@ -23,6 +23,8 @@ const en = {
   timeZone: 'Time zone',
   save: 'Save preferences',
   saved: 'Your preferences are saved.',
+  onlyOptOuts:
+    'Your address has changed since this message was sent, so its link can only unsubscribe. Nothing else was saved. Use the link in a newer message.',
   badHours: 'Nothing was saved. Quiet hours need two different times, or none.',
   badZone: 'Nothing was saved. Choose a time zone from the list.',
   badLink: 'This link does not work',
@@ -51,6 +53,8 @@ const ko: Words = {
   timeZone: '시간대',
   save: '설정 저장',
   saved: '설정이 저장되었습니다.',
+  onlyOptOuts:
+    '이 메시지를 보낸 뒤 주소가 바뀌어, 이 링크로는 수신 거부만 할 수 있습니다. 다른 변경 사항은 저장되지 않았습니다. 최근 메시지의 링크를 이용해 주세요.',
   badHours: '저장되지 않았습니다. 서로 다른 시작 시각과 종료 시각을 입력하거나 둘 다 비워 주세요.',
   badZone: '저장되지 않았습니다. 목록에서 시간대를 선택해 주세요.',
   badLink: '사용할 수 없는 링크입니다',

@@ -4,14 +4,13 @@ import type { Receipt, ReceiptMessage } from '../contract/receipt.ts';
 import { readSesEvent } from '../feeds/ses.ts';
 import { readSmsEvent } from '../feeds/sms.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { Source } from '../runtime/batch.ts';
-import { env } from '../runtime/environment.ts';
+import { reportStuck, Source } from '../runtime/batch.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { reconcile } from './reconcile.ts';
 
 const source = new Source();
-const ledger = openLedger(env('TABLE'));
+const ledger = openLedger();
 
 /** From the gateway, or from the stack's own SES or SMS events. */
 function receiptIn({ body, attributes }: SQSRecord): Receipt {
@@ -21,7 +20,8 @@ function receiptIn({ body, attributes }: SQSRecord): Receipt {
 }
 
 export const handler = handle(
-  metered((event: SQSEvent, context: Context) =>
-    source.each(event, context, async (record) => reconcile(ledger, receiptIn(record))),
-  ),
+  metered((event: SQSEvent, context: Context) => {
+    reportStuck(event);
+    return source.each(event, context, async (record) => reconcile(ledger, receiptIn(record)));
+  }),
 );

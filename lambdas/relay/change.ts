@@ -4,9 +4,9 @@ import type { DynamoDBRecord } from 'aws-lambda';
 import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../contract/outcomes.ts';
 import { NOTIFICATION } from '../ledger/keys.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import type { HistoryEntry } from '../ledger/preferences.ts';
 import type { Row } from '../ledger/table.ts';
 import type { Campaign } from '../policy/campaign.ts';
+import type { HistoryEntry } from '../policy/preferences.ts';
 
 /** One write to the ledger, as the stream reports it. */
 export type Change = { sequence: string } & (

@@ -1,7 +1,8 @@
 import type { DynamoDBStreamEvent } from 'aws-lambda';
 import type { Status } from '../contract/notification.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { audienceOfOutcomes } from '../outcomes/publish.ts';
+import { setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { laneQueues } from '../runtime/lanes.ts';
 import { metered } from '../runtime/metrics.ts';
@@ -9,10 +10,9 @@ import { relay } from './relay.ts';
 
 const needs = {
   lanes: laneQueues(),
-  ledger: openLedger(env('TABLE')),
-  bus: env('BUS'),
+  ledger: openLedger(),
+  audience: audienceOfOutcomes(),
   statuses: setting<Status[]>('OUTCOMES'),
-  hooks: setting<string[]>('HOOKS'),
 };
 
 export const handler = handle(metered((event: DynamoDBStreamEvent) => relay(needs, event.Records)));

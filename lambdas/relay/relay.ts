@@ -2,37 +2,47 @@ import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
 import { LANES, type Lane, laneMessage, laneOf } from '../contract/lanes.ts';
 import type { Status } from '../contract/notification.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
+import { campaignOutcome, notificationOutcome, type Outcome, unsubscribeOutcome } from '../policy/outcomes.ts';
 import { together } from '../runtime/async.ts';
 import type { Queue } from '../runtime/queue.ts';
 import { countChanges } from './campaigns.ts';
 import { type Change, readChange } from './change.ts';
-import { outcomesOf, publishOutcomes } from './outcomes.ts';
-import { addWebhookCalls } from './webhooks.ts';
 
 interface RelayNeeds {
   lanes: Record<Lane, Queue>;
   ledger: Ledger;
-  bus: string;
+  audience: Audience;
   /** The statuses that make an outcome. */
   statuses: Status[];
-  /** The names of the webhooks that hear outcomes. */
-  hooks: string[];
 }
 
 /** Each of its jobs can be repeated, so a record that fails at one is simply taken again. */
-export async function relay(
-  { lanes, ledger, bus, statuses, hooks }: RelayNeeds,
-  records: DynamoDBRecord[],
-): Promise<DynamoDBBatchResponse> {
+export async function relay(needs: RelayNeeds, records: DynamoDBRecord[]): Promise<DynamoDBBatchResponse> {
   const changes = records.flatMap(readChange);
-  const outcomes = outcomesOf(changes, statuses);
   const failed = await together([
-    ...LANES.map((lane) => hint(lanes[lane], lane, changes)),
-    publishOutcomes(bus, outcomes),
-    addWebhookCalls(ledger, hooks, outcomes),
-    countChanges(ledger, changes),
+    ...LANES.map((lane) => hint(needs.lanes[lane], lane, changes)),
+    announce(needs, changes),
+    countChanges(needs.ledger, changes),
   ]);
   return { batchItemFailures: [...new Set(failed.flat())].map(({ sequence }) => ({ itemIdentifier: sequence })) };
+}
+
+function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
+  switch (change.kind) {
+    case 'notification':
+      return notificationOutcome(change.old, change.row, statuses);
+    case 'preferences':
+      return unsubscribeOutcome(change.row);
+    case 'campaign':
+      return campaignOutcome(change.old, change.row);
+  }
+}
+
+async function announce({ ledger, audience, statuses }: RelayNeeds, changes: Change[]): Promise<Change[]> {
+  const causes = new Map(changes.map((change) => [outcomeOf(change, statuses), change]));
+  const outcomes = [...causes.keys()].filter((outcome) => outcome !== undefined);
+  return (await publishOutcomes(ledger, audience, outcomes)).flatMap((outcome) => causes.get(outcome) ?? []);
 }
 
 /** It has become ready on this lane, or is new and has only a short wait. */

@@ -1,7 +1,9 @@
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import { LONGEST_ABSENCE } from '../contract/redelivery.ts';
 import { MINUTE, SECOND } from '../contract/time.ts';
 import { env } from './environment.ts';
 import { logFault } from './log.ts';
+import { count, publishMetrics } from './metrics.ts';
 import { Queue } from './queue.ts';
 
 /** Nothing when the message is finished with, or how long it should stay away. */
@@ -9,13 +11,22 @@ export type Disposal = { comeBackIn: number } | undefined;
 
 export const receivesOf = (record: SQSRecord): number => Number(record.attributes.ApproximateReceiveCount);
 
-/** From 3 seconds, so that a blip costs little, to an hour in all over the ten receives before the dead-letter queue. */
-const afterFault = (receives: number): number => Math.min(3 ** receives * SECOND, 15 * MINUTE);
+/** A message whose fault is its own is dead-lettered after this many, which take about an hour. */
+const TRIES = 10;
+
+/** Anything but a bug of ours, or a service's clear refusal: an outage, a throttle or a conflict. */
+function isPassing(error: unknown): boolean {
+  const { name, isPassing, $metadata } = error as Error & { isPassing?: true; $metadata?: { httpStatusCode?: number } };
+  if (isPassing || /Timeout|Abort|Throttl|Throughput|LimitExceeded|^Transaction/.test(name)) return true;
+  const status = $metadata?.httpStatusCode ?? 0;
+  return $metadata !== undefined && (status < 400 || status >= 500 || status === 429);
+}
 
 /** The queue that feeds this function. */
 export class Source {
   readonly isSecurity = env('TRACK') === 'security';
   readonly #queue = new Queue(env('SOURCE_QUEUE'));
+  readonly #deadLetters = new Queue(env('DEAD_LETTER_QUEUE'));
 
   /** Works on every record at once. One that throws or asks to wait comes back alone. */
   async each(
@@ -27,10 +38,7 @@ export class Source {
       event.Records.map(async (record) => {
         // If this worker dies, the queue would hide its messages for six timeouts. Security mail waits for only one.
         const insured = this.isSecurity && this.#hide(record, context.getRemainingTimeInMillis());
-        const disposal = await work(record).catch((error: unknown) => {
-          logFault('A message failed and will come back', error, { message_id: record.messageId });
-          return { comeBackIn: afterFault(receivesOf(record)) };
-        });
+        const disposal = await work(record).catch((error: unknown) => this.#afterFault(record, error));
         await insured;
         if (!disposal) return [];
         await this.#hide(record, disposal.comeBackIn);
@@ -40,9 +48,33 @@ export class Source {
     return { batchItemFailures: kept.flat() };
   }
 
+  /** SQS's own limit on receives cannot tell an outage from a bad message, so it is set high, and this tells them apart. */
+  async #afterFault(record: SQSRecord, error: unknown): Promise<Disposal> {
+    logFault('A message failed', error, { message_id: record.messageId });
+    const wait = 3 ** receivesOf(record) * SECOND;
+    if (isPassing(error)) return { comeBackIn: Math.min(wait, LONGEST_ABSENCE) };
+    const later = { comeBackIn: Math.min(wait, 15 * MINUTE) };
+    if (receivesOf(record) < TRIES) return later;
+    return this.#deadLetters.sendText(record.body, record.attributes.MessageGroupId).then(
+      () => undefined,
+      () => later,
+    );
+  }
+
   #hide({ receiptHandle, messageId }: SQSRecord, milliseconds: number): Promise<void> {
     return this.#queue
       .hide(receiptHandle, milliseconds)
       .catch((error: unknown) => logFault("A message's visibility could not be changed", error, { message_id: messageId }));
   }
+}
+
+/**
+ * A message that kills its worker never reaches `Source`'s judgement, and SQS takes days to dead-letter it. So one that
+ * keeps coming back raises the alarm before it is worked on. Not for lanes, whose messages come back on purpose.
+ */
+export function reportStuck({ Records }: SQSEvent): void {
+  const stuck = Records.filter((record) => receivesOf(record) > 2 * TRIES);
+  if (stuck.length === 0) return;
+  count('DeadLetters', {}, stuck.length);
+  publishMetrics();
 }

@@ -33,7 +33,10 @@ export function time(name: TimingName, milliseconds: number, dimensions: Dimensi
 /** Kept between invocations, since making one takes longer than using it. */
 const publishers = new Map<string, Metrics>();
 
-function publish(serviceName: string): void {
+let serviceName = '';
+
+/** `metered` calls this. Call it sooner before a step after which what was counted could not be counted again. */
+export function publishMetrics(): void {
   for (const [key, { dimensions, counts, timings }] of lines) {
     // Powertools starts a new line at 100 values, and keeps only its default dimensions when it does.
     const metrics =
@@ -50,6 +53,6 @@ type Flow<Event, Result> = (event: Event, context: Context) => Promise<Result>;
 
 /** Publishes what the flow counted, even if it throws. */
 export function metered<Event, Result>(flow: Flow<Event, Result>): Flow<Event, Result> {
-  const service = env('TABLE');
-  return (event, context) => flow(event, context).finally(() => publish(service));
+  serviceName = env('TABLE');
+  return (event, context) => flow(event, context).finally(publishMetrics);
 }

@@ -12,7 +12,7 @@ import {
 import type { LaneMessage } from '../contract/lanes.ts';
 import { chunks, together } from './async.ts';
 import { CLIENT_CONFIG } from './aws.ts';
-import { fault, logFault } from './log.ts';
+import { logFault, passingFault } from './log.ts';
 
 const sqs = new SQSClient(CLIENT_CONFIG);
 
@@ -50,7 +50,7 @@ export class Queue {
   }
 
   async sendAll(messages: unknown[]): Promise<void> {
-    if ((await this.trySendAll(messages)).length > 0) throw fault('MessagesNotQueued');
+    if ((await this.trySendAll(messages)).length > 0) throw passingFault('MessagesNotQueued');
   }
 
   /** Repeats do no harm, and a second hint may be needed within the five minutes for which SQS would drop it. */
@@ -110,18 +110,16 @@ export class Queue {
     await sqs.send(new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle }));
   }
 
-  /** About how many messages wait for a worker. */
-  depth(): Promise<number> {
-    return this.#count('ApproximateNumberOfMessages');
-  }
-
-  /** The same, with those that somebody is looking at. */
-  size(): Promise<number> {
-    return this.#count('ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible');
-  }
-
-  async #count(...AttributeNames: QueueAttributeName[]): Promise<number> {
+  /** About how many messages wait for a worker, and how many are hidden or being looked at. */
+  async counts(): Promise<{ waiting: number; inFlight: number }> {
+    const AttributeNames: QueueAttributeName[] = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'];
     const { Attributes } = await sqs.send(new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames }));
-    return AttributeNames.reduce((sum, name) => sum + Number(Attributes?.[name]), 0);
+    const [waiting = 0, inFlight = 0] = AttributeNames.map((name) => Number(Attributes?.[name]));
+    return { waiting, inFlight };
+  }
+
+  async size(): Promise<number> {
+    const { waiting, inFlight } = await this.counts();
+    return waiting + inFlight;
   }
 }

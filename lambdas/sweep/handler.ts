@@ -1,20 +1,20 @@
 import type { Context, ScheduledEvent } from 'aws-lambda';
 import type { Class } from '../contract/classes.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { audienceOfOutcomes } from '../outcomes/publish.ts';
 import { deadLetterQueues } from '../runtime/dead-letters.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { laneQueues, perLane } from '../runtime/lanes.ts';
+import { laneQueues } from '../runtime/lanes.ts';
 import { metered } from '../runtime/metrics.ts';
 import { sweep } from './sweep.ts';
 
 const needs = {
-  ledger: openLedger(env('TABLE')),
+  ledger: openLedger(),
+  audience: audienceOfOutcomes(),
   queues: laneQueues(),
   deadLetters: deadLetterQueues(),
   beyondSes: setting<Class[]>('BEYOND_SES'),
-  configurationSets: perLane('CONFIGURATION_SET', String),
-  probeFrom: env('PROBE_FROM'),
   rateShare: Number(env('RATE_SHARE')),
 };
 

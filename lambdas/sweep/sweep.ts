@@ -1,17 +1,22 @@
 import { CLASSES, type Class } from '../contract/classes.ts';
 import { LANES, type Lane, laneMessage } from '../contract/lanes.ts';
 import { MINUTE, SECOND } from '../contract/time.ts';
-import type { DueEntry, DueView } from '../ledger/due.ts';
-import { allowedRate, dailyRoom, isFailing, type LaneHealth, type Quota } from '../policy/allowance.ts';
+import { campaignKeyIn, type DueEntry, type DueView } from '../ledger/due.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
+import { allowedRate, dailyRoom, type Quota } from '../policy/allowance.ts';
+import { isFailing, type LaneHealth } from '../policy/health.ts';
 import { chunks, together } from '../runtime/async.ts';
 import type { DeadLetterQueues } from '../runtime/dead-letters.ts';
 import { fault, log, logFault } from '../runtime/log.ts';
 import type { Queue } from '../runtime/queue.ts';
-import { type ProbeNeeds, probe } from './probe.ts';
 import { measureQuota } from './quota.ts';
+import { recount } from './recount.ts';
 import { checkReceipts, countDeadLetters, timeOldest } from './watch.ts';
 
-interface SweepNeeds extends ProbeNeeds {
+interface SweepNeeds {
+  ledger: Ledger;
+  audience: Audience;
   queues: Record<Lane, Queue>;
   deadLetters: DeadLetterQueues;
   /** The classes whose mail has another provider. */
@@ -25,6 +30,12 @@ const MOST_WOKEN = 50_000;
 const TRICKLE = 100;
 /** What is woken each minute for a provider whose rate we do not know. */
 const UNPACED = 10_000;
+
+const MOST_OUTCOMES = 2000;
+/** Kept from the lanes' share of a sweep, so that a backlog of mail cannot put off outcomes, erasures and recounts. */
+const FOR_CHORES = 15 * SECOND;
+/** A step that has begun may run this far past its time. */
+const MARGIN = 8 * SECOND;
 
 /** Minutes between looks at the dead-letter queues and the receipt feed. */
 const WATCH_EVERY = 5;
@@ -57,7 +68,14 @@ export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<
     watches && together(CLASSES.map((klass) => step('receipts', checkReceipts(ledger, klass)))),
   ]);
   await together(CLASSES.map((klass) => step('delay', timeOldest(ledger, klass, due))));
-  const [paused, released, erasures] = await together([due.chores('paused'), due.chores('released'), due.chores('erasure')]);
+  const [paused, released, erasures, recounts, owed] = await together([
+    due.chores('paused'),
+    due.chores('released'),
+    due.chores('erasure'),
+    due.chores('recount'),
+    due.outcomes(MOST_OUTCOMES),
+  ]);
+  const hasChores = erasures.length + recounts.length + owed.length > 0;
   const campaigns = [
     ...paused.map((entry) => ({ entry, isPaused: true, isEmpty: false })),
     ...released.map((entry) => ({ entry, isPaused: false, isEmpty: true })),
@@ -65,24 +83,37 @@ export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<
   const lanes = LANES.filter((lane) => due.hasOpen(lane));
   for (const [index, lane] of lanes.entries()) {
     // A share of the time each, so that a backlog in one lane cannot starve the lanes after it.
-    const stopAt = Date.now() + (timeLeft() - 10 * SECOND) / (lanes.length - index);
+    const stopAt = Date.now() + (timeLeft() - MARGIN - (hasChores ? FOR_CHORES : 0)) / (lanes.length - index);
     await step(lane, sweepLane(needs, lane, due, campaigns, stopAt));
   }
   const finished = campaigns.filter(
     ({ entry, isEmpty }) => !failed && isEmpty && entry.wakeAt + WATCHED_AFTER_RELEASE < Date.now(),
   );
   for (const { entry } of finished) await step('campaign', ledger.due.dropChore(entry));
-  for (const { pk } of erasures)
-    if (timeLeft() > 8 * SECOND) await step('erasure', ledger.erasure.finish(pk, Date.now() + timeLeft() - 8 * SECOND));
+
+  const stopAt = Date.now() + timeLeft() - MARGIN;
+  const inTurn = async <T>(name: string, all: T[], work: (one: T) => Promise<void>): Promise<void> => {
+    for (const one of all) if (Date.now() < stopAt) await step(name, work(one));
+  };
+  await together([
+    inTurn('outcomes', chunks(owed, 100), (some) => publishOwed(needs, some)),
+    inTurn('erasure', erasures, ({ pk }) => ledger.erasure.carryOn(pk, stopAt)),
+    inTurn('recount', recounts, (entry) => recount(ledger, campaignKeyIn(entry), stopAt)),
+  ]);
   if (failed) throw fault('SweepIncomplete');
+}
+
+async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]): Promise<void> {
+  const outcomes = await ledger.outcomes.owed(entries.map(({ pk }) => pk));
+  if ((await publishOutcomes(ledger, audience, outcomes)).length > 0) throw fault('OutcomesNotPublished');
 }
 
 async function sweepLane(needs: SweepNeeds, lane: Lane, due: DueView, campaigns: Watched[], stopAt: number): Promise<void> {
   const now = Date.now();
-  const [quota, health, depth] = await together([
+  const [quota, health, { waiting: depth }] = await together([
     needs.ledger.pace.quota(),
     needs.ledger.lanes.health(lane),
-    needs.queues[lane].depth(),
+    needs.queues[lane].counts(),
   ]);
   const klass = lane === 'webhook' ? undefined : lane;
   const byOthers = !klass || needs.beyondSes.includes(klass) ? UNPACED : 0;
@@ -105,9 +136,7 @@ async function sweepLane(needs: SweepNeeds, lane: Lane, due: DueView, campaigns:
   // Other channels do not wait for room at SES.
   parked.unshift(...(await due.overdue(lane, 'unpaced', now, UNPACED)));
   if (parked.length + lost.length > 0) log.info('Waking', { lane, due: parked.length, presumed_lost: lost.length });
-
-  const probeWanted = (health.probeWantedAt ?? 0) > (health.probedAt ?? 0);
-  await together([wake(needs, lane, [...parked, ...lost], stopAt), probeWanted && klass && probe(needs, klass)]);
+  await wake(needs, lane, [...parked, ...lost], stopAt);
 }
 
 function capacity(klass: Class, quota: Quota, health: LaneHealth): number {

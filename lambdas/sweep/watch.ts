@@ -26,8 +26,7 @@ export async function checkReceipts({ lanes, notifications }: Ledger, klass: Cla
   const { sample } = await lanes.health(klass);
   if (!sample || Date.now() < sample.at + RECEIPT_DUE) return;
   const mail = await notifications.get(sample.id);
-  // A receipt cannot find a mail that was erased.
-  const checked = mail && !mail.erased ? { at: Date.now(), heard: mail.receipts.length > 0 } : undefined;
+  const checked = mail && { at: Date.now(), heard: mail.receipts.length > 0 };
   if (checked && !checked.heard) {
     count('ReceiptsSilent');
     log.warn('A mail has had no receipt', { lane: klass, notification_id: sample.id });

@@ -41,7 +41,7 @@ export class Alarms extends Construct {
       metric: own('DeadLetters', 'Maximum'),
       // Sweep counts every five minutes, and one count that is missed must not clear the alarm.
       minutes: 15,
-      meaning: 'A message kept failing, and waits in a dead-letter queue.',
+      meaning: 'A message keeps failing, or waits in a dead-letter queue.',
     });
     this.watch('Rejected', { metric: aws.rejected, meaning: 'An event, or one of its recipients, was rejected.' });
     this.watch('StreamBehind', {
@@ -88,7 +88,12 @@ export class Alarms extends Construct {
       meaning:
         'Mail cannot go to a provider: the account is paused, a key or permission is wrong, the daily quota is spent, or five calls in a row failed.',
     });
-    this.watch('Held', { metric: own('Held'), meaning: 'A notification waits for approval, or a campaign has paused itself.' });
+    this.watch('Held', {
+      metric: own('Held'),
+      meaning:
+        'A notification waits for approval, a campaign has paused itself, or a type has gone to one user 500 times in an hour.',
+    });
+    this.watch('Unsent', { metric: own('Unsent'), meaning: 'A notification has failed, or has ended unconfirmed.' });
   }
 
   /** `name` is also the heading of its entry in the runbook. */

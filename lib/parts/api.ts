@@ -44,7 +44,7 @@ export class Api extends Construct {
     });
 
     const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 25, catalog });
-    ledger.open(worker, ['BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.open(worker, ['BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem', 'DeleteItem', 'ConditionCheckItem']);
     ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
     worker.allow(['ses:DeleteSuppressedDestination', 'cloudwatch:GetMetricData'], ['*']);
     worker.excuseWildcard('*', "Neither SES's own suppression list nor a CloudWatch metric has an ARN.");

@@ -53,7 +53,11 @@ export function addDashboard(scope: Construct, id: string, { metrics: { own, aws
         ),
         graph('Stream age', [aws.streamAge]),
         graph('HTTP API', [aws.apiErrors, own('BadSignatures')]),
-        graph('Waiting for an operator', [own('DeadLetters', 'Maximum'), aws.rejected.with({ label: 'Rejected events' })]),
+        graph('Waiting for an operator', [
+          own('Unsent'),
+          own('DeadLetters', 'Maximum'),
+          aws.rejected.with({ label: 'Rejected events' }),
+        ]),
       ],
     ],
   });

@@ -5,7 +5,7 @@ import { Construct } from 'constructs';
 import { type CompiledCatalog, usesChannel } from '../../lambdas/catalog/compiled.ts';
 import type { Class, Track } from '../../lambdas/contract/classes.ts';
 import { CHANNELS, type Channel } from '../../lambdas/contract/notification.ts';
-import { PROVIDERS, type ProviderSettings } from '../../lambdas/contract/providers.ts';
+import { PROVIDERS, type ProviderSettings, receiptTrackOf } from '../../lambdas/contract/providers.ts';
 import { Provider } from '../provider.ts';
 import type { Receipts } from './receipts.ts';
 import type { Senders } from './senders.ts';
@@ -71,7 +71,7 @@ export class Dispatch extends Construct {
     const settingsOf = (provider: Provider): ProviderSettings => {
       const { classes: _, ...own } = provider;
       if (own.kind === 'ses') {
-        senders.grant(worker, [ses.arn], { withAttachments: bucket !== undefined });
+        senders.grant(worker, ses.arn, bucket !== undefined);
         return { kind: own.kind, configurationSet: ses.name };
       }
       if (own.kind !== 'sms') return { ...own, secret: worker.mayRead(own.secret) };
@@ -85,11 +85,22 @@ export class Dispatch extends Construct {
     ];
     worker.addSetting('PROVIDERS', settings);
     worker.addSetting('HOOKS', {});
+    this.#showReceiptQueues(worker, klass, settings);
     worker.addSetting('ATTACHMENTS_BUCKET', bucket?.bucketName);
     if (!bucket) return;
     worker.allow(['s3:GetObject'], [bucket.arnForObjects('*')]);
     worker.excuseWildcard(bucket.arnForObjects('*'), 'An event may name any object in the bucket that was granted for this.');
     bucket.encryptionKey?.grantDecrypt(worker.function);
+  }
+
+  /** Nothing in doubt is repeated while its receipt may be waiting in one of these. */
+  #showReceiptQueues(worker: Worker, klass: Class, settings: ProviderSettings[]): void {
+    const tracks = new Set(
+      settings.filter(({ kind }) => PROVIDERS[kind].receipts).map(({ kind }) => receiptTrackOf(kind, klass)),
+    );
+    const queues = [...tracks].map((track) => [track, this.#props.receipts.tracks[track].queue] as const);
+    for (const [, queue] of queues) worker.allow(['sqs:GetQueueAttributes'], [queue.queueArn]);
+    worker.addSetting('RECEIPT_QUEUES', Object.fromEntries(queues.map(([track, queue]) => [track, queue.queueUrl])));
   }
 
   #smsSet(track: Track): CfnConfigurationSet {

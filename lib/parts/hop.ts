@@ -2,6 +2,7 @@ import { Duration } from 'aws-cdk-lib';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { Track } from '../../lambdas/contract/classes.ts';
+import { MOST_RECEIVES } from '../../lambdas/contract/redelivery.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import { secureQueue } from './queue.ts';
 import { Worker, type WorkerProps } from './worker.ts';
@@ -34,12 +35,14 @@ export class Hop extends Construct {
       visibilityTimeout: Duration.seconds(6 * worker.seconds),
       // A dead letter keeps its first enqueue time, so this leaves it at least a week there.
       retentionPeriod: Duration.days(7),
-      deadLetterQueue: { queue: this.deadLetters, maxReceiveCount: 10 },
+      deadLetterQueue: { queue: this.deadLetters, maxReceiveCount: MOST_RECEIVES },
     });
     deadLetters.redrivesTo(name, this.queue);
     this.worker = new Worker(this, 'Worker', { ...worker, reserved: staff.reserved });
     this.worker.addEnvironment('TRACK', track);
     this.worker.addEnvironment('SOURCE_QUEUE', this.queue.queueUrl);
+    // SQS's own count is high enough to outlast an outage, so the worker dead-letters a bad message itself.
+    this.worker.sendsTo('DEAD_LETTER_QUEUE', this.deadLetters);
     this.worker.allow(
       ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:ChangeMessageVisibility'],
       [this.queue.queueArn],

@@ -62,7 +62,7 @@ export class Intake extends Construct {
     });
 
     hop.worker.sendsTo('REJECTED_QUEUE', rejected);
-    ledger.open(hop.worker, ['BatchGetItem', 'PutItem', 'DeleteItem']);
+    ledger.open(hop.worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
     for (const [index, pattern] of (bus ? catalogEvents : everyEvent)(catalog, track).entries()) {
       new Rule(hop, `Rule${index || ''}`, {
         eventBus: this.bus,

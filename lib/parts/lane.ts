@@ -28,8 +28,6 @@ const { SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT } = EmailSendi
 /** One class's queue, dead-letter queue, `deliver` function and SES configuration set. */
 export class Lane extends Construct {
   readonly queue: IQueue;
-  readonly configurationSetName: string;
-  readonly configurationSetArn: string;
   /** Begins the names of the environment variables that tell other functions of this lane. */
   readonly variable: string;
 
@@ -48,12 +46,8 @@ export class Lane extends Construct {
       destination: EventDestination.snsTopic(receipts.tracks[track].topic),
       events: [SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT],
     });
-    this.configurationSetName = configurationSet.configurationSetName;
-    this.configurationSetArn = Stack.of(this).formatArn({
-      service: 'ses',
-      resource: 'configuration-set',
-      resourceName: this.configurationSetName,
-    });
+    const name = configurationSet.configurationSetName;
+    const arn = Stack.of(this).formatArn({ service: 'ses', resource: 'configuration-set', resourceName: name });
     this.variable = `${klass.toUpperCase()}_LANE`;
 
     const { queue, worker } = new Hop(this, 'Deliver', {
@@ -69,6 +63,6 @@ export class Lane extends Construct {
     worker.addEnvironment('LANE', klass);
     portal.lendLinks(worker);
     ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
-    dispatch.equip(worker, klass, { name: this.configurationSetName, arn: this.configurationSetArn });
+    dispatch.equip(worker, klass, { name, arn });
   }
 }

@@ -1,16 +1,20 @@
 import { RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, StreamViewType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { Construct } from 'constructs';
+import type { Status } from '../../lambdas/contract/notification.ts';
 import { INDEXES, type IndexName } from '../../lambdas/contract/table.ts';
 import type { Worker } from './worker.ts';
 
-type Action = 'BatchGetItem' | 'Query' | 'Scan' | 'PutItem' | 'UpdateItem' | 'DeleteItem';
+type Action = 'BatchGetItem' | 'Query' | 'Scan' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'ConditionCheckItem';
 
 export class Ledger extends Construct {
   readonly table: Table;
+  readonly #outcomes: Status[];
 
-  constructor(scope: Construct, id: string) {
+  /** Whoever writes one of the statuses in `outcomes` writes with it that an outcome is owed. */
+  constructor(scope: Construct, id: string, outcomes: Status[]) {
     super(scope, id);
+    this.#outcomes = outcomes;
     // DynamoDB encrypts every table at rest, with its own key unless told otherwise.
     this.table = new Table(this, 'Table', {
       partitionKey: { name: 'pk', type: AttributeType.STRING },
@@ -34,6 +38,7 @@ export class Ledger extends Construct {
   /** Tells a function the table's name, and allows it these calls and no others. */
   open(worker: Worker, actions: Action[]): void {
     worker.addEnvironment('TABLE', this.table.tableName);
+    worker.addSetting('OUTCOMES', this.#outcomes);
     worker.allow(
       // GetItem reaches nothing that BatchGetItem does not. A deploy changes a role before its function, which may still use it.
       ['GetItem', ...actions].map((action) => `dynamodb:${action}`),

@@ -44,6 +44,7 @@ export class Portal extends Construct {
     const worker = new Worker(this, 'Worker', { bundle: 'portal', seconds: 15, catalog });
     worker.readsSecret('LINKS_SECRET', this.#secret);
     ledger.open(worker, ['BatchGetItem', 'PutItem']);
+    ledger.openIndexes(worker, ['Query'], ['user']);
     api.addOpenRoutes(PORTAL_ROUTES, worker, 'The token in the path is the credential: RFC 8058 allows no other.');
     if (usesChannel(catalog, 'inbox')) {
       ledger.open(worker, ['Query', 'UpdateItem', 'DeleteItem']);

@@ -79,12 +79,9 @@ export class Receipts extends Construct {
       staffing: { ...staffing, standard: {} },
       name: `receipts-${track}`,
     });
-    ledger.open(worker, ['BatchGetItem', 'PutItem']);
-    // Only the standard track has probes, and receipts from feeds, which are matched by address.
-    if (track === 'standard') {
-      ledger.open(worker, ['UpdateItem']);
-      ledger.openIndexes(worker, ['Query'], ['address']);
-    }
+    ledger.open(worker, ['BatchGetItem', 'PutItem', 'UpdateItem']);
+    // Only the standard track has receipts from feeds, which are matched by address.
+    if (track === 'standard') ledger.openIndexes(worker, ['Query'], ['address']);
 
     const topic = new Topic(this, `${track}Topic`, { masterKey: key, enforceSSL: true });
     topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue: undelivered }));

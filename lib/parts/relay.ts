@@ -37,13 +37,10 @@ export class Relay extends Construct {
     const worker = new Worker(this, 'Worker', { bundle: 'relay', seconds: 30 });
     this.worker = worker;
     worker.addSetting('WEBHOOK_LANE_QUEUE', undefined);
-    worker.addSetting('HOOKS', []);
     for (const lane of Object.values(lanes)) worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
 
-    ledger.open(worker, ['BatchGetItem', 'PutItem']);
-    worker.addEnvironment('BUS', bus.eventBusName);
-    worker.addSetting('OUTCOMES', outcomes);
-    worker.allow(['events:PutEvents'], [bus.eventBusArn]);
+    ledger.open(worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    worker.publishesOutcomes(bus);
 
     const skipped = deadLetters.create(this, 'DeadLetters', 'relay');
     worker.function.addEventSource(
@@ -52,7 +49,7 @@ export class Relay extends Construct {
         filters: wanted(outcomes).map((NewImage) => FilterCriteria.filter({ dynamodb: { NewImage } })),
         batchSize: 400,
         reportBatchItemFailures: true,
-        // A record that is given up on loses no mail, whereas one retried for ever would block its shard.
+        // A record that is given up on loses nothing, whereas one retried for ever would block its shard.
         retryAttempts: 10,
         maxRecordAge: Duration.hours(6),
         onFailure: new SqsDlq(skipped),

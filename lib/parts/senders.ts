@@ -6,11 +6,11 @@ import type { Worker } from './worker.ts';
 
 /** The addresses that the catalog sends from, and the right to send from them. */
 export class Senders {
-  readonly addresses: string[];
+  readonly #addresses: string[];
   readonly #anyIdentity: string;
 
   constructor(catalog: CompiledCatalog, identity: IEmailIdentity) {
-    this.addresses = [...new Set(catalog.types.map(({ from }) => bareAddress(from) ?? from))];
+    this.#addresses = [...new Set(catalog.types.map(({ from }) => bareAddress(from) ?? from))];
     const { region, account } = identity.env;
     this.#anyIdentity = identity.stack.formatArn({ service: 'ses', region, account, resource: 'identity', resourceName: '*' });
 
@@ -18,7 +18,7 @@ export class Senders {
     const written = Token.isUnresolved(name)
       ? (identity.node.defaultChild as { emailIdentity?: string } | undefined)?.emailIdentity
       : name;
-    const stray = written && !Token.isUnresolved(written) && this.addresses.find((address) => !covers(written, address));
+    const stray = written && !Token.isUnresolved(written) && this.#addresses.find((address) => !covers(written, address));
     if (stray)
       throw new Error(
         `The catalog sends from ${stray}, which the SES identity ${written} does not cover. Change the catalog's "from" or the identity.`,
@@ -26,15 +26,10 @@ export class Senders {
   }
 
   /** AWS does not say whether a mail with attachments counts as raw, so for those both actions are allowed. */
-  grant(
-    worker: Worker,
-    configurationSetArns: string[],
-    { onlyTo, withAttachments }: { onlyTo?: string; withAttachments?: boolean },
-  ): void {
+  grant(worker: Worker, configurationSetArn: string, withAttachments: boolean): void {
     const actions = withAttachments ? ['ses:SendEmail', 'ses:SendRawEmail'] : ['ses:SendEmail'];
-    const recipients = onlyTo && { 'ForAllValues:StringEquals': { 'ses:Recipients': [onlyTo] } };
-    worker.allow(actions, [this.#anyIdentity], { StringEquals: { 'ses:FromAddress': this.addresses }, ...recipients });
-    worker.allow(actions, configurationSetArns);
+    worker.allow(actions, [this.#anyIdentity], { StringEquals: { 'ses:FromAddress': this.#addresses } });
+    worker.allow(actions, [configurationSetArn]);
     worker.excuseWildcard(
       this.#anyIdentity,
       "In the SES sandbox, the recipient's identity is checked too. A condition pins the sender.",

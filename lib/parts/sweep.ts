@@ -1,30 +1,28 @@
 import { Duration } from 'aws-cdk-lib';
-import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { type IEventBus, Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Construct } from 'constructs';
 import type { Class } from '../../lambdas/contract/classes.ts';
-import { PROBE_ADDRESS } from '../../lambdas/contract/receipt.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';
-import type { Senders } from './senders.ts';
 import { Worker } from './worker.ts';
 
 interface SweepProps {
   ledger: Ledger;
   deadLetters: DeadLetters;
   lanes: Record<Class, Lane>;
-  senders: Senders;
+  bus: IEventBus;
   rateShare: number;
   /** The classes whose mail has another provider. */
   beyondSes: Class[];
 }
 
-/** Every minute: wakes what is due or stuck, finishes erasures, reads SES's quota, and watches receipts and dead letters. */
+/** Every minute: wakes what is due or stuck, finishes what was left undone, reads SES's quota, and watches for trouble. */
 export class Sweep extends Construct {
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { ledger, deadLetters, lanes, senders, rateShare, beyondSes }: SweepProps) {
+  constructor(scope: Construct, id: string, { ledger, deadLetters, lanes, bus, rateShare, beyondSes }: SweepProps) {
     super(scope, id);
     const worker = new Worker(this, 'Worker', { bundle: 'sweep', seconds: 55 });
     this.worker = worker;
@@ -32,20 +30,14 @@ export class Sweep extends Construct {
     worker.addSetting('BEYOND_SES', beyondSes);
     deadLetters.letCount(worker);
     ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
-    ledger.openIndexes(worker, ['Query'], ['user']);
+    ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign']);
     ledger.openIndexes(worker, ['Query', 'Scan'], ['due']);
     for (const lane of Object.values(lanes)) {
       worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
       worker.allow(['sqs:GetQueueAttributes'], [lane.queue.queueArn]);
-      worker.addEnvironment(`${lane.variable}_CONFIGURATION_SET`, lane.configurationSetName);
     }
 
-    worker.addEnvironment('PROBE_FROM', senders.addresses[0] ?? '');
-    senders.grant(
-      worker,
-      Object.values(lanes).map((lane) => lane.configurationSetArn),
-      { onlyTo: PROBE_ADDRESS },
-    );
+    worker.publishesOutcomes(bus);
     worker.addEnvironment('RATE_SHARE', String(rateShare));
     worker.allow(['ses:GetAccount'], ['*']);
     worker.excuseWildcard('*', 'ses:GetAccount has no resource-level permissions.');

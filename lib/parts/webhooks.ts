@@ -26,7 +26,7 @@ export interface WebhooksProps {
 /** The lane for calls to webhooks. Its queue gives out one message for an endpoint at a time, so a slow one holds one worker. */
 export class Webhooks extends Construct {
   readonly #worker: Worker;
-  readonly #relay: Worker;
+  readonly #publishers: Worker[];
   readonly #hooks: Record<string, { url: string; secret: string }> = {};
 
   constructor(scope: Construct, id: string, { catalog, ledger, deadLetters, portal, relay, sweep, workers }: WebhooksProps) {
@@ -44,16 +44,17 @@ export class Webhooks extends Construct {
     worker.addEnvironment('LANE', 'webhook');
     worker.addSetting('PROVIDERS', [{ kind: 'webhook' }]);
     worker.addSetting('HOOKS', {});
+    worker.addSetting('RECEIPT_QUEUES', {});
     worker.addSetting('ATTACHMENTS_BUCKET', undefined);
     portal.lendLinks(worker);
-    ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'DeleteItem']);
+    ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
     for (const sender of [relay.worker, sweep.worker]) {
       sender.addSetting('WEBHOOK_LANE_QUEUE', queue.queueUrl);
       sender.allow(['sqs:SendMessage'], [queue.queueArn]);
     }
     sweep.worker.allow(['sqs:GetQueueAttributes'], [queue.queueArn]);
     this.#worker = worker;
-    this.#relay = relay.worker;
+    this.#publishers = [relay.worker, sweep.worker];
   }
 
   add(name: string, url: string, given?: ISecret): ISecret {
@@ -66,7 +67,7 @@ export class Webhooks extends Construct {
       generateSecret(this, `Secret-${name}`, `Signs the webhook ${name}`, 'The receiver holds a copy, so rotation is by hand.');
     this.#hooks[name] = { url, secret: this.#worker.mayRead(secret) };
     this.#worker.addSetting('HOOKS', { ...this.#hooks });
-    this.#relay.addSetting('HOOKS', Object.keys(this.#hooks));
+    for (const publisher of this.#publishers) publisher.addSetting('HOOKS', Object.keys(this.#hooks));
     return secret;
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Duration, RemovalPolicy, Stack, Stage, Validations } from 'aws-cdk-lib';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
@@ -101,6 +102,13 @@ export class Worker extends Construct {
 
   readsSecret(variable: string, secret: ISecret): void {
     this.addEnvironment(variable, this.mayRead(secret));
+  }
+
+  /** `Webhooks` adds to its `HOOKS`. */
+  publishesOutcomes(bus: IEventBus): void {
+    this.addEnvironment('BUS', bus.eventBusName);
+    this.addSetting('HOOKS', []);
+    this.allow(['events:PutEvents'], [bus.eventBusArn]);
   }
 
   sendsTo(variable: string, queue: IQueue): void {

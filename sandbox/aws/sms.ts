@@ -28,6 +28,7 @@ const Request = v.strictObject({
   ConfigurationSetName: v.optional(matching(/^[\w:/-]{1,256}$/)),
   TimeToLive: v.optional(v.pipe(v.number(), v.integer(), v.minValue(5), v.maxValue(259_200))),
   Context: v.optional(v.pipe(v.record(matching(/^\S{1,100}$/), matching(/^(?!\s).{1,800}(?<!\s)$/s)), v.maxEntries(5))),
+  DryRun: v.optional(v.boolean()),
 });
 
 /** GSM 03.38, with its extension table. */
@@ -86,6 +87,7 @@ export class Sms {
       throw new AwsError('ConflictException', 'The number has opted out.', 400, { Reason: 'DESTINATION_PHONE_NUMBER_OPTED_OUT' });
 
     const messageId = random.uuid();
+    if (parsed.output.DryRun) return { MessageId: messageId };
     this.#accept({
       channel: 'sms',
       provider: 'sms',

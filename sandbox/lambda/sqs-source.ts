@@ -22,7 +22,11 @@ export function pollQueue({ clock, weather }: World, mapping: Json, queue: Queue
     messageId: message.id,
     receiptHandle: handleOf(message),
     body: message.body,
-    attributes: { ApproximateReceiveCount: `${message.receives}`, SentTimestamp: `${message.sentAt}` },
+    attributes: {
+      ApproximateReceiveCount: `${message.receives}`,
+      SentTimestamp: `${message.sentAt}`,
+      MessageGroupId: message.group,
+    },
     messageAttributes: {},
     md5OfBody: md5(message.body),
     eventSource: 'aws:sqs',

@@ -122,7 +122,16 @@ const CASES = [
   ],
   ['failed', 'provider_rejected', /ses refused it for good \(MessageRejected\)/, failing('reject', 1, 'transactional')],
   ['failed', 'render_error', /could not be made\. The subject .*user\.name/, sending('named')],
-  ['failed', 'retries_exhausted', /after 2 attempts\. The last error was ECONNREFUSED/, failing('refuse', 2, 'brief', '10s')],
+  [
+    'failed',
+    'retries_exhausted',
+    /after 2 attempts\. The last error was ECONNREFUSED/,
+    async (room) => {
+      room.failMail({ before: 'refuse' }, 2);
+      await room.emit('brief', ana);
+      await room.advance('10s');
+    },
+  ],
   [
     'failed',
     'expired',
@@ -205,9 +214,12 @@ test('a duplicate, a partly refused event, an unknown outcome and a repeated wai
   expect(await told(second)).toMatch(new RegExp(`^This event was a duplicate of the event ${first},`));
   expect(await told(first)).not.toContain('duplicate');
   expect(await told(await room.emit('transactional', [ana, { email: 'ben@' }]))).toMatch(/^Part of this event was refused/);
+  expect(await told(await room.emit('transactional', { ...ana, time_zone: 'GMT+9' }))).toMatch(
+    /^This event was accepted, with something left out:\n.*time_zone/,
+  );
 
   await room.fault('ses', 'error_before_accept');
-  expect(await told(await room.emit('security', ana))).toContain('may be sent again after 30 seconds');
+  expect(await told(await room.emit('security', ana))).toContain('is sent again after 30 seconds');
   await room.fault('ses', 'paused', 99);
   const waiting = await room.emit('transactional', ana);
   expect(await told(waiting)).not.toContain('latest wait');

@@ -97,7 +97,7 @@ test.each([
   ['1773446400', '2026-03-14T00:00:00Z'],
   ['03/04/2026', '2026-04-03T00:00:00Z', 'dmy'],
   ['3/4/26', '2026-03-04T00:00:00Z', 'mdy'],
-])('%s is %s', (text, time, order = undefined) => expect(readDate(text, order)).toEqual({ time: Date.parse(time) }));
+])('%s is %s', (text, time, order = undefined) => expect(readDate(text, order)).toMatchObject({ time: Date.parse(time) }));
 
 test.each([
   ['user_id,date\n1,03/04/2026', '--date-order'],

@@ -173,3 +173,12 @@ test("an opt-out reaches its person past a spreadsheet's apostrophe or an addres
   for (const to of [{ email: 'a@example.com' }, { user_id: '007', email: 'z@example.com' }, { email: 'b@example.com' }])
     expect(await room.outcomes(await room.emit('marketing', to))).toEqual(['skipped/unsubscribed']);
 });
+
+test('an opt-out that gives only its day outranks an opt-in of that day, and one that gives its time does not', async () => {
+  const room = await start(stack);
+  for (const user_id of ['ana', 'ben']) await room.choose({ user_id }, { topics: { news: { email: true } } });
+  const cwd = folderWith('user_id,topic,date\nana,news,1 Mar 2027\nben,news,2027-03-01 09:00\n');
+  const { stdout } = await run(cwd, ['opt-outs', 'rows.csv', '--url', room.url]);
+  expect(stdout).toContain('1 imported, 0 unchanged, 1 superseded');
+  expect((await room.get('/v1/users/ana/preferences')).topics.news.email).toBe(false);
+});

@@ -3,7 +3,7 @@ import { campaignsCommand } from '../../cli/operate/campaigns.ts';
 import { deadLettersCommand } from '../../cli/operate/dead-letters.ts';
 import { retryCommand } from '../../cli/operate/retry.ts';
 import { suppressionsCommand } from '../../cli/operate/suppressions.ts';
-import { emailType, PLAIN, scratch, stackOf, start, user } from '../journeys/room.ts';
+import { emailType, FOR_GOOD, LOST_BEFORE, PLAIN, scratch, stackOf, start, user } from '../journeys/room.ts';
 import { runCommand } from './in-process.ts';
 
 const held = (event) => emailType(event, 'transactional', { approval: 'required' });
@@ -93,6 +93,26 @@ test('failures are retried by age, the expired are passed over, and what may hav
   expect(await room.sentTo(ana)).toHaveLength(1);
 });
 
+test('--failed takes the unconfirmed too, unless --only says not to, and leaves what was stopped on purpose', async () => {
+  const { room, run } = await open(retryCommand);
+  await room.fault('receipts', 'drop', FOR_GOOD);
+  room.failMail(LOST_BEFORE, 2);
+  const [lost, stopped] = [await room.emit('marketing', ana), await room.emit('marketing', ben)];
+  await room.advance('10s');
+  await room.act(stopped, 'cancel');
+  await room.advance('7h');
+  expect([await room.outcomes(lost), await room.outcomes(stopped)]).toEqual([
+    ['unconfirmed/receipts_behind'],
+    ['unconfirmed/cancelled'],
+  ]);
+
+  expect(await run('--failed', '--only', 'failed', '--yes')).toEqual(says(0, /^There are none/));
+  expect(await run('--failed')).toEqual(says(1, /a rule or an operator stopped\.\nRetry 1 .* 1 of them may have arrived/));
+  expect((await run('--failed', '--yes')).code).toBe(0);
+  await room.advance('5s');
+  expect((await room.sent()).map(({ to }) => to)).toEqual([ana.email]);
+});
+
 test('a rejected event is listed with its cause, redriven once the catalog knows it, and the rest purged', async () => {
   const dataDirectory = scratch();
   const before = await open(deadLettersCommand, { dataDirectory });
@@ -120,11 +140,11 @@ test("a lane's dead letter goes back to its lane, and its mail is sent once", as
   let broken = true;
   room.onCall(
     (call) => broken && /Lanetransactional/.test(call.caller) && call.service === 'dynamodb',
-    { before: 'crash' },
-    1000,
+    { before: { status: 403, code: 'AccessDeniedException' } },
+    1e6,
   );
   const id = await room.emit('transactional', ana);
-  await room.advance('40m');
+  await room.advance('70m');
   expect((await json('list', 'lane-transactional')).items[0]).toMatchObject({
     notification_id: (await room.evidence(id)).notification_id,
   });

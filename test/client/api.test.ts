@@ -41,6 +41,14 @@ describe('against the sandbox', () => {
     }
   });
 
+  test('a user whose id ends like a route is erased', async () => {
+    const { room, api } = await open();
+    await room.emit('transactional', user('ana', { user_id: 'org/devices/7' }));
+    await api.eraseUser('org/devices/7');
+    expect(await Array.fromAsync(api.listNotifications({ user_id: 'org/devices/7' }))).toEqual([]);
+    await expect(api.eraseUser('org/devices/8')).rejects.toMatchObject({ status: 404 });
+  });
+
   test('an operator acts on notifications and campaigns', async () => {
     const { room, api } = await open();
     const [{ notification_id: id }] = (await api.getEvent(await room.emit('held', user('ana')))).notifications;
@@ -132,7 +140,7 @@ describe('against a loopback server', () => {
   test('an id that would reach another user or route is refused before any call', async () => {
     const { api, seen } = await serve([204]);
     for (const id of ['', ' ', '.', '..', 'a/../b', '42?x', '42/preferences', '42/export', '\ud800', undefined, null, 1.5])
-      await expect(api.eraseUser(id)).rejects.toMatchObject({ code: 'invalid_field', field: 'user_id' });
+      await expect(api.patchUser(id, {})).rejects.toMatchObject({ code: 'invalid_field', field: 'user_id' });
     expect(seen).toEqual([]);
   });
 

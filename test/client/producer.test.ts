@@ -94,3 +94,10 @@ test('a webhook that the official library signed verifies, unless it is altered,
   expect(() => verifyWebhook(secret, headersAt(Date.now() - 400_000), body)).toThrow('5 minutes');
   expect(() => verifyWebhook(secret, headers, JSON.parse(body))).toThrow('must be raw');
 });
+
+test('over HTTP a field that was only left out is no failure', async () => {
+  const { room, http } = await connect();
+  expect(await http.tryEmit([event(1, { to: user('ana', { time_zone: 'GMT+9' }) })])).toEqual([]);
+  await room.advance();
+  expect(await room.sent()).toHaveLength(1);
+});

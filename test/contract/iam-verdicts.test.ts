@@ -98,13 +98,9 @@ describe('the sandbox and iam-simulate agree that mail', () => {
     return (await allowedOf(questions)).map(({ principal }) => principal);
   }
 
-  test.each([[[USER]], [[PROBE, USER]]])('to %j may be sent by the four lanes alone', async (recipients) => {
+  test.each([[[USER]], [[PROBE]]])('to %j may be sent by the four lanes alone', async (recipients) => {
     expect(roles(/Deliver/)).toHaveLength(4);
     expect(await whoMaySend(SENDER, recipients)).toEqual(roles(/Deliver/));
-  });
-
-  test('to the mailbox simulator may be sent by sweep as well', async () => {
-    expect(await whoMaySend(SENDER, [PROBE])).toEqual(roles(/Deliver|Sweep/));
   });
 
   test.each(['boss@example.com', 'No-Reply@example.com', `${SENDER}.au`, undefined])(

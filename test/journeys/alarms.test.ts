@@ -92,6 +92,10 @@ const TROUBLE = {
     await room.emit('transactional', ana);
   },
   Held: (room) => room.emit('refund', ana),
+  async Unsent(room) {
+    await room.fault('ses', 'reject');
+    await room.emit('transactional', ana);
+  },
 };
 
 test.each(alarms.map(({ name }) => name))('%s is raised by its trouble, and no other alarm is', async (name) => {

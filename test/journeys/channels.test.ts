@@ -228,7 +228,8 @@ describe('phones', () => {
       '+12025550002 hard_bounce',
     ]);
     expect(await room.outcomes(await room.emit('text', { phone: '+1 202-555-0001' }))).toContain('skipped/suppressed');
-    expect(await room.all('/v1/notifications?address=+12025550001')).toHaveLength(2);
+    const found = await room.all('/v1/notifications?address=+12025550001');
+    expect(found.filter(({ channel }) => channel === 'sms')).toHaveLength(2);
     await room.ok('DELETE', '/v1/suppressions/%2B12025550001');
     expect(await room.suppressed()).toEqual(['+12025550002']);
   });

@@ -66,7 +66,7 @@ test('an item that comes once the digest is due begins the next, and a repeated 
   expect((await room.sent()).map(({ subject, text }) => `${subject} ${text[0]}`)).toEqual(['1 new a', '1 new b']);
 });
 
-test('groupBy makes one digest for each value, sent to the address of its newest item', async () => {
+test('groupBy makes one digest for each value, and for each address', async () => {
   const room = await start(stack);
   for (const [post, email] of [
     ['p1', 'old'],
@@ -76,8 +76,9 @@ test('groupBy makes one digest for each value, sent to the address of its newest
     await room.emit('grouped', user('ana', { email: `${email}@example.com` }), { post, text: 't' });
   await room.advance('6m');
   expect((await room.sent()).map(({ subject, to }) => `${subject} ${to}`).sort()).toEqual([
+    '1 new on p1 new@example.com',
+    '1 new on p1 old@example.com',
     '1 new on p2 old@example.com',
-    '2 new on p1 new@example.com',
   ]);
 });
 

@@ -1,6 +1,7 @@
-import { bounce, emailType, PLAIN, stackOf, start, tagged } from './room.ts';
+import { bounce, emailType, FOR_GOOD, PLAIN, stackOf, start, tagged } from './room.ts';
 
 const types = {
+  alert: emailType('alert', 'security', { channels: { push: { title: 'Alert' } } }),
   ...PLAIN,
   later: emailType('later', 'transactional', { delay: '30m', cancelKey: '{{ user.user_id }}' }),
   like: { event: 'like', class: 'digest', topic: 'news', into: 'likes', example: {} },
@@ -120,4 +121,87 @@ test('an item that joins a digest while the digest is being erased goes with it'
   await room.ok('DELETE', path);
   await room.advance('12m');
   expect(traces(room)).toEqual([]);
+});
+
+test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14])(
+  'if the API dies %i calls after marking an erasure, sweep finishes it',
+  async (calls) => {
+    const room = await start(stack, { mayComplain: true });
+    await history(room);
+    await room.ok('POST', `${path}/devices`, { kind: 'fcm', token: 'private-token' });
+    let since = -1;
+    room.onCall(
+      ({ caller, input }) => {
+        if (caller.includes('Api') && (since >= 0 || JSON.stringify(input).includes('hasRowsLeft'))) since++;
+        return since === calls;
+      },
+      { after: 'crash' },
+    );
+    expect((await room.call('DELETE', path)).status).toBeGreaterThanOrEqual(500);
+    await room.advance('12m');
+    expect(traces(room)).toEqual([]);
+    await room.advance('25m');
+    expect(await room.sent()).toHaveLength(1);
+  },
+);
+
+test('a profile that is made after an erasure has answered is a new user, and sweep leaves it', async () => {
+  const room = await start(stack);
+  await room.ok('DELETE', path);
+  await room.ok('PATCH', path, { name: 'New' });
+  await room.advance('15m');
+  expect(await room.get(path)).toMatchObject({ name: 'New' });
+});
+
+test('a former address stays suppressed, under its hash alone', async () => {
+  const room = await start(stack);
+  await room.ok('PATCH', path, { email: ana.email });
+  await room.sns(bounce(ana.email));
+  await room.ok('PATCH', path, { email: 'private-new@example.com' });
+  await room.ok('DELETE', path);
+  expect([traces(room), await room.suppressed()]).toEqual([[], [null]]);
+  expect(await room.outcomes(await room.emit('transactional', { email: ana.email }))).toEqual(['skipped/suppressed']);
+});
+
+test.each([0, 60_000])(
+  "mail with no user to the profile's address goes with it, and another user's stays, at an index lag of %i",
+  async (lag) => {
+    const room = await start(stack);
+    room.cloud.world.weather.indexLag = () => lag;
+    await room.ok('PATCH', path, { email: ana.email });
+    const later = { send_at: '2027-03-01T12:05:00Z' };
+    const guest = await room.emit('transactional', { email: ana.email }, data, later);
+    await room.emit('like', { email: ana.email }, data);
+    const others = await room.emit('transactional', { user_id: 'ben', email: ana.email }, {}, later);
+    await room.ok('DELETE', path);
+    await room.advance('35m');
+    expect([await room.outcomes(guest), await room.outcomes(others)]).toEqual([['skipped/cancelled'], ['delivered']]);
+    expect([(await room.sent()).length, traces(room).filter((row) => row.includes(data.note))]).toEqual([1, []]);
+  },
+);
+
+test('the content of an event that was dead-lettered before its notification was written goes too', async () => {
+  const room = await start(stack);
+  const isNotification = ({ operation, input }) =>
+    operation !== 'BatchGetItem' && JSON.stringify(input).includes('"S":"notification"');
+  room.onCall(isNotification, { before: { status: 400, code: 'OddError' } }, FOR_GOOD);
+  await room.emit('transactional', ana, data);
+  await room.advance('70m');
+  expect([(await room.state()).dead_letters, traces(room).length]).toEqual([1, 1]);
+  await room.ok('DELETE', path);
+  expect(traces(room)).toEqual([]);
+});
+
+test.each(['org/devices/7', 'org/devices', 'org/preferences', `org/devices/${'0'.repeat(32)}`])(
+  'the id %s, which ends like a route, is erased',
+  async (user_id) => {
+    const room = await start(stack);
+    await room.emit('transactional', { ...ana, user_id }, data);
+    await room.ok('DELETE', `/v1/users/${encodeURIComponent(user_id)}`);
+    expect(traces(room)).toEqual([]);
+  },
+);
+
+test('a path that is neither a device nor a known user is refused', async () => {
+  expect((await (await start(stack)).call('DELETE', '/v1/users/org/devices/7')).status).toBe(404);
 });

@@ -2,10 +2,10 @@ import { createHmac } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAILERS } from '../../lambdas/contract/providers.ts';
-import { PLAIN, scratch, stackOf, start, user } from './room.ts';
+import { FOR_GOOD, PLAIN, scratch, stackOf, start, user } from './room.ts';
 
 const stack = stackOf(PLAIN, { mailers: ['ses', 'postmark'] });
-const byWhom = async (room) => (await room.sent()).filter(({ to }) => !to.startsWith('success@')).map(({ provider }) => provider);
+const byWhom = async (room) => (await room.sent()).map(({ provider }) => provider);
 
 test('while SES refuses connections for 30 minutes, security mail leaves by the second provider within a minute, once', async () => {
   const room = await start(stack);
@@ -77,8 +77,9 @@ test("with no receipts, Resend's key still sends marketing mail once, and no oth
   const room = await start(stackOf(PLAIN, { mailers: ['resend', 'ses'] }));
   await room.fault('receipts', 'drop', 1e9);
   await room.fault('resend', 'timeout_after_accept');
-  await room.fault('resend', 'refuse');
   const id = await room.emit('marketing', user('a'));
+  await room.advance('1m');
+  await room.fault('resend', 'refuse');
   await room.advance('45m');
   expect(await byWhom(room)).toEqual(['resend']);
   expect(await room.evidence(id)).toMatchObject({
@@ -172,15 +173,18 @@ describe('attachments', () => {
   });
 });
 
-test('while a spare works, bulk mail is seldom spent on a trial call to a failing provider', async () => {
+test('while a spare works, only probes try a failing provider, and mail returns to it when one is answered', async () => {
   const room = await start(stackOf(undefined, { mailers: ['postmark', 'ses'] }));
-  await room.fault('postmark', 'error_before_accept', 6);
+  await room.fault('postmark', 'error_before_accept', FOR_GOOD);
   await room.emit(
     'marketing',
     ['a', 'b', 'c', 'd', 'e'].map((name) => user(name)),
   );
-  await room.advance('1m');
-  expect(await room.evidence(await room.emit('marketing', user('f')))).toMatchObject({ status: 'sent', provider: 'ses' });
-  await room.advance('15m');
-  expect(await room.evidence(await room.emit('marketing', user('g')))).toMatchObject({ status: 'unknown', provider: 'postmark' });
+  for (const name of ['f', 'g']) {
+    await room.advance('20m');
+    expect((await room.evidence(await room.emit('marketing', user(name)))).attempts).toMatchObject([{ provider: 'ses' }]);
+  }
+  await room.fault('postmark', 'error_before_accept', 0);
+  await room.advance('11s');
+  expect(await room.evidence(await room.emit('marketing', user('h')))).toMatchObject({ status: 'sent', provider: 'postmark' });
 });

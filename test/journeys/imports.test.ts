@@ -131,8 +131,8 @@ describe('between its read and its write', () => {
     room.onCall(
       (call) => call.operation === operation,
       ({ input }) => {
-        const { TableName, Key, Item } = input;
-        const written = { ...(Key ?? { pk: Item.pk, sk: Item.sk }), v: { N: '1' }, ...row };
+        const { TableName, Item } = input.TransactItems?.[0].Put ?? input;
+        const written = { pk: Item.pk, sk: Item.sk, v: { N: '1' }, ...row };
         room.cloud.endpoint.execute({ service: 'dynamodb', operation: 'PutItem', input: { TableName, Item: written } });
         return {};
       },
@@ -140,14 +140,14 @@ describe('between its read and its write', () => {
 
   test('a field is set, in a row with no marks', async () => {
     const { room, bring } = await open();
-    meanwhile(room, 'UpdateItem', { name: { S: 'Ana' } });
+    meanwhile(room, 'TransactWriteItems', { sk: { S: 'profile' }, name: { S: 'Ana' } });
     await bring('profiles', [{ ...ana, name: 'Old' }]);
     expect(await room.get('/v1/users/ana')).toEqual({ ...ana, name: 'Ana' });
   });
 
   test('the user is erased', async () => {
     const { room, bring } = await open();
-    meanwhile(room, 'UpdateItem', { sk: { S: 'erased' }, erasedAt: { N: `${Date.parse(NOW)}` } });
+    meanwhile(room, 'TransactWriteItems', { sk: { S: 'erased' }, erasedAt: { N: `${Date.parse(NOW)}` } });
     expect(await bring('profiles', [ana])).toEqual(['superseded']);
     expect((await room.call('GET', '/v1/users/ana')).status).toBe(404);
   });

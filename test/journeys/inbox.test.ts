@@ -48,7 +48,9 @@ test('a user pages through their own items, and marks one read once', async () =
   expect(after.map(({ read_at }) => read_at !== null)).toEqual([false, false, true]);
 
   const api = new Api({ url: room.url });
-  expect((await api.exportUser('ana', { pageSize: 2 })).inbox).toEqual(expect.arrayContaining(after));
+  // What a security type put there may hold a live link.
+  await room.emit('later', ana, { title: 'four' });
+  expect((await api.exportUser('ana', { pageSize: 2 })).inbox).toMatchObject([{ title: 'four' }]);
   await room.advance('3h');
   const late = await signIn(room, ana);
   expect([await late.items(), await late.unread()]).toEqual([[], 0]);
@@ -186,7 +188,7 @@ test('a stack with no inbox has neither its routes nor its grants', async () => 
   expect((await plain.call('GET', '/v1/inbox')).status).toBe(404);
   expect((await plain.call('POST', '/v1/users/ana/tokens')).status).toBe(404);
   for (const [role, grant] of [
-    [/PortalWorker/, /dynamodb:(Query|UpdateItem|DeleteItem)/],
+    [/PortalWorker/, /dynamodb:(UpdateItem|DeleteItem)/],
     [/ApiWorker/, /GetSecretValue/],
   ])
     expect([plain, withInbox].map((room) => grant.test(grantsOf(room, role)))).toEqual([false, true]);

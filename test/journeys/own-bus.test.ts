@@ -88,7 +88,7 @@ test('a mapped event can cancel another', async () => {
 test("a rejection names the event's own path", async () => {
   const room = await start(own);
   const nameless = await room.put('Order Shipped', { customer: { id: 1 } }, fromShop);
-  await room.put('Order Shipped', shipped('guest', { id: null, emails: ['a@example.com'] }), fromShop);
+  await room.put('Order Shipped', shipped('guest', { id: 1.5, emails: ['a@example.com'] }), fromShop);
   await room.put('Order Shipped', shipped('nobody', 'text'), fromShop);
   await room.put('Order Shipped', shipped('stranger'), { Source: 'warehouse' });
   await room.advance();

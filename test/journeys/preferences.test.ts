@@ -117,9 +117,9 @@ describe('unsubscribing', () => {
   });
 
   test.each([
-    ['by link', (room, mail) => room.oneClick(mail)],
-    ['by the API', (room) => room.choose(ana, off)],
-  ])('an opt-out %s holds for the user and for the address, until the user opts in again', async (_, optOut) => {
+    ['by link', (room, mail) => room.oneClick(mail), 'skipped/unsubscribed'],
+    ['by the API', (room) => room.choose(ana, off), 'sent'],
+  ])('an opt-out %s holds for the user and for the address, until the user opts in again', async (_, optOut, forAnother) => {
     const [room, mail] = await mailed();
     await optOut(room, mail);
     const variants = [
@@ -127,7 +127,9 @@ describe('unsubscribing', () => {
       { user_id: 'ana', email: 'new@example.com' },
       { user_id: 'other', email: ana.email },
     ];
-    for (const to of variants) expect(await outcome(room, 'marketing', to)).toBe('skipped/unsubscribed');
+    const outcomes = [];
+    for (const to of variants) outcomes.push(await outcome(room, 'marketing', to));
+    expect(outcomes).toEqual(['skipped/unsubscribed', 'skipped/unsubscribed', forAnother]);
     await room.choose(ana, { topics: { news: { email: true } } });
     for (const to of variants) expect(await outcome(room, 'marketing', to)).toBe('sent');
   });

@@ -1,4 +1,4 @@
-import { emailType, NOW, PLAIN, scratch, stackOf, start, user } from './room.ts';
+import { emailType, NOW, PLAIN, REFUSED, scratch, stackOf, start, user } from './room.ts';
 
 const types = {
   ...PLAIN,
@@ -13,7 +13,7 @@ const lane = (room, klass) => room.queue(new RegExp(`Lane${klass}DeliverQueue`))
 
 test('a definite failure is retried at each step: short waits on the queue, and long ones by sweep', async () => {
   const room = await start(stack);
-  await room.fault('ses', 'refuse', 3);
+  room.failMail(REFUSED, 3);
   const id = await room.emit('transactional', ana);
   expect(await room.outcomes(id)).toEqual(['deferred/backoff']);
   expect(lane(room, 'transactional').messages.size).toBe(1);
@@ -37,7 +37,7 @@ test('a definite failure is retried at each step: short waits on the queue, and 
 
 test('it fails when its steps run out, and a rejection is not retried', async () => {
   const room = await start(stack);
-  await room.fault('ses', 'refuse', 2);
+  room.failMail(REFUSED, 2);
   const exhausted = await room.emit('twice', ana);
   await room.advance('1m');
   await room.fault('ses', 'reject');

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { parseDuration } from '../../lambdas/contract/time.ts';
 import { Catalog } from '../../lib/catalog.ts';
+import { isProbe } from '../../sandbox/mailbox.ts';
 import { startSandbox } from '../../sandbox/sandbox.ts';
 import { synthesize } from '../../sandbox/synthesize.ts';
 
@@ -92,6 +93,7 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
     advance: (time = '0s') => ok('POST', '/_sandbox/advance', { seconds: parseDuration(time) / 1000 }),
     fault: (target, mode, count = 1) => ok('POST', '/_sandbox/faults', { target, mode, count }),
     sent: () => ok('GET', '/_sandbox/sent'),
+    probes: () => cloud.sent.filter(isProbe),
     sentTo: async ({ email }) => (await room.sent()).filter(({ to }) => to.toLowerCase() === email.toLowerCase()),
     queue: (name) => cloud.sqs.queues.find(({ resource }) => name.test(resource.id)),
     alarms: async () => (await room.state()).alarms.map((id) => id.replace(/^Postroom(Alarms)?|[0-9A-F]{8}$/g, '')),
@@ -150,6 +152,9 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
     },
     suppressed: async () => (await room.all('/v1/suppressions')).map(({ address }) => address).sort(),
 
+    /** Fails the next mails at SES while its probes get through, so that the fault is each mail's own. */
+    failMail: (fate, times = 1) => room.onCall(isMail, fate, times),
+
     /** Gives the next calls that `matches` picks a fate, on top of any other faults. */
     onCall(matches, fate, times = 1) {
       const { weather } = cloud.world;
@@ -161,6 +166,14 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
   rooms.push(room);
   return room;
 }
+
+/** A call to SES that is not a probe. */
+export const isMail = ({ operation, input }) => operation === 'SendEmail' && !input.EmailTags.at(-1).Value.startsWith('probe-');
+
+export const REFUSED = { before: 'refuse' };
+export const LOST_BEFORE = { before: { status: 500, code: 'InternalFailure' } };
+export const LOST_AFTER = { after: { status: 500, code: 'InternalFailure' } };
+export const FOR_GOOD = 1e8;
 
 export function sesEvent(type, detail, mail = {}) {
   return {

@@ -21,11 +21,7 @@ test.each([
 ])('SES answering %i %s "%s" is called once, and leaves the mail %s', async (status, code, message, outcome) => {
   const room = await start(stack);
   let calls = 0;
-  room.onCall(
-    ({ operation }) => operation === 'SendEmail',
-    () => ++calls && { before: { status, code, message } },
-    10,
-  );
+  room.failMail(() => ++calls && { before: { status, code, message } }, 10);
   const id = await room.emit('transactional', user('ana'));
   await room.advance('10s');
   expect([calls, ...(await room.outcomes(id))]).toEqual([1, outcome]);

@@ -1,4 +1,4 @@
-import { emailType, NOW, PLAIN, stackOf, start, user } from './room.ts';
+import { emailType, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
 
 const stack = stackOf({
   ...PLAIN,
@@ -6,7 +6,6 @@ const stack = stackOf({
   patient: emailType('patient', 'transactional', { retries: ['30m'] }),
 });
 const ana = user('ana');
-const probe = { email: 'success@simulator.amazonses.com' };
 
 const seconds = (time) => (Date.parse(time) - Date.parse(NOW)) / 1000;
 
@@ -40,10 +39,10 @@ describe.each(['security', 'transactional', 'marketing'])('%s mail', (klass) => 
       await room.advance(longEnough);
       const [mail, ...others] = await room.sentTo(ana);
       expect(others).toEqual([]);
-      const [least, most] = { security: [30, 31], transactional: [360, 600], marketing: [3600, 3660] }[klass];
+      const [least, most] = { security: [30, 31], transactional: [300, 480], marketing: [3600, 3660] }[klass];
       expect(seconds(mail.at)).toBeGreaterThanOrEqual(least);
       expect(seconds(mail.at)).toBeLessThanOrEqual(most);
-      expect(await room.sentTo(probe)).toHaveLength(klass === 'security' ? 0 : 1);
+      expect(room.probes()).toHaveLength(1);
       expect(await room.evidence(id)).toMatchObject({
         status: 'delivered',
         attempts: [{ outcome: 'unknown' }, { outcome: 'accepted' }],
@@ -69,16 +68,18 @@ test('receipts that are 40 minutes behind are waited for', async () => {
   expect(await room.outcomes(id)).toEqual(['delivered']);
 });
 
-test('with the feed dead, transactional mail goes again after an hour and bulk mail ends unconfirmed', async () => {
+test('with the feed dead, transactional mail goes again after an hour and bulk mail ends unconfirmed after six', async () => {
   const room = await start(stack);
   await room.fault('receipts', 'drop', 1000);
-  await room.fault('ses', 'error_before_accept', 2);
+  room.failMail(LOST_BEFORE, 2);
   const ids = [await room.emit('transactional', ana), await room.emit('marketing', ana)];
   await room.advance('59m');
   expect(await room.sentTo(ana)).toEqual([]);
   await room.advance('3m');
-  expect([await room.outcomes(ids[0]), await room.outcomes(ids[1])]).toEqual([['sent'], ['unconfirmed']]);
-  expect(await room.sentTo(probe)).toHaveLength(2);
+  expect([await room.outcomes(ids[0]), await room.outcomes(ids[1])]).toEqual([['sent'], ['unknown']]);
+  await room.advance('302m');
+  expect(await room.outcomes(ids[1])).toEqual(['unconfirmed/receipts_behind']);
+  expect(room.probes()).toHaveLength(2);
 });
 
 test('a later probe does not vouch for a time when receipts were being lost', async () => {
@@ -89,39 +90,39 @@ test('a later probe does not vouch for a time when receipts were being lost', as
   await room.advance('10m');
   await room.fault('ses', 'error_before_accept');
   const second = await room.emit('marketing', user('ben'));
-  await room.advance('2h');
-  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([['unconfirmed'], ['delivered']]);
+  await room.advance('6h');
+  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([['unconfirmed/receipts_behind'], ['delivered']]);
   expect(await room.sentTo(ana)).toHaveLength(1);
 });
 
-test('a probe that fails is sent again a minute later', async () => {
+test('a probe that fails is sent again at the next look', async () => {
   const room = await start(stack);
   await room.fault('ses', 'error_before_accept', 3);
   await room.emit('transactional', ana);
   await room.advance('15m');
-  expect((await room.sentTo(probe)).map(({ at }) => seconds(at))).toEqual([180]);
+  expect(room.probes().map(({ at }) => seconds(at))).toEqual([150]);
   expect(await room.sentTo(ana)).toHaveLength(1);
 });
 
 test('it is never sent again sooner than its next retry step, nor with no step left', async () => {
   const room = await start(stack);
-  await room.fault('ses', 'error_before_accept', 2);
+  room.failMail(LOST_BEFORE, 2);
   const [once] = [await room.emit('once', ana), await room.emit('patient', ana)];
   await room.advance('29m');
   expect(await room.sentTo(ana)).toEqual([]);
   await room.advance('3m');
   expect((await room.sentTo(ana)).map(({ subject }) => subject)).toEqual(['patient']);
-  expect(await room.outcomes(once)).toEqual(['unconfirmed']);
+  expect(await room.outcomes(once)).toEqual(['unconfirmed/retries_exhausted']);
 });
 
 test('a receipt still raises a notification that was closed as unconfirmed', async () => {
   const room = await start(stack);
-  room.cloud.world.weather.receiptCopies = () => [90 * 60_000];
+  room.cloud.world.weather.receiptCopies = () => [400 * 60_000];
   await room.fault('ses', 'error_after_accept');
   const id = await room.emit('marketing', ana);
-  await room.advance('70m');
-  expect(await room.outcomes(id)).toEqual(['unconfirmed']);
-  await room.advance('30m');
+  await room.advance('370m');
+  expect(await room.outcomes(id)).toEqual(['unconfirmed/receipts_behind']);
+  await room.advance('35m');
   expect(await room.outcomes(id)).toEqual(['delivered']);
 });
 
@@ -136,8 +137,9 @@ test('after five unknowns a lane makes one trial call every ten seconds, other l
   );
   const ids = [];
   for (let n = 0; n < 20; n++) ids.push(await room.emit('security', user(`u${n}`)));
+  // Three mails, and the probes that followed the first two.
   expect(calls).toHaveLength(5);
-  expect(await room.outcomes(ids[5])).toEqual(['deferred/provider_paused']);
+  expect(await room.outcomes(ids[3])).toEqual(['deferred/provider_paused']);
   expect(await room.outcomes(await room.emit('transactional', ana))).toEqual(['sent']);
   expect(await room.alarms()).toEqual(['SendingPaused']);
 

@@ -1,6 +1,6 @@
 // The construct and the functions must agree exactly: nothing needed is missing, and nothing granted is spare.
 import { createHmac } from 'node:crypto';
-import { bounce, PLAIN, stackOf, start, user } from './room.ts';
+import { bounce, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
 
 const LINKED = { email: { subject: 'S', text: '{{ preferences_url }}' } };
 const stack = stackOf(Object.fromEntries(Object.entries(PLAIN).map(([name, type]) => [name, { ...type, channels: LINKED }])));
@@ -49,7 +49,7 @@ async function everyRoad(room) {
   const broken = { status: 400, code: 'OddError' };
   for (const hop of ['Intakesecurity', 'Intakestandard', 'Receiptssecurity', 'Receiptsstandard'])
     room.onCall(({ caller }) => caller.includes(hop), { before: broken });
-  await room.fault('ses', 'error_before_accept', CLASSES.length);
+  room.failMail(LOST_BEFORE, CLASSES.length);
   for (const klass of CLASSES) await room.emit(klass, { user_id: 'ben' }, {}, { campaign: 'c' });
   await advance('10s');
   await room.fault('lanes', 'drop', 3);
@@ -62,17 +62,22 @@ async function everyRoad(room) {
     expect(found.filter(({ user_id, status }) => user_id === 'ben' && status === 'delivered')).toHaveLength(CLASSES.length);
   }
   const [mail] = (await room.sent()).filter(({ headers }) => headers['List-Unsubscribe']);
+  // Sweep publishes the outcome whose stream record is lost.
+  await room.fault('stream', 'drop');
   expect((await room.oneClick(mail)).status).toBe(200);
+  await room.ok('POST', '/v1/campaigns/other/pause');
+  await room.act(await room.emit('marketing', user('eve'), {}, { campaign: 'other' }), 'cancel');
 
   // An erasure that a lagging index defeats is finished by each lane, by intake and by sweep.
   room.cloud.world.weather.indexLag = () => 60_000;
   await room.fault('ses', 'throttle', CLASSES.length);
   for (const klass of CLASSES) await room.emit(klass, user('di'));
   await room.emit('transactional', user('di'), {}, { send_at: '2027-03-09T00:00:00Z' });
-  await room.ok('PATCH', '/v1/users/di', { name: 'Di' });
+  await room.ok('POST', '/v1/imports', { kind: 'profiles', records: [user('di')] });
+  const { now: timestamp } = await room.state();
   await room.ok('DELETE', '/v1/users/di');
   for (const klass of ['security', 'transactional'])
-    await room.emit(klass, user('di'), {}, { caused_by: `ntf_${'0'.repeat(32)}` });
+    await room.emit(klass, user('di'), {}, { timestamp, caused_by: `ntf_${'0'.repeat(32)}` });
   await advance('12m');
   expect(await room.all('/v1/notifications?user_id=di')).toEqual([]);
 
@@ -80,6 +85,21 @@ async function everyRoad(room) {
   expect(await room.event('posted')).toMatchObject({ status: 'accepted' });
   expect(await room.suppressed()).toEqual([]);
   expect(await room.state()).toMatchObject({ errors: [], dead_letters: 0, rejected: 2 });
+}
+
+/** Each worker dead-letters a message that it cannot read. */
+async function everyBadMessage(room) {
+  room.onCall(
+    ({ caller, service }) => service === 'dynamodb' && /Intake|Receipts|Lane/.test(caller),
+    { before: { status: 400, code: 'OddError' } },
+    1e6,
+  );
+  const body = { v: 1, id: `ntf_${'0'.repeat(32)}`, 'detail-type': 'security', time: NOW, detail: {}, eventType: 'Send' };
+  const receipt = { v: 1, receipt: { kind: 'hard_bounce', recipients: ['a@example.com'], at: 0 } };
+  for (const queue of room.cloud.sqs.queues.filter(({ deadLetters, resource }) => deadLetters && !/Anchor/.test(resource.id)))
+    queue.send(JSON.stringify(/Receipts/.test(queue.resource.id) ? receipt : body));
+  await room.advance('70m');
+  expect((await room.get('/v1/dead-letters')).items.filter(({ count }) => count === 0)).toMatchObject([{ queue: 'relay' }]);
 }
 
 /** Looks at a message in each dead-letter queue, and moves it. */
@@ -103,6 +123,7 @@ test('every grant is used by some road through the stack', async () => {
   const room = await start(stack);
   await everyRoad(room);
   await everyDeadLetter(room);
+  await everyBadMessage(room);
   const { iam, resources } = room.cloud.world;
   const spare = resources.all('IAM::Role').flatMap(({ id, arn }) =>
     iam.statementsOf(arn).flatMap(({ Action, Resource }) =>
@@ -125,7 +146,7 @@ test('every grant is used by some road through the stack', async () => {
     ),
   );
   expect(spare).toEqual([
-    // Every lane has the same grants. This one has no digests or probes to look for.
+    // Every lane has the same grants. This one has no digests or witnesses to look for.
     'PostroomLanesecurityDeliver dynamodb:Query table/PostroomLedgerTable',
     // The CDK adds these two for a stream's failure destination.
     'PostroomRelay sqs:GetQueueAttributes PostroomRelayDeadLetters',
@@ -134,8 +155,6 @@ test('every grant is used by some road through the stack', async () => {
     'PostroomSweep sqs:GetQueueAttributes PostroomIntakeRejected',
     // Used only past a thousand open notifications, as in retries.test.ts.
     'PostroomSweep dynamodb:Query table/PostroomLedgerTable/index/due',
-    // Security mail needs no probe.
-    'PostroomSweep ses:SendEmail configuration-set/PostroomLanesecurityConfigurationSet',
   ]);
 });
 

@@ -118,8 +118,8 @@ test('every queue that is worked is encrypted, hides for six timeouts, and has a
   template.allResourcesProperties('AWS::SQS::Queue', { SqsManagedSseEnabled: true });
 });
 
-test('there are 15 alarms, each on one metric, and one dashboard', () => {
-  template.resourceCountIs('AWS::CloudWatch::Alarm', 15);
+test('there are 16 alarms, each on one metric, and one dashboard', () => {
+  template.resourceCountIs('AWS::CloudWatch::Alarm', 16);
   template.allResourcesProperties('AWS::CloudWatch::Alarm', { Metrics: Match.absent() });
   template.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
   template.allResourcesProperties('AWS::CloudWatch::Dashboard', { DashboardName: Match.absent() });

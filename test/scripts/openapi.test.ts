@@ -36,7 +36,12 @@ async function call(room, operationId, id, body, query = '', headers = {}) {
   const [method, path] = OPERATIONS[operationId].route.split(' ');
   const reply = await (operationId === 'emit'
     ? room.post(body)
-    : room.call(method, path.replace(/\{\w+\}/, encodeURIComponent(id)) + query, body, headers));
+    : room.call(
+        method,
+        path.replace(/\{\w+\}/, encodeURIComponent(id)).replace('{device_id}', '0'.repeat(32)) + query,
+        body,
+        headers,
+      ));
   if (reply.status === 204) expect(document.paths[path][method.toLowerCase()].responses).toHaveProperty('204');
   else
     expect(faults('closed', operationId, ['responses', reply.status, 'content', reply.type.split(';')[0]], reply.body)).toEqual(

@@ -54,7 +54,7 @@ function views(all: Record<string, (() => Child) | undefined>): Child {
 }
 
 export function message(
-  { from, parts, attachments }: Omit<Preview, 'channel'>,
+  { from, parts, attachments, is_example }: Omit<Preview, 'channel'>,
   envelope: Record<string, Child> = {},
   details?: Record<string, Child>,
 ): Node {
@@ -63,6 +63,7 @@ export function message(
   return h(
     'div',
     { class: 'message' },
+    is_example && note("This shows the type's example. A security message's own data is never shown."),
     (subject ?? title) && h('h3', {}, subject ?? title),
     facts({
       From: from,

@@ -29,7 +29,7 @@ export const mailgun = (settings: SettingsOf<'mailgun'>, tools: Tools): Provider
     const message = [
       ...fieldParts(boundary, '', { from: outgoing.from, to: outgoing.to, subject, text, html }),
       ...fieldParts(boundary, 'h:', { ...own, 'Reply-To': outgoing.replyTo }),
-      ...fieldParts(boundary, 'o:', noTracking),
+      ...fieldParts(boundary, 'o:', { ...noTracking, testmode: outgoing.isProbe ? 'yes' : undefined }),
       ...files.flatMap((file) => filePart(boundary, file)),
     ];
     return async (tags) => {

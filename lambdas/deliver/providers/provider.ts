@@ -15,6 +15,8 @@ export interface Outgoing {
   /** A bare email address, or a phone number in E.164. For other channels, the device's or the user's id. */
   to: string;
   device?: Device;
+  /** Then `to` is the provider's sink. */
+  isProbe?: boolean;
   /**
    * email: `subject`, `text`, and perhaps `html`. inbox and push: `title`, and perhaps `body` and `url`. sms: `text`.
    * kakao: `templateId`, and `variables.<name>`. webhook: `data.<name>`, or an outcome's whole `json`.

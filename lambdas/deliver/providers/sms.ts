@@ -33,7 +33,7 @@ export function sms(settings: SettingsOf<'sms'>): Provider {
   const options = callOptions(client);
   return {
     prepare:
-      async ({ notification, to, parts }) =>
+      async ({ notification, to, parts, isProbe }) =>
       async (tags) => {
         const life = Math.min(Math.max(notification.expiresAt - Date.now(), SHORTEST_LIFE), LONGEST_LIFE);
         const command = new SendTextMessageCommand({
@@ -44,9 +44,11 @@ export function sms(settings: SettingsOf<'sms'>): Provider {
           ConfigurationSetName: settings.configurationSet,
           TimeToLive: Math.floor(life / SECOND),
           Context: namedTags(tags),
+          DryRun: isProbe,
         });
         try {
           const { MessageId } = await client.send(command, options());
+          if (isProbe) return { kind: 'accepted', providerMessageId: tags.attempt };
           return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };
         } catch (error) {
           return unanswered(error as SmsError) ?? refusalOf(error as SmsError);

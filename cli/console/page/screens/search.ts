@@ -1,6 +1,6 @@
 import { STATUSES } from '../../../../lambdas/contract/notification.ts';
 import type { Evidence, Page } from '../../../../lambdas/contract/replies.ts';
-import { AFTER_REFUSAL, duplicateNote, refusalOf } from '../../../explain/event.ts';
+import { aroundProblems, duplicateNote } from '../../../explain/event.ts';
 import { find } from '../../../explain/find.ts';
 import { get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
@@ -57,6 +57,7 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
   const start = Math.max(0, Number(cursor) || 0);
   const found = await find(finder({ status, campaign }), text, start + PAGE);
   const { notifications, more, problems, suppression } = found;
+  const { heading, advice } = aroundProblems(found);
   const duplicate = duplicateNote(found);
   const items = notifications
     .slice(start)
@@ -64,7 +65,7 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
   const address = suppression?.address ?? text;
   return [
     duplicate && h('p', { class: 'banner' }, duplicate),
-    problems.length > 0 && trouble(refusalOf(found), [...problems.map(({ detail }) => detail), AFTER_REFUSAL].join('\n')),
+    problems.length > 0 && trouble(heading, [...problems.map(({ detail }) => detail), advice].join('\n')),
     suppression &&
       h(
         'p',

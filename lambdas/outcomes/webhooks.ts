@@ -4,39 +4,34 @@ import { iso } from '../contract/time.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { newNotification } from '../policy/birth.ts';
+import type { Outcome } from '../policy/outcomes.ts';
 import { chunks, together } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
-import type { Change } from './change.ts';
-import type { Outcome } from './outcomes.ts';
 
-/** An erasure covers what happened before it, and the stream may bring the outcome of that only afterwards. */
-const causedAt = (change: Change): number | undefined =>
-  change.kind === 'notification' ? change.row.happenedAt : change.kind === 'preferences' ? change.row.at : undefined;
-
-/** Writes a notification for each outcome and webhook. Gives the changes for which that failed. */
-export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes: Outcome[]): Promise<Change[]> {
+/** Writes a notification for each outcome and webhook. Gives the outcomes for which that failed. */
+export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes: Outcome[]): Promise<Outcome[]> {
   const now = Date.now();
   // A webhook is not told about the calls to webhooks, which would never end.
   const told = outcomes.filter(({ detail }) => detail.type !== OUTCOME_TYPE.name);
-  const writes = told.flatMap(({ change, id: eventId, type: event, detail }) => {
-    const sent = change.kind === 'notification' ? change.row.attempts.findLast(({ messageId }) => messageId) : undefined;
+  const writes = told.flatMap((outcome) => {
+    const { id: eventId, type: event, detail, messageId = null, happenedAt = now } = outcome;
     const body = {
       event_id: eventId,
       event_type: event,
       timestamp: iso(now),
-      message_id: sent?.messageId ?? null,
+      message_id: messageId,
       recipient: detail.address ?? null,
       metadata: detail,
     };
     // It is the user's, so that an erasure reaches it.
     const userId = typeof detail.user_id === 'string' ? detail.user_id : undefined;
-    return hooks.map((name) => async (): Promise<Change[]> => {
+    return hooks.map((name) => async (): Promise<Outcome[]> => {
       const origin = {
         id: notificationId(OUTCOME_TYPE.name, name, eventId),
         event,
         eventId,
         userId,
-        happenedAt: causedAt(change) ?? now,
+        happenedAt,
         device: HOOK_PREFIX + name,
       };
       try {
@@ -47,11 +42,11 @@ export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes:
         return [];
       } catch (error) {
         logFault('An outcome could not be written for its webhook', error);
-        return [change];
+        return [outcome];
       }
     });
   });
-  const failed: Change[] = [];
+  const failed: Outcome[] = [];
   // The SDK has 50 connections, and its timeout counts the wait for one.
   for (const some of chunks(writes, 40)) failed.push(...(await together(some.map((write) => write()))).flat());
   return failed;

@@ -1,0 +1,12 @@
+import { SECOND } from '../contract/time.ts';
+import { sleep } from '../runtime/async.ts';
+
+/**
+ * A cancel or an erasure covers events up to its own time, and the bus rounds an event's time down to a whole second.
+ * So it answers only once that second is over, or an event that was emitted after the answer would be covered too.
+ */
+export async function untilSecondIsOver(time: number): Promise<void> {
+  const end = (Math.floor(time / SECOND) + 1) * SECOND;
+  // A timer can fire a millisecond early.
+  while (Date.now() < end) await sleep(end - Date.now());
+}

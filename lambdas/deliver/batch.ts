@@ -1,0 +1,51 @@
+import type { Track } from '../contract/classes.ts';
+import type { Device } from '../contract/device.ts';
+import type { Lane } from '../contract/lanes.ts';
+import { receiptTrackOf } from '../contract/providers.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Backlog } from '../policy/doubt.ts';
+import type { Queue } from '../runtime/queue.ts';
+import { Monitor } from './monitor.ts';
+import { Pacer } from './pacer.ts';
+
+/** What the messages of one batch share. */
+export class Batch {
+  readonly #ledger: Ledger;
+  readonly #lane: Lane;
+  readonly #receiptQueues: Partial<Record<Track, Queue>>;
+  readonly #monitors = new Map<string, Monitor>();
+  #pacer?: Pacer;
+
+  constructor(ledger: Ledger, lane: Lane, providers: string[], receiptQueues: Partial<Record<Track, Queue>>) {
+    this.#ledger = ledger;
+    this.#lane = lane;
+    this.#receiptQueues = receiptQueues;
+    // The usual provider's are opened now, so that their reads overlap the notifications'.
+    if (providers[0] !== 'ses') return;
+    this.monitorOf('ses');
+    this.pacerOf('ses');
+  }
+
+  /** A webhook's trouble is one endpoint's, and the inbox's is the ledger's, so neither has an outage to watch for. */
+  monitorOf(provider: string, device?: Device): Monitor | undefined {
+    if (this.#lane === 'webhook' || provider === 'inbox') return undefined;
+    const name = device?.kind === 'webpush' ? `${provider}#${new URL(device.endpoint).host}` : provider;
+    const monitor = this.#monitors.get(name) ?? new Monitor(this.#ledger.lanes, this.#lane, provider, name);
+    this.#monitors.set(name, monitor);
+    return monitor;
+  }
+
+  pacerOf(provider: string): Pacer | undefined {
+    if (this.#lane === 'webhook' || provider !== 'ses') return undefined;
+    this.#pacer ??= new Pacer(this.#ledger.pace, this.#lane);
+    return this.#pacer;
+  }
+
+  async backlogOf(provider: string): Promise<Backlog | undefined> {
+    return this.#lane === 'webhook' ? undefined : this.#receiptQueues[receiptTrackOf(provider, this.#lane)]?.counts();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#pacer, ...this.#monitors.values()].map((part) => part?.close()));
+  }
+}

@@ -1,0 +1,137 @@
+import { type Class, isBulk } from '../contract/classes.ts';
+import type { SendOutcome } from '../contract/notification.ts';
+import { traitsOf } from '../contract/providers.ts';
+import type { Lanes } from '../ledger/lanes.ts';
+import { needsWitness } from '../policy/doubt.ts';
+import { COSTLY_TRIAL_EVERY, hasAnsweredSince, isFailing, isUnanswered, type LaneHealth, TRIAL_EVERY } from '../policy/health.ts';
+import { together } from '../runtime/async.ts';
+import { logFault } from '../runtime/log.ts';
+import type { Probe } from './probe.ts';
+
+/** What a monitor needs to know of a message that wants to go. */
+export interface Candidate {
+  /** Absent if the provider has no sink. */
+  probe?: Probe;
+  /** Set if it may go only once the provider has answered another call since then. */
+  needsAnswerSince?: number;
+}
+
+/** Follows how one provider answers one lane, for one batch, and keeps the lane's account of it. */
+export class Monitor {
+  readonly #lanes: Lanes;
+  readonly #class: Class;
+  readonly #provider: string;
+  /** What the account is kept under. Each push service has its own, since each can be down by itself. */
+  readonly #name: string;
+  /** As read, and then kept up to date with this batch's calls. */
+  readonly #health: Promise<LaneHealth>;
+  #writes: Promise<unknown>;
+  #probing?: Promise<boolean | undefined>;
+  #trial?: Promise<unknown>;
+  #sample?: string;
+
+  constructor(lanes: Lanes, klass: Class, provider: string, name: string) {
+    this.#lanes = lanes;
+    this.#class = klass;
+    this.#provider = provider;
+    this.#name = name;
+    this.#health = lanes.health(klass, name);
+    // A failure surfaces in whichever method awaits it.
+    this.#writes = this.#health.catch(() => {});
+  }
+
+  /** Whether a real message may be spent on the provider now. */
+  async admits({ probe, needsAnswerSince }: Candidate): Promise<boolean> {
+    const health = await this.#health;
+    const lacksAnswer = (): boolean => needsAnswerSince !== undefined && !hasAnsweredSince(health, needsAnswerSince);
+    if (!probe) return !lacksAnswer() && (!isFailing(health) || this.#mayBeTheTrial());
+    if (isFailing(health) || lacksAnswer()) await this.ask(probe, needsAnswerSince);
+    return !isFailing(health) && !lacksAnswer();
+  }
+
+  /** Sends a probe, dated after `time`. While the lane is failing, all its workers together send one in ten seconds. */
+  async ask(probe: Probe, time = 0): Promise<void> {
+    if (!isFailing(await this.#health)) return void (await this.#probe(probe, time));
+    this.#trial ??= this.#claimTrial(TRIAL_EVERY).then((isOurs) => isOurs && this.#probe(probe, time));
+    await this.#trial;
+  }
+
+  /**
+   * Whether the call made at `time`, which got no answer, met an outage. If a probe is answered, the failure was that
+   * message's own. With no probe, it was an outage if the call before it had failed too.
+   */
+  async isOutage(time: number, probe?: Probe): Promise<boolean> {
+    const health = await this.#health;
+    const isAnswered = probe && !isFailing(health) ? await this.#probe(probe, time) : undefined;
+    return isAnswered === undefined ? health.failures > 1 : !isAnswered;
+  }
+
+  /** True for the first of the batch to ask, if sweep is not waiting for a receipt, or an attempt in doubt may need a witness. */
+  async wantsSample(id: string): Promise<boolean> {
+    const { sample, failures } = await this.#health;
+    const forSweep = this.#provider === 'ses' && !sample;
+    const forDoubt = failures > 0 && needsWitness(this.#class, this.#provider);
+    if (forSweep || forDoubt) this.#sample ??= id;
+    return this.#sample === id;
+  }
+
+  /** Takes account of the call made for a notification at `sentAt`. */
+  async note(outcome: SendOutcome, id: string, sentAt: number): Promise<void> {
+    const health = await this.#health;
+    if (isUnanswered(outcome) || health.failures > 0) this.#count(health, outcome);
+    if (outcome.kind !== 'accepted' || this.#sample !== id) return;
+    this.#watch(sentAt);
+    if (this.#provider === 'ses' && !health.sample) this.#write(() => this.#lanes.openSample(this.#class, { id, at: sentAt }));
+  }
+
+  /** Waits for its reads and writes, so that none outlives the invocation. */
+  async close(): Promise<void> {
+    await this.#writes;
+  }
+
+  /** Says whether it was answered. Those who ask while one is under way share it. */
+  #probe(probe: Probe, after: number): Promise<boolean | undefined> {
+    const sentAt = Math.max(Date.now(), after + 1);
+    this.#probing ??= probe(sentAt).then(async (outcome) => {
+      this.#probing = undefined;
+      if (!outcome) return undefined;
+      this.#count(await this.#health, outcome);
+      if (outcome.kind === 'accepted') this.#watch(sentAt);
+      return !isUnanswered(outcome);
+    });
+    return this.#probing;
+  }
+
+  /** With no sink, a real message is the trial. Bulk goes last, if one that is left in doubt could never be repeated. */
+  async #mayBeTheTrial(): Promise<boolean> {
+    if (!isBulk(this.#class) || traitsOf(this.#provider).idempotentFor) return this.#claimTrial(TRIAL_EVERY);
+    const before = await together((['security', 'transactional'] as const).map((lane) => this.#lanes.health(lane, this.#name)));
+    const isBeingTried = before.some((other) => isFailing(other) && Number(other.trialAt) > Date.now() - COSTLY_TRIAL_EVERY);
+    return !isBeingTried && this.#claimTrial(COSTLY_TRIAL_EVERY);
+  }
+
+  #claimTrial(interval: number): Promise<boolean> {
+    return this.#lanes.claimTrial(this.#class, this.#name, Date.now(), interval);
+  }
+
+  #count(health: LaneHealth, outcome: SendOutcome): void {
+    const now = Date.now();
+    if (isUnanswered(outcome)) {
+      health.failures++;
+      this.#write(() => this.#lanes.countFailure(this.#class, this.#name, now));
+    } else {
+      Object.assign(health, { failures: 0, answeredAt: now });
+      this.#write(() => this.#lanes.noteAnswer(this.#class, this.#name, now));
+    }
+  }
+
+  #watch(sentAt: number): void {
+    if (needsWitness(this.#class, this.#provider))
+      this.#write(() => this.#lanes.watch({ lane: this.#class, provider: this.#provider, sentAt }));
+  }
+
+  /** In order, and in the background: the lane's bookkeeping must not stand between a send and its record. */
+  #write(write: () => Promise<void>): void {
+    this.#writes = this.#writes.then(write).catch((error: unknown) => logFault("The lane's health could not be recorded", error));
+  }
+}

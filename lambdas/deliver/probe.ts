@@ -1,0 +1,31 @@
+import type { Type } from '../catalog/compiled.ts';
+import type { Notification, SendOutcome } from '../contract/notification.ts';
+import { traitsOf } from '../contract/providers.ts';
+import { probeTag } from '../contract/receipt.ts';
+import { SECOND } from '../contract/time.ts';
+import { log } from '../runtime/log.ts';
+import { SEND_DEADLINE } from '../runtime/sender.ts';
+import type { Work } from './work.ts';
+
+/** Calls the provider's sink. Gives nothing if the call could not be made. */
+export type Probe = (sentAt: number) => Promise<SendOutcome | undefined>;
+
+/** What must be left of an invocation after a probe, to record an outcome in. */
+const RESERVE = 4 * SECOND;
+
+const PARTS = { subject: 'Postroom probe', text: 'This checks that the provider answers, and that its receipts are arriving.' };
+
+/** A probe goes as the notification would, from its sender and on its lane, and has nothing of its recipient. */
+export function probeFor(work: Work, name: string, notification: Notification, { from }: Type): Probe | undefined {
+  const [provider, { sink }] = [work.providers.get(name), traitsOf(name)];
+  if (!provider || !sink) return undefined;
+  return async (sentAt) => {
+    const outgoing = { notification, to: sink, isProbe: true, from, parts: PARTS, attachments: [] };
+    const call = await provider.prepare(outgoing).catch(() => undefined);
+    if (!call || work.timeLeft() < SEND_DEADLINE + RESERVE) return undefined;
+    const attempt = probeTag({ lane: notification.class, provider: name, sentAt });
+    const outcome = await call({ deployment: work.ledger.deployment, attempt });
+    log.info('Probed', { provider: name, outcome: outcome.kind });
+    return outcome;
+  };
+}

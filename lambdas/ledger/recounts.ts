@@ -1,0 +1,91 @@
+import { MINUTE } from '../contract/time.ts';
+import { countedAs, NO_REACTIONS, type Reactions, reactionsTo } from '../policy/campaign.ts';
+import { type Counts, sum } from './campaigns.ts';
+import { CHORES, campaignKey, everyShard, type Key, keys, prefixes } from './keys.ts';
+import { listNewest } from './listing.ts';
+import type { Stored } from './notifications.ts';
+import { newRev, type Row, type Table } from './table.ts';
+
+export interface Tally {
+  counts: Counts;
+  reactions: Reactions;
+}
+
+/** How far a recount has come. A change to the campaign's mail removes it, and the recount starts again. */
+type Progress = Tally & { round: number; shard: number; cursor?: string };
+
+type RecountRow = Key & { campaign: string; dueKey?: string; wakeAt?: number; restUntil?: number; progress?: Progress };
+
+const QUIET_FOR = 10 * MINUTE;
+/** Late bounces keep waking a large campaign, so it rests between recounts: under three hours for a million. */
+const REST_FOR_EACH = 10;
+const PAGE = 500;
+
+function withRow({ counts, reactions, ...rest }: Progress, row: Stored): Progress {
+  return {
+    ...rest,
+    counts: sum(counts, { [countedAs(row.status)]: 1 }),
+    reactions: (row.round ?? 0) === rest.round ? sum({ ...reactions }, reactionsTo(row)) : reactions,
+  };
+}
+
+/** A campaign's counts come from the stream, which may lose a record. So once it is quiet, its rows are counted. */
+export class Recounts {
+  readonly #table: Table;
+  /** The requests that this process has made in the present minute. */
+  #made = { minute: 0, requests: new Map<string, Promise<unknown>>() };
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  get(key: string): Promise<(RecountRow & Row) | undefined> {
+    return this.#table.get(keys.recount(key));
+  }
+
+  /** Goes before each write to a campaign's notification. It costs a write of its own only once a minute. */
+  async request(campaign: string | undefined): Promise<void> {
+    if (campaign === undefined) return;
+    const minute = Math.floor(Date.now() / MINUTE);
+    if (this.#made.minute !== minute) this.#made = { minute, requests: new Map() };
+    const { requests } = this.#made;
+    const request =
+      requests.get(campaign) ??
+      this.#table.update(keys.recount(campaignKey(campaign)), {
+        set: ['campaign = :campaign', 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
+        remove: ['progress'],
+        values: { ':campaign': campaign, ':chore': CHORES.recount, ':at': (minute + 1) * MINUTE + QUIET_FOR, ':rev': newRev() },
+      });
+    requests.set(campaign, request);
+    await request.catch((error: unknown) => {
+      requests.delete(campaign);
+      throw error;
+    });
+  }
+
+  /** Counts until `stopAt`, and keeps its place. If it reaches the end with the campaign still quiet, it calls `correct`. */
+  async carryOn(key: string, round: number, stopAt: number, correct: (tally: Tally) => Promise<void>): Promise<void> {
+    const row = await this.get(key);
+    if (!row?.wakeAt || row.wakeAt > Date.now()) return;
+    if (Number(row.restUntil) > Date.now()) return void (await this.#table.swap(row, { ...row, wakeAt: row.restUntil }));
+
+    const shards = everyShard(prefixes.campaign(row.campaign));
+    let progress: Progress =
+      row.progress?.round === round ? row.progress : { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
+    while (progress.shard < shards.length && Date.now() < stopAt) {
+      const { shard, cursor } = progress;
+      const page = await listNewest<Stored>(this.#table, 'campaign', shards.slice(shard, shard + 1), { limit: PAGE, cursor });
+      progress = { ...page.items.reduce(withRow, progress), shard: page.cursor ? shard : shard + 1, cursor: page.cursor };
+    }
+    const saved = await this.#table.swap(row, { ...row, progress });
+    if (!saved.written || progress.shard < shards.length) return;
+
+    await correct(progress);
+    const size = Object.values(progress.counts).reduce((total, count) => total + count, 0);
+    await this.#table.swap(saved.row, {
+      ...keys.recount(key),
+      campaign: row.campaign,
+      restUntil: Date.now() + size * REST_FOR_EACH,
+    });
+  }
+}

@@ -1,0 +1,31 @@
+// Whether a provider is failing for everyone, as one lane sees it.
+import type { SendOutcome } from '../contract/notification.ts';
+import { MINUTE, SECOND } from '../contract/time.ts';
+
+export interface LaneHealth {
+  /** Calls in a row, probes among them, that got no answer. */
+  failures: number;
+  /** When the provider last answered a probe, or ended a run of failures. */
+  answeredAt?: number;
+  /** When a trial call was last made. */
+  trialAt?: number;
+  /** A mail that SES accepted, whose receipt sweep will look for. */
+  sample?: { id: string; at: number };
+  /** When sweep last looked whether a mail had had a receipt, and what it found. */
+  checked?: { at: number; heard: boolean };
+}
+
+/** A refusal, a throttle and a pause are answers: the provider is there. */
+export const isUnanswered = (outcome: SendOutcome): outcome is SendOutcome & { code: string } =>
+  outcome.kind === 'unknown' || (outcome.kind === 'retry' && !outcome.obstacle);
+
+/** A lane that is failing makes only trial calls. */
+export const isFailing = (health: LaneHealth): boolean => health.failures >= 5;
+
+export const hasAnsweredSince = ({ failures, answeredAt = 0 }: LaneHealth, time: number): boolean =>
+  failures === 0 && answeredAt >= time;
+
+export const TRIAL_EVERY = 10 * SECOND;
+
+/** For a trial that may cost a bulk message, which is never repeated. With sweep's minute, it still finds a recovery within five. */
+export const COSTLY_TRIAL_EVERY = 3 * MINUTE;
