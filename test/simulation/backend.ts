@@ -1,6 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import type { HttpReply } from '../../sandbox/aws/protocol.ts';
 import type { Cloud } from '../../sandbox/cloud.ts';
+import type { Json } from '../../sandbox/template.ts';
 import { type Kind, PRIVATE, type Wanted } from './record.ts';
 
 /** A careful application and operator: each repeats a request until it is acknowledged. */
@@ -41,6 +42,11 @@ export class Backend {
     }));
   }
 
+  /** Once the run is over, and the weather calm. */
+  async get(path: string): Promise<Json> {
+    return JSON.parse((await this.#cloud.world.clock.until(this.request('GET', path))).body);
+  }
+
   async request(method: string, path: string, body = '', headers = (): Record<string, string> => ({})): Promise<HttpReply> {
     for (let tries = 1; ; tries++) {
       const reply = await this.#cloud.api.serve({
@@ -50,8 +56,8 @@ export class Backend {
         body: Buffer.from(body),
       });
       if (reply.status < 500) return reply;
-      if (tries === 100) throw new Error(`${method} ${path} keeps answering ${reply.status}`);
-      await new Promise<void>((resolve) => this.#cloud.world.clock.after(1000, resolve));
+      if (tries === 1000) throw new Error(`${method} ${path} keeps answering ${reply.status}`);
+      await new Promise<void>((resolve) => this.#cloud.world.clock.after(Math.min(tries, 60) * 1000, resolve));
     }
   }
 }
@@ -62,6 +68,6 @@ const detailOf = (eventId: string, wanted: Wanted[]): object => ({
   data: { note: `${PRIVATE} ${'x'.repeat(200)}` },
   to:
     wanted.length > 0
-      ? wanted.map(({ key, address }) => ({ user_id: `user-${key}`, email: address, data: { key } }))
+      ? wanted.map(({ key, address, user = `user-${key}` }) => ({ user_id: user, email: address, data: { key } }))
       : { email: `${PRIVATE}@example.com` },
 });

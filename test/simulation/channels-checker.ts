@@ -1,7 +1,7 @@
 // The invariants on every channel, judged from what the stand-ins were asked. Like checker.ts, it shares no code with the product.
 import { CAP, type ChannelObservations, type Ending, FALLBACK_AFTER, type Request, type Send, TOLD } from './channels-record.ts';
-import { CLOSED, mayRepeat } from './checker.ts';
-import { type Observations, PROBE } from './record.ts';
+import { CLOSED, isBulk, mayRepeat, silences } from './checker.ts';
+import type { Observations } from './record.ts';
 
 const GRACE = 5000;
 
@@ -20,9 +20,8 @@ const targetsOf = ({ person }: Request, channel: string): string[] =>
   ];
 
 const isDead = (to: string): boolean => /^bounce\+|-gone$/.test(to);
-const isBulk = ({ kind }: Request): boolean => kind === 'marketing' || kind === 'digest';
 const optedOutAt = (request: Request, channel: string): number | undefined =>
-  isBulk(request) && ['email', 'push'].includes(channel) ? request.person.optedOutAt : undefined;
+  isBulk(request.kind) && ['email', 'push'].includes(channel) ? request.person.optedOutAt : undefined;
 
 export function judgeChannels(run: Observations, seen: ChannelObservations): Judgement {
   const found: Judgement = { violations: [], duplicates: [], lost: [], repeats: [] };
@@ -48,7 +47,7 @@ export function judgeChannels(run: Observations, seen: ChannelObservations): Jud
         const own = sends.get(name) ?? [];
         asked.add(name);
         for (const fault of byTheRules(request, own, run)) found.violations.push(`${fault} (${kind} ${name})`);
-        const stopped = person.erasedAt || optedOutAt(request, channel) || ended.some(({ capped }) => capped);
+        const stopped = person.erasedAt || ended.some((ending) => wasStopped(ending, request));
         const unreachable = isDead(to) || (channel === 'sms' && to.endsWith('0001'));
         // A STOP suppresses the number, and Kakao goes to the same one.
         const saidStop = channel === 'kakao' && to.endsWith('0001');
@@ -73,6 +72,10 @@ export function judgeChannels(run: Observations, seen: ChannelObservations): Jud
   found.violations.push(...overall(run, seen));
   return found;
 }
+
+/** An opt-out excuses only what was closed after it had been asked for. */
+const wasStopped = ({ capped, closedAt, channel }: Ending, request: Request): boolean =>
+  capped || (optedOutAt(request, channel) !== undefined && Number(request.person.askedToStopAt) <= closedAt);
 
 const admitsLoss = ({ status }: Ending): boolean => status === 'failed' || status === 'unconfirmed';
 
@@ -101,12 +104,11 @@ function* byTheRules(request: Request, own: Send[], run: Observations): Iterable
       if (at < request.at + FALLBACK_AFTER - 1000) yield 'fallback: it was sent early';
     }
 
-    const doubt = own.slice(0, index).findLast(({ refused }) => !refused);
+    const doubts = own.slice(0, index).filter(({ refused }) => !refused);
+    const doubt = doubts.at(-1);
     if (!doubt || channel === 'inbox') continue;
     const isIdempotent = repeatKey !== undefined && provider === doubt.provider && repeatKey === doubt.repeatKey;
-    const probes = run.calls.filter(({ to, messageId }) => to === PROBE && messageId);
-    const allowed = channel === 'push' ? !isBulk(request) : isIdempotent || mayRepeat(kind, doubt, at, probes, run);
-    if (!allowed)
+    if (!isIdempotent && !mayRepeat(kind, doubts, provider, at, run))
       yield `3: ${provider} was called ${Math.round((at - doubt.at) / 1000)} s after a call to ${doubt.provider} that may have sent it`;
   }
 }
@@ -128,6 +130,10 @@ function* overall(run: Observations, { people, requests, sends, endings, remembe
     if (erasedAt && sends.some(({ channel, at, body }) => channel === 'outcome' && at >= erasedAt + GRACE && body?.includes(id)))
       yield `4: an outcome named ${id} after the erasure`;
   for (const id of remembered) yield `4: ${id} was erased, and is still in the ledger`;
+  yield* silences(
+    endings.map(({ id, status }) => ({ notification_id: id, status })),
+    run,
+  );
   if (run.deadLetters > 0) yield `1: ${run.deadLetters} messages were dead-lettered`;
   for (const leak of run.leaks) yield `8: ${leak}`;
   for (const complaint of run.complaints) yield `AWS: ${complaint}`;

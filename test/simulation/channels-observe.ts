@@ -4,7 +4,7 @@ import type { Cloud } from '../../sandbox/cloud.ts';
 import type { Json } from '../../sandbox/template.ts';
 import { type ChannelObservations, OUTCOMES_URL, type Send } from './channels-record.ts';
 import type { Browser } from './channels-workload.ts';
-import { type Observations, PROBE } from './record.ts';
+import type { Observations } from './record.ts';
 
 const CHANNELS: Record<string, string> = { webpush: 'push', fcm: 'push', sms: 'sms', solapi: 'kakao', webhook: 'webhook' };
 const PHONE = /(\+82|\b0)10\d{8}\b/;
@@ -71,9 +71,12 @@ export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelOb
     if (input.Item?.type?.S === 'postroom:outcome' && input.Item.eventId) outcomeRows.set(input.Item.eventId.S, input.Item.pk.S);
     for (const { Put } of input.TransactItems ?? [])
       if (Put?.Item.type?.S === 'postroom:outcome' && Put.Item.eventId) outcomeRows.set(Put.Item.eventId.S, Put.Item.pk.S);
-    if (!/^Send(Email|TextMessage)?$/.test(operation) || input.Destination?.ToAddresses[0] === PROBE) return;
+    if (!/^Send(Email|TextMessage)?$/.test(operation)) return;
 
     const text = provider === 'webpush' ? decrypt(input.body, browser) : `${input.body ?? JSON.stringify(input)}`;
+    const wasTaken = taken;
+    taken = false;
+    if (/probe-[a-z]+-\d+/.test(text)) return;
     const said = read(provider, input, text);
     const notification = said.channel === 'outcome' ? outcomeRows.get(said.key) : /ntf_[0-9a-f]{32}/.exec(text)?.[0];
     const claim = lastAttempt(notification);
@@ -83,8 +86,7 @@ export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelOb
       at: clock.now,
       provider,
       notification,
-      configurationSet: provider === 'ses' ? input.ConfigurationSetName : undefined,
-      accepted: provider === 'ses' ? reply?.status === 200 : taken,
+      accepted: provider === 'ses' ? reply?.status === 200 : wasTaken,
       refused: heard === 'refuse' || (typeof heard === 'object' && heard.status >= 400 && heard.status < 500),
       inLedger: claim?.provider.S === provider && !claims.has(claim.id.S),
       ...(provider === 'webhook' && {
@@ -92,7 +94,6 @@ export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelOb
         verified: verifies(secrets.get(said.to) ?? '', text, input.headers, clock.now),
       }),
     });
-    taken = false;
     claims.add(claim?.id.S);
     if (said.channel === 'push' && !seen.knownDead.has(said.to))
       clock.after(2000, () => {
@@ -117,7 +118,14 @@ export function readLedger(cloud: Cloud, seen: ChannelObservations): void {
       const capped = JSON.stringify(row.decisions).includes('frequency_cap');
       const isOutcome = row.type.S === 'postroom:outcome';
       const [channel, key] = isOutcome ? ['outcome', row.eventId?.S] : [row.channel.S, row.dedupKey?.S];
-      seen.endings.push({ id: row.pk.S, key, channel, status: row.status.S, capped });
+      seen.endings.push({
+        id: row.pk.S,
+        key,
+        channel,
+        status: row.status.S,
+        capped,
+        closedAt: Number(row.decisions.L.at(-1)?.M.at.N),
+      });
     } else if (row.sk.S.startsWith('inbox#')) {
       const item = { at: Number(row.at.N), key: row.title.S, to: owners.get(row.title.S) ?? '' };
       seen.sends.push({ ...item, provider: 'inbox', channel: 'inbox', accepted: true, refused: false, inLedger: true });

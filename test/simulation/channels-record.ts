@@ -12,6 +12,7 @@ export interface Person {
   /** When each was acknowledged. The opt-out is from the topic's email and push. */
   optedOutAt?: number;
   erasedAt?: number;
+  askedToStopAt?: number;
 }
 
 export interface Request {
@@ -37,7 +38,6 @@ export interface Send {
   notification?: string;
   /** The idempotency key, collapse key or webhook id. */
   repeatKey?: string;
-  configurationSet?: string;
   accepted: boolean;
   /** The caller was told, beyond doubt, that it was not taken. */
   refused: boolean;
@@ -55,6 +55,7 @@ export interface Ending {
   channel: string;
   status: string;
   capped: boolean;
+  closedAt: number;
 }
 
 export interface ChannelObservations {

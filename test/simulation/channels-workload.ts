@@ -135,6 +135,7 @@ export function scheduleRequests(
 
     const stop = (field: 'optedOutAt' | 'erasedAt', wait: number, method: string, path: string, body?: object): void =>
       void clock.after(last + wait, () => {
+        person.askedToStopAt = clock.now;
         const asking = backend.request(method, `/v1/users/${person.id}${path}`, JSON.stringify(body));
         void asking.then(() => Object.assign(person, { [field]: clock.now }));
       });

@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../../lambdas/contract/time.ts';
 import { runCampaign } from './campaign-run.ts';
 import { runChannels } from './channels-run.ts';
 import { type FaultsOptions, runFaults } from './faults-run.ts';
 import { PLANTED } from './planted.ts';
 import { runPolicy } from './policy-run.ts';
 import { runPriority } from './priority-run.ts';
-import { FEEDS } from './storm.ts';
+import { FEEDS, USUAL_OUTAGE } from './storm.ts';
 
 const number =
   (rule: string, holds: (value: number) => boolean) =>
@@ -17,11 +18,19 @@ const number =
     return Number(text);
   };
 
-const UNDER_FAULTS = ['faultRate', 'feed', 'design', 'plant', 'policy', 'channels'];
+/** Security mail in the workload expires after 24 hours, and must have time left. */
+function outageLength(text: string): number {
+  const length = parseDuration(text);
+  if (!length || length > 12 * 3_600_000)
+    throw new InvalidArgumentError('It must be a duration of up to 12h, such as 90m or 6h.');
+  return length;
+}
+
+const UNDER_FAULTS = ['faultRate', 'feed', 'outage', 'design', 'plant', 'policy', 'channels'];
 
 const options = new Command('npm run simulate --')
   .description(
-    'Runs the shipped functions under faults, and checks what the providers really accepted. One seed always gives one result.\nIt exits 1 if an invariant is violated. Duplicates and losses that the rules allow are counted, and do not fail it.',
+    'Runs the shipped functions under faults, and checks what the providers really accepted. One seed always gives one result.\nIt exits 1 if an invariant is violated or anything is lost. With the feed dead, bulk mail is lost only if a retry does not send it.\nDuplicates that the rules allow are counted, and do not fail it.',
   )
   .option('--seed <text>', 'decides the workload and every fault', '1')
   .option(
@@ -36,6 +45,12 @@ const options = new Command('npm run simulate --')
     number('from 0 to 0.2', (n) => n >= 0 && n <= 0.2),
     0.01,
   )
+  .addOption(
+    new Option('--outage <duration>', 'how long SES is down; the longest ledger outage is a quarter of that')
+      .argParser(outageLength)
+      .default(USUAL_OUTAGE, '30m')
+      .conflicts(['policy', 'channels']),
+  )
   .addOption(new Option('--feed <state>', 'receipts are late, stalled for an hour, or all lost').choices(FEEDS).default('late'))
   .addOption(
     new Option('--design <name>', 'plain is SQS, a Lambda and an idempotency row')
@@ -48,7 +63,10 @@ const options = new Command('npm run simulate --')
       .conflicts('design'),
   )
   .addOption(
-    new Option('--policy', 'race mail for caps and digests, against opt-outs, cancels, pauses and erasures').conflicts('design'),
+    new Option(
+      '--policy',
+      'race mail for caps and digests, against opt-outs, cancels, pauses and erasures, and race the writes that must agree',
+    ).conflicts('design'),
   )
   .addOption(
     new Option('--channels', 'send on every channel, with each email provider down in turn').conflicts(['design', 'policy']),
@@ -89,4 +107,4 @@ if (options.json) {
   if (findings.length > 0)
     console.log(`\nThe first findings (the same command replays them):\n${findings.map((finding) => `  ${finding}`).join('\n')}`);
 }
-process.exitCode = report.violations > 0 ? 1 : 0;
+process.exitCode = report.passed ? 0 : 1;

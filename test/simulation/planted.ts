@@ -4,8 +4,14 @@ import type { Plugin } from 'esbuild';
 import type { Assembly } from '../../sandbox/cloud.ts';
 import { bundleFunctions } from '../../scripts/build.ts';
 
-/** Faults to plant in the product, as [file, text, replacement], to show that the checker can fail. */
-export const PLANTED: Record<string, [string, string, string]> = {
+type Edit = [file: string, text: string, replacement: string];
+
+const OUTAGE_UNSEEN: Edit = ['deliver/attempt.ts', '!movesOn && isUnanswered(outcome)', 'false && isUnanswered(outcome)'];
+const NEVER_FAILING: Edit = ['policy/health.ts', 'health.failures >= 5', 'false'];
+const ANSWER_UNNEEDED: Edit = ['deliver/send.ts', 'doubts.at(-1)?.at', 'undefined'];
+
+/** Faults to plant in the product, to show that the checker can fail. Where two guards overlap, a fault removes both. */
+export const PLANTED: Record<string, Edit | Edit[]> = {
   no_claim_condition: ['ledger/table.ts', "'rev = :rev'", "'attribute_exists(pk) OR rev = :rev'"],
   sdk_retries: ['runtime/ses.ts', 'maxAttempts: 1', 'maxAttempts: 3'],
   no_dedup_condition: [
@@ -25,31 +31,57 @@ export const PLANTED: Record<string, [string, string, string]> = {
   opt_out_ignored: ['policy/preferences.ts', 'choice?.on ?? topic.subscribedByDefault', 'topic.subscribedByDefault'],
   erasure_ignored: ['policy/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
   no_slot_condition: ['ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
-  no_digest_condition: ['ledger/digests.ts', 'replaces: collecting ?? null, row', 'row'],
-  address_logged: ['deliver/send.ts', 'attempt_id: id,', 'attempt_id: id, to,'],
-  dead_token_kept: ['deliver/send.ts', 'await ledger.devices.block(userId, device, code)', 'return'],
+  no_digest_condition: ['ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
+  address_logged: ['deliver/attempt.ts', 'attempt_id: id,', 'attempt_id: id, to: go.to,'],
+  dead_token_kept: ['deliver/attempt.ts', 'await ledger.devices.block(userId, device, code)', 'return'],
   unknown_fails_over: [
     'policy/route.ts',
     "outcome.kind === 'retry' &&",
     "outcome.kind === 'unknown' || outcome.kind === 'retry' &&",
   ],
   fallback_always: ['policy/fallback.ts', 'others.find(hasArrived)', 'undefined'],
+  all_skipped: ['policy/rules.ts', 'if (facts.to || hasOtherWay(facts))', 'if (false)'],
+  outage_spends_attempts: [OUTAGE_UNSEEN, NEVER_FAILING, ANSWER_UNNEEDED],
+  repeats_unanswered: [NEVER_FAILING, ANSWER_UNNEEDED],
+  no_probe_while_failing: ['deliver/monitor.ts', 'isOurs && this.#probe(probe, time)', 'false'],
+  no_witness_needed: ['policy/doubt.ts', 'witness?.receivedAt === undefined ? undefined : witness.receivedAt + SETTLING', '0'],
+  witness_never_heard: ['ledger/lanes.ts', 'receivedAt: first.receivedAt', 'receivedAt: undefined'],
+  backlog_ignored: ['policy/doubt.ts', 'waiting + inFlight === 0', 'true'],
+  outage_dead_letters: ['runtime/batch.ts', 'if (isPassing(error))', 'if (false)'],
+  doubt_ends_skipped: ['policy/status.ts', 'saysUnsent && mayHaveGone(story)', 'false'],
+  unsent_is_silent: ['policy/outcomes.ts', "? ['Unsent'] : []", '? [] : []'],
+  loop_counts_everything: ['policy/loop-counts.ts', 'type.loopsIfIdentical && fingerprint, now', 'undefined, now'],
+  outcome_not_owed: ['ledger/outcomes.ts', 'if (!outcome) return [];', 'return [];'],
+  no_recount: ['sweep/recount.ts', 'if (!isRight)', 'if (false)'],
+  newest_forgotten: ['ledger/notifications.ts', '[...newest, ...this', '[...(rounds > 0 ? [] : newest), ...this'],
+  no_holder_condition: ['ledger/devices.ts', 'replaces: holder ?? null, row', 'row'],
+  erasure_not_resumed: [
+    'ledger/erasure.ts',
+    'if (mark?.hasRowsLeft)',
+    'if (mark?.hasRowsLeft && Date.now() < mark.erasedAt + 30_000)',
+  ],
+  cancel_answers_at_once: ['api/actions.ts', 'await untilSecondIsOver(now);', ''],
+  opt_out_silences_others: ['policy/preferences.ts', '!(onlyWithoutUser && mailNamesUser)', 'true'],
+  address_never_seen: ['intake/intake.ts', 'return ledger.preferences.see(userId, addresses, happenedAt);', 'return undefined;'],
 };
 
 /** Replaces a synthesized stack's bundles with ones built from the broken source. */
 export async function plant(name: string, { template, directory }: Assembly): Promise<void> {
-  const [file = '', text = '', replacement = ''] = PLANTED[name] ?? [];
-  const plugin: Plugin = {
-    name: 'plant',
-    setup: (build) =>
-      build.onLoad({ filter: new RegExp(`lambdas.${file.replace('/', '.')}$`) }, ({ path }) => {
-        const source = readFileSync(path, 'utf8');
-        if (!source.includes(text)) throw new Error(`${file} no longer has "${text}"; update the planted fault ${name}`);
-        return { contents: source.replace(text, replacement), loader: 'ts' };
-      }),
-  };
+  const fault = PLANTED[name] ?? [];
+  const edits = (typeof fault[0] === 'string' ? [fault] : fault) as Edit[];
+  const plugins = edits.map(
+    ([file, text, replacement]): Plugin => ({
+      name: 'plant',
+      setup: (build) =>
+        build.onLoad({ filter: new RegExp(`lambdas.${file.replace('/', '.')}$`) }, ({ path }) => {
+          const source = readFileSync(path, 'utf8');
+          if (!source.includes(text)) throw new Error(`${file} no longer has "${text}"; update the planted fault ${name}`);
+          return { contents: source.replace(text, replacement), loader: 'ts' };
+        }),
+    }),
+  );
   const broken = join(directory, 'planted');
-  await bundleFunctions(broken, [plugin]);
+  await bundleFunctions(broken, plugins);
   for (const { Type, Properties } of Object.values(template.Resources)) {
     if (Type !== 'AWS::Lambda::Function') continue;
     const bundle = Properties.Description.split(' ')[1];

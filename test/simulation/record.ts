@@ -7,6 +7,8 @@ export interface Wanted {
   key: string;
   kind: Kind;
   address: string;
+  /** Default: a user of its own. */
+  user?: string;
 }
 
 export interface Submission {
@@ -32,12 +34,25 @@ export interface ProviderCall {
   inLedger: boolean;
 }
 
+/** A call, to any provider, that got a clear answer or was taken. Probes are among them. */
+export interface Answer {
+  at: number;
+  provider: string;
+  lane: string;
+  /** The attempt's or probe's tag, if the provider took the message. */
+  tag?: string;
+}
+
 export interface Evidence {
   notification_id: string;
-  dedup_key: string;
+  /** Security mail shows none. */
+  dedup_key: string | null;
+  user_id: string | null;
+  campaign: string | null;
   status: string;
   reason: string | null;
-  decisions: { reason: string | null; detail: string | null }[];
+  attempts: unknown[];
+  decisions: { at: string; reason: string | null; detail: string | null }[];
 }
 
 export interface Observations {
@@ -45,8 +60,15 @@ export interface Observations {
   calls: ProviderCall[];
   /** For each message id, the type of each receipt that SES published, and when. */
   receipts: Map<string, { type: string; at: number }[]>;
-  /** When an operator's suppression of each address was acknowledged. */
-  suppressions: Map<string, number>;
+  answers: Answer[];
+  /** When the first receipt with each tag was published. */
+  heard: Map<string, number>;
+  /** When an operator asked for each address to be suppressed, and when that was acknowledged. */
+  suppressions: Map<string, { askedAt: number; doneAt: number }>;
+  /** What Postroom put on the bus. */
+  outcomes: { type: string; detail: Record<string, unknown> }[];
+  /** The sum of the metric behind the alarm for unsent mail. */
+  unsentAlarmed: number;
   /** The API's answer for each event, once the run was over. */
   events: Map<string, { status: string; notifications: Evidence[] }>;
   leaks: string[];

@@ -3,6 +3,8 @@ export interface Report {
   duplicates: number;
   lost: number;
   violations: number;
+  /** Nothing was lost, and no invariant was violated. */
+  passed: boolean;
   findings: string[];
   [figure: string]: unknown;
 }
@@ -14,11 +16,13 @@ export const countBy = (words: string[]): Record<string, number> =>
 export const verdictOf = (
   notifications: number,
   { duplicates, lost, violations }: Record<'duplicates' | 'lost' | 'violations', string[]>,
+  isAllowedLoss = (_: string): boolean => false,
 ): Report => ({
   notifications,
   duplicates: duplicates.length,
   lost: lost.length,
   violations: violations.length,
+  passed: violations.length === 0 && lost.every(isAllowedLoss),
   violations_by_invariant: countBy(violations.map((violation) => violation.split(':')[0] ?? '')),
   findings: [
     ...violations.slice(0, 10),

@@ -65,15 +65,49 @@ export interface Storm {
   /** The part of all outside calls that fail. Messages, records and receipts go astray in proportion. */
   faultRate: number;
   feed: Feed;
+  /** How long SES is down. */
+  outage: number;
   /** When each provider besides SES is down. */
   outages?: Record<string, Span>;
 }
 
-const OUTAGE = [60 * MINUTE, 90 * MINUTE] as const;
-const STALL = [110 * MINUTE, 170 * MINUTE] as const;
+/** By the simulated clock. */
+export interface Outage {
+  from: number;
+  to: number;
+}
 
-/** Latency and faults, from now on. */
-export function addStorm({ clock, weather }: World, { seed, faultRate, feed, outages }: Storm): void {
+export const USUAL_OUTAGE = 30 * MINUTE;
+const OUTAGE_BEGINS = 60 * MINUTE;
+
+/** An outage goes through these in turn, in stretches of equal length. */
+const STRETCHES: Mishap[][] = [
+  [SERVER_ERROR],
+  ['refuse'],
+  ['hang'],
+  ['refuse', 'reset', 'hang', { status: 503, code: 'ServiceUnavailable' }],
+];
+
+/** When things go wrong together. All that follows SES's outage moves with its end. */
+export function timetableFor(outage: number): { ledger: Span[]; lateTogether: Span[]; stall: Span; sendingFor: number } {
+  const after = OUTAGE_BEGINS + outage;
+  const lasting = (from: number, length: number): Span => [from, from + length];
+  const longLedgerOutage = lasting(after + 85 * MINUTE, outage / 4);
+  return {
+    ledger: [
+      lasting(15 * MINUTE, MINUTE),
+      lasting(30 * MINUTE, 7 * MINUTE),
+      lasting(after + 10 * MINUTE, MINUTE),
+      longLedgerOutage,
+    ],
+    lateTogether: [lasting(48 * MINUTE, 3 * MINUTE), lasting(after + 15 * MINUTE, 3 * MINUTE)],
+    stall: lasting(after + 20 * MINUTE, 60 * MINUTE),
+    sendingFor: longLedgerOutage[1] + 5 * MINUTE,
+  };
+}
+
+/** Latency and faults, from now on. Gives the outages of SES and the ledger, which are filled in as they begin. */
+export function addStorm({ clock, weather }: World, { seed, faultRate, feed, outage, outages }: Storm): Outage[] {
   const chance = new Random(`weather ${seed}`);
   addLatency(weather, chance);
   const { fraction } = chance;
@@ -88,10 +122,30 @@ export function addStorm({ clock, weather }: World, { seed, faultRate, feed, out
     return happens(1) ? [first, oneOf([first, fraction() * latest])] : [first];
   };
 
+  const { ledger, lateTogether, stall } = timetableFor(outage);
+  const sesOutage: Span = [OUTAGE_BEGINS, OUTAGE_BEGINS + outage];
+  const happened: Outage[] = [{ from: began + sesOutage[0], to: began + sesOutage[1] }];
+  let ledgerBackAt = 0;
+
+  /** The ledger fails at the worst moment: as SES takes a mail, whose outcome and receipts then cannot be recorded. */
+  function maybeStopLedger({ service, input }: Call): void {
+    const [next] = ledger;
+    if (service !== 'ses' || !input.Destination || !next || elapsed() < next[0]) return;
+    // Security mail is the quickest to be repeated, so that is waited for, a little.
+    if (!/security/.test(`${input.ConfigurationSetName}`) && elapsed() < next[0] + 5 * MINUTE) return;
+    ledger.shift();
+    ledgerBackAt = clock.now + next[1] - next[0];
+    happened.push({ from: clock.now, to: ledgerBackAt });
+  }
+
   weather.fate = (call): Fate => {
-    const outage = call.service === 'ses' ? OUTAGE : outages?.[call.service];
-    if (outage && during(outage))
-      return { before: oneOf<Mishap>(['refuse', 'reset', 'hang', { status: 503, code: 'ServiceUnavailable' }]) };
+    if (call.service === 'dynamodb' && clock.now < ledgerBackAt) return { before: fraction() < 0.9 ? SERVER_ERROR : 'hang' };
+    const down = call.service === 'ses' ? sesOutage : outages?.[call.service];
+    if (down && during(down)) {
+      const stretch = Math.floor((STRETCHES.length * (elapsed() - down[0])) / (down[1] - down[0]));
+      return { before: oneOf(STRETCHES[stretch] ?? []) };
+    }
+    maybeStopLedger(call);
     return happens(1) ? oneOf(failuresOf(call)) : {};
   };
   // SQS does not lose messages. The lanes' are lost here all the same, because they are meant to be only hints.
@@ -101,8 +155,10 @@ export function addStorm({ clock, weather }: World, { seed, faultRate, feed, out
   weather.entryFails = (): boolean => happens(1);
   weather.receiptCopies = (): number[] => {
     if (feed === 'dead') return [];
-    if (feed === 'stalled' && during(STALL)) return [STALL[1] - elapsed() + fraction() * MINUTE];
+    const heldUp = [...lateTogether, ...(feed === 'stalled' ? [stall] : [])].find(during);
+    if (heldUp) return [heldUp[1] - elapsed() + fraction() * MINUTE];
     // An early receipt is published before SES's reply has reached the caller.
     return happens(5) ? [-10 * SECOND] : copies(0.2, 2, 4 * MINUTE).map((delay) => delay + fraction() * 3 * SECOND);
   };
+  return happened;
 }

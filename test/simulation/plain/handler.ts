@@ -1,10 +1,12 @@
-// The design that most teams would write: take an idempotency row, call SES with the SDK's defaults, mark the row done.
+// The design that most teams would write: take an idempotency row, call SES, mark the row done.
+// It is written with care: every request has a timeout, and a crash takes only the recipient whose turn it is.
 import { DeleteItemCommand, DynamoDBClient, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
 import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
 
-const dynamodb = new DynamoDBClient();
-const ses = new SESv2Client();
+const within = (requestTimeout: number): object => ({ requestHandler: { requestTimeout, throwOnRequestTimeout: true } });
+const dynamodb = new DynamoDBClient(within(2500));
+const ses = new SESv2Client(within(8000));
 const TableName = process.env.TABLE;
 
 async function sendOnce({ email, data: { key } }: { email: string; data: { key: string } }, context: Context): Promise<void> {
@@ -42,10 +44,15 @@ async function sendOnce({ email, data: { key } }: { email: string; data: { key: 
 
 export async function handler({ Records }: SQSEvent, context: Context): Promise<SQSBatchResponse> {
   const failures = Records.map(async ({ body, messageId }) => {
-    const results = await Promise.allSettled(
-      JSON.parse(body).detail.to.map((to: Parameters<typeof sendOnce>[0]) => sendOnce(to, context)),
-    );
-    return results.some(({ status }) => status === 'rejected') ? [{ itemIdentifier: messageId }] : [];
+    try {
+      for (const to of JSON.parse(body).detail.to) {
+        if (context.getRemainingTimeInMillis() < 10_000) throw new Error('The rest must wait for the next receive');
+        await sendOnce(to, context);
+      }
+      return [];
+    } catch {
+      return [{ itemIdentifier: messageId }];
+    }
   });
   return { batchItemFailures: (await Promise.all(failures)).flat() };
 }

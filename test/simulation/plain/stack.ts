@@ -25,7 +25,7 @@ export async function synthesizePlain(directory: string): Promise<Assembly> {
   // Far more receives than the usual five, so that the comparison is not won by a setting: an outage dead-letters nothing.
   const queue = new Queue(stack, 'Queue', {
     visibilityTimeout: Duration.minutes(3),
-    deadLetterQueue: { queue: new Queue(stack, 'DeadLetters'), maxReceiveCount: 100 },
+    deadLetterQueue: { queue: new Queue(stack, 'DeadLetters'), maxReceiveCount: 1000 },
   });
   const bus = new EventBus(stack, 'Bus');
   new Rule(stack, 'Rule', { eventBus: bus, eventPattern: { source: ['simulation'] }, targets: [new SqsQueue(queue)] });
