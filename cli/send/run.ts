@@ -54,7 +54,8 @@ async function checkFile(api: Api, mailing: Mailing, file: string, progress: Pro
   });
   const counts = { rows: 0, to_send: 0, already_sent: 0, repeated: 0, bad: 0 };
   const checked: Checked = { counts, problems: [], lines: new Set(), readings: new Set() };
-  for await (const row of survey(mailing, notingColumns(rows, checked.readings), await readEarlier(api, mailing))) {
+  const lookups = { wasReached: await readEarlier(api, mailing), profileOf: (userId: string) => api.getUser(userId) };
+  for await (const row of survey(mailing, notingColumns(rows, checked.readings), lookups)) {
     counts[row.is]++;
     if (row.is === 'bad') {
       progress.note(`${file}:${row.line} ${row.problem}`);

@@ -60,7 +60,9 @@ export function planEvent(catalog: CompiledCatalog, given: Envelope, now: number
       ? reject(invalid('source', `is not one that events.${mapping.event} lists`))
       : planShaped(catalog, envelope, now);
   const problems = plan.problems.map((problem) => (mapping ? inOwnTerms(problem, mapping) : problem));
-  return { ...plan, eventId: eventIdOf(envelope.detail), problems };
+  // A mapped event has one recipient, and its own `to` may be anything.
+  const failed = mapping && plan.failed.length > 0 ? 'all' : plan.failed;
+  return { ...plan, eventId: eventIdOf(envelope.detail), problems, failed };
 }
 
 const distinct = <T>(all: T[]): T[] => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];

@@ -38,7 +38,7 @@ export const maskAddress = (address: string): string =>
     ? address.toLowerCase().replace(/^(?:([^@])[^@]+|[^@])@/, '$1***@')
     : `${address.slice(0, 3)}***${address.slice(-2)}`;
 
-const ADDRESS_IN_TEXT = /[^\s@:,;|<>"]+(?:@|%40)[^\s@:,;|<>"/]+\.[^\s@:,;|<>"/]+|\+\d{8,15}/g;
+const ADDRESS_IN_TEXT = /[^\s@:,;|<>"]+(?:@|%40)[^\s@%:,;|<>"/]+\.[^\s@%:,;|<>"/]+|\+\d{8,15}/g;
 
 /** For a key, which a template may have made from an address. */
 export const maskAddressesIn = (text: string): string =>

@@ -3,10 +3,10 @@ import { type CompiledCatalog, trackOf } from '../catalog/compiled.ts';
 import type { Track } from '../contract/classes.ts';
 import { type Envelope, eventIdOf } from '../contract/event.ts';
 import { MAX_EVENT_TYPE_LENGTH } from '../contract/limits.ts';
-import { OUTBOX_ATTRIBUTE } from '../contract/outbox.ts';
+import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../contract/outbox.ts';
 import { isObject } from '../contract/problem.ts';
 import { iso, SECOND } from '../contract/time.ts';
-import { logFault } from '../runtime/log.ts';
+import { fault, logFault } from '../runtime/log.ts';
 import type { Queue } from '../runtime/queue.ts';
 
 interface OutboxNeeds {
@@ -43,6 +43,7 @@ function contentOf(text: string | undefined): Content {
 
 /** Intake drops repeats, so the records after one that fails are simply taken again. */
 export async function forward({ catalog, queues }: OutboxNeeds, records: DynamoDBRecord[]): Promise<DynamoDBBatchResponse> {
+  if (records.some(({ dynamodb }) => BLIND_VIEWS.includes(`${dynamodb?.StreamViewType}`))) throw fault('StreamHasNoNewImages');
   const failed = await Promise.all(
     records.map(async ({ eventID, eventSourceARN, dynamodb = {} }) => {
       const { NewImage, Keys, SequenceNumber = '', ApproximateCreationDateTime: writtenAt } = dynamodb;

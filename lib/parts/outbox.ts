@@ -5,7 +5,7 @@ import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources'
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { OUTBOX_ATTRIBUTE } from '../../lambdas/contract/outbox.ts';
+import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../lambdas/contract/outbox.ts';
 import type { Alarms } from './alarms.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Intake } from './intake.ts';
@@ -26,6 +26,9 @@ const [text, bytes] = [{ S: FilterRule.exists() }, { B: FilterRule.exists() }];
  */
 const SHAPES = [text, bytes, { M: { event_type: text } }, { M: { event_id: text } }];
 
+/** Synth cannot see an imported table's view type, so the records of a wrong one are let in, to raise the alarm. Lambda takes five filters. */
+const WANTED = [...SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })), { StreamViewType: BLIND_VIEWS }];
+
 function checkStream(table: ITable): void {
   const refuse = (cause: string): never => {
     throw new Error(`addOutbox cannot read the table ${table.node.path}: ${cause}`);
@@ -36,7 +39,7 @@ function checkStream(table: ITable): void {
     const stream = Stack.of(table).resolve(resource.streamSpecification);
     const cure = `Set its ${resource instanceof CfnTable ? 'stream' : 'dynamoStream'} to StreamViewType.NEW_IMAGE or NEW_AND_OLD_IMAGES`;
     if (!stream) refuse(`it has no stream. ${cure}`);
-    if (['KEYS_ONLY', 'OLD_IMAGE'].includes(stream.streamViewType))
+    if (BLIND_VIEWS.includes(stream.streamViewType))
       refuse(`its stream is ${stream.streamViewType}, which leaves out the new item. ${cure}`);
   }
   if (!table.tableStreamArn) refuse('it has no stream ARN. Import it with fromTableAttributes, and give tableStreamArn');
@@ -69,7 +72,7 @@ export class Outbox extends Construct {
     this.#worker.function.addEventSource(
       new DynamoEventSource(table, {
         startingPosition: StartingPosition.TRIM_HORIZON,
-        filters: SHAPES.map((shape) => FilterCriteria.filter({ dynamodb: { NewImage: { [OUTBOX_ATTRIBUTE]: shape } } })),
+        filters: WANTED.map((dynamodb) => FilterCriteria.filter({ dynamodb })),
         batchSize: 100,
         reportBatchItemFailures: true,
         // Nothing else would send these events, so retries are not counted. They end just before the stream forgets, with an alarm.

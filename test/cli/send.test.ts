@@ -143,6 +143,15 @@ test("with --stack, a person is known again under another name, and whatever the
   ]);
 });
 
+test('two rows that only a profile links are one person, in either order and however far apart', async () => {
+  const room = await start(stack);
+  for (const name of ['ana', 'ben']) await room.ok('PATCH', `/v1/users/${name}`, { email: `${name}@example.com` });
+  const between = Array.from({ length: 20 }, (_, n) => `u${n},u${n}@example.com,X`);
+  const rows = ['user_id,email,code', 'ana,,1', ...between, ',ana@example.com,2', ',ben@example.com,3', 'ben,,4'];
+  expect(JSON.parse((await send(room, rows.join('\n'))).stdout)).toMatchObject({ repeated: 2, queued: 22 });
+  expect((await mails(room)).slice(0, 2)).toEqual(['ana@example.com Use 1.', 'ben@example.com Use 3.']);
+});
+
 test('a bus that refuses stops the run with status 1, and says how to go on', async () => {
   const room = await start(stack);
   const { operations } = room.cloud.events;

@@ -38,6 +38,18 @@ test('a committed transaction sends its mail, and a cancelled one sends nothing'
   expect(await mailed()).toEqual(['ana']);
 });
 
+test('a stream that leaves out the new item raises the alarm, and the log names the cause', async () => {
+  const template = structuredClone(stack.template);
+  const [, table] = Object.entries(template.Resources).find(([id]) => id.startsWith('AppTable'));
+  table.Properties.StreamSpecification.StreamViewType = 'KEYS_ONLY';
+  const { room, outbox, write } = await open({ ...stack, template });
+  room.mayComplain = true;
+  await write(outbox.put(keyOf('a'), eventFor('ana')));
+  await room.advance('10m');
+  expect((await room.alarms()).join()).toContain('OutboxBehind');
+  expect(JSON.stringify(await room.get('/_sandbox/logs'))).toContain('StreamHasNoNewImages');
+});
+
 test('a security event takes the security queue', async () => {
   const { outbox, write, mailed, calls } = await open();
   await write(outbox.put(keyOf('a'), eventFor('ana', { event_type: 'security' })), outbox.put(keyOf('b'), eventFor('ben')));
