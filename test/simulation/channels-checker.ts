@@ -130,9 +130,15 @@ function* overall(run: Observations, { people, requests, sends, endings, remembe
     if (erasedAt && sends.some(({ channel, at, body }) => channel === 'outcome' && at >= erasedAt + GRACE && body?.includes(id)))
       yield `4: an outcome named ${id} after the erasure`;
   for (const id of remembered) yield `4: ${id} was erased, and is still in the ledger`;
+  // A user's own endpoint, or their dead device, raises no alarm.
+  const usersOwn = [
+    ...endings.filter(({ channel }) => channel === 'webhook').map(({ id }) => id),
+    ...sends.filter(({ to }) => to.endsWith('-gone')).map(({ notification }) => notification),
+  ];
   yield* silences(
     endings.map(({ id, status }) => ({ notification_id: id, status })),
     run,
+    new Set(usersOwn),
   );
   if (run.deadLetters > 0) yield `1: ${run.deadLetters} messages were dead-lettered`;
   for (const leak of run.leaks) yield `8: ${leak}`;

@@ -103,13 +103,19 @@ function* ending(evidence: Evidence[]): Iterable<string> {
     yield `1: it is ${first.status} with no reason`;
 }
 
-/** Whatever ended failed or unconfirmed must have had its outcome published, and been counted for the alarm. */
-export function* silences(evidence: Pick<Evidence, 'notification_id' | 'status'>[], run: Observations): Iterable<string> {
+/** Whatever ended failed or unconfirmed must have had its outcome published and, unless it is `excused`, been counted for the alarm. */
+export function* silences(
+  evidence: Pick<Evidence, 'notification_id' | 'status'>[],
+  run: Observations,
+  excused = new Set<string | undefined>(),
+): Iterable<string> {
   const unsent = evidence.filter(({ status }) => status === 'failed' || status === 'unconfirmed');
   const told = new Set(run.outcomes.map(({ detail }) => `${detail.notification_id} ${detail.status}`));
   for (const { notification_id: id, status } of unsent)
     if (!told.has(`${id} ${status}`)) yield `10: ${id} ended ${status}, and no outcome was published`;
-  const unconfirmed = unsent.filter(({ status }) => status === 'unconfirmed').length;
+  const unconfirmed = unsent.filter(
+    ({ notification_id, status }) => status === 'unconfirmed' && !excused.has(notification_id),
+  ).length;
   if (run.unsentAlarmed < unconfirmed) yield `10: ${unconfirmed} ended unconfirmed, and the alarm counted ${run.unsentAlarmed}`;
 }
 
