@@ -45,7 +45,8 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
   const verdict = decide(facts);
   switch (verdict.kind) {
     case 'rule':
-      return settle(work, stored, withRuling(facts.notification, verdict.ruling, now));
+      // Dated after the reads, so that evidence never shows a decision before its cause.
+      return settle(work, stored, withRuling(facts.notification, verdict.ruling, Date.now()));
     case 'wait':
       await seekWitness(work, known);
       return settle(work, stored, waitingUntil(facts.notification, verdict.until));

@@ -49,3 +49,25 @@ test('two events with one cancelKey at the same instant never cancel each other'
   const outcomes = await Promise.all([1, 2, 3].map(async (n) => (await room.outcomes(`e${n}`)).join()));
   expect(outcomes.sort()).toEqual(['delivered,sent', ...Array(2).fill('skipped/cancelled,skipped/cancelled')]);
 });
+
+test('a decision is not dated before the suppression that it read', async () => {
+  const room = await start(stackOf());
+  const { clock, weather } = room.cloud.world;
+  weather.latency = (service) => (service === 'dynamodb' ? 500 : 0);
+  const suppress = () => {
+    const latency = weather.latency;
+    weather.latency = () => 0;
+    const request = { method: 'PUT', path: `/v1/suppressions/${ana.email}`, headers: {}, body: Buffer.from('') };
+    void room.cloud.api.serve(request).then(() => Object.assign(weather, { latency }));
+  };
+  const isFirstRead = ({ caller, service }) => /Deliver/.test(caller) && service === 'dynamodb';
+  room.onCall(isFirstRead, () => {
+    clock.after(100, suppress);
+    return {};
+  });
+  const id = await room.emit('transactional', ana);
+  await room.advance('1m');
+  const [{ at, reason, inputs }] = (await room.evidence(id)).decisions;
+  expect(reason).toBe('suppressed');
+  expect(Date.parse(at)).toBeGreaterThanOrEqual(Date.parse(inputs.suppressed_at));
+});
