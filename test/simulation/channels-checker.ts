@@ -20,6 +20,7 @@ const targetsOf = ({ person }: Request, channel: string): string[] =>
   ];
 
 const isDead = (to: string): boolean => /^bounce\+|-gone$/.test(to);
+const hasSaidStop = (channel: string, to: string): boolean => channel === 'sms' && to.endsWith('0001');
 const optedOutAt = (request: Request, channel: string): number | undefined =>
   isBulk(request.kind) && ['email', 'push'].includes(channel) ? request.person.optedOutAt : undefined;
 
@@ -48,7 +49,7 @@ export function judgeChannels(run: Observations, seen: ChannelObservations): Jud
         asked.add(name);
         for (const fault of byTheRules(request, own, run)) found.violations.push(`${fault} (${kind} ${name})`);
         const stopped = person.erasedAt || ended.some((ending) => wasStopped(ending, request));
-        const unreachable = isDead(to) || (channel === 'sms' && to.endsWith('0001'));
+        const unreachable = isDead(to) || hasSaidStop(channel, to);
         // A STOP suppresses the number, and Kakao goes to the same one.
         const saidStop = channel === 'kakao' && to.endsWith('0001');
         if (stopped || unreachable || saidStop || (standsBy && mailed) || own.some(({ accepted }) => accepted)) continue;
@@ -130,10 +131,12 @@ function* overall(run: Observations, { people, requests, sends, endings, remembe
     if (erasedAt && sends.some(({ channel, at, body }) => channel === 'outcome' && at >= erasedAt + GRACE && body?.includes(id)))
       yield `4: an outcome named ${id} after the erasure`;
   for (const id of remembered) yield `4: ${id} was erased, and is still in the ledger`;
-  // A user's own endpoint, or their dead device, raises no alarm.
+  // A user's own endpoint, their dead device or their STOP raises no alarm.
   const usersOwn = [
     ...endings.filter(({ channel }) => channel === 'webhook').map(({ id }) => id),
-    ...sends.filter(({ to }) => to.endsWith('-gone')).map(({ notification }) => notification),
+    ...sends
+      .filter(({ channel, to }) => to.endsWith('-gone') || hasSaidStop(channel, to))
+      .map(({ notification }) => notification),
   ];
   yield* silences(
     endings.map(({ id, status }) => ({ notification_id: id, status })),
