@@ -4,7 +4,7 @@ import { CLASSES } from '../contract/classes.ts';
 import type { Health } from '../contract/replies.ts';
 import { iso } from '../contract/time.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { isFailing } from '../policy/health.ts';
+import { isStillFailing } from '../policy/health.ts';
 import { together } from '../runtime/async.ts';
 import { json, type Reply } from '../runtime/http.ts';
 
@@ -22,7 +22,7 @@ export async function getHealth(ledger: Ledger, catalog: CompiledCatalog, feeds:
       const lane = lanes[index] ?? { failures: 0 };
       return {
         class: name,
-        failing: isFailing(lane),
+        failing: isStillFailing(lane, Date.now()),
         receipts_checked_at: lane.checked ? iso(lane.checked.at) : null,
         receipts_heard: lane.checked?.heard ?? null,
       };

@@ -4,12 +4,14 @@ import type { Stored } from '../ledger/notifications.ts';
 import { decide } from '../policy/decide.ts';
 import { doubtsOf, lastCalledAt } from '../policy/doubt.ts';
 import { isErasedBy } from '../policy/erasure.ts';
+import { RECEIPT_DUE } from '../policy/health.ts';
 import { isOpen } from '../policy/status.ts';
 import { waitingUntil, withRuling } from '../policy/transitions.ts';
 import { mayHold } from '../policy/waits.ts';
 import { together } from '../runtime/async.ts';
 import type { Disposal } from '../runtime/batch.ts';
-import { passingFault } from '../runtime/log.ts';
+import { log, passingFault } from '../runtime/log.ts';
+import { count } from '../runtime/metrics.ts';
 import { addToDigest } from './digest.ts';
 import { gatherFacts, type Known } from './facts.ts';
 import { fanOut } from './fan-out.ts';
@@ -48,6 +50,7 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
       // Dated after the reads, so that evidence never shows a decision before its cause.
       return settle(work, stored, withRuling(facts.notification, verdict.ruling, Date.now()));
     case 'wait':
+      reportSilence(known);
       await seekWitness(work, known);
       return settle(work, stored, waitingUntil(facts.notification, verdict.until));
     case 'digest':
@@ -75,4 +78,14 @@ async function seekWitness(work: Work, { facts: { notification, type, canBeWitne
   if (!doubt || !type || !canBeWitnessed || witness) return;
   const probe = probeFor(work, doubt.provider, notification, type);
   if (probe) await work.batch.monitorOf(doubt.provider)?.ask(probe, lastCalledAt(doubt));
+}
+
+/** Raises the alarm while there is still time to mend the feed, before bulk mail is given up for want of a witness. */
+function reportSilence({ facts: { notification, witness, now } }: Known): void {
+  if (!witness || witness.receivedAt !== undefined || now < witness.sentAt + RECEIPT_DUE) return;
+  count('ReceiptsSilent');
+  log.warn('A witness has had no receipt', {
+    notification_id: notification.id,
+    provider: doubtsOf(notification).at(-1)?.provider,
+  });
 }

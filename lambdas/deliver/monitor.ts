@@ -6,6 +6,7 @@ import { needsWitness } from '../policy/doubt.ts';
 import { COSTLY_TRIAL_EVERY, hasAnsweredSince, isFailing, isUnanswered, type LaneHealth, TRIAL_EVERY } from '../policy/health.ts';
 import { together } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
+import { count } from '../runtime/metrics.ts';
 import type { Probe } from './probe.ts';
 
 /** What a monitor needs to know of a message that wants to go. */
@@ -118,6 +119,7 @@ export class Monitor {
     const now = Date.now();
     if (isUnanswered(outcome)) {
       health.failures++;
+      if (isFailing(health)) count('SendingPaused');
       this.#write(() => this.#lanes.countFailure(this.#class, this.#name, now));
     } else {
       Object.assign(health, { failures: 0, answeredAt: now });

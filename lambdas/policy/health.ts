@@ -25,6 +25,13 @@ export const isFailing = (health: LaneHealth): boolean => health.failures >= 5;
 export const hasAnsweredSince = ({ failures, answeredAt = 0 }: LaneHealth, time: number): boolean =>
   failures === 0 && answeredAt >= time;
 
+/** With no mail waiting there are no trials, and nothing is known of the provider. */
+export const isStillFailing = (health: LaneHealth, now: number): boolean =>
+  isFailing(health) && now < Number(health.trialAt) + 10 * MINUTE;
+
+/** A mail that has had no receipt by then shows that the feed is broken. */
+export const RECEIPT_DUE = 10 * MINUTE;
+
 export const TRIAL_EVERY = 10 * SECOND;
 
 /** For a trial that may cost a bulk message, which is never repeated. With sweep's minute, it still finds a recovery within five. */

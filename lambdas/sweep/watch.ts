@@ -2,17 +2,16 @@
 import type { Class } from '../contract/classes.ts';
 import { REJECTED } from '../contract/dead-letters.ts';
 import { DELAY_GOAL_SECONDS } from '../contract/metrics.ts';
-import { MINUTE, SECOND } from '../contract/time.ts';
+import { SECOND } from '../contract/time.ts';
 import type { DueView } from '../ledger/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { delayOf } from '../policy/delay.ts';
+import { RECEIPT_DUE } from '../policy/health.ts';
 import { isOpen } from '../policy/status.ts';
 import { together } from '../runtime/async.ts';
 import type { DeadLetterQueues } from '../runtime/dead-letters.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';
-
-const RECEIPT_DUE = 10 * MINUTE;
 
 /** Rejected events have an alarm of their own. */
 export async function countDeadLetters(queues: DeadLetterQueues): Promise<void> {

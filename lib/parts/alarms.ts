@@ -67,7 +67,7 @@ export class Alarms extends Construct {
     this.watch('ReceiptsSilent', {
       metric: own('ReceiptsSilent'),
       minutes: 30,
-      meaning: 'A mail that SES accepted had no receipt in ten minutes. Bounces and complaints may be going unheard.',
+      meaning: 'A mail that a provider accepted had no receipt in ten minutes. Bounces and complaints may be going unheard.',
     });
     // SES publishes these only now and then. The thresholds are those at which it puts an account under review.
     const reputation = { minutes: 60, missing: TreatMissingData.IGNORE };

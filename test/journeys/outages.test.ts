@@ -75,6 +75,17 @@ describe('while a provider fails for everyone', () => {
     expect(await room.sent()).toHaveLength(1);
   });
 
+  test('one mail in doubt is enough to raise the alarm, and the lane is not called failing once nothing tries it', async () => {
+    const room = await start(stackOf({ brief: emailType('brief', 'transactional', { expiresAfter: '12m' }) }));
+    const isFailing = async () => (await room.get('/v1/health')).lanes.some(({ failing }) => failing);
+    await room.fault('ses', 'error_before_accept', FOR_GOOD);
+    await room.emit('brief', ana);
+    await room.advance('10m');
+    expect([await room.alarms(), await isFailing()]).toEqual([['SendingPaused'], true]);
+    await downFor(room, '15m');
+    expect(await isFailing()).toBe(false);
+  });
+
   test('a provider with no sink gets a code at its retry steps, and after those only once it has answered another', async () => {
     const room = await start(stack);
     await room.fault('solapi', 'error_before_accept', FOR_GOOD);
@@ -135,6 +146,18 @@ describe('bulk mail in doubt', () => {
     await room.advance('63m');
     expect([await room.outcomes(id), await recipients(room)]).toEqual([['delivered'], [ana.email]]);
   });
+
+  test.each(['ses', 'postmark'])(
+    'raises the alarm for receipts hours before it is given up, if %s sends none',
+    async (provider) => {
+      const room = await start(stackOf(PLAIN, { mailers: [provider] }));
+      await room.fault('receipts', 'drop', FOR_GOOD);
+      await room.fault(provider, 'error_before_accept');
+      const id = await room.emit('digest', ana);
+      await room.advance('65m');
+      expect([await room.outcomes(id), await room.alarms()]).toEqual([['unknown'], expect.arrayContaining(['ReceiptsSilent'])]);
+    },
+  );
 
   test('goes again by push, under the same collapse key', async () => {
     const room = await start(stack);
