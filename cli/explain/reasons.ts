@@ -18,15 +18,16 @@ function span(seconds: unknown): string {
     : counted(Number(seconds) / size, unit);
 }
 
-function preference({ preference: basis, chosen_at }: Inputs, channel: string): string {
+function preference({ preference: basis, chosen_at, at_address }: Inputs, channel: string): string {
   const [kind = '', name] = String(basis).split(':');
   const on = chosen_at ? ` on ${when(chosen_at)}` : '';
+  const who = at_address ? 'someone at this address' : 'they';
   const words: Record<string, string> = {
     subscribed: `they subscribed to ${name} by ${channel}${on}`,
-    unsubscribed: `they unsubscribed from ${name} by ${channel}${on}`,
+    unsubscribed: `${who} unsubscribed from ${name} by ${channel}${on}`,
     default_subscribed: `the topic ${name} is on by default, and they have not turned it off`,
     default_unsubscribed: `the topic ${name} needs an opt-in, and they have not given one`,
-    channel_off: `they turned off all optional ${name}${on}`,
+    channel_off: `${who} turned off all optional ${name}${on}`,
   };
   return words[kind] ?? String(basis);
 }

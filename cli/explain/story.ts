@@ -31,6 +31,8 @@ function decided(decision: Decision, evidence: Evidence): string {
   const { verdict, until, inputs, detail } = decision;
   const because = `because ${causeOf(decision, evidence)}`;
   const by = inputs?.by ?? 'An operator';
+  const isInDoubt = evidence.attempts.slice(0, decision.after_attempts).some(({ outcome }) => outcome === 'unknown');
+  const isStop = verdict === 'skipped' || verdict === 'failed';
   const sentences: Record<string, string> = {
     allowed: `The rules let it through${passes(decision, evidence).length > 0 ? ': ' : ''}${passes(decision, evidence).join('; ')}.`,
     deferred: `Put off${until ? ` until ${when(until)}` : ''}, ${because}.`,
@@ -43,7 +45,7 @@ function decided(decision: Decision, evidence: Evidence): string {
     retried: `${by} asked for another try.`,
     failed_over: `${inputs?.provider} could not take it (${detail}), so the next provider was asked.`,
   };
-  return sentences[verdict] ?? `Decided: ${verdict}.`;
+  return sentences[isStop && isInDoubt ? 'unconfirmed' : verdict] ?? `Decided: ${verdict}.`;
 }
 
 function attempted({ provider, outcome, error_code, outage }: Evidence['attempts'][number], index: number): string {

@@ -1,5 +1,5 @@
 // How two catalogs differ.
-import { type CompiledCatalog, type Type, typeNamed } from '../../lambdas/catalog/compiled.ts';
+import { type CompiledCatalog, namesOf, type Type, typeNamed } from '../../lambdas/catalog/compiled.ts';
 import { variablesIn } from '../../lambdas/catalog/liquid.ts';
 import { KEYS } from '../../lambdas/catalog/render.ts';
 import { poolOf } from '../../lambdas/policy/slots.ts';
@@ -20,7 +20,12 @@ const templatesOf = (type: Type): string[] =>
     .flatMap(({ templates, locales }) => [templates, ...Object.values(locales)])
     .flatMap((parts) => Object.values(parts).flatMap((source) => source ?? []));
 
-function entriesOf(catalog: CompiledCatalog): Map<string, Record<string, string | undefined>> {
+/** The deployed type that a new one takes over from, under its own name or a former one. */
+export const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined =>
+  deployed.types.find(({ name }) => namesOf(type).includes(name));
+
+/** A renamed type stands under its name in `next`, so that it is compared with itself. */
+function entriesOf(catalog: CompiledCatalog, next: CompiledCatalog): Map<string, Record<string, string | undefined>> {
   return new Map<string, Record<string, string | undefined>>([
     ['', { timeZone: catalog.timeZone, country: catalog.country }],
     ...catalog.topics.map(({ name, label, labels, subscribedByDefault }) => {
@@ -28,8 +33,15 @@ function entriesOf(catalog: CompiledCatalog): Map<string, Record<string, string 
       return [`topics.${name}`, entry] as const;
     }),
     ...catalog.types.map((type) => {
-      const entry = { ...policyOf(type), from: type.from, replyTo: type.replyTo, templates: type.templateVersion };
-      return [`${type.when === undefined ? 'types' : 'digests'}.${type.name}`, entry] as const;
+      const { name } = next.types.find((one) => predecessorOf(catalog, one) === type) ?? type;
+      const entry = {
+        name: type.name,
+        ...policyOf(type),
+        from: type.from,
+        replyTo: type.replyTo,
+        templates: type.templateVersion,
+      };
+      return [`${type.when === undefined ? 'types' : 'digests'}.${name}`, entry] as const;
     }),
     ...catalog.events.map(({ event, sources, fields, to }) => {
       return [`events.${event}`, { ...fields, source: sources?.join(', '), to: JSON.stringify(to) }] as const;
@@ -38,7 +50,7 @@ function entriesOf(catalog: CompiledCatalog): Map<string, Record<string, string 
 }
 
 export function changesBetween(deployed: CompiledCatalog, next: CompiledCatalog): Change[] {
-  const [before, after] = [entriesOf(deployed), entriesOf(next)];
+  const [before, after] = [entriesOf(deployed, next), entriesOf(next, next)];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((path): Change[] => {
     const [from, to] = [before.get(path), after.get(path)];
     if (!from || !to) return [{ key: path, from: from ? 'present' : null, to: to ? 'present' : null }];
@@ -73,8 +85,8 @@ export function newDemand(deployed: CompiledCatalog, next: CompiledCatalog, old:
 
 /** The deployed types whose notifications could fare differently: by their own rules, a shared cap, or a digest's items. */
 export function touchedTypes(deployed: CompiledCatalog, next: CompiledCatalog): Set<string> {
-  const isChanged = ({ name }: Type): boolean => {
-    const [old, type] = [typeNamed(deployed, name), typeNamed(next, name)];
+  const isChanged = (one: Type): boolean => {
+    const [old, type] = [predecessorOf(deployed, one), typeNamed(next, one.name)];
     return old?.policyVersion !== type?.policyVersion || Boolean(old && newDemand(deployed, next, old));
   };
   const changed = [...deployed.types, ...next.types].filter(isChanged);

@@ -3,7 +3,7 @@ import { type CompiledCatalog, channelsOf, eventsIn, type Type, typeNamed } from
 import type { Channel } from '../../lambdas/contract/notification.ts';
 import type { Evidence } from '../../lambdas/contract/replies.ts';
 import { MINUTE } from '../../lambdas/contract/time.ts';
-import { differ, newDemand, touchedTypes } from './changes.ts';
+import { differ, newDemand, predecessorOf, touchedTypes } from './changes.ts';
 import type { Doubt } from './doubts.ts';
 import type { History } from './read.ts';
 import { decisionOf, type Outcome, recorded, wasReachable } from './record.ts';
@@ -68,7 +68,9 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
       const isWrong = !entry.pinned && !mayBeLookalike && replayed !== was?.fate;
       unexplained += Number(isWrong && !history.cutShort);
       const type = typeNamed(next, old.name);
-      if (!isRecent(evidence) || !touched.has(old.name)) again.set({ ...entry, pinned: true }, was);
+      const isStranded = evidence.due_at !== null && !(type && channelsOf(type).includes(evidence.channel));
+      if (isStranded) note(entry, { was: 'waiting', would: 'failed: type_removed' });
+      else if (!isRecent(evidence) || !touched.has(old.name)) again.set({ ...entry, pinned: true }, was);
       else if (!type || type.event !== old.event || !channelsOf(type).includes(evidence.channel)) {
         const isRejected = old.when === undefined && !eventsIn(next).includes(old.event);
         note(entry, { was: was?.fate ?? 'waiting', would: isRejected ? 'event rejected' : 'not made' });
@@ -105,7 +107,8 @@ function difference(
 ): string | undefined {
   const type = typeNamed(next, old.name) ?? old;
   if (would.fate !== was.fate) return would.fate;
-  if (would.fate === 'skipped: digested' && type.into !== old.into) return `digested into ${type.into}`;
+  if (would.fate === 'skipped: digested' && typeNamed(next, type.into) !== typeNamed(next, old.into))
+    return `digested into ${type.into}`;
   if (would.fate !== 'sent') return undefined;
   const message = ({ channels, from, replyTo }: Type): unknown => [
     channels[channel]?.templates,
@@ -123,7 +126,7 @@ function difference(
 /** One for each event and recipient that a new type or channel would also reach. */
 function additions(entries: Entry[], deployed: CompiledCatalog, next: CompiledCatalog): Entry[] {
   const fresh = next.types.flatMap((type) => {
-    const old = typeNamed(deployed, type.name);
+    const old = predecessorOf(deployed, type);
     const had = old?.event === type.event ? channelsOf(old) : [];
     return channelsOf(type).flatMap((channel) => (had.includes(channel) ? [] : { type, channel }));
   });

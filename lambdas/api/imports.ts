@@ -54,7 +54,8 @@ const IMPORTERS: { [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) 
     const chooser = user_id ? { owner: owners.user(user_id), address } : { owner: `${address}` };
     // It wins whenever its order against an opt-in is in doubt, so it counts as made as late as it can have been.
     const at = date ? Math.min(date.latest, Date.now()) : 0;
-    return { outcome: await ledger.preferences.import(chooser, { topic, channel, on: false, at }, by, dryRun) };
+    const importedDay = date && date.earliest < date.latest ? date.time : undefined;
+    return { outcome: await ledger.preferences.import(chooser, { topic, channel, on: false, at, importedDay }, by, dryRun) };
   },
 
   async suppressions({ ledger, dryRun }, { email, reason, date }) {

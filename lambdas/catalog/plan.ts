@@ -187,6 +187,8 @@ function draft(
     const scope = sampleScope(sent, type.name, { ...content, user: user.user_id ? { ...SAMPLE_USER, ...user } : user });
     const { fault } = renderMessage(sent, on, scope, 'UTC');
     const part = on === 'email' ? fault?.part : `${on} ${fault?.part}`;
+    const needed = Object.entries(unreadable).find(([name]) => fault?.missing === `user.${name}`);
+    if (needed) return { problem: needed[1] };
     if (fault) return refusal(sent, `${part}`, fault, fault.missing ? 'missing_variable' : 'render_error', field);
   }
   const { dedupKey = event.id } = keys;

@@ -22,7 +22,8 @@ interface Addition {
   stored: Stored;
   closed(digestId: string): Notification;
   item: DigestItem;
-  digestName: string;
+  /** The digest's name, and then its former ones. */
+  digestNames: string[];
   /** The digest's channels that the item goes to. Each has a notification of its own. */
   channels: Channel[];
   /** The digest to begin if none is collecting. It has the address that the item is for. */
@@ -54,7 +55,7 @@ export class Digests {
   }
 
   /** A user's items collect apart for each address, so that none is carried to a place that it was not meant for. */
-  async #find({ stored, item, digestName, erasedAt, now }: Addition, fresh: Notification): Promise<Place> {
+  async #find({ stored, item, erasedAt, now }: Addition, digestName: string, fresh: Notification): Promise<Place> {
     const owner = ownerOf(stored) ?? owners.at(item.user.email ?? `${item.user.phone}`);
     const placeAt = async (key: Key): Promise<Place> => {
       const pointer = await this.#table.get<Pointer>(key);
@@ -80,7 +81,8 @@ export class Digests {
   async #join(addition: Addition, channel: Channel): Promise<{ id: string; rows: Companion[] }> {
     const { stored, item } = addition;
     const fresh = addition.opening(channel);
-    const { key: pointerKey, pointer, collecting } = await this.#find(addition, fresh);
+    const places = await together(addition.digestNames.map((name) => this.#find(addition, name, fresh)));
+    const { key: pointerKey, pointer, collecting } = places.find((place) => place.collecting) ?? (places[0] as Place);
     const before = collecting ?? fresh;
     const total = (before.total ?? 0) + 1;
     const digest = { ...before, total, depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined };

@@ -3,6 +3,7 @@ import { HISTORY_PREFIX } from '../contract/outcomes.ts';
 import { isFormer, type KnownAddresses, seeing } from '../policy/known-addresses.ts';
 import {
   type Author,
+  asFirstImported,
   bindingAt,
   changed,
   type HistoryEntry,
@@ -75,18 +76,19 @@ export class PreferenceBook {
   }
 
   /** The entry has `optedOut: false`, since nobody unsubscribed just now. It has no user id, which may have been erased. */
-  async import(chooser: Chooser, optOut: MadeChoice, by: string, dryRun: boolean): Promise<ImportOutcome> {
+  async import(chooser: Chooser, given: MadeChoice, by: string, dryRun: boolean): Promise<ImportOutcome> {
     const { owner, address } = chooser;
     const [relink, usersChoices] = await together([this.#relinker(chooser), this.#choicesOfUsersAt(owner)]);
     let isBeaten = false;
     const edit: Rewrite['edit'] = (own, addresses) => {
+      const optOut = asFirstImported(given, own);
       const addressesOwn = [...addresses.values()].flatMap((row) => row?.choices.filter(({ of }) => !of) ?? []);
       isBeaten = isBeatenBy(optOut, [...(own?.choices ?? []), ...addressesOwn, ...usersChoices]);
       const next = withImported(own, optOut);
       const change = { choices: [{ topic: optOut.topic, channel: optOut.channel, on: false }] };
       return { next, entry: next && { by, via: 'import', at: Date.now(), change, optedOut: false } };
     };
-    const wanted = { relink, edit, forAllAt: address ? { address, choices: [optOut] } : undefined };
+    const wanted = { relink, edit, forAllAt: address ? { address, choices: [given] } : undefined };
     const isNew = dryRun ? (await planRewrite(this.#table, owner, wanted)).row : await rewrite(this.#table, owner, () => wanted);
     if (isBeaten) return 'superseded';
     return isNew ? 'imported' : 'unchanged';

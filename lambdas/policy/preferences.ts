@@ -15,6 +15,8 @@ export interface Choice {
 export interface MadeChoice extends Choice {
   at: number;
   imported?: true;
+  /** The day, if it had no time, of this imported opt-out or of the one that this choice replaced. */
+  importedDay?: number;
   /** At an address: it is a copy of this user's choice. */
   of?: string;
   /** The copy holds only for mail that names no user. */
@@ -73,6 +75,8 @@ interface Subscription {
   /** Why, as the evidence states it. */
   basis: string;
   chosenAt?: number;
+  /** The choice is not the user's own, but one that holds at their address. */
+  isOfAddress?: true;
 }
 
 export function subscriptionTo(
@@ -80,15 +84,15 @@ export function subscriptionTo(
   channel: Channel,
   set: PreferenceSet,
 ): Subscription {
+  const origin = (choice: MadeChoice | undefined): Pick<Subscription, 'chosenAt' | 'isOfAddress'> => {
+    const isOwn = !choice || latestChoice(set.slice(0, 1), choice.topic, channel)?.on === choice.on;
+    return { chosenAt: choice?.at || undefined, isOfAddress: isOwn ? undefined : true };
+  };
   const whole = latestChoice(set, EVERY_TOPIC, channel);
-  if (whole?.on === false) return { on: false, basis: `channel_off:${channel}`, chosenAt: whole.at || undefined };
+  if (whole?.on === false) return { on: false, basis: `channel_off:${channel}`, ...origin(whole) };
   const choice = latestChoice(set, topic.name, channel);
   const on = choice?.on ?? topic.subscribedByDefault;
-  return {
-    on,
-    basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`,
-    chosenAt: choice?.at || undefined,
-  };
+  return { on, basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`, ...origin(choice) };
 }
 
 const isAbout =
@@ -143,11 +147,23 @@ export function changed(
   now: number,
 ): Preferences {
   const kept = (old?.choices ?? []).filter((choice) => choice.of || !choices.some(isAbout(choice)));
+  const made = choices.map((choice): MadeChoice => {
+    const importedDay = old?.choices.find((other) => !other.of && other.importedDay && isAbout(choice)(other))?.importedDay;
+    return { ...choice, at: now, importedDay };
+  });
   return {
-    choices: [...kept, ...choices.map((choice) => ({ ...choice, at: now }))],
+    choices: [...kept, ...made],
     timeZone: timeZone === undefined ? old?.timeZone : (timeZone ?? undefined),
     quietHours: quietHours === undefined ? old?.quietHours : (quietHours ?? undefined),
   };
+}
+
+/** An opt-out that gives only its day had been made when it was first imported. So importing it again undoes no choice made since. */
+export function asFirstImported(optOut: MadeChoice, own: Preferences | undefined): MadeChoice {
+  const { importedDay } = optOut;
+  const known =
+    own?.choices.filter((one) => !one.of && importedDay && one.importedDay === importedDay && isAbout(optOut)(one)) ?? [];
+  return { ...optOut, at: Math.min(optOut.at, ...known.map(({ at, imported }) => (imported ? at : at - 1))) };
 }
 
 /** Whether a newer opt-in keeps some mail going, in spite of an imported opt-out. */

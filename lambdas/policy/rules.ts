@@ -73,9 +73,9 @@ const notSuppressed: Rule = (facts) => (hasOtherWay(facts) ? undefined : suppres
 
 const subscription: Rule = ({ type, notification, preferences }) => {
   if (!type.topic) return undefined;
-  const { on, basis, chosenAt } = subscriptionTo(type.topic, notification.channel, preferences);
+  const { on, basis, chosenAt, isOfAddress } = subscriptionTo(type.topic, notification.channel, preferences);
   const inputs = { preference: basis, chosen_at: chosenAt === undefined ? undefined : iso(chosenAt) };
-  return on ? pass(inputs) : skip('unsubscribed', inputs);
+  return on ? pass(inputs) : skip('unsubscribed', { ...inputs, at_address: isOfAddress });
 };
 
 const subscribed: Rule = (facts) => {

@@ -226,3 +226,20 @@ test('a duplicate, a partly refused event, an unknown outcome and a repeated wai
   await room.advance('6m');
   expect(await told(waiting)).toContain('the latest wait');
 });
+
+test('a story does not blame a user for a choice at their address, nor call unsent what may have gone', async () => {
+  const room = await start(stack);
+  const told = async (id) => (await explain(room, id)).text;
+  await room.emit('marketing', ana);
+  await room.oneClick((await room.sent())[0]);
+  expect(await told(await room.emit('marketing', ana))).toContain('they unsubscribed from news');
+  expect(await told(await room.emit('marketing', { user_id: 'ben', email: ana.email }))).toContain(
+    'someone at this address unsubscribed from news',
+  );
+
+  await room.fault('ses', 'error_before_accept');
+  const id = await room.emit('transactional', ana);
+  await room.act(id, 'cancel');
+  expect(await told(id)).toContain('It may have gone');
+  expect(await told(id)).not.toContain('Not sent');
+});

@@ -153,3 +153,23 @@ test('with no time zone it cannot tell, nor for what shares a cap; mail before -
   expect(result).toMatchObject({ replayed: 3, differences: [{ type: 'sale', count: 1, would: 'skipped: frequency_cap' }] });
   expect(doubtsIn(result)).toEqual(['offer time_zone 1', 'sale count 1']);
 });
+
+test('a rename with formerly changes nothing that goes, and one without it would fail the mail that waits', async () => {
+  const { survey, receipt } = A;
+  const catalog = { digests: {}, topics: topics() };
+  const room = await start(stackOf({ survey, receipt }, { catalog }));
+  for (const name of ['survey', 'receipt']) await room.emit(name, ana);
+  const [careful, careless] = await Promise.all([
+    plan(room, { poll: { ...survey, formerly: 'survey' }, receipt }, catalog, '--json'),
+    plan(room, { poll: survey, receipt }, catalog, '--json'),
+  ]);
+  expect(careful).toMatchObject({
+    changes: [
+      { key: 'types.poll.name', from: 'survey', to: 'poll' },
+      { key: 'types.poll.formerly', from: null, to: 'survey' },
+    ],
+    differences: [],
+    cannot_tell: [],
+  });
+  expect(careless.differences).toMatchObject([{ type: 'survey', was: 'waiting', would: 'failed: type_removed' }]);
+});

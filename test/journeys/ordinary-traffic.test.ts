@@ -92,6 +92,12 @@ describe('beside a good address', () => {
     expect((await room.event('e')).problems).toMatchObject(named.map((field) => ({ field, code: 'left_out' })));
     expect([(await room.sent()).length, (await room.state()).rejected]).toEqual([1, 0]);
   });
+
+  test('an unreadable field that the template must print is refused for what is wrong with it', async () => {
+    const room = await start(stackOf({ named: emailType('named', 'transactional', mail('{{ user.name }}')) }));
+    const { body } = await room.post({ event_id: 'e', event_type: 'named', to: { email: ana.email, name: { a: 1 } } });
+    expect(body).toMatchObject({ status: 422, code: 'invalid_field', field: 'to.name' });
+  });
 });
 
 test.each(['{{ data.url }}', '{{ data.url | url_encode }}', '{{ "https://example.com/" | append: data.url }}'])(
@@ -243,6 +249,21 @@ describe('a digest', () => {
       { field: 'attachments', detail: expect.stringContaining('left out of like') },
     ]);
     expect((await room.sent())[0].attachments).toHaveLength(1);
+  });
+
+  test('that is renamed with formerly goes on collecting', async () => {
+    const dataDirectory = scratch();
+    const before = await start(stack, { dataDirectory });
+    await before.emit('like', ana);
+    await before.stop();
+    const catalog = { digests: { roundup: { ...digests.likes, formerly: 'likes' } } };
+    const room = await start(stackOf({ like: { ...types.like, into: 'roundup' } }, { catalog }), {
+      dataDirectory,
+      seed: 'second',
+    });
+    await room.emit('like', ana);
+    await room.advance('6m');
+    expect((await room.sent()).map(({ subject }) => subject)).toEqual(['2']);
   });
 
   test('keeps the items for a work address apart from those for the home address, inline or from the profile', async () => {

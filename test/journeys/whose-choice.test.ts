@@ -129,6 +129,24 @@ describe('an imported opt-out', () => {
     expect(await fate()).toBe(true);
   });
 
+  test.each([
+    ['of the topic', { user_id: 'ana', topic: 'news' }],
+    ['of every topic', { user_id: 'ana' }],
+    ['by address', { email: ana.email, topic: 'news' }],
+  ])('%s, dated today, undoes no opt-in made since when it is imported again', async (_, record) => {
+    const { room, reaches, moveTo, bring } = await open();
+    await moveTo(ana.email);
+    const bringLater = async (date) => {
+      await room.advance('1m');
+      return [await bring({ ...record, date }), await reaches(ana)];
+    };
+    expect(await bringLater('2027-03-01')).toEqual(['imported', false]);
+    expect(await bringLater('2027-03-01')).toEqual(['unchanged', false]);
+    await room.choose(ana, on);
+    expect(await bringLater('2027-03-01')).toEqual(['superseded', true]);
+    expect(await bringLater('2027-03-02')).toEqual(['imported', false]);
+  });
+
   test('holds for another user only at an address that its row gave', async () => {
     const { room, reaches, bring } = await open();
     await room.emit('transactional', user('ana', { email: 'seen@example.com' }));
