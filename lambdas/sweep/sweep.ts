@@ -32,8 +32,6 @@ const TRICKLE = 100;
 const UNPACED = 10_000;
 
 const MOST_OUTCOMES = 2000;
-/** Kept from the lanes' share of a sweep, so that a backlog of mail cannot put off outcomes, erasures and recounts. */
-const FOR_CHORES = 15 * SECOND;
 /** A step that has begun may run this far past its time. */
 const MARGIN = 8 * SECOND;
 
@@ -50,10 +48,18 @@ interface Watched {
   isEmpty: boolean;
 }
 
+/** One run of the function. */
+interface Run extends SweepNeeds {
+  due: DueView;
+  stopAt: number;
+  /** Logs a failure and goes on. */
+  step(name: string, work: Promise<void>): Promise<void>;
+}
+
 /** Each step stands alone: one that fails does not stop the rest, and the next sweep makes up for it. */
 export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<void> {
   let failed = false;
-  const step = (name: string, work: Promise<void>): Promise<void> =>
+  const step: Run['step'] = (name, work) =>
     work.catch((error: unknown) => {
       failed = true;
       logFault('A step of the sweep failed', error, { step: name });
@@ -67,40 +73,23 @@ export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<
     watches && step('dead letters', countDeadLetters(needs.deadLetters)),
     watches && together(CLASSES.map((klass) => step('receipts', checkReceipts(ledger, klass)))),
   ]);
-  await together(CLASSES.map((klass) => step('delay', timeOldest(ledger, klass, due))));
-  const [paused, released, erasures, recounts, owed] = await together([
-    due.chores('paused'),
-    due.chores('released'),
-    due.chores('erasure'),
-    due.chores('recount'),
-    due.outcomes(MOST_OUTCOMES),
-  ]);
-  const hasChores = erasures.length + recounts.length + owed.length > 0;
-  const campaigns = [
-    ...paused.map((entry) => ({ entry, isPaused: true, isEmpty: false })),
-    ...released.map((entry) => ({ entry, isPaused: false, isEmpty: true })),
-  ];
-  const lanes = LANES.filter((lane) => due.hasOpen(lane));
-  for (const [index, lane] of lanes.entries()) {
-    // A share of the time each, so that a backlog in one lane cannot starve the lanes after it.
-    const stopAt = Date.now() + (timeLeft() - MARGIN - (hasChores ? FOR_CHORES : 0)) / (lanes.length - index);
-    await step(lane, sweepLane(needs, lane, due, campaigns, stopAt));
-  }
-  const finished = campaigns.filter(
-    ({ entry, isEmpty }) => !failed && isEmpty && entry.wakeAt + WATCHED_AFTER_RELEASE < Date.now(),
-  );
-  for (const { entry } of finished) await step('campaign', ledger.due.dropChore(entry));
+  const run = { ...needs, due, step, stopAt: Date.now() + timeLeft() - MARGIN };
+  // Side by side, so that a backlog of mail cannot put off the chores, nor they the mail.
+  await together([step('lanes', sweepLanes(run)), step('chores', doChores(run))]);
+  if (failed) throw fault('SweepIncomplete');
+}
 
-  const stopAt = Date.now() + timeLeft() - MARGIN;
+async function doChores(run: Run): Promise<void> {
+  const { ledger, due, step, stopAt } = run;
+  const [erasures, recounts, owed] = await together([due.chores('erasure'), due.chores('recount'), due.outcomes(MOST_OUTCOMES)]);
   const inTurn = async <T>(name: string, all: T[], work: (one: T) => Promise<void>): Promise<void> => {
     for (const one of all) if (Date.now() < stopAt) await step(name, work(one));
   };
   await together([
-    inTurn('outcomes', chunks(owed, 100), (some) => publishOwed(needs, some)),
+    inTurn('outcomes', chunks(owed, 100), (some) => publishOwed(run, some)),
     inTurn('erasure', erasures, ({ pk }) => ledger.erasure.carryOn(pk, stopAt)),
     inTurn('recount', recounts, (entry) => recount(ledger, campaignKeyIn(entry), stopAt)),
   ]);
-  if (failed) throw fault('SweepIncomplete');
 }
 
 async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]): Promise<void> {
@@ -108,15 +97,46 @@ async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]
   if ((await publishOutcomes(ledger, audience, outcomes)).length > 0) throw fault('OutcomesNotPublished');
 }
 
-async function sweepLane(needs: SweepNeeds, lane: Lane, due: DueView, campaigns: Watched[], stopAt: number): Promise<void> {
+/** Every lane's due mail is woken before anything else is read, so that a sweep which dies early has still sent it. */
+async function sweepLanes(run: Run): Promise<void> {
+  const { ledger, due, step } = run;
+  const [paused, released] = await together([due.chores('paused'), due.chores('released')]);
+  const campaigns = [
+    ...paused.map((entry) => ({ entry, isPaused: true, isEmpty: false })),
+    ...released.map((entry) => ({ entry, isPaused: false, isEmpty: true })),
+  ];
+  const lanes = LANES.filter((lane) => due.hasOpen(lane));
+  const roomForLost = new Map<Lane, number>();
+  for (const [index, lane] of lanes.entries()) {
+    // A share of the time each, so that a backlog in one lane cannot starve the lanes after it.
+    const stopAt = Date.now() + (run.stopAt - Date.now()) / (lanes.length - index);
+    await step(
+      lane,
+      wakeDue({ ...run, stopAt }, lane, campaigns).then((room) => void roomForLost.set(lane, room)),
+    );
+  }
+  for (const lane of lanes) {
+    // Before the rescue, which takes what it finds off the overdue list.
+    if (lane !== 'webhook') await step('delay', timeOldest(ledger, lane, due));
+    await step(lane, rescue(run, lane, roomForLost.get(lane) ?? 0));
+  }
+  const hasReadAll = roomForLost.size === lanes.length;
+  for (const { entry, isEmpty } of campaigns)
+    if (hasReadAll && isEmpty && entry.wakeAt + WATCHED_AFTER_RELEASE < Date.now())
+      await step('campaign', ledger.due.dropChore(entry));
+}
+
+/** Gives how many notifications the lane could still take, of those whose message seems to be lost. */
+async function wakeDue(run: Run, lane: Lane, campaigns: Watched[]): Promise<number> {
+  const { ledger, due } = run;
   const now = Date.now();
   const [quota, health, { waiting: depth }] = await together([
-    needs.ledger.pace.quota(),
-    needs.ledger.lanes.health(lane),
-    needs.queues[lane].counts(),
+    ledger.pace.quota(),
+    ledger.lanes.health(lane),
+    run.queues[lane].counts(),
   ]);
   const klass = lane === 'webhook' ? undefined : lane;
-  const byOthers = !klass || needs.beyondSes.includes(klass) ? UNPACED : 0;
+  const byOthers = !klass || run.beyondSes.includes(klass) ? UNPACED : 0;
   const room = Math.max(klass ? capacity(klass, quota, health) : 0, byOthers) - depth;
   const parked = room > 0 ? await due.overdue(lane, 'parked', now, room) : [];
   for (const campaign of campaigns) {
@@ -130,13 +150,19 @@ async function sweepLane(needs: SweepNeeds, lane: Lane, due: DueView, campaigns:
     campaign.isEmpty &&= waiting.length === 0;
     parked.push(...waiting);
   }
+  // Other channels do not wait for room at SES.
+  const all = [...(await due.overdue(lane, 'unpaced', now, UNPACED)), ...parked];
+  if (all.length > 0) log.info('Waking', { lane, due: all.length });
+  await wake(run, lane, all);
   // Behind a backlog, a message that is merely waiting cannot be told from one that was lost.
   const nearlyEmpty = depth <= Math.max(10, klass ? allowedRate(quota, klass) : 0);
-  const lost = nearlyEmpty && room > parked.length ? await due.overdue(lane, 'queued', now, room - parked.length) : [];
-  // Other channels do not wait for room at SES.
-  parked.unshift(...(await due.overdue(lane, 'unpaced', now, UNPACED)));
-  if (parked.length + lost.length > 0) log.info('Waking', { lane, due: parked.length, presumed_lost: lost.length });
-  await wake(needs, lane, [...parked, ...lost], stopAt);
+  return nearlyEmpty ? room - parked.length : 0;
+}
+
+async function rescue(run: Run, lane: Lane, room: number): Promise<void> {
+  const lost = room > 0 ? await run.due.overdue(lane, 'queued', Date.now(), room) : [];
+  if (lost.length > 0) log.info('Waking', { lane, presumed_lost: lost.length });
+  await wake(run, lane, lost);
 }
 
 function capacity(klass: Class, quota: Quota, health: LaneHealth): number {
@@ -146,7 +172,7 @@ function capacity(klass: Class, quota: Quota, health: LaneHealth): number {
 }
 
 /** A row is marked before its message is sent. If the send then fails, the row is presumed lost two minutes later. */
-async function wake({ ledger, queues }: SweepNeeds, lane: Lane, entries: DueEntry[], stopAt: number): Promise<void> {
+async function wake({ ledger, queues, stopAt }: Run, lane: Lane, entries: DueEntry[]): Promise<void> {
   for (const batch of chunks(entries, 50)) {
     // A row whose mark failed is sent too: a spare message does no harm.
     const rows = await together(

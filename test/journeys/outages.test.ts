@@ -225,6 +225,28 @@ describe('a notification with an attempt in doubt ends unconfirmed', () => {
   });
 });
 
+test.each([
+  ['dies', 'queued', { before: 'crash' }],
+  ['fails', 'outcome', { before: { status: 400, code: 'OddError' } }],
+])('a sweep that always %s on reading the %s part of a large index still wakes what is due', async (_, part, fate) => {
+  const room = await start(stack, { mayComplain: true });
+  const { items, resource } = room.cloud.dynamodb.tables[0];
+  const id = await room.emit('transactional', ana, {}, { send_at: '2027-03-01T12:20:00Z' });
+  const waiting = items.values().find(({ dueKey }) => dueKey);
+  for (let n = 0; n < 1000; n++) {
+    const Item = { ...waiting, pk: { S: `later${n}` }, wakeAt: { N: '9000000000000' } };
+    room.cloud.endpoint.execute({ service: 'dynamodb', operation: 'PutItem', input: { TableName: resource.ref, Item } });
+  }
+  await room.advance('18m');
+  room.onCall(
+    ({ caller, input }) => /Sweep/.test(caller) && input.ExpressionAttributeValues?.[':partition']?.S.includes(part),
+    fate,
+    FOR_GOOD,
+  );
+  await room.advance('4m');
+  expect(await room.outcomes(id)).toEqual(['delivered']);
+});
+
 describe('while the ledger is down', () => {
   test('a 15-minute code waits no more than a minute beyond seven', async () => {
     const room = await start(stack);
