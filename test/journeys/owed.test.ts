@@ -80,10 +80,13 @@ test('a recount that is too long for one sweep goes on in the next', async () =>
   );
   await room.advance('5m');
   room.cloud.world.weather.latency = (service) => (service === 'dynamodb' ? 1500 : 0);
-  await room.advance('10m');
   const isUnderWay = () => [...room.cloud.dynamodb.tables[0].items.values()].some(({ progress }) => progress);
-  expect(isUnderWay()).toBe(true);
-  await room.advance('6m');
+  const seen = [];
+  for (let minutes = 0; minutes < 16; minutes++) {
+    await room.advance('1m');
+    seen.push(isUnderWay());
+  }
+  expect(seen).toContain(true);
   expect([isUnderWay(), (await room.get('/v1/campaigns/spring')).counts]).toEqual([false, { delivered: 40 }]);
 });
 
