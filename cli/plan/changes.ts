@@ -20,9 +20,11 @@ const templatesOf = (type: Type): string[] =>
     .flatMap(({ templates, locales }) => [templates, ...Object.values(locales)])
     .flatMap((parts) => Object.values(parts).flatMap((source) => source ?? []));
 
-/** The deployed type that a new one takes over from, under its own name or a former one. */
-export const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined =>
-  deployed.types.find(({ name }) => namesOf(type).includes(name));
+/** The deployed types that a new one takes over from: that of its own name first, then those of its former names. */
+export const predecessorsOf = (deployed: CompiledCatalog, type: Type): Type[] =>
+  namesOf(type).flatMap((name) => deployed.types.filter((old) => old.name === name));
+
+const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined => predecessorsOf(deployed, type)[0];
 
 /** A renamed type stands under its name in `next`, so that it is compared with itself. */
 function entriesOf(catalog: CompiledCatalog, next: CompiledCatalog): Map<string, Record<string, string | undefined>> {
@@ -53,6 +55,8 @@ export function changesBetween(deployed: CompiledCatalog, next: CompiledCatalog)
   const [before, after] = [entriesOf(deployed, next), entriesOf(next, next)];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((path): Change[] => {
     const [from, to] = [before.get(path), after.get(path)];
+    const mergedInto = to ? undefined : typeNamed(next, from?.name);
+    if (mergedInto) return [{ key: path, from: 'present', to: `part of ${mergedInto.name}` }];
     if (!from || !to) return [{ key: path, from: from ? 'present' : null, to: to ? 'present' : null }];
     return Object.keys({ ...from, ...to })
       .filter((key) => from[key] !== to[key])

@@ -3,7 +3,7 @@ import { type CompiledCatalog, channelsOf, eventsIn, type Type, typeNamed } from
 import type { Channel } from '../../lambdas/contract/notification.ts';
 import type { Evidence } from '../../lambdas/contract/replies.ts';
 import { MINUTE } from '../../lambdas/contract/time.ts';
-import { differ, newDemand, predecessorOf, touchedTypes } from './changes.ts';
+import { differ, newDemand, predecessorsOf, touchedTypes } from './changes.ts';
 import type { Doubt } from './doubts.ts';
 import type { History } from './read.ts';
 import { decisionOf, type Outcome, recorded, wasReachable } from './record.ts';
@@ -68,10 +68,10 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
       const isWrong = !entry.pinned && !mayBeLookalike && replayed !== was?.fate;
       unexplained += Number(isWrong && !history.cutShort);
       const type = typeNamed(next, old.name);
-      const isStranded = evidence.due_at !== null && !(type && channelsOf(type).includes(evidence.channel));
-      if (isStranded) note(entry, { was: 'waiting', would: 'failed: type_removed' });
+      const isGone = !type || !channelsOf(type).includes(evidence.channel);
+      if (isGone && evidence.due_at !== null) note(entry, { was: 'waiting', would: 'failed: type_removed' });
       else if (!isRecent(evidence) || !touched.has(old.name)) again.set({ ...entry, pinned: true }, was);
-      else if (!type || type.event !== old.event || !channelsOf(type).includes(evidence.channel)) {
+      else if (isGone || type.event !== old.event) {
         const isRejected = old.when === undefined && !eventsIn(next).includes(old.event);
         note(entry, { was: was?.fate ?? 'waiting', would: isRejected ? 'event rejected' : 'not made' });
       } else {
@@ -126,8 +126,7 @@ function difference(
 /** One for each event and recipient that a new type or channel would also reach. */
 function additions(entries: Entry[], deployed: CompiledCatalog, next: CompiledCatalog): Entry[] {
   const fresh = next.types.flatMap((type) => {
-    const old = predecessorOf(deployed, type);
-    const had = old?.event === type.event ? channelsOf(old) : [];
+    const had = predecessorsOf(deployed, type).flatMap((old) => (old.event === type.event ? channelsOf(old) : []));
     return channelsOf(type).flatMap((channel) => (had.includes(channel) ? [] : { type, channel }));
   });
   const messages = new Map(

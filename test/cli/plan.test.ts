@@ -173,3 +173,15 @@ test('a rename with formerly changes nothing that goes, and one without it would
   });
   expect(careless.differences).toMatchObject([{ type: 'survey', was: 'waiting', would: 'failed: type_removed' }]);
 });
+
+test('two types that are merged under one formerly are neither removed nor added', async () => {
+  const survey = emailType('asked', 'transactional', { delay: '1h' });
+  const nudge = { ...survey, channels: { inbox: { title: 'Hi' } } };
+  const catalog = { digests: {}, topics: topics() };
+  const room = await start(stackOf({ survey, nudge }, { catalog }));
+  await room.emit('asked', ana);
+  const poll = { ...survey, formerly: ['survey', 'nudge'], channels: { ...survey.channels, ...nudge.channels } };
+  const { changes, differences, cannot_tell } = await plan(room, { poll }, catalog, '--json');
+  expect(changes).toContainEqual({ key: 'types.nudge', from: 'present', to: 'part of poll' });
+  expect([differences, cannot_tell]).toEqual([[], []]);
+});
