@@ -1,4 +1,4 @@
-import { namesOf, typeNamed } from '../catalog/compiled.ts';
+import { typeNamed } from '../catalog/compiled.ts';
 import type { Channel, Notification } from '../contract/notification.ts';
 import { notificationId } from '../ledger/keys.ts';
 import { addressOn } from '../policy/address.ts';
@@ -37,7 +37,8 @@ export async function addToDigest(
     stored,
     closed: (id) => withRuling(notification, { verdict: 'skipped', reason: 'digested', detail: id, inputs: ruling?.inputs }, now),
     item: { ...(inline ?? content), type: type.name, eventId: notification.eventId, at: notification.happenedAt },
-    digestNames: namesOf(digest),
+    digestName: digest.name,
+    formerNames: digest.formerly ?? [],
     channels: type.feeds?.[notification.channel] ?? [],
     opening,
     erasedAt: facts.erasedAt,

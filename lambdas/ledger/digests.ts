@@ -22,8 +22,9 @@ interface Addition {
   stored: Stored;
   closed(digestId: string): Notification;
   item: DigestItem;
-  /** The digest's name, and then its former ones. */
-  digestNames: string[];
+  digestName: string;
+  /** A digest that began under one of these names goes on collecting. */
+  formerNames: string[];
   /** The digest's channels that the item goes to. Each has a notification of its own. */
   channels: Channel[];
   /** The digest to begin if none is collecting. It has the address that the item is for. */
@@ -81,8 +82,9 @@ export class Digests {
   async #join(addition: Addition, channel: Channel): Promise<{ id: string; rows: Companion[] }> {
     const { stored, item } = addition;
     const fresh = addition.opening(channel);
-    const places = await together(addition.digestNames.map((name) => this.#find(addition, name, fresh)));
-    const { key: pointerKey, pointer, collecting } = places.find((place) => place.collecting) ?? (places[0] as Place);
+    const find = (name: string): Promise<Place> => this.#find(addition, name, fresh);
+    const [present, former] = await together([find(addition.digestName), together(addition.formerNames.map(find))]);
+    const { key: pointerKey, pointer, collecting } = [present, ...former].find((place) => place.collecting) ?? present;
     const before = collecting ?? fresh;
     const total = (before.total ?? 0) + 1;
     const digest = { ...before, total, depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined };
