@@ -61,6 +61,21 @@ test('with the stream working, an outcome is published once, at once, and is the
   expect(await room.outcomesOnBus()).toHaveLength(1);
 });
 
+test('an owed outcome does not wait for sweep to wake a backlog of mail', async () => {
+  const room = await start(stackOf({ ...types, later: emailType('later', 'transactional', { delay: '1h' }) }));
+  const readers = Array.from({ length: 100 }, (_, n) => user(`u${n}`));
+  for (let round = 0; round < 3; round++) await room.emit('later', readers, { round });
+  await room.advance('58m');
+  await room.fault('stream', 'drop', FOR_GOOD);
+  await room.emit('refund', ana);
+  const calls = [];
+  room.onCall(({ caller, operation }) => caller.includes('Sweep') && void calls.push(operation));
+  room.cloud.world.weather.latency = () => 100;
+  await room.advance('3m');
+  expect(calls).toContain('PutEvents');
+  expect(calls.indexOf('PutEvents')).toBeLessThan(calls.lastIndexOf('SendMessageBatch'));
+});
+
 test('a stream record that comes after the recount does not leave the counts too high', async () => {
   const room = await start(stack);
   room.cloud.world.weather.streamCopies = () => [30 * 60_000];

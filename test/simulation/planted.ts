@@ -25,7 +25,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     "{ kind: 'unknown', code: code ?? name }",
     "{ kind: 'accepted', providerMessageId: name }",
   ],
-  no_rescue: ['sweep/sweep.ts', 'wake(run, lane, lost)', 'wake(run, lane, [])'],
+  no_rescue: ['sweep/wake.ts', 'wake(run, lane, lost)', 'wake(run, lane, [])'],
   suppression_ignored: ['policy/suppression.ts', 'return cause;', 'return undefined;'],
   first_receipt_wins: ['policy/status.ts', 'receipts.some((receipt) => receipt.kind === kind)', 'receipts[0]?.kind === kind'],
   opt_out_ignored: ['policy/preferences.ts', 'choice?.on ?? topic.subscribedByDefault', 'topic.subscribedByDefault'],
