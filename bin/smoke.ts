@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { type Outputs, smoke } from '../cli/smoke.ts';
+import { type Outputs, smoke } from '../cli/commands/smoke.ts';
 
 const program = new Command('npm run smoke --')
   .description(

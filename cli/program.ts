@@ -1,24 +1,24 @@
 import { Command } from 'commander';
-import { MAILERS, type MailerName } from '../lambdas/contract/providers.ts';
-import { parseInstant } from '../lambdas/contract/time.ts';
-import { isUsableSecret } from '../lambdas/feeds/standard-webhooks.ts';
-import { USUAL_CATALOG } from './catalog-file.ts';
-import { checkCommand } from './check.ts';
+import { isUsableSecret } from '../base/standard-webhooks.ts';
+import { parseInstant } from '../base/time.ts';
+import { MAILERS, type MailerName } from '../channels/providers.ts';
+import { checkCommand } from './commands/check.ts';
+import type { DevOptions } from './commands/dev/run.ts';
+import { doctorCommand } from './commands/doctor/command.ts';
+import { explainCommand } from './commands/explain/command.ts';
+import { importCommand } from './commands/import/command.ts';
+import { init } from './commands/init.ts';
+import { approvalsCommand } from './commands/operate/approvals.ts';
+import { campaignsCommand } from './commands/operate/campaigns.ts';
+import { deadLettersCommand } from './commands/operate/dead-letters.ts';
+import { retryCommand } from './commands/operate/retry.ts';
+import { suppressionsCommand } from './commands/operate/suppressions.ts';
+import { planCommand } from './commands/plan/command.ts';
+import { previewCommand } from './commands/preview/command.ts';
+import { sendCommand } from './commands/send/command.ts';
 import { consoleCommand } from './console/command.ts';
-import type { DevOptions } from './dev.ts';
-import { doctorCommand } from './doctor/command.ts';
-import { explainCommand } from './explain/command.ts';
-import { importCommand } from './import/command.ts';
-import { init } from './init.ts';
-import { approvalsCommand } from './operate/approvals.ts';
-import { campaignsCommand } from './operate/campaigns.ts';
-import { deadLettersCommand } from './operate/dead-letters.ts';
-import { retryCommand } from './operate/retry.ts';
-import { suppressionsCommand } from './operate/suppressions.ts';
-import { demand } from './options.ts';
-import { planCommand } from './plan/command.ts';
-import { previewCommand } from './preview.ts';
-import { sendCommand } from './send/command.ts';
+import { USUAL_CATALOG } from './terminal/catalog-file.ts';
+import { demand } from './terminal/options.ts';
 
 const port = (text: string): number =>
   demand(/^\d{1,5}$/.test(text) && Number(text) <= 65_535 && Number(text), 'It must be a port from 0 to 65535.');
@@ -73,7 +73,7 @@ export async function run(argv: string[]): Promise<void> {
     .description("write a TypeScript type for the catalog's events")
     .option('--catalog <file>', `a catalog in YAML or JSON (default: ${USUAL_CATALOG})`)
     .option('--out <file>', 'where to write it (default: standard output)')
-    .action(async (options: { catalog?: string; out?: string }) => (await import('./types.ts')).types(options));
+    .action(async (options: { catalog?: string; out?: string }) => (await import('./commands/types/run.ts')).types(options));
   program
     .command('dev')
     .description('run the real stack on this machine, with no AWS account')
@@ -90,7 +90,7 @@ export async function run(argv: string[]): Promise<void> {
     .option('--tour', 'play a short tour of the example shop first')
     .option('--once', 'exit after the tour')
     // Loaded late, because the CDK takes a second and --help should not.
-    .action(async (options: DevOptions) => (await import('./dev.ts')).dev(options));
+    .action(async (options: DevOptions) => (await import('./commands/dev/run.ts')).dev(options));
   for (const command of COMMANDS) program.addCommand(command());
   await program.parseAsync(argv).catch((error: Error) => program.error(explained(error)));
 }

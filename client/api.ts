@@ -1,6 +1,4 @@
-import type { CompiledCatalog } from '../lambdas/catalog/compiled.ts';
-import type { ImportKind, ImportResult } from '../lambdas/contract/imports.ts';
-import type { Status } from '../lambdas/contract/notification.ts';
+import type { ImportKind, ImportResult } from '../core/api/imports.ts';
 import type {
   Campaign,
   Cancellation,
@@ -20,7 +18,9 @@ import type {
   Suppression,
   Token,
   UserExport,
-} from '../lambdas/contract/replies.ts';
+} from '../core/api/replies.ts';
+import type { CompiledCatalog } from '../core/catalog/compiled.ts';
+import type { Status } from '../core/notification/model.ts';
 import { ApiError, type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
 

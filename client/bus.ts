@@ -1,5 +1,5 @@
 import { EventBridgeClient, PutEventsCommand, type PutEventsRequestEntry } from '@aws-sdk/client-eventbridge';
-import { CLIENT_SOURCE } from '../lambdas/contract/limits.ts';
+import { CLIENT_SOURCE } from '../core/events/limits.ts';
 import { DEADLINE, describe, type Refusal, type Transport } from './transport.ts';
 
 export interface BusOptions {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { AwsV4Signer } from 'aws4fetch';
-import type { Problem } from '../lambdas/contract/problem.ts';
+import type { Problem } from '../base/problem.ts';
 import { isLoopback } from './loopback.ts';
 import { describe } from './transport.ts';
 

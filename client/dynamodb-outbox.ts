@@ -1,4 +1,4 @@
-import { OUTBOX_ATTRIBUTE } from '../lambdas/contract/outbox.ts';
+import { OUTBOX_ATTRIBUTE } from '../core/events/outbox.ts';
 import type { PostroomEvent } from './event.ts';
 import { entryOf } from './outbox-entry.ts';
 

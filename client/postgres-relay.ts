@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_EVENT_BYTES } from '../lambdas/contract/limits.ts';
+import { MAX_EVENT_BYTES } from '../core/events/limits.ts';
 import type { PostroomEvent } from './event.ts';
 import { stamped } from './outbox-entry.ts';
 import { EmitError, type Failure, type Producer } from './producer.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_EVENT_BYTES, MAX_EVENT_TYPE_LENGTH } from '../lambdas/contract/limits.ts';
-import { chunks } from '../lambdas/runtime/async.ts';
+import { chunks } from '../base/async.ts';
+import { MAX_EVENT_BYTES, MAX_EVENT_TYPE_LENGTH } from '../core/events/limits.ts';
 import { type BusOptions, overBus } from './bus.ts';
 import type { PostroomEvent } from './event.ts';
 import { type HttpOptions, overHttp } from './signed-http.ts';

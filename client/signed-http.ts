@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isRefusal } from '../lambdas/contract/limits.ts';
-import type { Problem } from '../lambdas/contract/problem.ts';
-import { isUsableSecret, signedHeaders } from '../lambdas/feeds/standard-webhooks.ts';
+import type { Problem } from '../base/problem.ts';
+import { isUsableSecret, signedHeaders } from '../base/standard-webhooks.ts';
+import { isRefusal } from '../core/events/limits.ts';
 import type { PostroomEvent } from './event.ts';
 import { DEADLINE, describe, type Refusal, type Transport } from './transport.ts';
 

@@ -1,4 +1,4 @@
-import { headerFault, verifyStandardWebhook } from '../lambdas/feeds/standard-webhooks.ts';
+import { headerFault, verifyStandardWebhook } from '../base/standard-webhooks.ts';
 
 export class WebhookError extends Error {
   override readonly name = 'WebhookError';

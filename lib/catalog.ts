@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Token } from 'aws-cdk-lib';
 import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { compileCatalog } from '../lambdas/catalog/compile.ts';
-import type { CompiledCatalog } from '../lambdas/catalog/compiled.ts';
-import type { CatalogFault } from '../lambdas/catalog/fault.ts';
-import type { CatalogDefinition } from '../lambdas/catalog/schema.ts';
-import { isObject } from '../lambdas/contract/problem.ts';
+import { isObject } from '../base/problem.ts';
+import { compileCatalog } from '../core/catalog/compile.ts';
+import type { CompiledCatalog } from '../core/catalog/compiled.ts';
+import type { CatalogFault } from '../core/catalog/fault.ts';
+import type { CatalogDefinition } from '../core/catalog/schema.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import type { SignedFeedKind } from '../lambdas/contract/feed.ts';
+import type { SignedFeedKind } from '../core/stack/feeds.ts';
 
 /** A source of receipts from outside the stack. Postroom's own SES events need none. */
 export type Feed =

@@ -1,4 +1,4 @@
-export type { CatalogDefinition } from '../lambdas/catalog/schema.ts';
+export type { CatalogDefinition } from '../core/catalog/schema.ts';
 export { Catalog, CatalogError, type CatalogOverrides } from './catalog.ts';
 export { Feed } from './feed.ts';
 export type { Grants } from './grants.ts';

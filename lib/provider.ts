@@ -1,7 +1,7 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import { CLASSES, type Class } from '../lambdas/contract/classes.ts';
-import { isCountry } from '../lambdas/contract/phone.ts';
+import { isCountry } from '../base/phone.ts';
+import { CLASSES, type Class } from '../core/notification/classes.ts';
 
 export interface MailerOptions {
   /**

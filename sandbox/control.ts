@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { OWN_SOURCE } from '../lambdas/contract/event.ts';
-import { SIGNED_FEEDS } from '../lambdas/contract/feed.ts';
-import { CHANNELS } from '../lambdas/contract/notification.ts';
-import { type Checked, check, invalid, type Problem, parseJson } from '../lambdas/contract/problem.ts';
-import { iso } from '../lambdas/contract/time.ts';
+import { type Checked, check, invalid, type Problem, parseJson } from '../base/problem.ts';
+import { iso } from '../base/time.ts';
+import { OWN_SOURCE } from '../core/events/event.ts';
+import { CHANNELS } from '../core/notification/model.ts';
+import { SIGNED_FEEDS } from '../core/stack/feeds.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './aws/protocol.ts';
 import type { Cloud } from './cloud.ts';
 import { FAULT_MODES, Faults } from './faults.ts';

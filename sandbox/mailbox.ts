@@ -1,4 +1,4 @@
-import { ATTEMPT_TAG, readProbeTag } from '../lambdas/contract/receipt.ts';
+import { ATTEMPT_TAG, readProbeTag } from '../channels/receipt.ts';
 import type { Cloud } from './cloud.ts';
 import type { Sent } from './providers/stand-in.ts';
 

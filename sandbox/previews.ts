@@ -1,6 +1,6 @@
-import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../lambdas/catalog/render.ts';
-import { CHANNELS } from '../lambdas/contract/notification.ts';
-import type { Preview } from '../lambdas/contract/replies.ts';
+import type { Preview } from '../core/api/replies.ts';
+import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/catalog/render.ts';
+import { CHANNELS } from '../core/notification/model.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
 export interface TemplatePreview extends Preview {

@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from '../lambdas/contract/time.ts';
+import { DAY, MINUTE } from '../base/time.ts';
 import type { HttpApi } from './aws/http-api.ts';
 import type { HttpReply, HttpRequest } from './aws/protocol.ts';
 import type { Secrets } from './aws/secrets.ts';

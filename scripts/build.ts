@@ -39,7 +39,7 @@ async function bundle(entryPoints: Record<string, string>, outdir: string, optio
 }
 
 /** These bring large libraries to callers that cannot await an `import()`. They must export only functions, and keep no state. */
-const READ_AT_FIRST_CALL = /lambdas.(contract.phone|policy.local-time)\.ts$/;
+const READ_AT_FIRST_CALL = /(base.phone|core.policy.local-time)\.ts$/;
 
 /** Puts in each one's place functions that require it, and notes it in `entryPoints`, to be bundled by itself. */
 const deferring = (entryPoints: Record<string, string>): Plugin => ({
@@ -92,7 +92,7 @@ export async function bundleFunctions(outdir: string, plugins?: Plugin[]): Promi
   return (await Promise.all(bundled)).flat();
 }
 
-const ENTRIES = { index: 'lib/index.ts', client: 'client/index.ts', testing: 'testing/index.ts', cli: 'bin/postroom.ts' };
+const ENTRIES = { index: 'lib/index.ts', client: 'client/index.ts', testing: 'client/testing/index.ts', cli: 'bin/postroom.ts' };
 
 /** The package's own doors. They are CommonJS because the jest set-up of a stock CDK app cannot load ES modules. */
 export const bundleEntries = (): Promise<void> =>
@@ -108,7 +108,11 @@ export const bundleEntries = (): Promise<void> =>
 
 /** The web component, which a page can load as it is. */
 export const bundleInbox = (): Promise<void> =>
-  bundle({ inbox: 'inbox/inbox.ts' }, join(PACKAGE_ROOT, 'dist'), { platform: 'browser', format: 'esm', target: 'es2022' });
+  bundle({ inbox: 'client/browser/inbox.ts' }, join(PACKAGE_ROOT, 'dist'), {
+    platform: 'browser',
+    format: 'esm',
+    target: 'es2022',
+  });
 
 export const bundleConsole = (): Promise<void> =>
   bundle({ main: 'cli/console/page/main.ts', style: 'cli/console/page/style.css' }, join(PACKAGE_ROOT, 'dist', 'console'), {

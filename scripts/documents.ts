@@ -1,6 +1,6 @@
 // Writes the generated files in docs/.
 import { writeFileSync } from 'node:fs';
-import { CatalogSchema } from '../lambdas/catalog/schema.ts';
+import { CatalogSchema } from '../core/catalog/schema.ts';
 import { jsonSchemaOf } from './json-schema.ts';
 import { openApiDocument } from './openapi.ts';
 

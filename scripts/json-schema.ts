@@ -1,7 +1,7 @@
 // Turns a valibot schema into the JSON Schema of its input. One that cannot be described is an error.
 import { type JsonSchema, type OverrideSchemaContext, toJsonSchema } from '@valibot/to-json-schema';
 import type * as v from 'valibot';
-import { isObject } from '../lambdas/contract/problem.ts';
+import { isObject } from '../base/problem.ts';
 
 /** A schema, with what contract/shape.ts may have added. */
 type Noted = v.GenericSchema & {

@@ -1,10 +1,10 @@
 import { STATUS_CODES } from 'node:http';
 import type { JsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { ProblemReply } from '../lambdas/contract/replies.ts';
+import { COMPONENTS, OPERATIONS, type Operation } from '../core/api/operations.ts';
+import { ProblemReply } from '../core/api/replies.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { jsonSchemaOf } from './json-schema.ts';
-import { COMPONENTS, OPERATIONS, type Operation } from './operations.ts';
 
 const REFS = new Map(Object.entries(COMPONENTS).map(([name, schema]) => [schema, `#/components/schemas/${name}`]));
 const define = (schema: v.GenericSchema): JsonSchema => jsonSchemaOf(schema, 'draft-2020-12', REFS);

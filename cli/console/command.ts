@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { withTarget } from '../target.ts';
+import { withTarget } from '../terminal/target.ts';
 import type { ConsoleOptions } from './run.ts';
 
 function port(text: string): number {

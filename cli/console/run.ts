@@ -1,6 +1,6 @@
 import { Api } from '../../client/api.ts';
-import { show } from '../output.ts';
-import { findTarget, type TargetOptions } from '../target.ts';
+import { show } from '../terminal/output.ts';
+import { findTarget, type TargetOptions } from '../terminal/target.ts';
 import { serveConsole } from './server.ts';
 
 export interface ConsoleOptions extends TargetOptions {

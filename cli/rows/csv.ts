@@ -1,5 +1,5 @@
 import { type CsvError, parse } from 'csv-parse/sync';
-import { parseMailbox } from '../../lambdas/contract/address.ts';
+import { parseMailbox } from '../../base/address.ts';
 import { type Columns, nameColumns } from './columns.ts';
 import { type Line, MAX_ROW_LENGTH } from './lines.ts';
 import { type Row, zip } from './row.ts';

@@ -1,4 +1,4 @@
-import { DAY, iso, parseInstant } from '../../lambdas/contract/time.ts';
+import { DAY, iso, parseInstant } from '../../base/time.ts';
 import { quoted } from './text.ts';
 
 export const DATE_ORDERS = ['dmy', 'mdy'] as const;

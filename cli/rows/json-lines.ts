@@ -1,4 +1,4 @@
-import { isObject } from '../../lambdas/contract/problem.ts';
+import { isObject } from '../../base/problem.ts';
 import { type Columns, nameColumns } from './columns.ts';
 import type { Line } from './lines.ts';
 import { type Row, zip } from './row.ts';

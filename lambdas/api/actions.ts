@@ -1,13 +1,13 @@
-import { hash } from '../contract/hash.ts';
-import type { Cancellation } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
+import { hash } from '../../base/hash.ts';
+import { iso } from '../../base/time.ts';
+import type { Cancellation } from '../../core/api/replies.ts';
+import { CancellationBody } from '../../core/api/requests.ts';
+import { evidenceOf } from '../../core/notification/evidence.ts';
+import { ACTIONS } from '../../core/notification/operator.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { ACTIONS } from '../policy/operator.ts';
 import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';
-import { evidenceOf } from './evidence.ts';
-import { CancellationBody } from './requests.ts';
 import { untilSecondIsOver } from './second.ts';
 
 export async function actOnNotification(ledger: Ledger, request: Request): Promise<Reply> {

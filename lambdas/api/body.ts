@@ -1,6 +1,6 @@
 import type * as v from 'valibot';
-import { tooLarge } from '../contract/event.ts';
-import { type Checked, check, invalid, isObject, parseJson } from '../contract/problem.ts';
+import { type Checked, check, invalid, isObject, parseJson } from '../../base/problem.ts';
+import { tooLarge } from '../../core/events/event.ts';
 import { type Request, rawBody } from '../runtime/http.ts';
 
 const MAX_BODY_BYTES = 16 * 1024;

@@ -1,9 +1,9 @@
-import type { Campaign as Shown } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
+import { together } from '../../base/async.ts';
+import { iso } from '../../base/time.ts';
+import type { Campaign as Shown } from '../../core/api/replies.ts';
+import { type Campaign, moved } from '../../core/policy/campaign.ts';
 import { campaignKey } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { type Campaign, moved } from '../policy/campaign.ts';
-import { together } from '../runtime/async.ts';
 import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { page, readPaging } from './paging.ts';
 

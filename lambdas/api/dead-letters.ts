@@ -1,16 +1,16 @@
-import { type CompiledCatalog, trackOf } from '../catalog/compiled.ts';
-import { planEvent } from '../catalog/plan.ts';
-import { REJECTED } from '../contract/dead-letters.ts';
-import { isEnvelope } from '../contract/event.ts';
-import { objectIn } from '../contract/problem.ts';
-import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../contract/replies.ts';
-import { iso, SECOND } from '../contract/time.ts';
-import { together } from '../runtime/async.ts';
-import type { DeadLetterQueues } from '../runtime/dead-letters.ts';
+import { together } from '../../base/async.ts';
+import { objectIn } from '../../base/problem.ts';
+import { iso, SECOND } from '../../base/time.ts';
+import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../core/api/replies.ts';
+import { MoveBody } from '../../core/api/requests.ts';
+import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
+import { isEnvelope } from '../../core/events/event.ts';
+import { planEvent } from '../../core/events/interpret.ts';
+import { REJECTED } from '../../core/stack/dead-letters.ts';
+import type { DeadLetterQueues } from '../queues/dead-letters.ts';
+import type { Queue, Received } from '../queues/queue.ts';
 import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import type { Queue, Received } from '../runtime/queue.ts';
 import { readBody } from './body.ts';
-import { MoveBody } from './requests.ts';
 
 interface DeadLetterNeeds {
   queues: DeadLetterQueues;

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import type { Device, Target } from '../contract/device.ts';
-import { hash } from '../contract/hash.ts';
-import { invalid } from '../contract/problem.ts';
-import type { Page, Device as Shown } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
+import { hash } from '../../base/hash.ts';
+import { invalid } from '../../base/problem.ts';
+import { iso } from '../../base/time.ts';
+import type { Page, Device as Shown } from '../../core/api/replies.ts';
+import { DeviceBody } from '../../core/api/requests.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { Device, Target } from '../../core/people/device.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
-import { DeviceBody } from './requests.ts';
 
 /** For push, and again for webhooks. */
 const MOST_DEVICES = 10;

@@ -1,8 +1,8 @@
-import { usesChannel } from '../catalog/compiled.ts';
-import type { API_ROUTES } from '../contract/routes.ts';
+import type { API_ROUTES } from '../../core/api/routes.ts';
+import { usesChannel } from '../../core/catalog/compiled.ts';
 import { openLedger } from '../ledger/ledger.ts';
+import { deadLetterQueues } from '../queues/dead-letters.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
-import { deadLetterQueues } from '../runtime/dead-letters.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { json, notFound, replies, route } from '../runtime/http.ts';

@@ -1,11 +1,11 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { bareAddress } from '../contract/address.ts';
-import { CLASSES } from '../contract/classes.ts';
-import type { Health } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
+import { bareAddress } from '../../base/address.ts';
+import { together } from '../../base/async.ts';
+import { iso } from '../../base/time.ts';
+import type { Health } from '../../core/api/replies.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { CLASSES } from '../../core/notification/classes.ts';
+import { isStillFailing } from '../../core/sending/health.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { isStillFailing } from '../policy/health.ts';
-import { together } from '../runtime/async.ts';
 import { json, type Reply } from '../runtime/http.ts';
 
 export async function getHealth(ledger: Ledger, catalog: CompiledCatalog, feeds: string[]): Promise<Reply> {

@@ -1,5 +1,5 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { suggestion } from '../catalog/plan.ts';
+import { chunks, together } from '../../base/async.ts';
+import { type Checked, check, invalid, isObject, type Problem } from '../../base/problem.ts';
 import {
   IMPORT_RECORDS,
   ImportBatch,
@@ -8,13 +8,13 @@ import {
   type ImportResult,
   MAX_IMPORT_BYTES,
   personIn,
-} from '../contract/imports.ts';
-import { type Checked, check, invalid, isObject, type Problem } from '../contract/problem.ts';
-import { withoutNulls } from '../contract/user.ts';
+} from '../../core/api/imports.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { suggestion } from '../../core/events/interpret.ts';
+import { EVERY_TOPIC } from '../../core/people/preferences.ts';
+import { withoutNulls } from '../../core/people/user.ts';
 import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { EVERY_TOPIC } from '../policy/preferences.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';

@@ -1,10 +1,10 @@
-import { check } from '../contract/problem.ts';
-import type { EventReport } from '../contract/replies.ts';
+import { check } from '../../base/problem.ts';
+import type { EventReport } from '../../core/api/replies.ts';
+import { SearchQuery } from '../../core/api/requests.ts';
+import { evidenceOf } from '../../core/notification/evidence.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { evidenceOf } from './evidence.ts';
 import { page } from './paging.ts';
-import { SearchQuery } from './requests.ts';
 
 /** Keeps a reply under Lambda's 6 MB. */
 const MOST_SHOWN = 2000;

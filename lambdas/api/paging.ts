@@ -1,8 +1,8 @@
-import { type Checked, check } from '../contract/problem.ts';
-import type { Page } from '../contract/replies.ts';
+import { type Checked, check } from '../../base/problem.ts';
+import type { Page } from '../../core/api/replies.ts';
+import { PagingQuery } from '../../core/api/requests.ts';
 import type { Listing, Paging } from '../ledger/listing.ts';
 import { json, type Reply, type Request } from '../runtime/http.ts';
-import { PagingQuery } from './requests.ts';
 
 export const readPaging = (request: Request): Checked<Paging> => check(PagingQuery, request.queryStringParameters ?? {});
 

@@ -1,7 +1,7 @@
-import { type CompiledCatalog, usesChannel } from '../catalog/compiled.ts';
-import { parsePhone, phoneRule } from '../contract/phone.ts';
-import { type Checked, invalid } from '../contract/problem.ts';
-import type { ProfilePatch } from '../contract/user.ts';
+import { parsePhone, phoneRule } from '../../base/phone.ts';
+import { type Checked, invalid } from '../../base/problem.ts';
+import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
+import type { ProfilePatch } from '../../core/people/user.ts';
 
 /** A stack that sends nothing to phones has no reason to refuse a number, and keeps it as it was typed. */
 export function withPhoneRead(catalog: CompiledCatalog, patch: ProfilePatch): Checked<ProfilePatch> {

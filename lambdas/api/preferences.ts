@@ -1,12 +1,11 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import { suggestion } from '../catalog/plan.ts';
-import { formatWindow } from '../contract/clock.ts';
-import { CHANNELS } from '../contract/notification.ts';
-import { type Checked, invalid, isObject } from '../contract/problem.ts';
-import type { Preferences, HistoryEntry as ShownEntry } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
-import { owners } from '../ledger/keys.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import { formatWindow } from '../../base/clock.ts';
+import { type Checked, invalid, isObject } from '../../base/problem.ts';
+import { iso } from '../../base/time.ts';
+import type { Preferences, HistoryEntry as ShownEntry } from '../../core/api/replies.ts';
+import { PreferencePatch } from '../../core/api/requests.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { suggestion } from '../../core/events/interpret.ts';
+import { CHANNELS } from '../../core/notification/model.ts';
 import {
   type Choice,
   EVERY_TOPIC,
@@ -14,12 +13,13 @@ import {
   latestChoice,
   type PreferenceChange,
   type PreferenceSet,
-} from '../policy/preferences.ts';
+} from '../../core/people/preferences.ts';
+import { owners } from '../ledger/keys.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { callerOf } from './caller.ts';
 import { page, readPaging } from './paging.ts';
-import { PreferencePatch } from './requests.ts';
 
 function choicesIn(topic: string, field: string, switches: unknown): Checked<Choice>[] {
   if (!isObject(switches)) return [{ problem: invalid(field, 'must be an object, such as { "email": false }') }];

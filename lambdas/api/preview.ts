@@ -1,9 +1,9 @@
-import { type CompiledCatalog, typeNamed } from '../catalog/compiled.ts';
-import { renderMessage, sampleLinks } from '../catalog/render.ts';
-import type { Content } from '../contract/notification.ts';
-import type { Preview } from '../contract/replies.ts';
+import type { Preview } from '../../core/api/replies.ts';
+import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
+import { renderMessage, sampleLinks } from '../../core/catalog/render.ts';
+import type { Content } from '../../core/notification/model.ts';
+import { digestContent, recipientOf } from '../../core/people/recipient.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { digestContent, recipientOf } from '../policy/recipient.ts';
 import { conflict, json, notFound, type Reply, type Request } from '../runtime/http.ts';
 
 /** The message as it would go now. Its links are samples: real ones would let the reader change the user's preferences. */

@@ -1,5 +1,5 @@
-import { SECOND } from '../contract/time.ts';
-import { sleep } from '../runtime/async.ts';
+import { sleep } from '../../base/async.ts';
+import { SECOND } from '../../base/time.ts';
 
 /**
  * A cancel or an erasure covers events up to its own time, and the bus rounds an event's time down to a whole second.

@@ -1,12 +1,12 @@
 import { CloudWatchClient, type MetricDataQuery, paginateGetMetricData } from '@aws-sdk/client-cloudwatch';
-import { CLASSES, type Class } from '../contract/classes.ts';
-import { COUNTS, DELAY_GOAL_SECONDS, METRIC_DIMENSION, METRIC_NAMESPACE } from '../contract/metrics.ts';
-import { check } from '../contract/problem.ts';
-import type { Stats } from '../contract/replies.ts';
-import { HOUR, iso, MINUTE, SECOND } from '../contract/time.ts';
+import { check } from '../../base/problem.ts';
+import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
+import type { Stats } from '../../core/api/replies.ts';
+import { StatsQuery } from '../../core/api/requests.ts';
+import { CLASSES, type Class } from '../../core/notification/classes.ts';
+import { COUNTS, DELAY_GOAL_SECONDS, METRIC_DIMENSION, METRIC_NAMESPACE } from '../../core/stack/metrics.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { StatsQuery } from './requests.ts';
 
 // A read of 90 days is slower than the calls that the usual timeout is for.
 const client = new CloudWatchClient({ requestHandler: { ...CLIENT_CONFIG.requestHandler, requestTimeout: 7 * SECOND } });

@@ -1,5 +1,5 @@
-import { check } from '../contract/problem.ts';
-import { Id } from '../contract/user.ts';
+import { check } from '../../base/problem.ts';
+import { Id } from '../../core/people/user.ts';
 import { notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 
 type Subroute = (id: string, request: Request, last: string) => Promise<Reply>;

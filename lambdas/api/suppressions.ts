@@ -1,14 +1,14 @@
 import { DeleteSuppressedDestinationCommand, SESv2Client } from '@aws-sdk/client-sesv2';
-import { check } from '../contract/problem.ts';
-import type { Suppression as Shown } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
+import { check } from '../../base/problem.ts';
+import { iso } from '../../base/time.ts';
+import type { Suppression as Shown } from '../../core/api/replies.ts';
+import { Contact, SuppressionBody } from '../../core/api/requests.ts';
+import { lifted, type Suppression, suppressed, widestCause } from '../../core/people/suppression.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { lifted, type Suppression, suppressed, widestCause } from '../policy/suppression.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readBody } from './body.ts';
 import { page, readPaging } from './paging.ts';
-import { Contact, SuppressionBody } from './requests.ts';
 
 const ses = new SESv2Client(CLIENT_CONFIG);
 

@@ -1,10 +1,10 @@
-import { TokenBody } from '../contract/inbox.ts';
-import type { Token } from '../contract/replies.ts';
-import { iso, SECOND } from '../contract/time.ts';
+import { iso, SECOND } from '../../base/time.ts';
+import { TokenBody } from '../../core/api/inbox.ts';
+import type { Token } from '../../core/api/replies.ts';
 import { owners } from '../ledger/keys.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
-import { signUserToken } from '../runtime/user-tokens.ts';
+import { signUserToken } from '../tokens/user-tokens.ts';
 import { readBody } from './body.ts';
 
 /** A stack with no inbox does not give the API the secret. */

@@ -1,6 +1,6 @@
-import { type AttachmentReference, MAX_ATTACHED_BYTES } from '../contract/attachment.ts';
-import { SEND_DEADLINE } from '../runtime/sender.ts';
-import type { Attachment } from './providers/provider.ts';
+import type { Attachment } from '../../channels/adapter.ts';
+import { SEND_DEADLINE } from '../../channels/aws.ts';
+import { type AttachmentReference, MAX_ATTACHED_BYTES } from '../../core/events/attachment.ts';
 
 /** Gives the files, or why the mail can never have them. Passing trouble is thrown. */
 export type ReadAttachments = (references: AttachmentReference[]) => Promise<Attachment[] | string>;

@@ -1,23 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import { addressHash } from '../contract/address.ts';
-import type { Attempt, Notification, SendOutcome } from '../contract/notification.ts';
-import { attemptTag } from '../contract/receipt.ts';
-import { SECOND } from '../contract/time.ts';
+import { addressHash } from '../../base/address.ts';
+import { together } from '../../base/async.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Call } from '../../channels/adapter.ts';
+import { attemptTag } from '../../channels/receipt.ts';
+import { delayOf } from '../../core/notification/delay.ts';
+import type { Attempt, Notification, SendOutcome } from '../../core/notification/model.ts';
+import { isOpen, mayHaveGone } from '../../core/notification/status.ts';
+import { failedOver, withAttempt, withdrawn, withOutage, withOutcome, withRuling } from '../../core/notification/transitions.ts';
+import { suppressed } from '../../core/people/suppression.ts';
+import type { Go } from '../../core/policy/decide.ts';
+import { takesSlot } from '../../core/policy/slots.ts';
+import { isUnanswered } from '../../core/sending/health.ts';
+import { mayFailOver, repeatable } from '../../core/sending/route.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import type { Go } from '../policy/decide.ts';
-import { delayOf } from '../policy/delay.ts';
-import { isUnanswered } from '../policy/health.ts';
-import { mayFailOver, repeatable } from '../policy/route.ts';
-import { takesSlot } from '../policy/slots.ts';
-import { isOpen, mayHaveGone } from '../policy/status.ts';
-import { suppressed } from '../policy/suppression.ts';
-import { failedOver, withAttempt, withdrawn, withOutage, withOutcome, withRuling } from '../policy/transitions.ts';
-import { together } from '../runtime/async.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';
 import type { Known } from './facts.ts';
 import type { Probe } from './probe.ts';
-import type { Call } from './providers/provider.ts';
 import { disposalOf, handedOver, LOOK_AGAIN, moment, type Step, type Work } from './work.ts';
 
 /** An opt-out that is five seconds old must stop a send, so no call is made on reads older than this. */

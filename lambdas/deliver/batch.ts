@@ -1,10 +1,10 @@
-import type { Track } from '../contract/classes.ts';
-import type { Device } from '../contract/device.ts';
-import type { Lane } from '../contract/lanes.ts';
-import { receiptTrackOf } from '../contract/providers.ts';
+import { receiptTrackOf } from '../../channels/providers.ts';
+import type { Track } from '../../core/notification/classes.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
+import type { Device } from '../../core/people/device.ts';
+import type { Backlog } from '../../core/sending/doubt.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Backlog } from '../policy/doubt.ts';
-import type { Queue } from '../runtime/queue.ts';
+import type { Queue } from '../queues/queue.ts';
 import { Monitor } from './monitor.ts';
 import { Pacer } from './pacer.ts';
 

@@ -1,11 +1,11 @@
-import { type Links, needsLinks, renderMessage } from '../catalog/render.ts';
+import type { Outgoing } from '../../channels/adapter.ts';
+import { textFrom } from '../../channels/email/plain-text.ts';
+import { type Links, needsLinks, renderMessage } from '../../core/catalog/render.ts';
+import type { Go } from '../../core/policy/decide.ts';
+import type { Facts } from '../../core/policy/facts.ts';
 import { campaignKey, owners } from '../ledger/keys.ts';
-import type { Go } from '../policy/decide.ts';
-import type { Facts } from '../policy/facts.ts';
-import { sealLink } from '../runtime/links.ts';
+import { sealLink } from '../tokens/links.ts';
 import type { Known } from './facts.ts';
-import { textFrom } from './plain-text.ts';
-import type { Outgoing } from './providers/provider.ts';
 import type { Work } from './work.ts';
 
 /** The message, or why it cannot be made. Making it again gives the same, which an idempotency key needs. */

@@ -1,6 +1,6 @@
-import type { Notification } from '../contract/notification.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { withRuling } from '../../core/notification/transitions.ts';
 import { notificationId } from '../ledger/keys.ts';
-import { withRuling } from '../policy/transitions.ts';
 import type { Known } from './facts.ts';
 import type { Work } from './work.ts';
 

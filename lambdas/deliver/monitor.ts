@@ -1,10 +1,17 @@
-import { type Class, isBulk } from '../contract/classes.ts';
-import type { SendOutcome } from '../contract/notification.ts';
-import { traitsOf } from '../contract/providers.ts';
+import { together } from '../../base/async.ts';
+import { traitsOf } from '../../channels/providers.ts';
+import { type Class, isBulk } from '../../core/notification/classes.ts';
+import type { SendOutcome } from '../../core/notification/model.ts';
+import { needsWitness } from '../../core/sending/doubt.ts';
+import {
+  COSTLY_TRIAL_EVERY,
+  hasAnsweredSince,
+  isFailing,
+  isUnanswered,
+  type LaneHealth,
+  TRIAL_EVERY,
+} from '../../core/sending/health.ts';
 import type { Lanes } from '../ledger/lanes.ts';
-import { needsWitness } from '../policy/doubt.ts';
-import { COSTLY_TRIAL_EVERY, hasAnsweredSince, isFailing, isUnanswered, type LaneHealth, TRIAL_EVERY } from '../policy/health.ts';
-import { together } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import type { Probe } from './probe.ts';

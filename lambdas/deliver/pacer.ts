@@ -1,9 +1,9 @@
-import type { Class } from '../contract/classes.ts';
-import type { Obstacle } from '../contract/notification.ts';
-import { SECOND } from '../contract/time.ts';
+import { gathered, sleep } from '../../base/async.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Class } from '../../core/notification/classes.ts';
+import type { Obstacle } from '../../core/notification/model.ts';
+import { allowedRate, type Quota, roomUntil } from '../../core/sending/allowance.ts';
 import type { Pace } from '../ledger/pace.ts';
-import { allowedRate, type Quota, roomUntil } from '../policy/allowance.ts';
-import { gathered, sleep } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 

@@ -1,10 +1,10 @@
-import type { Type } from '../catalog/compiled.ts';
-import type { Notification, SendOutcome } from '../contract/notification.ts';
-import { traitsOf } from '../contract/providers.ts';
-import { probeTag } from '../contract/receipt.ts';
-import { SECOND } from '../contract/time.ts';
+import { SECOND } from '../../base/time.ts';
+import { SEND_DEADLINE } from '../../channels/aws.ts';
+import { traitsOf } from '../../channels/providers.ts';
+import { probeTag } from '../../channels/receipt.ts';
+import type { Type } from '../../core/catalog/compiled.ts';
+import type { Notification, SendOutcome } from '../../core/notification/model.ts';
 import { log } from '../runtime/log.ts';
-import { SEND_DEADLINE } from '../runtime/sender.ts';
 import type { Work } from './work.ts';
 
 /** Calls the provider's sink. Gives nothing if the call could not be made. */

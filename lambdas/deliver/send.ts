@@ -1,20 +1,20 @@
-import type { Notification, Ruling } from '../contract/notification.ts';
-import { traitsOf } from '../contract/providers.ts';
-import type { Go } from '../policy/decide.ts';
-import { doubtsOf } from '../policy/doubt.ts';
-import { mayFailOver, repeatable, routeFor } from '../policy/route.ts';
-import { failedOver, withRuling } from '../policy/transitions.ts';
-import { waitOut } from '../policy/waits.ts';
+import type { Call, Outgoing } from '../../channels/adapter.ts';
+import { SEND_DEADLINE } from '../../channels/aws.ts';
+import { traitsOf } from '../../channels/providers.ts';
+import type { Notification, Ruling } from '../../core/notification/model.ts';
+import { failedOver, withRuling } from '../../core/notification/transitions.ts';
+import type { Go } from '../../core/policy/decide.ts';
+import { doubtsOf } from '../../core/sending/doubt.ts';
+import { mayFailOver, repeatable, routeFor } from '../../core/sending/route.ts';
+import { waitOut } from '../../core/sending/waits.ts';
 import { logFault, passingFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
-import { SEND_DEADLINE } from '../runtime/sender.ts';
 import { attempt, FACTS_LAST, timeDelay } from './attempt.ts';
 import { compose } from './compose.ts';
 import type { Known } from './facts.ts';
 import type { Candidate } from './monitor.ts';
 import type { Refusal } from './pacer.ts';
 import { probeFor } from './probe.ts';
-import type { Call, Outgoing } from './providers/provider.ts';
 import { LOOK_AGAIN, moment, type Step, settle, type Work } from './work.ts';
 
 /** Finds the first provider that can take the message now, and makes the attempt there. */

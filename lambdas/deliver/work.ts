@@ -1,16 +1,16 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
-import type { Lane } from '../contract/lanes.ts';
-import type { Notification } from '../contract/notification.ts';
+import type { Attachment, Provider } from '../../channels/adapter.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { isOpen, standingOf } from '../../core/notification/status.ts';
+import { type Moment, mayHold } from '../../core/sending/waits.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import { isOpen, standingOf } from '../policy/status.ts';
-import { type Moment, mayHold } from '../policy/waits.ts';
-import type { Disposal } from '../runtime/batch.ts';
+import type { Disposal } from '../queues/source.ts';
 import { log } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import type { ReadAttachments } from './attachments.ts';
 import type { Batch } from './batch.ts';
-import type { Attachment, Provider } from './providers/provider.ts';
 
 /** One lane message, and all that is needed to work on it. */
 export interface Work {

@@ -1,14 +1,14 @@
-import { type CompiledCatalog, trackOf } from '../catalog/compiled.ts';
-import { isAccepted, planEvent } from '../catalog/plan.ts';
-import type { Track } from '../contract/classes.ts';
-import { type Envelope, tooLarge } from '../contract/event.ts';
-import { MAX_EVENT_BYTES } from '../contract/limits.ts';
-import { invalid, isObject, parseJson } from '../contract/problem.ts';
-import type { EventQueued } from '../contract/replies.ts';
-import { iso } from '../contract/time.ts';
-import { headerFault, verifyStandardWebhook } from '../feeds/standard-webhooks.ts';
+import { invalid, isObject, parseJson } from '../../base/problem.ts';
+import { headerFault, verifyStandardWebhook } from '../../base/standard-webhooks.ts';
+import { iso } from '../../base/time.ts';
+import type { EventQueued } from '../../core/api/replies.ts';
+import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
+import { type Envelope, tooLarge } from '../../core/events/event.ts';
+import { isAccepted, planEvent } from '../../core/events/interpret.ts';
+import { MAX_EVENT_BYTES } from '../../core/events/limits.ts';
+import type { Track } from '../../core/notification/classes.ts';
+import type { Queue } from '../queues/queue.ts';
 import { json, type Reply, type Request, rawBody, refuse } from '../runtime/http.ts';
-import type { Queue } from '../runtime/queue.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import { badSignature } from './unauthorized.ts';
 

@@ -1,11 +1,11 @@
-import type { GATEWAY_ROUTES } from '../contract/routes.ts';
+import type { GATEWAY_ROUTES } from '../../core/api/routes.ts';
+import { eventQueues } from '../queues/event-queues.ts';
+import { Queue } from '../queues/queue.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
-import { eventQueues } from '../runtime/event-queues.ts';
 import { handle } from '../runtime/handle.ts';
 import { replies, route } from '../runtime/http.ts';
 import { metered } from '../runtime/metrics.ts';
-import { Queue } from '../runtime/queue.ts';
 import { SigningSecret } from '../runtime/secret.ts';
 import { acceptEvent } from './events.ts';
 import { acceptReceipt, openFeeds } from './feeds.ts';

@@ -1,4 +1,4 @@
-import type { Problem } from '../contract/problem.ts';
+import type { Problem } from '../../base/problem.ts';
 import { count } from '../runtime/metrics.ts';
 
 export function badSignature(detail = 'The signature does not match the body'): Problem {

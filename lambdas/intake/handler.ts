@@ -1,11 +1,11 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import { openLedger } from '../ledger/ledger.ts';
-import { reportStuck, Source } from '../runtime/batch.ts';
+import { Queue } from '../queues/queue.ts';
+import { reportStuck, Source } from '../queues/source.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
-import { Queue } from '../runtime/queue.ts';
 import { takeEvent } from './intake.ts';
 
 const source = new Source();

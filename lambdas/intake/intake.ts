@@ -1,20 +1,20 @@
-import { type CompiledCatalog, typeNamed } from '../catalog/compiled.ts';
-import { type Draft, isAccepted, type Plan, planEvent } from '../catalog/plan.ts';
-import { type Envelope, isEnvelope } from '../contract/event.ts';
-import { hash } from '../contract/hash.ts';
-import { laneMessage } from '../contract/lanes.ts';
-import type { Notification } from '../contract/notification.ts';
-import { isObject, parseJson } from '../contract/problem.ts';
-import { DAY } from '../contract/time.ts';
+import { chunks, together } from '../../base/async.ts';
+import { hash } from '../../base/hash.ts';
+import { isObject, parseJson } from '../../base/problem.ts';
+import { DAY } from '../../base/time.ts';
+import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
+import { type Envelope, isEnvelope } from '../../core/events/event.ts';
+import { type Draft, isAccepted, type Plan, planEvent } from '../../core/events/interpret.ts';
+import { laneMessage } from '../../core/notification/lanes.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { standingOf } from '../../core/notification/status.ts';
+import { isErasedBy } from '../../core/people/erasure.ts';
+import type { Cause } from '../../core/policy/rules/loop-guard.ts';
 import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { isErasedBy } from '../policy/erasure.ts';
-import type { Cause } from '../policy/loops.ts';
-import { standingOf } from '../policy/status.ts';
-import { chunks, together } from '../runtime/async.ts';
+import type { Queue } from '../queues/queue.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
-import type { Queue } from '../runtime/queue.ts';
 import { createNotifications } from './notifications.ts';
 
 interface IntakeNeeds {

@@ -1,14 +1,14 @@
-import type { Draft } from '../catalog/plan.ts';
-import { addressHash } from '../contract/address.ts';
-import { hash } from '../contract/hash.ts';
-import type { Notification } from '../contract/notification.ts';
+import { addressHash } from '../../base/address.ts';
+import { chunks, together } from '../../base/async.ts';
+import { hash } from '../../base/hash.ts';
+import type { Draft } from '../../core/events/interpret.ts';
+import { newNotification } from '../../core/notification/create.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { withAddress, withRuling } from '../../core/notification/transitions.ts';
+import { addressOn } from '../../core/people/address.ts';
+import { type Cause, depthAfter, holdFor } from '../../core/policy/rules/loop-guard.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { addressOn } from '../policy/address.ts';
-import { newNotification } from '../policy/birth.ts';
-import { type Cause, depthAfter, holdFor } from '../policy/loops.ts';
-import { withAddress, withRuling } from '../policy/transitions.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { count } from '../runtime/metrics.ts';
 
 interface Arrival {

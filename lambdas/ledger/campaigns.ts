@@ -1,8 +1,8 @@
-import type { Status } from '../contract/notification.ts';
-import { DAY } from '../contract/time.ts';
-import { type Campaign, NO_REACTIONS, newCampaign, type Reactions } from '../policy/campaign.ts';
-import { campaignOutcome } from '../policy/outcomes.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import { DAY } from '../../base/time.ts';
+import type { Status } from '../../core/notification/model.ts';
+import { campaignOutcome } from '../../core/notification/outcomes.ts';
+import { type Campaign, NO_REACTIONS, newCampaign, type Reactions } from '../../core/policy/campaign.ts';
 import { CHORES, campaignKey, everyShard, indexKeys, type Key, keys } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import { owing } from './outcomes.ts';

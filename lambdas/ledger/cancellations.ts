@@ -1,7 +1,7 @@
-import { hash } from '../contract/hash.ts';
-import type { Notification } from '../contract/notification.ts';
-import { DAY } from '../contract/time.ts';
-import type { Circumstances } from '../policy/facts.ts';
+import { hash } from '../../base/hash.ts';
+import { DAY } from '../../base/time.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import type { Circumstances } from '../../core/policy/facts.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 

@@ -1,4 +1,4 @@
-import type { Device } from '../contract/device.ts';
+import type { Device } from '../../core/people/device.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Key, keys, owners } from './keys.ts';
 import type { Companion, Row, Table } from './table.ts';

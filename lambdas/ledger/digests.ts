@@ -1,7 +1,7 @@
-import type { Channel, DigestItem, Notification } from '../contract/notification.ts';
-import { isErasedBy } from '../policy/erasure.ts';
-import { isOpen } from '../policy/status.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import type { Channel, DigestItem, Notification } from '../../core/notification/model.ts';
+import { isOpen } from '../../core/notification/status.ts';
+import { isErasedBy } from '../../core/people/erasure.ts';
 import { type Key, keys, ownerOf, owners } from './keys.ts';
 import type { Notifications, Stored } from './notifications.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';

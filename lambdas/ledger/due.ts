@@ -1,5 +1,5 @@
-import type { Lane } from '../contract/lanes.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
 import { CHORES, everyShard, indexKeys, keys, prefixes } from './keys.ts';
 import { PRESUMED_LOST_AFTER } from './notifications.ts';
 import type { Row, Table } from './table.ts';

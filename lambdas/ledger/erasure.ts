@@ -1,8 +1,8 @@
-import type { Notification } from '../contract/notification.ts';
-import type { IndexName } from '../contract/table.ts';
-import { MINUTE } from '../contract/time.ts';
-import { erased, isErasedBy } from '../policy/erasure.ts';
-import { chunks, together } from '../runtime/async.ts';
+import { chunks, together } from '../../base/async.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { erased, isErasedBy } from '../../core/people/erasure.ts';
+import type { IndexName } from '../../core/stack/indexes.ts';
 import { passingFault } from '../runtime/log.ts';
 import type { Devices } from './devices.ts';
 import { CHORES, indexKeys, type Key, keys, ownerOf, owners } from './keys.ts';

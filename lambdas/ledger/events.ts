@@ -1,5 +1,5 @@
-import { hash } from '../contract/hash.ts';
-import type { Problem } from '../contract/problem.ts';
+import { hash } from '../../base/hash.ts';
+import type { Problem } from '../../base/problem.ts';
 import { keys } from './keys.ts';
 import { isLive, type Row, type Table, toTtl } from './table.ts';
 

@@ -1,7 +1,7 @@
-import type { InboxText, Item } from '../contract/inbox.ts';
-import type { Notification } from '../contract/notification.ts';
-import { isErasedBy } from '../policy/erasure.ts';
-import { chunks, together } from '../runtime/async.ts';
+import { chunks, together } from '../../base/async.ts';
+import type { InboxText, Item } from '../../core/api/inbox.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { isErasedBy } from '../../core/people/erasure.ts';
 import { passingFault } from '../runtime/log.ts';
 import type { ErasureRow } from './erasure.ts';
 import { indexKeys, type Key, keys } from './keys.ts';

@@ -1,11 +1,11 @@
 // Stored rows depend on everything here. docs/ledger.md lists the keys.
 
-import { addressHash } from '../contract/address.ts';
-import { hash } from '../contract/hash.ts';
-import type { Lane } from '../contract/lanes.ts';
-import type { Channel, Notification } from '../contract/notification.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../contract/outcomes.ts';
-import type { WatchedCall } from '../contract/receipt.ts';
+import { addressHash } from '../../base/address.ts';
+import { hash } from '../../base/hash.ts';
+import type { WatchedCall } from '../../channels/receipt.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
+import type { Channel, Notification } from '../../core/notification/model.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
 
 export interface Key {
   pk: string;

@@ -1,9 +1,9 @@
-import type { Class } from '../contract/classes.ts';
-import type { Lane } from '../contract/lanes.ts';
-import type { WatchedCall } from '../contract/receipt.ts';
-import { DAY } from '../contract/time.ts';
-import type { Witness } from '../policy/doubt.ts';
-import type { LaneHealth } from '../policy/health.ts';
+import { DAY } from '../../base/time.ts';
+import type { WatchedCall } from '../../channels/receipt.ts';
+import type { Class } from '../../core/notification/classes.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
+import type { Witness } from '../../core/sending/doubt.ts';
+import type { LaneHealth } from '../../core/sending/health.ts';
 import { keys, timeIn } from './keys.ts';
 import { type Row, type Table, toTtl } from './table.ts';
 

@@ -1,7 +1,7 @@
-import type { Type } from '../catalog/compiled.ts';
-import type { Notification, Status } from '../contract/notification.ts';
-import type { Receipt } from '../contract/receipt.ts';
-import type { User } from '../contract/user.ts';
+import type { Receipt } from '../../channels/receipt.ts';
+import type { Type } from '../../core/catalog/compiled.ts';
+import type { Notification, Status } from '../../core/notification/model.ts';
+import type { User } from '../../core/people/user.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { Campaigns } from './campaigns.ts';
 import { Cancellations } from './cancellations.ts';

@@ -1,5 +1,5 @@
-import { INDEXES, type IndexName } from '../contract/table.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import { INDEXES, type IndexName } from '../../core/stack/indexes.ts';
 import type { Row, Table } from './table.ts';
 
 export interface Paging {

@@ -1,5 +1,5 @@
-import type { Receipt } from '../contract/receipt.ts';
-import { DAY } from '../contract/time.ts';
+import { DAY } from '../../base/time.ts';
+import type { Receipt } from '../../channels/receipt.ts';
 import { keys } from './keys.ts';
 import { type Table, toTtl } from './table.ts';
 

@@ -1,10 +1,10 @@
-import { laneOf } from '../contract/lanes.ts';
-import type { Content, Notification, Status } from '../contract/notification.ts';
-import { MINUTE } from '../contract/time.ts';
-import { anonymous } from '../policy/erasure.ts';
-import { notificationOutcome } from '../policy/outcomes.ts';
-import { isOpen, standingOf } from '../policy/status.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import { MINUTE } from '../../base/time.ts';
+import { laneOf } from '../../core/notification/lanes.ts';
+import type { Content, Notification, Status } from '../../core/notification/model.ts';
+import { notificationOutcome } from '../../core/notification/outcomes.ts';
+import { isOpen, standingOf } from '../../core/notification/status.ts';
+import { anonymous } from '../../core/people/erasure.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Arrival, becomingNewest } from './cancellations.ts';
 import { campaignKey, indexKeys, isNotificationId, keys, NOTIFICATION, ownerOf, prefixes } from './keys.ts';

@@ -1,5 +1,5 @@
-import { MINUTE } from '../contract/time.ts';
-import type { Outcome } from '../policy/outcomes.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { Outcome } from '../../core/notification/outcomes.ts';
 import { indexKeys, type Key, keys, prefixes } from './keys.ts';
 import type { Companion, Row, Table } from './table.ts';
 

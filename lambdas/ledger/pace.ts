@@ -1,4 +1,4 @@
-import { type Quota, UNMEASURED } from '../policy/allowance.ts';
+import { type Quota, UNMEASURED } from '../../core/sending/allowance.ts';
 import { type Key, keys } from './keys.ts';
 import type { Row, Table } from './table.ts';
 

@@ -1,8 +1,8 @@
 // A user's preferences, and the copies of them at their addresses, change together or not at all.
 import { isDeepStrictEqual } from 'node:util';
-import { isFormer, type KnownAddresses } from '../policy/known-addresses.ts';
-import { unsubscribeOutcome } from '../policy/outcomes.ts';
-import { type Choice, type HistoryEntry, type Preferences, withCopies } from '../policy/preferences.ts';
+import { unsubscribeOutcome } from '../../core/notification/outcomes.ts';
+import { isFormer, type KnownAddresses } from '../../core/people/known-addresses.ts';
+import { type Choice, type HistoryEntry, type Preferences, withCopies } from '../../core/people/preferences.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Key, keys } from './keys.ts';
 import { owing } from './outcomes.ts';

@@ -1,6 +1,6 @@
-import type { ImportOutcome } from '../contract/imports.ts';
-import { HISTORY_PREFIX } from '../contract/outcomes.ts';
-import { isFormer, type KnownAddresses, seeing } from '../policy/known-addresses.ts';
+import { together } from '../../base/async.ts';
+import type { ImportOutcome } from '../../core/api/imports.ts';
+import { isFormer, type KnownAddresses, seeing } from '../../core/people/known-addresses.ts';
 import {
   type Author,
   asFirstImported,
@@ -14,8 +14,8 @@ import {
   type PreferenceChange,
   type PreferenceSet,
   withImported,
-} from '../policy/preferences.ts';
-import { together } from '../runtime/async.ts';
+} from '../../core/people/preferences.ts';
+import { HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
 import { indexKeys, keys, owners } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Stored } from './notifications.ts';

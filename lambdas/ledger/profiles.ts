@@ -1,8 +1,8 @@
-import type { ImportOutcome } from '../contract/imports.ts';
-import { type Channel, usesPhone } from '../contract/notification.ts';
-import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../contract/user.ts';
-import { givingUp, seeing } from '../policy/known-addresses.ts';
-import { together } from '../runtime/async.ts';
+import { together } from '../../base/async.ts';
+import type { ImportOutcome } from '../../core/api/imports.ts';
+import { type Channel, usesPhone } from '../../core/notification/model.ts';
+import { givingUp, seeing } from '../../core/people/known-addresses.ts';
+import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../../core/people/user.ts';
 import { keys, owners } from './keys.ts';
 import { type Rewrite, rewrite } from './preference-rows.ts';
 import type { Row, Table } from './table.ts';

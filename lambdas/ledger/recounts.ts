@@ -1,5 +1,5 @@
-import { MINUTE } from '../contract/time.ts';
-import { countedAs, NO_REACTIONS, type Reactions, reactionsTo } from '../policy/campaign.ts';
+import { MINUTE } from '../../base/time.ts';
+import { countedAs, NO_REACTIONS, type Reactions, reactionsTo } from '../../core/policy/campaign.ts';
 import { type Counts, sum } from './campaigns.ts';
 import { CHORES, campaignKey, everyShard, type Key, keys, prefixes } from './keys.ts';
 import { listNewest } from './listing.ts';

@@ -1,6 +1,6 @@
-import { addressHash } from '../contract/address.ts';
-import type { Status } from '../contract/notification.ts';
-import type { IndexName } from '../contract/table.ts';
+import { addressHash } from '../../base/address.ts';
+import type { Status } from '../../core/notification/model.ts';
+import type { IndexName } from '../../core/stack/indexes.ts';
 import { everyShard, indexKeys, NOTIFICATION, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import { type Stored, UNINDEXED_STATUSES } from './notifications.ts';

@@ -1,5 +1,5 @@
-import type { CompiledCatalog, Type } from '../catalog/compiled.ts';
-import type { Attempt, Notification } from '../contract/notification.ts';
+import type { CompiledCatalog, Type } from '../../core/catalog/compiled.ts';
+import type { Attempt, Notification } from '../../core/notification/model.ts';
 import {
   type Counted,
   countOf,
@@ -10,8 +10,8 @@ import {
   loopHold,
   needsCounting,
   withCounted,
-} from '../policy/loop-counts.ts';
-import { poolOf, type Slot, slotFor, slotLife, slotsNeeded, takesSlot } from '../policy/slots.ts';
+} from '../../core/policy/loop-counts.ts';
+import { poolOf, type Slot, slotFor, slotLife, slotsNeeded, takesSlot } from '../../core/policy/slots.ts';
 import { log } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import { type Key, keys, ownerOf } from './keys.ts';

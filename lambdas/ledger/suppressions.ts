@@ -1,6 +1,6 @@
-import { addressHash } from '../contract/address.ts';
-import type { ImportOutcome } from '../contract/imports.ts';
-import { forgotten, type Grounds, type Suppression, widestCause, withImported } from '../policy/suppression.ts';
+import { addressHash } from '../../base/address.ts';
+import type { ImportOutcome } from '../../core/api/imports.ts';
+import { forgotten, type Grounds, type Suppression, widestCause, withImported } from '../../core/people/suppression.ts';
 import { everyShard, indexKeys, type Key, keys, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Row, Table } from './table.ts';

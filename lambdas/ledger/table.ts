@@ -14,7 +14,7 @@ import {
   type UpdateItemCommandInput,
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
-import { chunks, gathered, sleep, together } from '../runtime/async.ts';
+import { chunks, gathered, sleep, together } from '../../base/async.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { fault, passingFault } from '../runtime/log.ts';
 import type { Key } from './keys.ts';

@@ -1,7 +1,7 @@
-import { HOOK_PREFIX } from '../contract/lanes.ts';
-import type { CountName } from '../contract/metrics.ts';
-import type { Notification, Status } from '../contract/notification.ts';
-import { standingOf } from '../policy/status.ts';
+import { HOOK_PREFIX } from '../../core/notification/lanes.ts';
+import type { Notification, Status } from '../../core/notification/model.ts';
+import { standingOf } from '../../core/notification/status.ts';
+import type { CountName } from '../../core/stack/metrics.ts';
 import { count } from '../runtime/metrics.ts';
 
 const GONE: Status[] = ['sent', 'delivered', 'bounced', 'complained'];

@@ -1,6 +1,6 @@
 import type { DynamoDBStreamEvent } from 'aws-lambda';
+import { eventQueues } from '../queues/event-queues.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
-import { eventQueues } from '../runtime/event-queues.ts';
 import { handle } from '../runtime/handle.ts';
 import { forward } from './outbox.ts';
 

@@ -1,13 +1,13 @@
 import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
-import { type CompiledCatalog, trackOf } from '../catalog/compiled.ts';
-import type { Track } from '../contract/classes.ts';
-import { type Envelope, eventIdOf } from '../contract/event.ts';
-import { MAX_EVENT_TYPE_LENGTH } from '../contract/limits.ts';
-import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../contract/outbox.ts';
-import { isObject } from '../contract/problem.ts';
-import { iso, SECOND } from '../contract/time.ts';
+import { isObject } from '../../base/problem.ts';
+import { iso, SECOND } from '../../base/time.ts';
+import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
+import { type Envelope, eventIdOf } from '../../core/events/event.ts';
+import { MAX_EVENT_TYPE_LENGTH } from '../../core/events/limits.ts';
+import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
+import type { Track } from '../../core/notification/classes.ts';
+import type { Queue } from '../queues/queue.ts';
 import { fault, logFault } from '../runtime/log.ts';
-import type { Queue } from '../runtime/queue.ts';
 
 interface OutboxNeeds {
   catalog: CompiledCatalog;

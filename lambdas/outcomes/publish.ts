@@ -1,13 +1,13 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import { OWN_SOURCE } from '../contract/event.ts';
+import { chunks, together } from '../../base/async.ts';
+import { OWN_SOURCE } from '../../core/events/event.ts';
+import type { Outcome } from '../../core/notification/outcomes.ts';
+import { countUnsubscribes } from '../ledger/campaign-counts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Outcome } from '../policy/outcomes.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { logFault } from '../runtime/log.ts';
 import { count, publishMetrics } from '../runtime/metrics.ts';
-import { countUnsubscribes } from './campaigns.ts';
 import { addWebhookCalls } from './webhooks.ts';
 
 const events = new EventBridgeClient(CLIENT_CONFIG);

@@ -1,11 +1,11 @@
-import { OUTCOME_TYPE } from '../catalog/outcome-type.ts';
-import { HOOK_PREFIX } from '../contract/lanes.ts';
-import { iso } from '../contract/time.ts';
+import { chunks, together } from '../../base/async.ts';
+import { iso } from '../../base/time.ts';
+import { OUTCOME_TYPE } from '../../core/catalog/outcome-type.ts';
+import { newNotification } from '../../core/notification/create.ts';
+import { HOOK_PREFIX } from '../../core/notification/lanes.ts';
+import type { Outcome } from '../../core/notification/outcomes.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { newNotification } from '../policy/birth.ts';
-import type { Outcome } from '../policy/outcomes.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { logFault } from '../runtime/log.ts';
 
 /** Writes a notification for each outcome and webhook. Gives the outcomes for which that failed. */

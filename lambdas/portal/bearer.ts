@@ -1,6 +1,6 @@
 import type { Inbox } from '../ledger/inbox.ts';
 import { type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readUserToken } from '../runtime/user-tokens.ts';
+import { readUserToken } from '../tokens/user-tokens.ts';
 import type { PortalNeeds } from './portal.ts';
 
 function unauthorized(detail: string): Reply {

@@ -1,4 +1,4 @@
-import type { INBOX_ROUTES, PORTAL_ROUTES } from '../contract/routes.ts';
+import type { INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { tooLarge } from '../contract/event.ts';
-import { InboxQuery, ItemId, MOST_MARKED_AT_ONCE, MOST_UNREAD_COUNTED, ReadAllBody, showItem } from '../contract/inbox.ts';
-import { check, parseJson } from '../contract/problem.ts';
-import type { InboxItem, MarkedRead, Page, UnreadCount } from '../contract/replies.ts';
+import { check, parseJson } from '../../base/problem.ts';
+import { InboxQuery, ItemId, MOST_MARKED_AT_ONCE, MOST_UNREAD_COUNTED, ReadAllBody, showItem } from '../../core/api/inbox.ts';
+import type { InboxItem, MarkedRead, Page, UnreadCount } from '../../core/api/replies.ts';
+import { tooLarge } from '../../core/events/event.ts';
 import type { Inbox } from '../ledger/inbox.ts';
 import { json, notFound, type Reply, type Request, rawBody, refuse } from '../runtime/http.ts';
 

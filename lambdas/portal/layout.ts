@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Markup, printHtml } from '../catalog/liquid.ts';
+import { Markup, printHtml } from '../../core/catalog/liquid.ts';
 import type { Reply } from '../runtime/http.ts';
 import { LANGUAGES, type Language } from './words.ts';
 

@@ -1,9 +1,9 @@
-import type { CompiledCatalog } from '../catalog/compiled.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { type Reply, type Request, rawBody } from '../runtime/http.ts';
-import { readLink } from '../runtime/links.ts';
 import { logFault } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
+import { readLink } from '../tokens/links.ts';
 import { html, type Page, show } from './layout.ts';
 import type { Visit } from './visit.ts';
 import { chooseLanguage, LANGUAGES } from './words.ts';

@@ -1,10 +1,10 @@
-import type { Markup } from '../catalog/liquid.ts';
-import { formatClock, formatWindow, parseWindow } from '../contract/clock.ts';
-import type { Channel } from '../contract/notification.ts';
-import { check } from '../contract/problem.ts';
-import { TimeZone } from '../contract/user.ts';
+import { formatClock, formatWindow, parseWindow } from '../../base/clock.ts';
+import { check } from '../../base/problem.ts';
+import type { Markup } from '../../core/catalog/liquid.ts';
+import type { Channel } from '../../core/notification/model.ts';
+import { EVERY_TOPIC, latestChoice, type PreferenceSet, settingOf } from '../../core/people/preferences.ts';
+import { TimeZone } from '../../core/people/user.ts';
 import { owners } from '../ledger/keys.ts';
-import { EVERY_TOPIC, latestChoice, type PreferenceSet, settingOf } from '../policy/preferences.ts';
 import { html, type Page } from './layout.ts';
 import { isOutdated, labelOf, readPreferences, record, type Visit } from './visit.ts';
 

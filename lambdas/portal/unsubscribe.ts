@@ -1,5 +1,5 @@
-import type { Markup } from '../catalog/liquid.ts';
-import { EVERY_TOPIC, latestChoice } from '../policy/preferences.ts';
+import type { Markup } from '../../core/catalog/liquid.ts';
+import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
 import { labelOf, readPreferences, record, type Visit } from './visit.ts';

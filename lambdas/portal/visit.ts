@@ -1,8 +1,8 @@
-import { type CompiledCatalog, inLocale } from '../catalog/compiled.ts';
+import { type CompiledCatalog, inLocale } from '../../core/catalog/compiled.ts';
+import type { Author, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Chooser } from '../ledger/preferences.ts';
-import type { Author, PreferenceChange, PreferenceSet } from '../policy/preferences.ts';
-import type { Link } from '../runtime/links.ts';
+import type { Link } from '../tokens/links.ts';
 import type { Language, Words } from './words.ts';
 
 /** One request with a good token. */

@@ -1,10 +1,10 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
-import { objectIn } from '../contract/problem.ts';
-import type { Receipt, ReceiptMessage } from '../contract/receipt.ts';
-import { readSesEvent } from '../feeds/ses.ts';
-import { readSmsEvent } from '../feeds/sms.ts';
+import { objectIn } from '../../base/problem.ts';
+import { readSesEvent } from '../../channels/email/ses/receipts.ts';
+import type { Receipt, ReceiptMessage } from '../../channels/receipt.ts';
+import { readSmsEvent } from '../../channels/sms/sms/receipts.ts';
 import { openLedger } from '../ledger/ledger.ts';
-import { reportStuck, Source } from '../runtime/batch.ts';
+import { reportStuck, Source } from '../queues/source.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { reconcile } from './reconcile.ts';

@@ -1,15 +1,15 @@
-import { addressHash } from '../contract/address.ts';
-import { isBulk } from '../contract/classes.ts';
-import { hash } from '../contract/hash.ts';
-import type { Attempt } from '../contract/notification.ts';
-import { attemptTag, type Receipt, readProbeTag } from '../contract/receipt.ts';
+import { addressHash } from '../../base/address.ts';
+import { together } from '../../base/async.ts';
+import { hash } from '../../base/hash.ts';
+import { attemptTag, type Receipt, readProbeTag } from '../../channels/receipt.ts';
+import { isBulk } from '../../core/notification/classes.ts';
+import type { Attempt } from '../../core/notification/model.ts';
+import { affectsStatus } from '../../core/notification/status.ts';
+import { withReceipt } from '../../core/notification/transitions.ts';
+import { deliveredTo, type Grounds, type Suppression, softlyBounced, suppressed } from '../../core/people/suppression.ts';
+import { needsWitness } from '../../core/sending/doubt.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import { needsWitness } from '../policy/doubt.ts';
-import { affectsStatus } from '../policy/status.ts';
-import { deliveredTo, type Grounds, type Suppression, softlyBounced, suppressed } from '../policy/suppression.ts';
-import { withReceipt } from '../policy/transitions.ts';
-import { together } from '../runtime/async.ts';
 import { log } from '../runtime/log.ts';
 
 /** How many of an address's latest notifications are searched for a receipt that has no tags. */

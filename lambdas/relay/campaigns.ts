@@ -1,10 +1,10 @@
+import { together } from '../../base/async.ts';
+import { countedAs, reactionsTo } from '../../core/policy/campaign.ts';
+import { type Counted, countAll } from '../ledger/campaign-counts.ts';
 import { campaignKey } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { type Counted, countAll } from '../outcomes/campaigns.ts';
-import { countedAs, reactionsTo } from '../policy/campaign.ts';
-import { together } from '../runtime/async.ts';
+import type { Change } from '../ledger/stream.ts';
 import { logFault } from '../runtime/log.ts';
-import type { Change } from './change.ts';
 
 function countedFor(change: Change): Counted<Change>[] {
   if (change.kind !== 'notification') return [];

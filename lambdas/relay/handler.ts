@@ -1,10 +1,10 @@
 import type { DynamoDBStreamEvent } from 'aws-lambda';
-import type { Status } from '../contract/notification.ts';
+import type { Status } from '../../core/notification/model.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { audienceOfOutcomes } from '../outcomes/publish.ts';
+import { laneQueues } from '../queues/lanes.ts';
 import { setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { laneQueues } from '../runtime/lanes.ts';
 import { metered } from '../runtime/metrics.ts';
 import { relay } from './relay.ts';
 

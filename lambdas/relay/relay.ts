@@ -1,13 +1,13 @@
 import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
-import { LANES, type Lane, laneMessage, laneOf } from '../contract/lanes.ts';
-import type { Status } from '../contract/notification.ts';
+import { together } from '../../base/async.ts';
+import { LANES, type Lane, laneMessage, laneOf } from '../../core/notification/lanes.ts';
+import type { Status } from '../../core/notification/model.ts';
+import { campaignOutcome, notificationOutcome, type Outcome, unsubscribeOutcome } from '../../core/notification/outcomes.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { type Change, readChange } from '../ledger/stream.ts';
 import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
-import { campaignOutcome, notificationOutcome, type Outcome, unsubscribeOutcome } from '../policy/outcomes.ts';
-import { together } from '../runtime/async.ts';
-import type { Queue } from '../runtime/queue.ts';
+import type { Queue } from '../queues/queue.ts';
 import { countChanges } from './campaigns.ts';
-import { type Change, readChange } from './change.ts';
 
 interface RelayNeeds {
   lanes: Record<Lane, Queue>;

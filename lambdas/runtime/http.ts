@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { MiddlewareObj } from '@middy/core';
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
-import type { Problem } from '../contract/problem.ts';
+import type { Problem } from '../../base/problem.ts';
 import { log, logFault } from './log.ts';
 
 export type Request = APIGatewayProxyEventV2;

@@ -1,8 +1,8 @@
 // Metrics gather here during an invocation, and leave as one log line for each set of dimensions.
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import type { Context } from 'aws-lambda';
-import { type CountName, type Dimensions, METRIC_NAMESPACE, type TimingName } from '../contract/metrics.ts';
-import { SECOND } from '../contract/time.ts';
+import { SECOND } from '../../base/time.ts';
+import { type CountName, type Dimensions, METRIC_NAMESPACE, type TimingName } from '../../core/stack/metrics.ts';
 import { env } from './environment.ts';
 
 interface Line {

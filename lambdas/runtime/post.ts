@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns';
 import { type RequestOptions, request } from 'node:https';
 import type { LookupFunction } from 'node:net';
-import { isPublicAddress, mayBePublic } from '../contract/public-address.ts';
-import { SEND_DEADLINE } from './sender.ts';
+import { isPublicAddress, mayBePublic } from '../../base/public-address.ts';
+import { SEND_DEADLINE } from '../../channels/aws.ts';
 
 /** No reply that we read is longer, and a stranger's server must not be able to fill our memory. */
 const MOST_READ = 64 * 1024;

@@ -1,6 +1,6 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { MINUTE, SECOND } from '../contract/time.ts';
-import { together } from './async.ts';
+import { together } from '../../base/async.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
 import { CLIENT_CONFIG } from './aws.ts';
 import { fault } from './log.ts';
 

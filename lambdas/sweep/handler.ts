@@ -1,11 +1,11 @@
 import type { Context, ScheduledEvent } from 'aws-lambda';
-import type { Class } from '../contract/classes.ts';
+import type { Class } from '../../core/notification/classes.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { audienceOfOutcomes } from '../outcomes/publish.ts';
-import { deadLetterQueues } from '../runtime/dead-letters.ts';
+import { deadLetterQueues } from '../queues/dead-letters.ts';
+import { laneQueues } from '../queues/lanes.ts';
 import { env, setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { laneQueues } from '../runtime/lanes.ts';
 import { metered } from '../runtime/metrics.ts';
 import { sweep } from './sweep.ts';
 

@@ -1,6 +1,6 @@
 import { GetAccountCommand, SESv2Client } from '@aws-sdk/client-sesv2';
+import { type Quota, UNMEASURED } from '../../core/sending/allowance.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { type Quota, UNMEASURED } from '../policy/allowance.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { count } from '../runtime/metrics.ts';
 

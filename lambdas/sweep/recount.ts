@@ -1,7 +1,7 @@
-import { STATUSES } from '../contract/notification.ts';
+import { STATUSES } from '../../core/notification/model.ts';
+import { countCampaign } from '../ledger/campaign-counts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { newRev } from '../ledger/table.ts';
-import { countCampaign } from '../outcomes/campaigns.ts';
 
 /** Adds to a campaign's counts whatever they lack, or have too much, against its notifications. */
 export async function recount(ledger: Ledger, key: string, stopAt: number): Promise<void> {

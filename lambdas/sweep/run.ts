@@ -1,10 +1,10 @@
-import type { Class } from '../contract/classes.ts';
-import type { Lane } from '../contract/lanes.ts';
+import type { Class } from '../../core/notification/classes.ts';
+import type { Lane } from '../../core/notification/lanes.ts';
 import type { DueView } from '../ledger/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Audience } from '../outcomes/publish.ts';
-import type { DeadLetterQueues } from '../runtime/dead-letters.ts';
-import type { Queue } from '../runtime/queue.ts';
+import type { DeadLetterQueues } from '../queues/dead-letters.ts';
+import type { Queue } from '../queues/queue.ts';
 
 export interface SweepNeeds {
   ledger: Ledger;

@@ -1,8 +1,8 @@
-import { CLASSES } from '../contract/classes.ts';
-import { MINUTE, SECOND } from '../contract/time.ts';
+import { chunks, together } from '../../base/async.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
+import { CLASSES } from '../../core/notification/classes.ts';
 import { campaignKeyIn, type DueEntry } from '../ledger/due.ts';
 import { publishOutcomes } from '../outcomes/publish.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { fault, logFault } from '../runtime/log.ts';
 import { measureQuota } from './quota.ts';
 import { recount } from './recount.ts';

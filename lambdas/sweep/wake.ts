@@ -1,11 +1,12 @@
 // Puts on its lane each notification that is due, or whose message seems to be lost.
-import type { Class } from '../contract/classes.ts';
-import { LANES, type Lane, laneMessage } from '../contract/lanes.ts';
-import { MINUTE } from '../contract/time.ts';
+
+import { chunks, together } from '../../base/async.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { Class } from '../../core/notification/classes.ts';
+import { LANES, type Lane, laneMessage } from '../../core/notification/lanes.ts';
+import { allowedRate, dailyRoom, type Quota } from '../../core/sending/allowance.ts';
+import { isFailing, type LaneHealth } from '../../core/sending/health.ts';
 import type { DueEntry } from '../ledger/due.ts';
-import { allowedRate, dailyRoom, type Quota } from '../policy/allowance.ts';
-import { isFailing, type LaneHealth } from '../policy/health.ts';
-import { chunks, together } from '../runtime/async.ts';
 import { log } from '../runtime/log.ts';
 import type { Run } from './run.ts';
 import { timeOldest } from './watch.ts';

@@ -1,15 +1,16 @@
 // Trouble that no other function would report, because it consists in something not happening.
-import type { Class } from '../contract/classes.ts';
-import { REJECTED } from '../contract/dead-letters.ts';
-import { DELAY_GOAL_SECONDS } from '../contract/metrics.ts';
-import { SECOND } from '../contract/time.ts';
+
+import { together } from '../../base/async.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Class } from '../../core/notification/classes.ts';
+import { delayOf } from '../../core/notification/delay.ts';
+import { isOpen } from '../../core/notification/status.ts';
+import { RECEIPT_DUE } from '../../core/sending/health.ts';
+import { REJECTED } from '../../core/stack/dead-letters.ts';
+import { DELAY_GOAL_SECONDS } from '../../core/stack/metrics.ts';
 import type { DueView } from '../ledger/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { delayOf } from '../policy/delay.ts';
-import { RECEIPT_DUE } from '../policy/health.ts';
-import { isOpen } from '../policy/status.ts';
-import { together } from '../runtime/async.ts';
-import type { DeadLetterQueues } from '../runtime/dead-letters.ts';
+import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';
 

@@ -3,8 +3,8 @@ import { Alarm, ComparisonOperator, type Metric, TreatMissingData } from 'aws-cd
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { CLASSES } from '../../lambdas/contract/classes.ts';
-import { DELAY_GOAL_SECONDS } from '../../lambdas/contract/metrics.ts';
+import { CLASSES } from '../../core/notification/classes.ts';
+import { DELAY_GOAL_SECONDS } from '../../core/stack/metrics.ts';
 import type { StackMetrics } from './metrics.ts';
 
 const RUNBOOK = 'node_modules/postroom/docs/runbook.md';

@@ -12,8 +12,8 @@ import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
 import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { API_ROUTES } from '../../lambdas/contract/routes.ts';
+import { API_ROUTES } from '../../core/api/routes.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Ledger } from './ledger.ts';
 import { logGroup, Worker } from './worker.ts';
 

@@ -1,8 +1,8 @@
 import { AlarmStatusWidget, Dashboard, GraphWidget, type HorizontalAnnotation, type Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { CLASSES } from '../../lambdas/contract/classes.ts';
-import { COUNTS, type CountName, DELAY_GOAL_SECONDS } from '../../lambdas/contract/metrics.ts';
-import { traitsOf } from '../../lambdas/contract/providers.ts';
+import { traitsOf } from '../../channels/providers.ts';
+import { CLASSES } from '../../core/notification/classes.ts';
+import { COUNTS, type CountName, DELAY_GOAL_SECONDS } from '../../core/stack/metrics.ts';
 import type { Alarms } from './alarms.ts';
 import type { StackMetrics } from './metrics.ts';
 

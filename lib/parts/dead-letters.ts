@@ -2,7 +2,7 @@ import { Validations } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IQueue, Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import type { DeadLetterSettings } from '../../lambdas/contract/dead-letters.ts';
+import type { DeadLetterSettings } from '../../core/stack/dead-letters.ts';
 import { secureQueue } from './queue.ts';
 import type { Worker } from './worker.ts';
 

@@ -1,8 +1,8 @@
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import type { FeedSettings } from '../../lambdas/contract/feed.ts';
-import { GATEWAY_ROUTES } from '../../lambdas/contract/routes.ts';
+import { GATEWAY_ROUTES } from '../../core/api/routes.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { FeedSettings } from '../../core/stack/feeds.ts';
 import type { Feed } from '../feed.ts';
 import type { Api } from './api.ts';
 import type { Intake } from './intake.ts';

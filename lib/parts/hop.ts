@@ -1,8 +1,8 @@
 import { Duration } from 'aws-cdk-lib';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { Track } from '../../lambdas/contract/classes.ts';
-import { MOST_RECEIVES } from '../../lambdas/contract/redelivery.ts';
+import type { Track } from '../../core/notification/classes.ts';
+import { MOST_RECEIVES } from '../../core/stack/redelivery.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import { secureQueue } from './queue.ts';
 import { Worker, type WorkerProps } from './worker.ts';

@@ -1,8 +1,8 @@
 import { RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, StreamViewType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { Construct } from 'constructs';
-import type { Status } from '../../lambdas/contract/notification.ts';
-import { INDEXES, type IndexName } from '../../lambdas/contract/table.ts';
+import type { Status } from '../../core/notification/model.ts';
+import { INDEXES, type IndexName } from '../../core/stack/indexes.ts';
 import type { Worker } from './worker.ts';
 
 type Action = 'BatchGetItem' | 'Query' | 'Scan' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'ConditionCheckItem';

@@ -5,7 +5,7 @@ import {
   METRIC_DIMENSION,
   METRIC_NAMESPACE,
   type TimingName,
-} from '../../lambdas/contract/metrics.ts';
+} from '../../core/stack/metrics.ts';
 import type { Api } from './api.ts';
 import type { Intake } from './intake.ts';
 import type { Ledger } from './ledger.ts';

@@ -4,8 +4,8 @@ import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-la
 import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../lambdas/contract/outbox.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
 import type { Alarms } from './alarms.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Intake } from './intake.ts';

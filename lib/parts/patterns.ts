@@ -1,7 +1,7 @@
-import { type CompiledCatalog, eventsIn, securityEvents, trackOf } from '../../lambdas/catalog/compiled.ts';
-import type { Track } from '../../lambdas/contract/classes.ts';
-import { OWN_SOURCE } from '../../lambdas/contract/event.ts';
-import { CLIENT_SOURCE } from '../../lambdas/contract/limits.ts';
+import { type CompiledCatalog, eventsIn, securityEvents, trackOf } from '../../core/catalog/compiled.ts';
+import { OWN_SOURCE } from '../../core/events/event.ts';
+import { CLIENT_SOURCE } from '../../core/events/limits.ts';
+import type { Track } from '../../core/notification/classes.ts';
 
 /** EventBridge's default quota. */
 const LONGEST_PATTERN = 2048;

@@ -4,8 +4,8 @@ import { ARecord, type IHostedZone, RecordTarget } from 'aws-cdk-lib/aws-route53
 import { ApiGatewayv2DomainProperties } from 'aws-cdk-lib/aws-route53-targets';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { type CompiledCatalog, usesChannel } from '../../lambdas/catalog/compiled.ts';
-import { INBOX_ROUTES, PORTAL_ROUTES } from '../../lambdas/contract/routes.ts';
+import { INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
+import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
 import type { Api } from './api.ts';
 import type { Ledger } from './ledger.ts';
 import { generateSecret } from './secret.ts';

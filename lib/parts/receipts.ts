@@ -5,7 +5,7 @@ import { Topic } from 'aws-cdk-lib/aws-sns';
 import { SqsSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { Track } from '../../lambdas/contract/classes.ts';
+import type { Track } from '../../core/notification/classes.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import { Hop, type Staffing } from './hop.ts';
 import type { Ledger } from './ledger.ts';

@@ -1,7 +1,7 @@
 import { Token } from 'aws-cdk-lib';
 import type { IEmailIdentity } from 'aws-cdk-lib/aws-ses';
-import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { bareAddress } from '../../lambdas/contract/address.ts';
+import { bareAddress } from '../../base/address.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Worker } from './worker.ts';
 
 /** The addresses that the catalog sends from, and the right to send from them. */

@@ -2,7 +2,7 @@ import { Duration } from 'aws-cdk-lib';
 import { type IEventBus, Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Construct } from 'constructs';
-import type { Class } from '../../lambdas/contract/classes.ts';
+import type { Class } from '../../core/notification/classes.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';

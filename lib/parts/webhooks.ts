@@ -1,9 +1,9 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import type { CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { LEASE_SECONDS } from '../../lambdas/contract/notification.ts';
-import { isWebhookUrl, WEBHOOK_RULE } from '../../lambdas/contract/public-address.ts';
+import { isWebhookUrl, WEBHOOK_RULE } from '../../base/public-address.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { LEASE_SECONDS } from '../../core/notification/model.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import { Hop } from './hop.ts';
 import type { Ledger } from './ledger.ts';

@@ -8,8 +8,8 @@ import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { CATALOG_FILE, type CompiledCatalog } from '../../lambdas/catalog/compiled.ts';
-import { hash } from '../../lambdas/contract/hash.ts';
+import { hash } from '../../base/hash.ts';
+import { CATALOG_FILE, type CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
 
 const BUNDLES = join(PACKAGE_ROOT, 'dist', 'lambdas');

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/contract/time.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Json } from '../template.ts';
 import type { World } from '../world.ts';
 import { Invalid, type Operations } from './protocol.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../lambdas/contract/time.ts';
+import { DAY, HOUR, MINUTE } from '../../base/time.ts';
 
 /** Values are kept to three figures, with how often each came, so a bucket's size does not grow with the traffic. */
 interface Bucket {

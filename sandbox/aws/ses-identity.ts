@@ -1,4 +1,4 @@
-import { hash } from '../../lambdas/contract/hash.ts';
+import { hash } from '../../base/hash.ts';
 import type { World } from '../world.ts';
 import { AwsError } from './protocol.ts';
 

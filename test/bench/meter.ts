@@ -1,4 +1,4 @@
-import { DAY } from '../../lambdas/contract/time.ts';
+import { DAY } from '../../base/time.ts';
 import type { Table } from '../../sandbox/aws/dynamodb-table.ts';
 import type { Cloud } from '../../sandbox/cloud.ts';
 import type { Json } from '../../sandbox/template.ts';

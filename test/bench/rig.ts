@@ -1,6 +1,6 @@
 import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
-import { hash } from '../../lambdas/contract/hash.ts';
+import { hash } from '../../base/hash.ts';
 import { Catalog, Postroom } from '../../lib/index.ts';
 import type { Assembly, Cloud } from '../../sandbox/cloud.ts';
 import { Random } from '../../sandbox/random.ts';

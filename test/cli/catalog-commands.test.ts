@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { previewCommand } from '../../cli/preview.ts';
+import { previewCommand } from '../../cli/commands/preview/command.ts';
 import { emailType, stackOf, start, user } from '../journeys/room.ts';
 import { project } from '../project.ts';
 import { runCommand } from './in-process.ts';

@@ -1,11 +1,11 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import packet from 'dns-packet';
-import { Dns } from '../../cli/doctor/dns.ts';
-import { examine } from '../../cli/doctor/examine.ts';
-import { checkIdentity, checkMailFrom, checkSigning } from '../../cli/doctor/identity.ts';
-import { checkPipeline } from '../../cli/doctor/pipeline.ts';
-import { checkRecords } from '../../cli/doctor/records.ts';
+import { Dns } from '../../cli/commands/doctor/dns.ts';
+import { examine } from '../../cli/commands/doctor/examine.ts';
+import { checkIdentity, checkMailFrom, checkSigning } from '../../cli/commands/doctor/identity.ts';
+import { checkPipeline } from '../../cli/commands/doctor/pipeline.ts';
+import { checkRecords } from '../../cli/commands/doctor/records.ts';
 import { AwsError } from '../../sandbox/aws/protocol.ts';
 import { stackOf, start } from '../journeys/room.ts';
 import { postroom } from './run-postroom.ts';

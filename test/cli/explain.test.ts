@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { explainCommand } from '../../cli/explain/command.ts';
+import { explainCommand } from '../../cli/commands/explain/command.ts';
 import { bounce, emailType, PLAIN, scratch, stackOf, start, tagged, user } from '../journeys/room.ts';
 import { runCommand } from './in-process.ts';
 

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Progress } from '../../cli/import/progress.ts';
-import { columnsFor, toEntry } from '../../cli/import/records.ts';
+import { Progress } from '../../cli/commands/import/progress.ts';
+import { columnsFor, toEntry } from '../../cli/commands/import/records.ts';
 import { readDate } from '../../cli/rows/dates.ts';
 import { readRows } from '../../cli/rows/read.ts';
 

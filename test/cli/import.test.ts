@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { OUTPUTS } from '../../lambdas/contract/outputs.ts';
+import { OUTPUTS } from '../../core/stack/outputs.ts';
 import { scratch, stackOf, start } from '../journeys/room.ts';
 
 const CLI = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');

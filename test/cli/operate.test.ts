@@ -1,8 +1,8 @@
-import { approvalsCommand } from '../../cli/operate/approvals.ts';
-import { campaignsCommand } from '../../cli/operate/campaigns.ts';
-import { deadLettersCommand } from '../../cli/operate/dead-letters.ts';
-import { retryCommand } from '../../cli/operate/retry.ts';
-import { suppressionsCommand } from '../../cli/operate/suppressions.ts';
+import { approvalsCommand } from '../../cli/commands/operate/approvals.ts';
+import { campaignsCommand } from '../../cli/commands/operate/campaigns.ts';
+import { deadLettersCommand } from '../../cli/commands/operate/dead-letters.ts';
+import { retryCommand } from '../../cli/commands/operate/retry.ts';
+import { suppressionsCommand } from '../../cli/commands/operate/suppressions.ts';
 import { emailType, FOR_GOOD, LOST_BEFORE, PLAIN, scratch, stackOf, start, user } from '../journeys/room.ts';
 import { runCommand } from './in-process.ts';
 

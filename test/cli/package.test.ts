@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startSandbox } from '../../client/testing/index.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
-import { startSandbox } from '../../testing/index.ts';
 import { emailType } from '../journeys/room.ts';
 import { project } from '../project.ts';
 

@@ -1,4 +1,4 @@
-import { OWN_SOURCE } from '../../lambdas/contract/event.ts';
+import { OWN_SOURCE } from '../../core/events/event.ts';
 import { stackOf } from '../journeys/room.ts';
 import { contract, refusal } from './contract.ts';
 import { drain } from './messages.ts';

@@ -1,4 +1,4 @@
-import { INDEXES } from '../../lambdas/contract/table.ts';
+import { INDEXES } from '../../core/stack/indexes.ts';
 
 const keySchema = ([hash, range]) => [
   { AttributeName: hash, KeyType: 'HASH' },

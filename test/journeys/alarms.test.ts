@@ -1,7 +1,7 @@
 // The sandbox raises an alarm only from a series with the namespace, name and dimensions that the template gives it.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { OUTBOX_ATTRIBUTE } from '../../lambdas/contract/outbox.ts';
+import { OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { emailType, PLAIN, stackOf, start, user } from './room.ts';
 

@@ -1,7 +1,7 @@
 // Third-party SES events and Amazon-signed SNS envelopes, with model-labelled results. They are kept beside the project.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSesEvent } from '../../lambdas/feeds/ses.ts';
+import { readSesEvent } from '../../channels/email/ses/receipts.ts';
 import { PLAIN, stackOf, start } from './room.ts';
 
 const CORPUS = join(import.meta.dirname, '..', '..', '..', 'shared', 'corpus');

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { signatureOf } from '../../lambdas/feeds/standard-webhooks.ts';
+import { signatureOf } from '../../base/standard-webhooks.ts';
 import { FEED_TOPIC } from '../../sandbox/synthesize.ts';
 import { bounce, NOW, stackOf, start, user } from './room.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { COUNTS } from '../../lambdas/contract/metrics.ts';
+import { COUNTS } from '../../core/stack/metrics.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { emailType, NOW, PLAIN, stackOf, start, user } from './room.ts';
 

@@ -1,5 +1,5 @@
 // An outage loses nothing that has time left, and doubles nothing.
-import { MAILERS } from '../../lambdas/contract/providers.ts';
+import { MAILERS } from '../../channels/providers.ts';
 import { newSubscriber } from '../push-subscriber.ts';
 import { emailType, FOR_GOOD, isMail, LOST_AFTER, LOST_BEFORE, PLAIN, stackOf, start, user } from './room.ts';
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
-import { parseDuration } from '../../lambdas/contract/time.ts';
+import { parseDuration } from '../../base/time.ts';
 import { Catalog } from '../../lib/catalog.ts';
 import { isProbe } from '../../sandbox/mailbox.ts';
 import { startSandbox } from '../../sandbox/sandbox.ts';

@@ -3,7 +3,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { EmailIdentity } from 'aws-cdk-lib/aws-ses';
-import { API_ROUTES } from '../../lambdas/contract/routes.ts';
+import { API_ROUTES } from '../../core/api/routes.ts';
 import { Catalog, Postroom } from '../../lib/index.ts';
 import { Iam } from '../../sandbox/aws/iam.ts';
 import { ACCOUNT, REGION, Resources } from '../../sandbox/template.ts';

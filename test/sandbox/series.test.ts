@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../lambdas/contract/time.ts';
+import { DAY, HOUR, MINUTE } from '../../base/time.ts';
 import { Series } from '../../sandbox/aws/series.ts';
 
 test('a series gives each statistic of a period, and nothing for one with no data', () => {

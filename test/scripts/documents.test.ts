@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import Ajv from 'ajv';
 import * as v from 'valibot';
 import { parse } from 'yaml';
-import { CatalogSchema } from '../../lambdas/catalog/schema.ts';
+import { CatalogSchema } from '../../core/catalog/schema.ts';
 import { catalogJsonSchema, DOCUMENTS } from '../../scripts/documents.ts';
 import { jsonSchemaOf } from '../../scripts/json-schema.ts';
 

@@ -2,9 +2,9 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { Api } from '../../client/api.ts';
-import { API_ROUTES, GATEWAY_ROUTES, INBOX_ROUTES, PORTAL_ROUTES } from '../../lambdas/contract/routes.ts';
+import { OPERATIONS } from '../../core/api/operations.ts';
+import { API_ROUTES, GATEWAY_ROUTES, INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
 import { openApiDocument } from '../../scripts/documents.ts';
-import { OPERATIONS } from '../../scripts/operations.ts';
 import { emailType, linkIn, PLAIN, stackOf, start, user } from '../journeys/room.ts';
 
 const text = JSON.stringify(openApiDocument());

@@ -1,5 +1,5 @@
 // A hundred campaigns through the whole pipeline would take hours, so this drives the product's pausing rule alone.
-import { NO_REACTIONS, type Reactions, reasonToPause } from '../../lambdas/policy/campaign.ts';
+import { NO_REACTIONS, type Reactions, reasonToPause } from '../../core/policy/campaign.ts';
 import type { Random } from '../../sandbox/random.ts';
 
 export const WEEK = 100_000;

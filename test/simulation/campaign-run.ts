@@ -1,5 +1,5 @@
 import { marshall } from '@aws-sdk/util-dynamodb';
-import { NO_REACTIONS } from '../../lambdas/policy/campaign.ts';
+import { NO_REACTIONS } from '../../core/policy/campaign.ts';
 import { Random } from '../../sandbox/random.ts';
 import { Backend } from './backend.ts';
 import { MEAN_REACTION_SECONDS, pausedAfter, WEEK } from './campaign-model.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../../lambdas/contract/time.ts';
+import { parseDuration } from '../../base/time.ts';
 import { runCampaign } from './campaign-run.ts';
 import { runChannels } from './channels-run.ts';
 import { type FaultsOptions, runFaults } from './faults-run.ts';

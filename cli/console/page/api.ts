@@ -1,4 +1,4 @@
-import type { Page } from '../../../lambdas/contract/replies.ts';
+import type { Page } from '../../../core/api/replies.ts';
 import { type Query, withQuery } from './route.ts';
 
 export class Refusal extends Error {

@@ -1,7 +1,8 @@
 // What several screens show of a notification, and do to it.
-import { OPEN_STATUSES } from '../../../lambdas/contract/notification.ts';
-import type { Campaign, Evidence, Preview } from '../../../lambdas/contract/replies.ts';
-import { retried, whyNotRetry } from '../../operate/retrying.ts';
+
+import type { Campaign, Evidence, Preview } from '../../../core/api/replies.ts';
+import { OPEN_STATUSES } from '../../../core/notification/model.ts';
+import { retried, whyNotRetry } from '../../commands/operate/retrying.ts';
 import { action } from './action.ts';
 import { call, get, pathOf, type Refusal, unlessMissing } from './api.ts';
 import type { Child } from './dom.ts';

@@ -1,5 +1,5 @@
 // One message, of any channel, as its reader would get it.
-import type { Preview } from '../../../lambdas/contract/replies.ts';
+import type { Preview } from '../../../core/api/replies.ts';
 import { type Child, h, put } from './dom.ts';
 import { facts, note } from './parts.ts';
 import { titled } from './words.ts';

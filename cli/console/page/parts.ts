@@ -1,5 +1,5 @@
 // The pieces that screens are made of.
-import type { Page } from '../../../lambdas/contract/replies.ts';
+import type { Page } from '../../../core/api/replies.ts';
 import { type Child, h } from './dom.ts';
 import { go, here, linkTo, type Query } from './route.ts';
 import { moment, spaced } from './words.ts';

@@ -1,6 +1,6 @@
-import type { ProviderSettings } from '../../contract/providers.ts';
+import type { Provider } from '../../../channels/adapter.ts';
+import type { ProviderSettings } from '../../../channels/providers.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import type { Provider } from './provider.ts';
 import { ses } from './ses.ts';
 
 /** All but SES are loaded on first use, so that a cold start pays only for what it sends. */

@@ -1,18 +1,18 @@
-import type { ProviderSettings } from '../../contract/providers.ts';
+import type { Provider } from '../../../channels/adapter.ts';
+import { mailgun } from '../../../channels/email/mailgun/send.ts';
+import { postmark } from '../../../channels/email/postmark/send.ts';
+import { resend } from '../../../channels/email/resend/send.ts';
+import { sendgrid } from '../../../channels/email/sendgrid/send.ts';
+import { inbox } from '../../../channels/inbox/inbox/send.ts';
+import { solapi } from '../../../channels/kakao/solapi/send.ts';
+import type { ProviderSettings } from '../../../channels/providers.ts';
+import { fcm } from '../../../channels/push/fcm/send.ts';
+import { webpush } from '../../../channels/push/webpush/send.ts';
+import { sms } from '../../../channels/sms/sms/send.ts';
+import { webhook } from '../../../channels/webhook/webhook/send.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { poster } from '../../runtime/post.ts';
 import { secretValue } from '../../runtime/secret.ts';
-import { fcm } from './fcm.ts';
-import { inbox } from './inbox.ts';
-import { mailgun } from './mailgun.ts';
-import { postmark } from './postmark.ts';
-import type { Provider } from './provider.ts';
-import { resend } from './resend.ts';
-import { sendgrid } from './sendgrid.ts';
-import { sms } from './sms.ts';
-import { solapi } from './solapi.ts';
-import { webhook } from './webhook.ts';
-import { webpush } from './webpush.ts';
 
 const tools = { post: poster(), secret: secretValue };
 

@@ -1,5 +1,5 @@
-import { sendThroughSes } from '../../runtime/ses.ts';
-import type { Provider } from './provider.ts';
+import type { Provider } from '../../../channels/adapter.ts';
+import { sendThroughSes } from '../../../channels/email/ses/send.ts';
 
 export const ses = (configurationSet: string): Provider => ({
   async prepare({ parts: { subject = '', text = '', html }, from, replyTo, to, unsubscribeUrl, attachments }) {

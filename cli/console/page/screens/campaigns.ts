@@ -1,4 +1,4 @@
-import type { Campaign } from '../../../../lambdas/contract/replies.ts';
+import type { Campaign } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h, svg } from '../dom.ts';

@@ -1,5 +1,5 @@
-import type { Evidence, Page } from '../../../../lambdas/contract/replies.ts';
-import { parseDuration } from '../../../../lambdas/contract/time.ts';
+import { parseDuration } from '../../../../base/time.ts';
+import type { Evidence, Page } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, type SandboxState } from '../api.ts';
 import { h } from '../dom.ts';

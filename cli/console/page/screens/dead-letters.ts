@@ -1,4 +1,4 @@
-import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../../../lambdas/contract/replies.ts';
+import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pathOf } from '../api.ts';
 import { type Child, h } from '../dom.ts';

@@ -1,4 +1,4 @@
-import type { Page } from '../../../../lambdas/contract/replies.ts';
+import type { Page } from '../../../../core/api/replies.ts';
 import type { Numbered } from '../../../../sandbox/mailbox.ts';
 import { get } from '../api.ts';
 import { h } from '../dom.ts';

@@ -1,5 +1,5 @@
-import type { Evidence } from '../../../../lambdas/contract/replies.ts';
-import { storyOf } from '../../../explain/story.ts';
+import type { Evidence } from '../../../../core/api/replies.ts';
+import { storyOf } from '../../../../core/explain/story.ts';
 import { get, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { actionsOn, previewOf, recipientOf } from '../evidence.ts';

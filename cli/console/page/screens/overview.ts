@@ -1,4 +1,4 @@
-import type { Campaign, DeadLetterQueue, Evidence, Health, Page, Stats } from '../../../../lambdas/contract/replies.ts';
+import type { Campaign, DeadLetterQueue, Evidence, Health, Page, Stats } from '../../../../core/api/replies.ts';
 import { get, type SandboxState } from '../api.ts';
 import { delayLine, stackedBars } from '../chart.ts';
 import { type Child, h } from '../dom.ts';

@@ -1,7 +1,7 @@
-import { STATUSES } from '../../../../lambdas/contract/notification.ts';
-import type { Evidence, Page } from '../../../../lambdas/contract/replies.ts';
-import { aroundProblems, duplicateNote } from '../../../explain/event.ts';
-import { find } from '../../../explain/find.ts';
+import type { Evidence, Page } from '../../../../core/api/replies.ts';
+import { STATUSES } from '../../../../core/notification/model.ts';
+import { aroundProblems, duplicateNote } from '../../../commands/explain/event.ts';
+import { find } from '../../../commands/explain/find.ts';
 import { get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { recipientOf } from '../evidence.ts';

@@ -1,4 +1,4 @@
-import type { Suppression } from '../../../../lambdas/contract/replies.ts';
+import type { Suppression } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import type { Child } from '../dom.ts';

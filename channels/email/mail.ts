@@ -1,0 +1,40 @@
+// What the email providers that are called over HTTP have in common.
+
+import type { SendOutcome } from '../../core/notification/model.ts';
+import type { Attachment, Outgoing } from '../adapter.ts';
+import { encodedWords, oneClickHeaders } from './headers.ts';
+
+interface Mail {
+  subject: string;
+  text: string;
+  html?: string;
+  headers: Record<string, string>;
+  files: Attachment[];
+}
+
+/** It cannot be seen, and does not break a line. */
+const WORD_JOINER = '\u2060';
+
+/** `placeholder` matches the start of what the provider would replace. None documents an escape, so each is broken apart. */
+export function mailOf({ parts, unsubscribeUrl, attachments }: Outgoing, placeholder?: RegExp): Mail {
+  const literal = (text = ''): string => (placeholder ? text.replace(placeholder, `$&${WORD_JOINER}`) : text);
+  const subject = literal(parts.subject).replace(/\p{Cc}+/gu, ' ');
+  return {
+    // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
+    subject: subject.includes('=?') ? encodedWords(subject) : subject,
+    text: literal(parts.text),
+    html: literal(parts.html) || undefined,
+    headers: unsubscribeUrl ? oneClickHeaders(unsubscribeUrl) : {},
+    files: attachments.map(({ filename, contentType, bytes }) => ({
+      // Both end up in MIME headers. SendGrid refuses a semicolon in either.
+      filename: filename.replace(/[\p{Cc}";\\]|=(?=\?)/gu, '_'),
+      contentType: /^[\w.+-]+\/[\w.+-]+/.exec(contentType)?.[0] ?? 'application/octet-stream',
+      bytes,
+    })),
+  };
+}
+
+export const acceptedAs = (id: unknown): SendOutcome =>
+  typeof id === 'string' && id !== '' ? { kind: 'accepted', providerMessageId: id } : { kind: 'unknown', code: 'NoMessageId' };
+
+export const paused = (code: string): SendOutcome => ({ kind: 'retry', code, obstacle: 'provider_paused' });

@@ -1,0 +1,69 @@
+import { hash } from '../../../base/hash.ts';
+import { invalid, isObject } from '../../../base/problem.ts';
+import { sameText } from '../../../base/same-text.ts';
+import type { ReceiptKind } from '../../receipt.ts';
+import { addressesIn, tagsIn, textOf, timeOf } from '../../receipt-fields.ts';
+import type { Posted, SignedFeed } from '../../signed-feed.ts';
+
+const RECORDS = new Map<unknown, ReceiptKind>([
+  ['Delivery', 'delivered'],
+  ['SpamComplaint', 'complaint'],
+  ['Open', 'opened'],
+  ['Click', 'clicked'],
+]);
+
+/** Postmark also calls an auto-reply or a request to unsubscribe a bounce. Those are left out. */
+const BOUNCES = new Map<unknown, ReceiptKind>([
+  ['HardBounce', 'hard_bounce'],
+  ['BadEmailAddress', 'hard_bounce'],
+  ['SpamComplaint', 'complaint'],
+  ['Transient', 'delayed'],
+  ['SoftBounce', 'soft_bounce'],
+  ['DnsError', 'soft_bounce'],
+  ['Blocked', 'soft_bounce'],
+  ['SpamNotification', 'soft_bounce'],
+  ['DMARCPolicy', 'soft_bounce'],
+  ['SMTPApiError', 'rejected'],
+]);
+
+function kindOf(record: Record<string, unknown>): ReceiptKind | undefined {
+  if (record.RecordType === 'Bounce') return BOUNCES.get(record.Type);
+  if (record.RecordType === 'SubscriptionChange' && record.SuppressSending === true) return BOUNCES.get(record.SuppressionReason);
+  return RECORDS.get(record.RecordType);
+}
+
+function passwordIn({ headers }: Posted): string | undefined {
+  const [, credentials = ''] = /^Basic +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
+  return /^[^:]*:(.+)$/s.exec(Buffer.from(credentials, 'base64').toString())?.[1];
+}
+
+// Postmark signs nothing. The password is all there is.
+export const postmarkFeed: SignedFeed = {
+  fault: (posted) => (passwordIn(posted) ? undefined : 'The authorization header must hold Basic credentials with a password'),
+  verify(secret, posted) {
+    const password = passwordIn(posted);
+    // Hashed, because a password's length is a secret too.
+    return password !== undefined && sameText(hash(password), hash(secret.trim()));
+  },
+  read(record, { now }) {
+    if (!isObject(record) || typeof record.RecordType !== 'string') return { problem: invalid('RecordType', 'is required') };
+    const kind = kindOf(record) ?? 'other';
+    const at = timeOf(record.DeliveredAt ?? record.BouncedAt ?? record.ChangedAt ?? record.ReceivedAt);
+    const providerMessageId = textOf(record.MessageID);
+    return {
+      value: [
+        {
+          kind,
+          recipients: addressesIn([record.Email ?? record.Recipient]),
+          at: at ?? now,
+          providerMessageId,
+          // A bounce and the subscription change that follows it are one report, and only the bounce has an id.
+          reportId: hash(kind, providerMessageId ?? at),
+          // A spam notification is about a mail that did arrive.
+          failed: (kind === 'soft_bounce' && record.Type !== 'SpamNotification') || undefined,
+          ...tagsIn(record.Metadata),
+        },
+      ],
+    };
+  },
+};

@@ -1,0 +1,79 @@
+import { MINUTE, SECOND } from '../../../base/time.ts';
+import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { Reply } from '../../../lambdas/runtime/post.ts';
+import type { Outgoing, Provider, Tools } from '../../adapter.ts';
+import { fieldsIn, outcomeOf, retryAfter } from '../../http.ts';
+import type { SettingsOf } from '../../providers.ts';
+import { fieldsOf } from '../../receipt-fields.ts';
+import { secretFields } from '../../secret-fields.ts';
+import { handlingOf } from '../handling.ts';
+import { googleToken } from './google-token.ts';
+
+function messageOf(token: string, { notification, parts: { title, body, url } }: Outgoing): object {
+  const { ttl, topic, urgency } = handlingOf(notification);
+  return {
+    token,
+    notification: { title, body },
+    data: { url, notification_id: notification.id },
+    android: { collapse_key: topic, ttl: `${ttl}s`, priority: urgency.toUpperCase(), notification: { tag: topic } },
+    apns: {
+      headers: {
+        'apns-collapse-id': topic,
+        'apns-expiration': `${Math.floor(Date.now() / SECOND) + ttl}`,
+        'apns-priority': urgency === 'high' ? '10' : '5',
+      },
+    },
+    webpush: {
+      headers: { Topic: topic, TTL: `${ttl}`, Urgency: urgency },
+      // FCM refuses the whole message for any other link, such as an app's own scheme.
+      fcm_options: url?.startsWith('https://') ? { link: url } : undefined,
+    },
+  };
+}
+
+function read(reply: Reply): SendOutcome | undefined {
+  const { name, error } = fieldsIn(reply);
+  if (reply.status === 200 && typeof name === 'string') return { kind: 'accepted', providerMessageId: name };
+  const { details, message } = fieldsOf(error);
+  const entries = [details].flat().map(fieldsOf);
+  const code = entries.find(({ errorCode }) => errorCode)?.errorCode;
+  switch (code) {
+    case 'UNREGISTERED':
+      return { kind: 'rejected', code, blocks: 'hard_bounce' };
+    case 'INVALID_ARGUMENT': {
+      // Google's own example of a bad token names no field, and says so only in its text.
+      const aboutToken =
+        entries.flatMap((entry) => entry.fieldViolations).some((violation) => fieldsOf(violation).field === 'message.token') ||
+        /not a valid FCM registration token/i.test(String(message));
+      return { kind: 'rejected', code, blocks: aboutToken ? 'hard_bounce' : undefined };
+    }
+    // The token is another project's. If the fault is our secret, blocking would lose every device.
+    case 'SENDER_ID_MISMATCH':
+      return { kind: 'rejected', code };
+    case 'THIRD_PARTY_AUTH_ERROR':
+      return { kind: 'retry', code, obstacle: 'provider_paused' };
+    case 'QUOTA_EXCEEDED':
+      return { kind: 'retry', code, obstacle: 'throttled', after: retryAfter(reply) ?? MINUTE };
+    default:
+      return undefined;
+  }
+}
+
+export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
+  const token = googleToken(tools.post);
+  return {
+    async prepare(outgoing) {
+      const { device } = outgoing;
+      if (device?.kind !== 'fcm') return async () => ({ kind: 'rejected', code: 'NoToken' });
+      const account = secretFields(await tools.secret(settings.secret), 'project_id', 'client_email', 'private_key');
+      const url = `https://fcm.googleapis.com/v1/projects/${encodeURIComponent(account.project_id)}/messages:send`;
+      const headers = { authorization: `Bearer ${await token.get(account)}`, 'content-type': 'application/json' };
+      const body = JSON.stringify({ message: messageOf(device.token, outgoing) });
+      return async () => {
+        const outcome = outcomeOf(await tools.post(url, headers, body), read);
+        if (outcome.kind === 'retry' && outcome.code === 'Http401') token.forget();
+        return outcome;
+      };
+    },
+  };
+}

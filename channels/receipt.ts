@@ -1,0 +1,62 @@
+import { CLASSES, type Class } from '../core/notification/classes.ts';
+
+export type ReceiptKind =
+  | 'sent'
+  | 'delayed'
+  | 'delivered'
+  | 'soft_bounce'
+  | 'hard_bounce'
+  | 'complaint'
+  | 'opted_out'
+  | 'rejected'
+  | 'opened'
+  | 'clicked'
+  | 'other';
+
+/** What a provider reported about one message, in the same shape whatever the feed. */
+export interface Receipt {
+  kind: ReceiptKind;
+  /** Bare addresses, each spelt as the provider spelt it, or phone numbers in E.164. */
+  recipients: string[];
+  at: number;
+  providerMessageId?: string;
+  /** The provider's id for the report itself, where it has one. */
+  reportId?: string;
+  /** The provider sent nothing, because the address was already on its own suppression list. */
+  listed?: true;
+  /** For a soft bounce: it says that the message did not arrive. An auto-reply is reported as one too, and does not. */
+  failed?: true;
+  deployment?: string;
+  attempt?: string;
+  /** For a signature that does not cover the report. The first report under an `id` is the only one, until the signature is stale. */
+  nonce?: { id: string; digest: string; until: number };
+}
+
+/** What the gateway puts on the receipts queue. The stack's own SES events arrive there as SES wrote them. */
+export interface ReceiptMessage {
+  v: 1;
+  receipt: Receipt;
+}
+
+export const DEPLOYMENT_TAG = 'postroom_deployment';
+export const ATTEMPT_TAG = 'postroom_attempt';
+
+/** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
+export const attemptTag = (notificationId: string, attemptId: string): string => `${notificationId}-${attemptId}`;
+
+/** A probe, or a sampled mail: a call whose receipt shows that its lane's receipts from that provider are arriving. */
+export interface WatchedCall {
+  lane: Class;
+  provider: string;
+  sentAt: number;
+}
+
+/** Stands in a probe's attempt tag. */
+export const probeTag = ({ lane, provider, sentAt }: WatchedCall): string =>
+  `probe-${lane}-${sentAt}${provider === 'ses' ? '' : `-${provider}`}`;
+
+export function readProbeTag(tag: string): WatchedCall | undefined {
+  const [, name, sentAt, provider = 'ses'] = /^probe-(\w+)-(\d+)(?:-(\w+))?$/.exec(tag) ?? [];
+  const lane = CLASSES.find((klass) => klass === name);
+  return lane && { lane, provider, sentAt: Number(sentAt) };
+}

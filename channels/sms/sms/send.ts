@@ -1,0 +1,58 @@
+import { PinpointSMSVoiceV2Client, SendTextMessageCommand } from '@aws-sdk/client-pinpoint-sms-voice-v2';
+import { HOUR, SECOND } from '../../../base/time.ts';
+import { isBulk } from '../../../core/notification/classes.ts';
+import type { SendOutcome } from '../../../core/notification/model.ts';
+import { namedTags, type Provider } from '../../adapter.ts';
+import { callOptions, type SdkError, unanswered } from '../../aws.ts';
+import type { SettingsOf } from '../../providers.ts';
+
+const [SHORTEST_LIFE, LONGEST_LIFE] = [5 * SECOND, 72 * HOUR];
+
+/** The reasons of a ValidationException that are about the sender's set-up, and not the message. */
+const SET_UP =
+  /COUNTRY|^SENDER_ID_|^(CHANNEL_NOT_ENABLED|INTERNATIONAL_SENDING_NOT_SUPPORTED|INVALID_ARN|RESOURCE_NOT_ACCESSIBLE)$/;
+
+type SmsError = SdkError & { Reason?: string; Fields?: { Name?: string }[] };
+
+function refusalOf({ name, Reason, Fields = [], $metadata }: SmsError): SendOutcome {
+  const status = $metadata?.httpStatusCode;
+  const code = Reason ?? name;
+  if (status === 429 || name === 'ThrottlingException') return { kind: 'retry', code, obstacle: 'throttled' };
+  if (code === 'DESTINATION_PHONE_NUMBER_OPTED_OUT') return { kind: 'rejected', code, blocks: 'opted_out' };
+  if (code === 'DESTINATION_PHONE_NUMBER_BLOCKED_BY_PROTECT_NUMBER_OVERRIDE') return { kind: 'rejected', code };
+  const setUp = SET_UP.test(code) || Fields.some(({ Name = '' }) => /originationIdentity|configurationSet/i.test(Name));
+  // What is left is the account's: access, spending limits, the SMS sandbox, or a missing resource.
+  return name === 'ValidationException' && !setUp
+    ? { kind: 'rejected', code }
+    : { kind: 'retry', code, obstacle: 'provider_paused' };
+}
+
+export function sms(settings: SettingsOf<'sms'>): Provider {
+  // SendTextMessage has no idempotency token, so an SDK retry after a timeout could send twice.
+  const client = new PinpointSMSVoiceV2Client({ maxAttempts: 1 });
+  const options = callOptions(client);
+  return {
+    prepare:
+      async ({ notification, to, parts, isProbe }) =>
+      async (tags) => {
+        const life = Math.min(Math.max(notification.expiresAt - Date.now(), SHORTEST_LIFE), LONGEST_LIFE);
+        const command = new SendTextMessageCommand({
+          DestinationPhoneNumber: to,
+          OriginationIdentity: settings.originationIdentity,
+          MessageBody: parts.text,
+          MessageType: isBulk(notification.class) ? 'PROMOTIONAL' : 'TRANSACTIONAL',
+          ConfigurationSetName: settings.configurationSet,
+          TimeToLive: Math.floor(life / SECOND),
+          Context: namedTags(tags),
+          DryRun: isProbe,
+        });
+        try {
+          const { MessageId } = await client.send(command, options());
+          if (isProbe) return { kind: 'accepted', providerMessageId: tags.attempt };
+          return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };
+        } catch (error) {
+          return unanswered(error as SmsError) ?? refusalOf(error as SmsError);
+        }
+      },
+  };
+}

@@ -1,0 +1,108 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { MailerName } from '../../../channels/providers.ts';
+import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
+import { Catalog } from '../../../lib/index.ts';
+import { PACKAGE_ROOT } from '../../../lib/package-root.ts';
+import { type Sandbox, startSandbox } from '../../../sandbox/sandbox.ts';
+import { synthesize } from '../../../sandbox/synthesize.ts';
+import { consoleInSandbox } from '../../console/in-sandbox.ts';
+import { catalogFile } from '../../terminal/catalog-file.ts';
+import { playTour, tourStart } from './tour.ts';
+
+export interface DevOptions {
+  catalog?: string;
+  bus?: string;
+  email?: MailerName[];
+  webhook?: string;
+  attachments?: string;
+  port?: number;
+  now?: number;
+  data?: string;
+  secret?: Record<string, string[]>;
+  sesRate: number;
+  tour?: boolean;
+  once?: boolean;
+}
+
+const EXAMPLE = join(PACKAGE_ROOT, 'example', 'catalog.yaml');
+const DEFAULT_PORT = 4599;
+
+export async function dev(options: DevOptions): Promise<void> {
+  if (options.tour && (options.catalog || options.data))
+    throw new Error(
+      'The tour plays the example shop from a clean start. For --catalog or --data, run "postroom dev" without it.',
+    );
+  if (options.once && !options.tour) throw new Error('--once goes with --tour.');
+  const file = options.tour ? EXAMPLE : catalogFile(options.catalog, EXAMPLE);
+  const catalog = Catalog.fromFile(file);
+  const name = file === EXAMPLE ? 'the example shop' : file;
+  const directory = mkdtempSync(join(tmpdir(), 'postroom-stack-'));
+  process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
+  for (const signal of ['SIGINT', 'SIGTERM', 'disconnect']) process.once(signal, () => process.exit());
+
+  const { bus, email: mailers, webhook, attachments } = options;
+  const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
+  const sandbox = await startSandbox(
+    synthesize(catalog, directory, { bus, mailers, webhook, hasAttachments: attachments !== undefined }),
+    {
+      attachments,
+      catalogFile: file,
+      pages: consoleInSandbox(name),
+      port,
+      now: options.now ?? (options.tour ? tourStart(Date.now()) : Date.now()),
+      running: options.now === undefined,
+      dataDirectory: options.data,
+      secrets: options.secret,
+      ses: { rate: options.sesRate },
+      onComplaint: (what) => console.error(`This would be broken on AWS: ${what}`),
+    },
+  ).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'EADDRINUSE' ? new Error(`Port ${port} is in use. Choose another with --port.`) : error;
+  });
+
+  if (options.tour) await playTour(sandbox.url);
+  if (options.once) return sandbox.stop();
+  const { clock } = sandbox.cloud.world;
+  if (options.now === undefined) await clock.advance(Math.max(0, Date.now() - clock.now));
+  console.log(welcome(sandbox, catalog, name));
+  announceMail(sandbox);
+  // `postroom/testing` waits for this.
+  process.send?.(sandbox.url);
+}
+
+function welcome({ url, cloud }: Sandbox, { compiled, examples }: Catalog, name: string): string {
+  // One that needs no opt-in and no wait, if there is one.
+  const type = compiled.types.find(({ topic, delay }) => !topic && !delay) ?? compiled.types[0];
+  const detail = { event_id: 'my-first', to: { user_id: 'you', email: 'you@example.com' }, data: examples[type?.name ?? ''] };
+  const entry = {
+    EventBusName: cloud.world.resources.outputs.BusName,
+    Source: CLIENT_SOURCE,
+    DetailType: type?.event,
+    Detail: JSON.stringify(detail),
+  };
+  const quoted = JSON.stringify({ Entries: [entry] }).replaceAll("'", "'\\''");
+  return `The sandbox is serving ${name} at ${url}. No mail leaves this machine. Ctrl-C stops it.
+
+Open ${url}/ in a browser for the console: the mailbox, template previews and each notification's story.
+
+Send an event of your own:
+  curl ${url} -H 'X-Amz-Target: AWSEvents.PutEvents' \\
+    -d '${quoted}'
+
+Then read the mail, and the evidence:
+  curl ${url}/_sandbox/sent
+  curl ${url}/v1/events/my-first
+
+To point a backend here:
+  export POSTROOM_BUS=${entry.EventBusName} AWS_ENDPOINT_URL_EVENTBRIDGE=${url}
+  export AWS_REGION=us-east-1 AWS_ACCESS_KEY_ID=sandbox AWS_SECRET_ACCESS_KEY=sandbox
+`;
+}
+
+function announceMail({ cloud }: Sandbox): void {
+  cloud.ses.onAccepted = ({ to, subject }): void => console.log(`SES accepted a mail to ${to}: ${JSON.stringify(subject)}`);
+  cloud.providers.onAccepted = ({ provider, channel, to }): void =>
+    console.log(`${provider} accepted a message by ${channel} to ${JSON.stringify(to)}`);
+}

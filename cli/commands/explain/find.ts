@@ -1,0 +1,69 @@
+import type { Api, EventReport, Evidence, NotificationFilter, Suppression } from '../../../client/api.ts';
+
+/** What one piece of text turned out to name. Ids are the app's own, so it may be several things at once. */
+export interface Found {
+  matched: ('notification' | 'event' | 'user' | 'address')[];
+  /** Why an event, or some of its recipients, were refused. */
+  problems: EventReport['problems'];
+  event_status: EventReport['status'] | null;
+  /** The earlier events that had already made this event's notifications, and whether they had made them all. */
+  duplicate_of: string[];
+  all_duplicate: boolean;
+  suppression?: Suppression;
+  /** Newest first. */
+  notifications: Evidence[];
+  /** There are more than the limit. */
+  more: boolean;
+}
+
+type Finder = Pick<Api, 'getNotification' | 'getEvent' | 'getSuppression' | 'listNotifications'>;
+
+/** An address that many users share, such as a team's, is not followed to them all. */
+const MOST_USERS = 5;
+
+/** Text that the API refuses as one kind of id is simply not of that kind. */
+const unlessRefused = <T>(lookup: Promise<T>): Promise<T | undefined> =>
+  lookup.catch((error) => {
+    if (error.status !== 422) throw error;
+    return undefined;
+  });
+
+export async function find(api: Finder, text: string, limit: number): Promise<Found> {
+  const query = text.trim();
+  const newest = async (filter: NotificationFilter): Promise<Evidence[]> => {
+    const found: Evidence[] = [];
+    for await (const one of api.listNotifications({ ...filter, pageSize: Math.min(100, limit + 1) }))
+      if (found.push(one) > limit) break;
+    return found;
+  };
+  // An attempt's id, which is in a mail's tags, begins with its notification's.
+  const id = /^ntf_[0-9a-f]+/i.exec(query)?.[0].toLowerCase();
+  const address = /@|^\+/.test(query) ? query.replace(/^mailto:/i, '') : undefined;
+  const [notification, event, ofUser = [], atAddress = [], suppression] = await Promise.all([
+    id ? api.getNotification(id) : undefined,
+    unlessRefused(api.getEvent(query)),
+    unlessRefused(newest({ user_id: query })),
+    address ? unlessRefused(newest({ address })) : undefined,
+    address ? unlessRefused(api.getSuppression(address)) : undefined,
+  ]);
+  // Push has no address, and mail to a user id has none until it is due.
+  const users = [...new Set(atAddress.flatMap(({ user_id }) => user_id ?? []))].slice(0, MOST_USERS);
+  const ofItsUsers = await Promise.all(users.map((user_id) => newest({ user_id })));
+
+  const all = [notification ?? [], event?.notifications ?? [], ofUser, atAddress, ...ofItsUsers].flat();
+  const notifications = [...new Map(all.map((one) => [one.notification_id, one])).values()];
+  notifications.sort((a, b) => b.created_at.localeCompare(a.created_at));
+  const made = event?.notifications ?? [];
+  const earlier = made.flatMap(({ source_event_id: id }) => (id === null || id === event?.event_id ? [] : id));
+  const kinds = { notification, event, user: ofUser[0], address: atAddress[0] ?? suppression };
+  return {
+    matched: (Object.keys(kinds) as Found['matched']).filter((kind) => kinds[kind]),
+    problems: event?.problems ?? [],
+    event_status: event?.status ?? null,
+    duplicate_of: [...new Set(earlier)],
+    all_duplicate: earlier.length > 0 && earlier.length === made.length,
+    suppression,
+    notifications: notifications.slice(0, limit),
+    more: notifications.length > limit,
+  };
+}

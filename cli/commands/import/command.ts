@@ -1,0 +1,23 @@
+import { Argument, Command, Option } from 'commander';
+import { IMPORT_KINDS, type ImportKind } from '../../../core/api/imports.ts';
+import { DATE_ORDERS } from '../../rows/dates.ts';
+import { withTarget } from '../../terminal/target.ts';
+import type { ImportOptions } from './run.ts';
+
+export const importCommand = (): Command =>
+  withTarget(new Command('import'))
+    .description('bring in profiles, opt-outs or suppressions from another system')
+    .addArgument(new Argument('<kind>', 'what the rows are').choices(IMPORT_KINDS))
+    .argument('[file]', 'CSV with a header, or JSON Lines')
+    .option('--from-ses', "read suppressions from the SES account's own list, in place of a file")
+    .option('--dry-run', 'check every row and write nothing')
+    .addOption(new Option('--date-order <order>', 'how to read a date such as 03/04/2026').choices(DATE_ORDERS))
+    .option('--ignore <column>', 'pass over a column; can be repeated', (name, names: string[] = []) => [...names, name])
+    .option('--json', 'print the summary as JSON')
+    .addHelpText('after', '\nExit status: 0 if every row was good, 2 if some were bad and the rest went in, 1 if it stopped.')
+    .action(async (kind: ImportKind, file: string | undefined, options: ImportOptions) => {
+      if (options.fromSes && (file !== undefined || kind !== 'suppressions'))
+        throw new Error('--from-ses takes no file, and reads only suppressions: postroom import suppressions --from-ses');
+      if (!options.fromSes && !file) throw new Error(`Name the file to read: postroom import ${kind} FILE`);
+      await (await import('./run.ts')).runImport(kind, file, options);
+    });

@@ -1,0 +1,67 @@
+import { readFile } from 'node:fs/promises';
+import { check, isObject } from '../../../base/problem.ts';
+import type { Api } from '../../../client/api.ts';
+import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import { type Data, MAX_DATA_BYTES } from '../../../core/events/event.ts';
+import { suggestion } from '../../../core/events/interpret.ts';
+import { Id } from '../../../core/people/user.ts';
+import { sizeOf } from '../../rows/read.ts';
+import { quoted } from '../../rows/text.ts';
+
+/** What is the same for every row. */
+export interface Mailing {
+  catalog: CompiledCatalog;
+  type: Type;
+  campaign: string;
+  data: Data;
+  /** What the operator should know before agreeing. */
+  notes: string[];
+}
+
+async function readData(file: string): Promise<Data> {
+  if ((await sizeOf(file)) > MAX_DATA_BYTES) throw new Error(`${file} is larger than ${MAX_DATA_BYTES / 1024} KB.`);
+  try {
+    const data = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+    if (isObject(data)) return data;
+  } catch (error) {
+    throw new Error(`Cannot read ${file} as JSON: ${(error as Error).message}`);
+  }
+  throw new Error(`${file} must hold one JSON object.`);
+}
+
+const named = (types: Type[]): string => types.map(({ name }) => name).join(', ');
+
+function soleType(catalog: CompiledCatalog, name: string): Type {
+  const type = typeNamed(catalog, name);
+  const known = catalog.types.map((one) => one.name);
+  if (!type) throw new Error(`The deployed catalog has no type ${quoted(name)}.${suggestion(name, known)}`);
+  if (type.when !== undefined) throw new Error(`${name} is a digest, which no event triggers. Send a type that goes into it.`);
+  const others = catalog.types.filter((other) => other !== type && other.event === type.event);
+  if (others.length > 0)
+    throw new Error(
+      `The event ${type.event} would also send ${named(others)} to everyone in the file. Give ${name} an event of its own in the catalog.`,
+    );
+  return type;
+}
+
+export async function prepare(api: Api, options: { type: string; campaign: string; data?: string }): Promise<Mailing> {
+  const campaign = options.campaign.trim();
+  const { problem } = check(Id, campaign, '--campaign');
+  if (problem) throw new Error(problem.detail);
+  const data = options.data === undefined ? {} : await readData(options.data);
+  const catalog = await api.getCatalog();
+  const type = soleType(catalog, options.type);
+  const { status, reason } = (await api.getCampaign(campaign)) ?? {};
+  if (status === 'cancelled') throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
+
+  const cancelled = catalog.types.filter(({ cancelOn }) => cancelOn.includes(type.event));
+  const notes = [
+    status === 'paused' && `The campaign is paused (${reason}). Its mail will wait until it is resumed, or expires.`,
+    cancelled.length > 0 && `The event ${type.event} also cancels waiting mail of ${named(cancelled)}.`,
+    type.dedupKey !== undefined &&
+      `${type.name} has the dedupKey ${type.dedupKey}. Whoever has had it with the same key, in any campaign, gets nothing.`,
+    type.into !== undefined && `${type.name} is collected into the digest ${type.into}.`,
+    type.needsApproval && 'Each notification will be held until it is approved.',
+  ].filter((note) => note !== false);
+  return { catalog, type, campaign, data, notes };
+}

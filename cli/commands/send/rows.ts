@@ -1,0 +1,59 @@
+import { iso } from '../../../base/time.ts';
+import type { PostroomEvent } from '../../../client/event.ts';
+import type { Data } from '../../../core/events/event.ts';
+import { planEvent } from '../../../core/events/interpret.ts';
+import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
+import { addressOn } from '../../../core/people/address.ts';
+import type { User } from '../../../core/people/user.ts';
+import type { Row } from '../../rows/row.ts';
+import { readField, textOf } from '../import/records.ts';
+import { damageIn } from './cells.ts';
+import { RECIPIENT_COLUMNS, spellingHint } from './columns.ts';
+import type { Mailing } from './mailing.ts';
+import { eventIdFor, identify } from './people.ts';
+
+export type BadRow = { line: number; problem: string };
+export type GoodRow = { line: number; user: User; data: Data; problem?: undefined };
+
+/** Puts a row through the checks that intake will. An empty value is left out, so that it counts as missing. */
+export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
+  if (row.problem !== undefined) return row;
+  const { line } = row;
+  const damage = damageIn(row);
+  if (damage) return { line, problem: damage };
+  const to: Record<string, unknown> = {};
+  const own: [string, unknown][] = [];
+  for (const [field, raw] of Object.entries(row.fields)) {
+    if (textOf(raw) === '') continue;
+    if (Object.hasOwn(RECIPIENT_COLUMNS, field)) {
+      const { value, problem } = readField(field, raw);
+      if (problem) return { line, problem: `${field} ${problem}` };
+      to[field] = value;
+    } else own.push([field, raw]);
+  }
+
+  const { catalog, type, campaign } = mailing;
+  const now = Date.now();
+  const detail = { event_id: 'unsent', campaign, to, data: { ...mailing.data, ...Object.fromEntries(own) } };
+  const { drafts, problems } = planEvent(
+    catalog,
+    { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail },
+    now,
+  );
+  const [draft] = drafts;
+  if (!draft || problems.length > 0) {
+    const problem = problems.map((one) => one.detail.replace(/^to[. ]/, '')).join('; ');
+    return { line, problem: problem + spellingHint(problem, Object.keys(row.fields)) };
+  }
+  if (!drafts.some(({ channel, content: { user } }) => user.user_id ?? addressOn(channel, user)))
+    return { line, problem: `has no user_id, and no address for ${drafts.map(({ channel }) => channel).join(' or ')}` };
+  return { line, user: draft.content.user, data: draft.content.data };
+}
+
+export const eventFor = (mailing: Mailing, { user, data }: GoodRow): PostroomEvent => ({
+  event_id: eventIdFor(identify(mailing, user)),
+  event_type: mailing.type.event,
+  campaign: mailing.campaign,
+  to: user,
+  data,
+});

@@ -1,0 +1,40 @@
+import { createInterface } from 'node:readline/promises';
+import { Api } from '../../client/api.ts';
+import { printable } from '../rows/text.ts';
+import { findTarget, type TargetOptions } from './target.ts';
+
+/** The command ran, and some of what it was asked failed, or was not found. One that could not run exits with 1. */
+export const PARTLY = 2;
+
+export interface OperateOptions extends TargetOptions {
+  json?: boolean;
+  yes?: boolean;
+}
+
+export const apiFor = async (options: TargetOptions): Promise<Api> => new Api((await findTarget(options)).api);
+
+/** Prints `value` with `--json`, and otherwise `lines`. Users' text in either cannot move the cursor. */
+export function show({ json }: { json?: boolean }, value: unknown, lines: string[]): void {
+  for (const line of json ? [JSON.stringify(value)] : lines) console.log(printable(line));
+}
+
+/** Columns padded to their widest cell. */
+export function table(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+/** Throws unless the operator agrees. With nobody to ask, only `--yes` will do. */
+export async function confirm({ yes }: { yes?: boolean }, question: string): Promise<void> {
+  if (yes) return;
+  if (!process.stdin.isTTY) throw new Error(`${question} There is no terminal to ask in, so pass --yes.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Error('Nothing was done.');
+}

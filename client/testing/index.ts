@@ -1,0 +1,100 @@
+import type { Problem } from '../../base/problem.ts';
+import { signedHeaders } from '../../base/standard-webhooks.ts';
+import { parseDuration } from '../../base/time.ts';
+import { isRefusal } from '../../core/events/limits.ts';
+import type { Sent } from '../../sandbox/providers/stand-in.ts';
+import { Api } from '../api.ts';
+import { Connection } from '../connection.ts';
+import type { PostroomEvent } from '../event.ts';
+import { type SandboxOptions, spawnSandbox } from './process.ts';
+
+export type { SandboxOptions, Sent };
+
+interface State {
+  now: string;
+  bus: string;
+  secrets: { events: string };
+}
+
+/** The real stack on stand-ins for AWS, with a clock that stands still until it is advanced. */
+export interface Sandbox<Event extends PostroomEvent = PostroomEvent> {
+  url: string;
+  bus: string;
+  /** Signs `POST /v1/events`. */
+  secret: string;
+  /** Points an AWS SDK's EventBridge client here, in this process or in a backend that the test starts. */
+  env: Record<string, string>;
+  api: Api;
+  /** Sends an event and lets the pipeline settle. It throws, with the cause, if the event or any recipient is refused. */
+  emit(event: Event): Promise<void>;
+  /** The same for an event in a shape of its own, which the catalog's `events` maps. Read a rejection from `api`. */
+  put(event: { source: string; detailType: string; detail: object }): Promise<void>;
+  /** Moves the clock on by a duration such as `90s`, `3h` or `2d`, running all that falls due. */
+  advance(duration: string): Promise<void>;
+  now(): Promise<Date>;
+  /** Lets the pipeline settle, and gives what has been sent, oldest first: all of it, or to one address. */
+  sent(to?: string): Promise<Sent[]>;
+  /** Makes the next calls fail. docs/sandbox.md lists the targets and modes. */
+  fault(target: string, mode: string, count?: number): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
+  options: SandboxOptions = {},
+): Promise<Sandbox<Event>> {
+  const { url, stop } = await spawnSandbox(options);
+  const connection = new Connection({ url });
+
+  // Not through the connection, whose retries would move the clock twice.
+  async function post<Reply>(path: string, body: string, headers?: Record<string, string>): Promise<Reply> {
+    const response = await fetch(url + path, { method: 'POST', body, headers });
+    const reply = (await response.json()) as Reply & { detail?: string; message?: string };
+    if (!response.ok) throw new Error(reply.detail ?? reply.message);
+    return reply;
+  }
+  const settle = (seconds = 0): Promise<State> => post('/_sandbox/advance', JSON.stringify({ seconds }));
+  const { bus, secrets } = await settle();
+
+  return {
+    url,
+    bus,
+    secret: secrets.events,
+    env: {
+      AWS_ENDPOINT_URL_EVENTBRIDGE: url,
+      AWS_REGION: 'us-east-1',
+      AWS_ACCESS_KEY_ID: 'sandbox',
+      AWS_SECRET_ACCESS_KEY: 'sandbox',
+    },
+    api: new Api({ url }),
+    async emit(event) {
+      const body = JSON.stringify(event);
+      const headers = signedHeaders(secrets.events, 'test', Date.parse((await settle()).now), body);
+      const { problems } = await post<{ problems: Problem[] }>('/v1/events', body, headers);
+      await settle();
+      const refusal = problems.find(isRefusal);
+      if (refusal) throw new Error(refusal.detail);
+    },
+    async put({ source, detailType, detail }) {
+      const Entries = [{ EventBusName: bus, Source: source, DetailType: detailType, Detail: JSON.stringify(detail) }];
+      const reply = await post<{ Entries: { ErrorMessage?: string }[] }>('/', JSON.stringify({ Entries }), {
+        'x-amz-target': 'AWSEvents.PutEvents',
+      });
+      if (reply.Entries[0]?.ErrorMessage) throw new Error(reply.Entries[0].ErrorMessage);
+      await settle();
+    },
+    async advance(duration) {
+      const milliseconds = parseDuration(`${duration}`);
+      if (milliseconds === undefined)
+        throw new Error(`advance takes a duration with a unit, such as 90s, 3h or 2d; got ${duration}`);
+      await settle(milliseconds / 1000);
+    },
+    now: async () => new Date((await settle()).now),
+    async sent(to) {
+      await settle();
+      const all = await connection.request<Sent[]>('GET', '/_sandbox/sent');
+      return all.filter((mail) => to === undefined || mail.to.toLowerCase() === to.toLowerCase());
+    },
+    fault: (target, mode, count = 1) => post('/_sandbox/faults', JSON.stringify({ target, mode, count })),
+    stop,
+  };
+}

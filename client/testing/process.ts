@@ -1,0 +1,43 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import type { MailerName } from '../../channels/providers.ts';
+import { PACKAGE_ROOT } from '../../lib/package-root.ts';
+
+export interface SandboxOptions {
+  /** @default notifications/catalog.yaml */
+  catalog?: string;
+  /** Where the clock starts. @default the present */
+  now?: string | Date;
+  /** The name of your own bus, if the construct is given one. */
+  bus?: string;
+  /** The email providers, in order. @default ['ses'] */
+  email?: MailerName[];
+  /** The address of a webhook for outcomes. Its calls show in `sent`. */
+  webhook?: string;
+  /** A folder that stands in for the attachments bucket. */
+  attachments?: string;
+}
+
+/** In a process of its own, the sandbox is out of reach of a test runner's module loader, fake timers and time zone. */
+export async function spawnSandbox(options: SandboxOptions): Promise<{ url: string; stop(): Promise<void> }> {
+  const { catalog = 'notifications/catalog.yaml', now = new Date(), bus, email, webhook, attachments } = options;
+  const flags = { port: 0, catalog, now: typeof now === 'string' ? now : now.toISOString(), bus, email, webhook, attachments };
+  const args = ['dev', ...Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`))];
+  const child = fork(join(PACKAGE_ROOT, 'bin', 'launch.js'), args, { execArgv: [], stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+  let said = '';
+  child.stderr?.on('data', (chunk) => {
+    said += chunk;
+  });
+  const closed = once(child, 'close');
+  const [url] = await Promise.race([once(child, 'message'), closed.then(() => [])]);
+  if (!url) throw new Error(`The sandbox did not start: ${said.trim()}`);
+  child.stderr?.pipe(process.stderr, { end: false });
+  return {
+    url,
+    async stop() {
+      child.kill();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import * as v from 'valibot';
+import { type Problem, parsed } from '../../base/problem.ts';
+import { HOUR, parseInstant } from '../../base/time.ts';
+import { CHANNELS } from '../notification/model.ts';
+import { Email, Id, PROFILE_FIELDS } from '../people/user.ts';
+
+export const IMPORT_KINDS = ['profiles', 'opt-outs', 'suppressions'] as const;
+export type ImportKind = (typeof IMPORT_KINDS)[number];
+
+export const MAX_IMPORT_RECORDS = 100;
+export const MAX_IMPORT_BYTES = 1024 * 1024;
+
+/** A day with no time begins at UTC+14 and ends at UTC-12. Where one `time` must do, it is that day's midnight in UTC. */
+function parseWhen(text: string): Record<'earliest' | 'time' | 'latest', number> | undefined {
+  const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
+  const time = parseInstant(isDay ? `${text}T00:00Z` : text);
+  if (time === undefined) return undefined;
+  return isDay ? { earliest: time - 14 * HOUR, time, latest: time + 36 * HOUR } : { earliest: time, time, latest: time };
+}
+
+const When = v.optional(
+  v.pipe(
+    parsed(parseWhen, 'must be a real day, or a time with an offset, in ISO 8601, such as 2027-03-01 or 2027-03-01T12:00:00Z'),
+    v.check(({ time }) => time >= 0, 'must not be before 1970'),
+  ),
+);
+
+export const IMPORT_RECORDS = {
+  profiles: v.strictObject({ user_id: Id, ...PROFILE_FIELDS }),
+  'opt-outs': v.pipe(
+    v.strictObject({
+      user_id: v.optional(Id),
+      email: v.optional(Email),
+      topic: v.optional(v.pipe(v.string(), v.maxLength(255))),
+      channel: v.optional(v.picklist(CHANNELS), 'email'),
+      date: When,
+    }),
+    v.forward(
+      v.check(({ user_id, email }) => user_id !== undefined || email !== undefined, 'or email is required'),
+      ['user_id'],
+    ),
+  ),
+  suppressions: v.strictObject({
+    email: Email,
+    reason: v.optional(v.picklist(['manual', 'hard_bounce', 'complaint']), 'manual'),
+    date: When,
+  }),
+};
+
+export type ImportRecord<Kind extends ImportKind> = v.InferOutput<(typeof IMPORT_RECORDS)[Kind]>;
+
+/** Records are checked one by one, so that a bad one does not stop the rest. */
+export const ImportBatch = v.strictObject({
+  kind: v.picklist(IMPORT_KINDS),
+  records: v.pipe(v.array(v.unknown()), v.maxLength(MAX_IMPORT_RECORDS, `must hold at most ${MAX_IMPORT_RECORDS} records`)),
+  dry_run: v.optional(v.boolean(), false),
+});
+
+/** `superseded` means that something newer in Postroom stands: a choice, a removal, a field or an erasure. */
+export type ImportOutcome = 'imported' | 'unchanged' | 'superseded';
+
+export type ImportResult = { outcome: ImportOutcome } | { outcome: 'invalid'; problem: Problem };
+
+/** Records about one person must be applied in their order. */
+export const personIn = ({ user_id, email }: { user_id?: unknown; email?: unknown }): string =>
+  user_id === undefined ? `address ${String(email).toLowerCase()}` : `user ${user_id}`;

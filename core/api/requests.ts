@@ -1,0 +1,118 @@
+// The bodies and queries that the IAM routes take. The OpenAPI document is made from these.
+
+import * as v from 'valibot';
+import { bareAddress } from '../../base/address.ts';
+import { DailyWindow } from '../../base/clock.ts';
+import { parsePhone } from '../../base/phone.ts';
+import { isObject, parsed } from '../../base/problem.ts';
+import { isWebhookUrl, WEBHOOK_RULE } from '../../base/public-address.ts';
+import { described, shaped } from '../../base/shape.ts';
+import { isUsableSecret } from '../../base/standard-webhooks.ts';
+import { parseInstant } from '../../base/time.ts';
+import { isPushKeys, isPushService } from '../../channels/push/webpush/subscription.ts';
+import { isCursor } from '../../lambdas/ledger/listing.ts';
+import { MAX_KEY_LENGTH } from '../catalog/render.ts';
+import { CHANNELS, STATUSES } from '../notification/model.ts';
+import { Id, TimeZone } from '../people/user.ts';
+import { PageSize } from './page-size.ts';
+
+const Cursor = parsed((text) => {
+  const cursor = Buffer.from(text, 'base64url').toString();
+  return isCursor(cursor) ? cursor : undefined;
+}, 'must be the next_cursor of an earlier page');
+
+export const PagingQuery = v.strictObject({
+  limit: PageSize,
+  cursor: described('The next_cursor of the page before', v.optional(Cursor)),
+});
+
+const Hours = shaped(
+  v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2160)),
+  parsed(
+    (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= 2160 ? Number(text) : undefined),
+    'must be a whole number from 1 to 2160',
+  ),
+);
+
+export const StatsQuery = v.strictObject({ hours: v.optional(Hours, '24') });
+
+/** An email address, or a phone number with its country code. */
+export const Contact = parsed(
+  (text) => (text.includes('@') ? bareAddress(text) : parsePhone(text)),
+  'must be one email address, with only ASCII before the @, or a phone number that begins with +',
+);
+
+const Status = v.picklist(STATUSES);
+
+export const SearchQuery = v.strictObject({
+  user_id: v.optional(Id),
+  // A plus sign that was not percent-encoded arrives as a space.
+  address: v.optional(
+    v.pipe(
+      v.string(),
+      v.transform((text) =>
+        text
+          .replace(/^ (?=\d[^@]*$)/, '+')
+          .trim()
+          .replace(/^([^\s<"]+) ([^\s<]+@)/, '$1+$2'),
+      ),
+      Contact,
+    ),
+  ),
+  campaign: v.optional(Id),
+  status: v.optional(shaped(Status, v.pipe(v.string(), v.toLowerCase(), Status))),
+  ...PagingQuery.entries,
+});
+
+export const CancellationBody = v.strictObject({
+  key: described('A rendered cancelKey', v.pipe(v.string(), v.nonEmpty(), v.maxLength(MAX_KEY_LENGTH))),
+});
+
+export const SuppressionBody = v.strictObject({
+  reason: v.optional(v.picklist(['manual', 'hard_bounce', 'complaint']), 'manual'),
+});
+
+const Switches = v.strictObject(v.entriesFromList(CHANNELS, v.optional(v.boolean())));
+
+/** preferences.ts checks the names, so that it can suggest the one that was meant. */
+const Names = v.custom<Record<string, unknown>>(isObject, 'must be an object');
+
+export const PreferencePatch = v.strictObject({
+  topics: described('By the name of a topic in the catalog', v.optional(shaped(v.record(v.string(), Switches), Names), {})),
+  channels: described('Turns a whole channel on or off', v.optional(shaped(Switches, Names), {})),
+  time_zone: described('An IANA zone. Null clears it', v.nullish(TimeZone)),
+  quiet_hours: described('Such as 22:00-08:00. Null clears it', v.nullish(DailyWindow)),
+});
+
+const Text = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(2000));
+
+export const DeviceBody = v.variant('kind', [
+  v.strictObject({
+    kind: v.literal('webpush'),
+    endpoint: v.pipe(
+      Text,
+      v.check(isPushService, 'must be an https address at the push service of Chrome, Firefox, Safari or Edge'),
+    ),
+    keys: v.pipe(
+      v.strictObject({ p256dh: Text, auth: Text }),
+      v.check(isPushKeys, "must be the subscription's own p256dh and auth, in base64"),
+    ),
+    expirationTime: described("A browser's subscription has this. It is not used", v.nullish(v.number())),
+  }),
+  v.strictObject({ kind: v.literal('fcm'), token: v.pipe(Text, v.regex(/^[!-~]+$/, 'must be an FCM registration token')) }),
+  v.strictObject({
+    kind: v.literal('webhook'),
+    url: v.pipe(Text, v.check(isWebhookUrl, WEBHOOK_RULE)),
+    secret: described(
+      'Default: the one that it has, or a new one',
+      v.optional(v.pipe(Text, v.check(isUsableSecret, 'must be whsec_ and then at least 24 bytes in base64'))),
+    ),
+  }),
+]);
+
+export const MoveBody = v.strictObject({
+  before: described(
+    'Leaves messages that were queued later. Default: now',
+    v.optional(parsed(parseInstant, 'must be a time in ISO 8601, with an offset')),
+  ),
+});

@@ -1,0 +1,128 @@
+import type { DailyWindow, Recurrence } from '../../base/clock.ts';
+import type { Data } from '../events/event.ts';
+import type { Class, Track } from '../notification/classes.ts';
+import { CHANNELS, type Channel } from '../notification/model.ts';
+
+/** Templates or their results, by part. A part of a map is named like `variables.name`. */
+export type Parts = Record<string, string | undefined>;
+
+/** How a type uses one channel. */
+export interface Sending {
+  templates: Parts;
+  locales: Record<string, Parts>;
+  retries: number[];
+  /** `own` heeds only the hours that a user has chosen. */
+  quietHours?: DailyWindow | 'own';
+}
+
+export interface Topic {
+  name: string;
+  label: string;
+  /** The label in other locales. */
+  labels: Record<string, string>;
+  subscribedByDefault: boolean;
+  /** Those on which anything is sent about it. */
+  channels: Channel[];
+}
+
+/** A type or a digest, with every default filled in and every duration in milliseconds. */
+export interface Type {
+  name: string;
+  /** Its earlier names, which what is stored may still carry. */
+  formerly?: string[];
+  /** Empty for a digest, which no event triggers. */
+  event: string;
+  class: Class;
+  topic?: Pick<Topic, 'name' | 'subscribedByDefault'>;
+  dedupKey?: string;
+  expiresAfter: number;
+  retainFor: number;
+  /** One that `onlyOverflows` applies only where the message has a digest to go into. */
+  cap?: { limit: number; per: number; onlyOverflows?: true };
+  repeatWindow?: number;
+  loopLimit?: number;
+  /** The limit counts only messages with the same data and attachments. */
+  loopsIfIdentical?: true;
+  delay?: number;
+  cancelKey?: string;
+  cancelOn: string[];
+  mayFollow: string[];
+  needsApproval: boolean;
+  fallback?: { channel: Channel; after: number };
+  into?: string;
+  /** For each of the type's channels, the digest's channels that its items go to. Each of those has one feeder, so no item is listed twice. */
+  feeds?: Partial<Record<Channel, Channel[]>>;
+  groupBy?: string;
+  /** Only a digest has this. A number is a window. */
+  when?: Recurrence | number;
+  from: string;
+  replyTo?: string;
+  /** Empty when every notification goes into a digest. */
+  channels: Partial<Record<Channel, Sending>>;
+  /** Only a security type keeps this, to be shown in place of a notification's own data. */
+  example?: Data;
+  policyVersion: string;
+  templateVersion: string;
+}
+
+export type Paths = Record<string, string | undefined>;
+
+/** Where an existing event keeps each of Postroom's fields, as paths into its `detail`. */
+export interface Mapping {
+  event: string;
+  /** Absent if any source may send it. */
+  sources?: string[];
+  fields: Paths;
+  to?: Paths;
+}
+
+/** The catalog as synth writes it beside a function's bundle. */
+export interface CompiledCatalog {
+  /** Whom the hosted pages speak for. */
+  sender: string;
+  timeZone: string;
+  topics: Topic[];
+  types: Type[];
+  events: Mapping[];
+  /** Where phone numbers with no country code are. */
+  country?: string;
+  /** These come from the construct's props. */
+  allowRecipients?: string[];
+  smsCountries?: string[];
+  hasAttachments?: boolean;
+  /** In their order, with `webhook` and `inbox` if they are used. */
+  providers?: string[];
+  reservedSecurityWorkers?: number;
+}
+
+/** The channels on which an event makes a notification of this type. */
+export const channelsOf = (type: Type): Channel[] =>
+  CHANNELS.filter((channel) => type.channels[channel] ?? type.feeds?.[channel]);
+
+export const usesChannel = ({ types }: CompiledCatalog, channel: Channel): boolean =>
+  types.some((type) => type.channels[channel]);
+
+export const namesOf = (type: Type): string[] => [type.name, ...(type.formerly ?? [])];
+
+export const typeNamed = (catalog: CompiledCatalog, name: string | undefined): Type | undefined =>
+  name === undefined ? undefined : catalog.types.find((type) => namesOf(type).includes(name));
+
+/** The entry for `ko-KR`, or else for `ko`. */
+export function inLocale<T>(entries: Record<string, T>, locale = ''): [string, T] | undefined {
+  const matches = Object.entries(entries).filter(([tag]) => `${locale}-`.startsWith(`${tag}-`));
+  return matches.sort(([a], [b]) => b.length - a.length)[0];
+}
+
+export const CATALOG_FILE = 'catalog.json';
+
+/** Every event that sends or cancels something. */
+export const eventsIn = ({ types }: Pick<CompiledCatalog, 'types'>): string[] => [
+  ...new Set(types.flatMap((type) => (type.when === undefined ? [type.event, ...type.cancelOn] : []))),
+];
+
+export const securityEvents = (catalog: CompiledCatalog): string[] => [
+  ...new Set(catalog.types.filter((type) => type.class === 'security').map((type) => type.event)),
+];
+
+export const trackOf = (catalog: CompiledCatalog, event: string): Track =>
+  securityEvents(catalog).includes(event) ? 'security' : 'standard';

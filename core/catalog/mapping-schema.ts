@@ -1,0 +1,38 @@
+import * as v from 'valibot';
+import { described } from '../../base/shape.ts';
+import { OWN_SOURCE } from '../events/event.ts';
+import { PROFILE_FIELDS, type Profile } from '../people/user.ts';
+
+const PATH_RULE = "must be a path within the event's detail, such as customer.email or items[0].id";
+const Path = v.pipe(v.string(PATH_RULE), v.regex(/^(?!\$\.)[^\s.[\]{}]+(\.[^\s.[\]{}]+|\[\d+\])*$/, PATH_RULE));
+
+const pathsFor = <Field extends string>(fields: Field[]): Record<Field, v.OptionalSchema<typeof Path, undefined>> =>
+  Object.fromEntries(fields.map((field) => [field, described(`The path of the ${field}`, v.optional(Path))])) as never;
+
+const SOURCE_RULE = 'must be a source, or a list of up to five';
+const Source = v.pipe(
+  v.string(SOURCE_RULE),
+  v.regex(/^[^\s*]{1,256}$/, 'must be one exact source, such as shop.orders'),
+  v.check((source) => source !== OWN_SOURCE, "is Postroom's own source, which it never accepts"),
+);
+
+export const ToPaths = v.strictObject(pathsFor(['user_id', ...(Object.keys(PROFILE_FIELDS) as (keyof Profile)[])]));
+
+/** An entry of the catalog's `events`. */
+export const EventEntry = v.strictObject({
+  source: described(
+    'Who may send it. Default: any source',
+    v.optional(v.union([Source, v.pipe(v.array(Source), v.nonEmpty(), v.maxLength(5))], SOURCE_RULE)),
+  ),
+  event_id: described('The path of an id that is the same when the publisher retries', Path),
+  to: described(
+    "The paths of the recipient's fields",
+    v.optional(
+      v.pipe(
+        ToPaths,
+        v.check((to) => Boolean(to.user_id ?? to.email ?? to.phone), 'needs a user_id, an email or a phone'),
+      ),
+    ),
+  ),
+  ...pathsFor(['timestamp', 'send_at', 'campaign', 'caused_by']),
+});

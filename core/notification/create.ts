@@ -1,0 +1,37 @@
+// How a notification begins: from an event, or as the digest that an item opens.
+import type { Type } from '../catalog/compiled.ts';
+import { subscriptionTo } from '../people/preferences.ts';
+import { mayHold } from '../sending/waits.ts';
+import type { Channel, Notification } from './model.ts';
+import { withRuling } from './transitions.ts';
+
+type Origin = Pick<Notification, 'id' | 'event' | 'eventId' | 'dedupKey' | 'userId' | 'happenedAt'> &
+  Partial<Pick<Notification, 'campaign' | 'cancelKey' | 'depth' | 'total' | 'address' | 'addressHash' | 'device' | 'standsBy'>>;
+
+export const requiredBasis = (type: Type): string => `required:${type.class}`;
+
+/** Expiry and retention count from `firstDue`. */
+export function newNotification(type: Type, channel: Channel, origin: Origin, firstDue: number, now: number): Notification {
+  const standby = type.fallback?.channel === channel ? type.fallback.after : 0;
+  // The others get their head start even if the event is late.
+  const until = standby ? Math.max(firstDue, now) + standby : firstDue;
+  const notification: Notification = {
+    ...origin,
+    type: type.name,
+    class: type.class,
+    channel,
+    policyVersion: type.policyVersion,
+    templateVersion: type.templateVersion,
+    basis: type.topic ? subscriptionTo(type.topic, channel, []).basis : requiredBasis(type),
+    createdAt: now,
+    dueAt: firstDue,
+    expiresAt: firstDue + type.expiresAfter,
+    retainUntil: Math.max(now, firstDue) + type.retainFor,
+    attempts: [],
+    receipts: [],
+    decisions: [],
+  };
+  if (until <= now) return notification;
+  const waiting = { ...notification, notBefore: until, parked: mayHold(until - now) ? undefined : (true as const) };
+  return withRuling(waiting, { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until }, now);
+}

@@ -1,0 +1,33 @@
+import { CLASSES } from './classes.ts';
+import type { Notification } from './model.ts';
+
+/** Calls to webhooks have a lane of their own, since a stranger's server can take as long as it likes. */
+export const LANES = [...CLASSES, 'webhook'] as const;
+export type Lane = (typeof LANES)[number];
+
+/** What a lane's queue holds: a hint to look at one notification. */
+export interface LaneMessage {
+  v: 1;
+  id: string;
+  /** On the webhook lane, which takes one message of a group at a time. */
+  group?: string;
+}
+
+/** Begins the `device` of an outcome's webhook, before the name that `addWebhook` was given. */
+export const HOOK_PREFIX = 'hook:';
+
+/** Calls at once to a webhook for outcomes, which hears about every user. */
+const HOOK_GROUPS = 4;
+
+/** A webhook stays on its class's lane until it knows its endpoint. */
+export const laneOf = (notification: Notification): Lane =>
+  notification.channel === 'webhook' && notification.device ? 'webhook' : notification.class;
+
+export function laneMessage(lane: Lane, id: string, device = id): LaneMessage {
+  if (lane !== 'webhook') return { v: 1, id };
+  return {
+    v: 1,
+    id,
+    group: device.startsWith(HOOK_PREFIX) ? `${device}:${Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS}` : device,
+  };
+}

@@ -1,0 +1,159 @@
+import type { ReceiptKind } from '../../channels/receipt.ts';
+import type { AttachmentReference } from '../events/attachment.ts';
+import type { Data } from '../events/event.ts';
+import type { User } from '../people/user.ts';
+import type { Class } from './classes.ts';
+
+export const OPEN_STATUSES = ['ready', 'deferred', 'held', 'sending', 'unknown'] as const;
+export const STATUSES = [
+  ...OPEN_STATUSES,
+  'sent',
+  'delivered',
+  'bounced',
+  'complained',
+  'failed',
+  'skipped',
+  'unconfirmed',
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const CHANNELS = ['email', 'inbox', 'push', 'sms', 'kakao', 'webhook'] as const;
+export type Channel = (typeof CHANNELS)[number];
+
+export const usesPhone = (channel: Channel): boolean => channel === 'sms' || channel === 'kakao';
+export const usesDevices = (channel: Channel): boolean => channel === 'push' || channel === 'webhook';
+
+/** The provider's own trouble. It delays a notification and spends none of its attempts. */
+export type Obstacle = 'throttled' | 'provider_paused';
+
+export type SendOutcome =
+  | { kind: 'accepted'; providerMessageId: string }
+  /** `after` is the least wait that the provider asked for. */
+  | { kind: 'retry'; code: string; obstacle?: Obstacle; after?: number }
+  /** `blocks` says that nothing more may go to this device or address: it is dead, or its owner has said stop. */
+  | { kind: 'rejected'; code: string; blocks?: 'hard_bounce' | 'opted_out' }
+  | { kind: 'unknown'; code: string };
+
+export interface Attempt {
+  id: string;
+  at: number;
+  provider: string;
+  /** The hash of the address written to. A profile's address may change between attempts. */
+  to?: string;
+  /** Absent while the call is under way. */
+  outcome?: SendOutcome['kind'];
+  code?: string;
+  messageId?: string;
+  /** Its receipt is watched, to learn that the feed is alive. */
+  sampled?: true;
+  /** The provider was failing for everyone, so it is not counted against the retries. */
+  outage?: true;
+  /** When it was last made again under its key, in an outage. Such calls have no attempts of their own, which would fill the row. */
+  repeatedAt?: number;
+  /** The provider said that nothing more may go to this device or address. */
+  blocked?: true;
+}
+
+/** What a rule looked at. It goes into the evidence, so it holds no address and no template data. */
+export type Inputs = Record<string, string | number | boolean | undefined>;
+
+export type SkipReason =
+  | 'suppressed'
+  | 'unsubscribed'
+  | 'frequency_cap'
+  | 'repeat_window'
+  | 'digested'
+  | 'no_address'
+  | 'not_allowed'
+  | 'cancelled'
+  | 'not_needed';
+
+export type Ruling = {
+  detail?: string;
+  inputs?: Inputs;
+  /** The one that was failed over from. */
+  provider?: string;
+} & (
+  | {
+      verdict: 'deferred';
+      reason: 'scheduled' | 'quiet_hours' | 'backoff' | 'standby' | 'campaign_paused' | 'receipts_backlog' | Obstacle;
+      until: number;
+    }
+  | { verdict: 'held'; reason: 'approval_required' | 'loop_guard' }
+  | { verdict: 'skipped'; reason: SkipReason }
+  | { verdict: 'failed'; reason: 'render_error' | 'retries_exhausted' | 'expired' | 'type_removed' }
+  | { verdict: 'allowed' | 'unconfirmed' | 'send_again' | 'approved' | 'retried' | 'failed_over'; reason?: undefined }
+);
+
+/** A ruling, with when it was made and how many attempts came before it. */
+export type Decision = Ruling & { at: number; after: number };
+
+export interface Notification {
+  id: string;
+  type: string;
+  class: Class;
+  channel: Channel;
+  event: string;
+  /** Absent, with the user and the address, once `erased`. */
+  eventId?: string;
+  dedupKey?: string;
+  userId?: string;
+  campaign?: string;
+  /** How often the campaign had been resumed when this was sent. */
+  round?: number;
+  /** The hash of the rendered `cancelKey`. */
+  cancelKey?: string;
+  /** How many notifications led to this one, each by `caused_by`. */
+  depth?: number;
+  /** For a digest: how many items it has. */
+  total?: number;
+  /** The loop guard has counted it, and let it pass. */
+  counted?: true;
+  /** The id of the device or endpoint that it goes to. That is settled when it is first allowed to go. */
+  device?: string;
+  /** The notifications for the user's other devices. Each names this as its `parent`, and shares its content. */
+  siblings?: string[];
+  parent?: string;
+  /** For a fallback: the notifications on the type's other channels. */
+  standsBy?: string[];
+  erased?: true;
+  /** Masked. Known from intake if the event names it, else from the first look at the profile. */
+  address?: string;
+  addressHash?: string;
+  policyVersion: string;
+  templateVersion: string;
+  basis: string;
+  createdAt: number;
+  /** The event's `timestamp` or, if that is absent or in the future, its arrival. */
+  happenedAt: number;
+  /** From `send_at`, `delay` or a digest's schedule. */
+  notBefore?: number;
+  /** Nothing is decided before this: the end of a wait, or of the lease of a call under way. */
+  dueAt: number;
+  expiresAt: number;
+  retainUntil: number;
+  /** Set when no lane message waits, so that sweep must wake it: at `dueAt`, or when its campaign is no longer paused. */
+  parked?: true | 'campaign';
+  attempts: Attempt[];
+  receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true; failed?: true }[];
+  decisions: Decision[];
+}
+
+/** What templates need. It is stored apart from the evidence, and only until the notification expires. */
+export interface Content {
+  user: User;
+  data: Data;
+  /** The rendered `groupBy`. */
+  group?: string;
+  attachments?: AttachmentReference[];
+}
+
+/** One notification, as it waits in a digest. */
+export interface DigestItem extends Content {
+  type: string;
+  eventId?: string;
+  at: number;
+}
+
+/** How long a `deliver` invocation can live, and so how long a claimed attempt belongs to its worker. */
+export const LEASE_SECONDS = 30;

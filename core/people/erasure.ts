@@ -1,0 +1,29 @@
+import type { Notification } from '../notification/model.ts';
+import { isOpen } from '../notification/status.ts';
+import { withRuling } from '../notification/transitions.ts';
+
+/** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
+export const isErasedBy = ({ happenedAt }: Pick<Notification, 'happenedAt'>, erasedAt: number | undefined): boolean =>
+  erasedAt !== undefined && happenedAt <= erasedAt;
+
+/** Keeps the id, which is a hash, so that a repeat of the event is still a duplicate. */
+export const anonymous = (notification: Notification): Notification => ({
+  ...notification,
+  erased: true,
+  userId: undefined,
+  address: undefined,
+  addressHash: undefined,
+  device: undefined,
+  eventId: undefined,
+  dedupKey: undefined,
+  cancelKey: undefined,
+  attempts: notification.attempts.map((attempt) => ({ ...attempt, to: undefined, messageId: undefined })),
+  decisions: notification.decisions.map((decision) => ({ ...decision, inputs: undefined })),
+});
+
+export const erased = (notification: Notification, now: number): Notification =>
+  anonymous(
+    isOpen(notification)
+      ? withRuling(notification, { verdict: 'skipped', reason: 'cancelled', detail: 'erased' }, now)
+      : notification,
+  );

@@ -1,0 +1,25 @@
+import { type Channel, type Content, type DigestItem, usesPhone } from '../notification/model.ts';
+import { type PreferenceSet, settingOf } from './preferences.ts';
+import type { Profile, User } from './user.ts';
+
+/** What templates see as `user`. The event's fields beat the profile's, and a zone that the user chose beats both. */
+export function recipientOf(
+  inline: User | undefined,
+  profile: Profile,
+  preferences: PreferenceSet,
+  defaultZone: string,
+): User & { time_zone: string } {
+  const user = { ...profile, ...inline };
+  return { ...user, time_zone: settingOf(preferences, 'timeZone') ?? user.time_zone ?? defaultZone };
+}
+
+/**
+ * A digest takes its recipient from its newest item. All its items are for one address, but some may have had it from
+ * the profile, which can change, so one that names it is heeded.
+ */
+export function digestContent(items: DigestItem[], channel: Channel): Content | undefined {
+  const [newest] = items;
+  const field = usesPhone(channel) ? 'phone' : 'email';
+  const address = items.find(({ user }) => user[field])?.user[field];
+  return newest && address ? { ...newest, user: { ...newest.user, [field]: address } } : newest;
+}

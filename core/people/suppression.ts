@@ -1,0 +1,105 @@
+import type { ImportOutcome } from '../api/imports.ts';
+import { type Class, isBulk } from '../notification/classes.ts';
+import { isBouncing, type SoftBounces, withBounce, withDelivery } from './soft-bounces.ts';
+
+/** Widest first. */
+const CAUSES = ['hard_bounce', 'opted_out', 'manual', 'complaint', 'bulk_complaint'] as const;
+export type SuppressionCause = (typeof CAUSES)[number];
+
+/** Outlives its removal, with no causes, so that a replayed receipt cannot bring it back. */
+export interface Suppression {
+  causes: SuppressionCause[];
+  /** These make a cause of their own, which comes and goes. */
+  softBounces?: SoftBounces;
+  createdAt: number;
+  removedAt?: number;
+  /** Every letter case seen, since SES's own list is case-sensitive. Empty once removed. */
+  spellings: string[];
+  /** Ids of the latest receipts that named the address. */
+  seen: string[];
+  /** Its user was erased, so the address is known only by its hash. */
+  erased?: true;
+}
+
+export interface Grounds {
+  cause: SuppressionCause;
+  address: string;
+  /** Absent when an operator suppresses the address. */
+  receipt?: { id: string; at: number };
+}
+
+const REMEMBERED = 20;
+
+const adding = <T>(list: T[] = [], item?: T): T[] =>
+  item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
+
+/** Nothing if the address is not suppressed. */
+export function widestCause(suppression: Suppression | undefined, now: number): SuppressionCause | 'soft_bounces' | undefined {
+  const lasting = CAUSES.find((cause) => suppression?.causes.includes(cause));
+  return lasting ?? (isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined);
+}
+
+export function blockingCause(suppression: Suppression | undefined, klass: Class, now: number): string | undefined {
+  const cause = widestCause(suppression, now);
+  if (cause === 'complaint' && klass === 'security') return undefined;
+  if ((cause === 'bulk_complaint' || cause === 'soft_bounces') && !isBulk(klass)) return undefined;
+  return cause;
+}
+
+export function suppressed(
+  old: Suppression | undefined,
+  { cause, address, receipt }: Grounds,
+  now: number,
+): Suppression | undefined {
+  if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0))) return old;
+  return {
+    ...old,
+    causes: adding(old?.causes, cause),
+    createdAt: old?.causes.length ? old.createdAt : now,
+    spellings: old?.erased ? [] : adding(old?.spellings, address),
+    seen: adding(old?.seen, receipt?.id),
+  };
+}
+
+/** `mail` stands for the mail that the receipt is about. The address itself is stored only once it is suppressed. */
+export function softlyBounced(
+  old: Suppression | undefined,
+  { address, mail, at, hasFailed }: { address: string; mail: string; at: number; hasFailed: boolean },
+  now: number,
+): Suppression | undefined {
+  if (at < (old?.removedAt ?? 0)) return old;
+  const softBounces = withBounce(old?.softBounces, mail, at, hasFailed);
+  const next = { causes: [], spellings: [], seen: [], createdAt: now, ...old, softBounces };
+  if (widestCause(old, now) || !widestCause(next, now)) return next;
+  return { ...next, createdAt: now, spellings: next.erased ? [] : adding(next.spellings, address) };
+}
+
+export function deliveredTo(old: Suppression | undefined, mail: string, at: number): Suppression | undefined {
+  const softBounces = old?.softBounces && withDelivery(old.softBounces, mail, at);
+  return old && softBounces !== old.softBounces ? { ...old, softBounces } : old;
+}
+
+/** Grounds with no date count as older than any removal. */
+export function withImported(
+  old: Suppression | undefined,
+  grounds: Grounds & { at?: number },
+  now: number,
+): { outcome: ImportOutcome; next?: Suppression } {
+  if (old?.removedAt !== undefined && old.removedAt >= (grounds.at ?? 0)) return { outcome: 'superseded' };
+  if (old?.causes.includes(grounds.cause) && (old.erased || old.spellings.includes(grounds.address)))
+    return { outcome: 'unchanged' };
+  return { outcome: 'imported', next: suppressed(old, grounds, grounds.at ?? now) };
+}
+
+export const lifted = (old: Suppression | undefined, now: number): Suppression => ({
+  causes: [],
+  createdAt: old?.createdAt ?? now,
+  removedAt: now,
+  spellings: [],
+  seen: old?.seen ?? [],
+  erased: old?.erased,
+});
+
+/** Written even for an address that is not suppressed, since a bounce may be on its way. */
+export const forgotten = (old: Suppression | undefined, now: number): Suppression =>
+  old?.erased ? old : { causes: [], createdAt: now, seen: [], ...old, spellings: [], erased: true };

@@ -1,0 +1,66 @@
+import * as v from 'valibot';
+import { bareAddress } from '../../base/address.ts';
+import { parsed } from '../../base/problem.ts';
+import { shaped } from '../../base/shape.ts';
+
+const ID_RULE = 'must be text of 1 to 255 characters, or a whole number below 2^53';
+
+/** `42` and `"42"` are one id. */
+export const Id = shaped(
+  v.union([v.pipe(v.string(), v.regex(/\S/), v.maxLength(255)), v.pipe(v.number(), v.safeInteger())]),
+  v.pipe(
+    v.custom<string | number>(
+      (id) => (typeof id === 'string' ? id.trim() !== '' && id.length <= 255 && id.isWellFormed() : Number.isSafeInteger(id)),
+      ID_RULE,
+    ),
+    v.transform(String),
+  ),
+);
+
+function canonical(read: () => string | undefined): string | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+export const TimeZone = parsed(
+  (timeZone) => canonical(() => new Intl.DateTimeFormat('en', { timeZone: timeZone.trim() }).resolvedOptions().timeZone),
+  'must be an IANA time zone, such as Asia/Seoul',
+);
+
+export const Email = parsed(bareAddress, 'must be one email address, with only ASCII before the @');
+
+export const Locale = parsed(
+  (tag) => (tag.length > 35 ? undefined : canonical(() => Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0])),
+  'must be a language tag, such as ko or en-GB',
+);
+
+/** Forms and databases write "none" as null or as an empty string; both become null. */
+export const clearable = <Input>(schema: v.GenericSchema<Input, string>): v.GenericSchema<unknown, string | null> =>
+  shaped(
+    v.nullable(schema),
+    v.pipe(
+      v.unknown(),
+      v.transform((value) => (typeof value === 'string' && value.trim() === '' ? null : value) as Input | null),
+      v.nullable(schema),
+    ),
+  );
+
+export const PROFILE_FIELDS = {
+  email: v.optional(clearable(Email)),
+  phone: v.optional(clearable(v.pipe(v.string(), v.trim(), v.maxLength(32)))),
+  name: v.optional(clearable(v.pipe(v.string(), v.maxLength(200)))),
+  time_zone: v.optional(clearable(TimeZone)),
+  locale: v.optional(clearable(Locale)),
+};
+
+export const ProfilePatch = v.strictObject(PROFILE_FIELDS);
+export type ProfilePatch = v.InferOutput<typeof ProfilePatch>;
+
+export type Profile = { [Field in keyof ProfilePatch]?: string };
+export type User = Profile & { user_id?: string };
+
+export const withoutNulls = (fields: ProfilePatch & { user_id?: string | null }): User =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null));

@@ -1,0 +1,39 @@
+// Whether a provider is failing for everyone, as one lane sees it.
+
+import { MINUTE, SECOND } from '../../base/time.ts';
+import type { SendOutcome } from '../notification/model.ts';
+
+export interface LaneHealth {
+  /** Calls in a row, probes among them, that got no answer. */
+  failures: number;
+  /** When the provider last answered a probe, or ended a run of failures. */
+  answeredAt?: number;
+  /** When a trial call was last made. */
+  trialAt?: number;
+  /** A mail that SES accepted, whose receipt sweep will look for. */
+  sample?: { id: string; at: number };
+  /** When sweep last looked whether a mail had had a receipt, and what it found. */
+  checked?: { at: number; heard: boolean };
+}
+
+/** A refusal, a throttle and a pause are answers: the provider is there. */
+export const isUnanswered = (outcome: SendOutcome): outcome is SendOutcome & { code: string } =>
+  outcome.kind === 'unknown' || (outcome.kind === 'retry' && !outcome.obstacle);
+
+/** A lane that is failing makes only trial calls. */
+export const isFailing = (health: LaneHealth): boolean => health.failures >= 5;
+
+export const hasAnsweredSince = ({ failures, answeredAt = 0 }: LaneHealth, time: number): boolean =>
+  failures === 0 && answeredAt >= time;
+
+/** With no mail waiting there are no trials, and nothing is known of the provider. */
+export const isStillFailing = (health: LaneHealth, now: number): boolean =>
+  isFailing(health) && now < Number(health.trialAt) + 10 * MINUTE;
+
+/** A mail that has had no receipt by then shows that the feed is broken. */
+export const RECEIPT_DUE = 10 * MINUTE;
+
+export const TRIAL_EVERY = 10 * SECOND;
+
+/** For a trial that may cost a bulk message, which is never repeated. With sweep's minute, it still finds a recovery within five. */
+export const COSTLY_TRIAL_EVERY = 3 * MINUTE;

@@ -1,0 +1,36 @@
+import { MINUTE, SECOND } from '../../base/time.ts';
+import type { Class } from '../notification/classes.ts';
+import type { Obstacle, Ruling } from '../notification/model.ts';
+import { MOST_RECEIVES } from '../stack/redelivery.ts';
+
+/** The present, and a random number in [0, 1) with which to spread retries. */
+export interface Moment {
+  now: number;
+  jitter: number;
+}
+
+/** Jitter only lengthens a step, by up to a fifth. */
+export const backoff = (step: number, { now, jitter }: Moment): Ruling => ({
+  verdict: 'deferred',
+  reason: 'backoff',
+  until: now + Math.round(step * (1 + jitter / 5)),
+});
+
+// Sweep may add a minute, which still keeps a throttled send within two minutes and a paused one within five.
+const OBSTACLE_WAITS: Record<Obstacle, Record<'security' | 'other', [number, number]>> = {
+  throttled: { security: [SECOND, 5 * SECOND], other: [15 * SECOND, 55 * SECOND] },
+  provider_paused: { security: [10 * SECOND, 40 * SECOND], other: [MINUTE, 3 * MINUTE] },
+};
+
+export function waitOut(obstacle: Obstacle, detail: string, klass: Class, { now, jitter }: Moment): Ruling {
+  const [least, most] = OBSTACLE_WAITS[obstacle][klass === 'security' ? 'security' : 'other'];
+  return { verdict: 'deferred', reason: obstacle, detail, until: now + Math.round(least + (most - least) * jitter) };
+}
+
+const LONGEST_HOLD = 15 * MINUTE;
+
+/** Whether a lane message should sit out the wait, invisible, rather than leave it to sweep. */
+export const mayHold = (wait: number): boolean => wait <= LONGEST_HOLD;
+
+/** How many waits one lane message sits out. Sweep is up to a minute late, which security mail cannot afford after an outage. */
+export const mostHolds = (klass: Class): number => (klass === 'security' ? MOST_RECEIVES / 2 : 4);

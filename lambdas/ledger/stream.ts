@@ -1,0 +1,25 @@
+import type { AttributeValue } from '@aws-sdk/client-dynamodb';
+import { unmarshall } from '@aws-sdk/util-dynamodb';
+import type { DynamoDBRecord } from 'aws-lambda';
+import type { HistoryEntry } from '../../core/people/preferences.ts';
+import type { Campaign } from '../../core/policy/campaign.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
+import { NOTIFICATION } from './keys.ts';
+import type { Stored } from './notifications.ts';
+import type { Row } from './table.ts';
+
+/** One write to the ledger, as the stream reports it. */
+export type Change = { sequence: string } & (
+  | { kind: 'notification'; row: Stored; old?: Stored }
+  | { kind: 'preferences'; row: HistoryEntry & Row }
+  | { kind: 'campaign'; row: Campaign & Row; old?: Campaign }
+);
+
+export function readChange({ dynamodb: { NewImage, OldImage, SequenceNumber: sequence = '' } = {} }: DynamoDBRecord): Change[] {
+  const [row, before] = [NewImage, OldImage].map((image) => image && unmarshall(image as Record<string, AttributeValue>));
+  // A row that took the place of an expired one is new.
+  const old = before?.createdAt === row?.createdAt ? before : undefined;
+  if (row?.sk === NOTIFICATION) return [{ sequence, kind: 'notification', row, old } as Change];
+  if (row?.sk === CAMPAIGN_STATE) return [{ sequence, kind: 'campaign', row, old } as Change];
+  return row?.sk.startsWith(HISTORY_PREFIX) ? [{ sequence, kind: 'preferences', row } as Change] : [];
+}

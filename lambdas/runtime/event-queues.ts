@@ -1,8 +1,0 @@
-import type { Track } from '../contract/classes.ts';
-import { env } from './environment.ts';
-import { Queue } from './queue.ts';
-
-export const eventQueues = (): Record<Track, Queue> => ({
-  security: new Queue(env('SECURITY_EVENTS_QUEUE')),
-  standard: new Queue(env('EVENTS_QUEUE')),
-});
