@@ -17,12 +17,18 @@ export const formatClock = (minutes: number): string =>
 
 export function parseWindow(text: string): DailyWindow | undefined {
   const [from, to, ...extra] = text.split(/[-–—~]/).map(parseClock);
-  return from === undefined || to === undefined || from === to || extra.length > 0 ? undefined : { from, to };
+  return from === undefined || to === undefined || from === to || extra.length > 0
+    ? undefined
+    : { from, to };
 }
 
-export const formatWindow = ({ from, to }: DailyWindow): string => `${formatClock(from)}-${formatClock(to)}`;
+export const formatWindow = ({ from, to }: DailyWindow): string =>
+  `${formatClock(from)}-${formatClock(to)}`;
 
-export const DailyWindow = parsed(parseWindow, 'must be two different times on the 24-hour clock, such as "22:00-08:00"');
+export const DailyWindow = parsed(
+  parseWindow,
+  'must be two different times on the 24-hour clock, such as "22:00-08:00"',
+);
 
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 
@@ -34,6 +40,9 @@ export interface Recurrence {
 
 export function parseWeekly(text: string): Recurrence | undefined {
   const [, day = '?', clock = ''] = /^([a-z]{3,})\s+(\S+)$/.exec(text.trim().toLowerCase()) ?? [];
-  const [weekday, minute] = [WEEKDAYS.findIndex((name) => name.startsWith(day)) + 1, parseClock(clock)];
+  const [weekday, minute] = [
+    WEEKDAYS.findIndex((name) => name.startsWith(day)) + 1,
+    parseClock(clock),
+  ];
   return weekday > 0 && minute !== undefined ? { weekday, minute } : undefined;
 }

@@ -1,4 +1,9 @@
-import { type CountryCode, isSupportedCountry, type PhoneNumber, parsePhoneNumberFromString } from 'libphonenumber-js/min';
+import {
+  type CountryCode,
+  isSupportedCountry,
+  type PhoneNumber,
+  parsePhoneNumberFromString,
+} from 'libphonenumber-js/min';
 
 export const isCountry = (code: string): boolean => isSupportedCountry(code);
 
@@ -11,7 +16,10 @@ export function parsePhone(text: string, country?: string): string | undefined {
     .replace(/^tel:/i, '')
     .replace(/^\((\+\d+)\)/, '$1');
   const read = (spelling: string): PhoneNumber | undefined => {
-    const number = parsePhoneNumberFromString(spelling, { defaultCountry: country as CountryCode | undefined, extract: false });
+    const number = parsePhoneNumberFromString(spelling, {
+      defaultCountry: country as CountryCode | undefined,
+      extract: false,
+    });
     return number?.isPossible() && !number.ext ? number : undefined;
   };
   const number = read(typed);
@@ -23,7 +31,8 @@ const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
 /** Another country's number can have a length that fits, so one with no + must be written as this country writes it. */
 const isWrittenSo = (number: PhoneNumber, digits: string): boolean =>
-  number.isValid() && (digits === digitsOf(number.formatNational()) || digits.endsWith(digitsOf(number.number)));
+  number.isValid() &&
+  (digits === digitsOf(number.formatNational()) || digits.endsWith(digitsOf(number.number)));
 
 export const phoneRule = (country?: string): string =>
   country
@@ -31,4 +40,5 @@ export const phoneRule = (country?: string): string =>
     : 'must be one whole phone number that begins with + and its country code, unless the catalog sets a country';
 
 /** Unknown for a satellite number, and for one that fits no country of a shared code such as +1. */
-export const countryOf = (e164: string): string | undefined => parsePhoneNumberFromString(e164)?.country;
+export const countryOf = (e164: string): string | undefined =>
+  parsePhoneNumberFromString(e164)?.country;

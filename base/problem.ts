@@ -51,7 +51,11 @@ export function causeOf(issue: v.BaseIssue<unknown>): string {
   return `must be ${expected?.replace(/^(string|number|boolean)$/, 'a $1') ?? 'valid'}`;
 }
 
-export function check<S extends v.GenericSchema>(schema: S, input: unknown, prefix?: string): Checked<v.InferOutput<S>> {
+export function check<S extends v.GenericSchema>(
+  schema: S,
+  input: unknown,
+  prefix?: string,
+): Checked<v.InferOutput<S>> {
   const result = v.safeParse(schema, input, { abortEarly: true, message: causeOf });
   if (result.success) return { value: result.output };
   const [issue] = result.issues;
@@ -60,7 +64,10 @@ export function check<S extends v.GenericSchema>(schema: S, input: unknown, pref
 }
 
 /** A string that `parse` turns into a value, or else refuses with `cause`. */
-export const parsed = <T>(parse: (text: string) => T | undefined, cause: string): v.GenericSchema<string, T> =>
+export const parsed = <T>(
+  parse: (text: string) => T | undefined,
+  cause: string,
+): v.GenericSchema<string, T> =>
   v.pipe(
     v.string(cause),
     v.rawTransform(({ dataset, addIssue, NEVER }) => {

@@ -3,16 +3,22 @@ import ipaddr from 'ipaddr.js';
 /** IPv6 is given out only from 2000::/3. The rest holds ways to write a private IPv4 address. */
 export function isPublicAddress(ip: string): boolean {
   const address = ipaddr.process(ip);
-  return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(ipaddr.parseCIDR('2000::/3')));
+  return (
+    address.range() === 'unicast' &&
+    (address.kind() === 'ipv4' || address.match(ipaddr.parseCIDR('2000::/3')))
+  );
 }
 
 /** For a URL's `hostname`. A name can be judged only when it is resolved. */
 export function mayBePublic(hostname: string): boolean {
   const host = hostname.replace(/^\[|\]$|\.$/g, '');
-  return ipaddr.isValid(host) ? isPublicAddress(host) : host.includes('.') && !/\.(localhost|local|internal)$/.test(host);
+  return ipaddr.isValid(host)
+    ? isPublicAddress(host)
+    : host.includes('.') && !/\.(localhost|local|internal)$/.test(host);
 }
 
-export const WEBHOOK_RULE = 'must be an https address on a public host, with no user name or password, of up to 2,000 characters';
+export const WEBHOOK_RULE =
+  'must be an https address on a public host, with no user name or password, of up to 2,000 characters';
 
 export function isWebhookUrl(text: string): boolean {
   if (text.length > 2000 || !URL.canParse(text)) return false;

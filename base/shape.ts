@@ -5,7 +5,11 @@ import * as v from 'valibot';
 export const shaped = <S extends v.GenericSchema>(
   shape: v.GenericSchema,
   schema: S,
-): v.GenericSchema<v.InferInput<S>, v.InferOutput<S>> => v.pipe(Object.assign(v.unknown(), { shape }), schema) as never;
+): v.GenericSchema<v.InferInput<S>, v.InferOutput<S>> =>
+  v.pipe(Object.assign(v.unknown(), { shape }), schema) as never;
 
 /** For an object's entry. Valibot's own description would be lost behind a transformation. */
-export const described = <S extends v.GenericSchema>(description: string, schema: S): S => ({ ...schema, description });
+export const described = <S extends v.GenericSchema>(description: string, schema: S): S => ({
+  ...schema,
+  description,
+});

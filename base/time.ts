@@ -20,7 +20,9 @@ export function parseDuration(text: string): number | undefined {
 /** Reads an ISO 8601 instant. One without an offset is refused: it could be in any zone. */
 export function parseInstant(text: string): number | undefined {
   const [, day, clock, offset] =
-    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i.exec(text.trim()) ?? [];
+    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i.exec(
+      text.trim(),
+    ) ?? [];
   const time = Date.parse(`${day}T${clock}${offset}`);
   // Date.parse rolls 30 February over into March.
   return Number.isNaN(time) || !iso(Date.parse(`${day}`)).startsWith(`${day}`) ? undefined : time;

@@ -16,7 +16,9 @@ const app = new App();
 const context = (name: string): string | undefined => app.node.tryGetContext(name);
 const [domain, sender] = [context('domain'), context('sender')];
 if (!domain || !sender)
-  throw new Error('Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"');
+  throw new Error(
+    'Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"',
+  );
 
 const stack = new Stack(app, context('stackName') ?? 'Postroom');
 const output = (name: string, value: string | undefined, description: string): unknown =>
@@ -39,7 +41,10 @@ const list = (name: string): string[] | undefined =>
     .map((item) => item.trim());
 const alarmTopicArn = context('alarmTopicArn');
 const postroom = new Postroom(stack, 'Postroom', {
-  catalog: Catalog.fromFile(context('catalog') ?? join(import.meta.dirname, '..', 'example', 'catalog.yaml'), { from: sender }),
+  catalog: Catalog.fromFile(
+    context('catalog') ?? join(import.meta.dirname, '..', 'example', 'catalog.yaml'),
+    { from: sender },
+  ),
   emailIdentity: created ?? EmailIdentity.fromEmailIdentityName(stack, 'Identity', domain),
   alarmTopic: alarmTopicArn ? Topic.fromTopicArn(stack, 'AlarmTopic', alarmTopicArn) : undefined,
   sesRateShare: Number(context('sesRateShare') ?? 1),

@@ -26,5 +26,7 @@ const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
 export function unanswered({ name, code, $metadata }: SdkError): SendOutcome | undefined {
   const status = $metadata?.httpStatusCode ?? 0;
   if (code && NEVER_CONNECTED.includes(code)) return { kind: 'retry', code };
-  return status < 400 || status >= 500 || status === 408 ? { kind: 'unknown', code: code ?? name } : undefined;
+  return status < 400 || status >= 500 || status === 408
+    ? { kind: 'unknown', code: code ?? name }
+    : undefined;
 }

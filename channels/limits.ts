@@ -18,23 +18,37 @@ interface Excess {
 }
 
 function smsExcess(text: string): string | undefined {
-  const [length, most] = GSM.test(text) ? [text.length + (text.match(GSM_DOUBLE)?.length ?? 0), 1530] : [text.length, 630];
-  return length > most ? `comes to ${length} characters, and an SMS in that alphabet holds ${most}` : undefined;
+  const [length, most] = GSM.test(text)
+    ? [text.length + (text.match(GSM_DOUBLE)?.length ?? 0), 1530]
+    : [text.length, 630];
+  return length > most
+    ? `comes to ${length} characters, and an SMS in that alphabet holds ${most}`
+    : undefined;
 }
 
 const BASE = 'https://example.com';
 
 /** Browsers ignore tabs and line breaks in a scheme, and so does the URL parser. */
-const schemeOf = (url: string): string => (URL.canParse(url, BASE) ? new URL(url, BASE).protocol : '');
+const schemeOf = (url: string): string =>
+  URL.canParse(url, BASE) ? new URL(url, BASE).protocol : '';
 
 /** A push message may lead into an app, under the app's own scheme. */
 const isSafeLink = (url: string, channel: Channel): boolean =>
-  channel === 'push' ? !/^(|(javascript|vbscript|data|blob|file):)$/.test(schemeOf(url)) : /^https?:$/.test(schemeOf(url));
+  channel === 'push'
+    ? !/^(|(javascript|vbscript|data|blob|file):)$/.test(schemeOf(url))
+    : /^https?:$/.test(schemeOf(url));
 
 export function excessIn(channel: Channel, parts: Parts): Excess | undefined {
-  const [longest = ''] = Object.keys(parts).sort((a, b) => Number(parts[b]?.length) - Number(parts[a]?.length));
+  const [longest = ''] = Object.keys(parts).sort(
+    (a, b) => Number(parts[b]?.length) - Number(parts[a]?.length),
+  );
   const over = (size: number, most: number, unit: string): Excess | undefined =>
-    size > most ? { part: longest, cause: `makes the message ${size} ${unit} long, and ${channel} holds ${most}` } : undefined;
+    size > most
+      ? {
+          part: longest,
+          cause: `makes the message ${size} ${unit} long, and ${channel} holds ${most}`,
+        }
+      : undefined;
   switch (channel) {
     case 'sms': {
       const cause = parts.text ? smsExcess(parts.text) : 'comes to nothing';
@@ -45,9 +59,17 @@ export function excessIn(channel: Channel, parts: Parts): Excess | undefined {
       if (!parts.title) return { part: 'title', cause: 'comes to nothing' };
       if (parts.url && !isSafeLink(parts.url, channel))
         return { part: 'url', cause: 'must come to an http or https address, or a path' };
-      return over(Buffer.byteLength(JSON.stringify(parts)), channel === 'push' ? PUSH_BYTES : INBOX_BYTES, 'bytes');
+      return over(
+        Buffer.byteLength(JSON.stringify(parts)),
+        channel === 'push' ? PUSH_BYTES : INBOX_BYTES,
+        'bytes',
+      );
     case 'kakao':
-      return over([...Object.values({ ...parts, templateId: '' }).join('')].length, KAKAO_CHARACTERS, 'characters');
+      return over(
+        [...Object.values({ ...parts, templateId: '' }).join('')].length,
+        KAKAO_CHARACTERS,
+        'characters',
+      );
     default:
       return undefined;
   }

@@ -18,7 +18,12 @@ export const PROVIDERS = {
   ses: { channel: 'email', receipts: true, sink: 'success@simulator.amazonses.com' },
   postmark: { channel: 'email', receipts: true, sink: 'test@blackhole.postmarkapp.com' },
   // Resend keeps a key for 24 hours.
-  resend: { channel: 'email', receipts: true, sink: 'delivered@resend.dev', idempotentFor: 23 * HOUR },
+  resend: {
+    channel: 'email',
+    receipts: true,
+    sink: 'delivered@resend.dev',
+    idempotentFor: 23 * HOUR,
+  },
   sendgrid: { channel: 'email', receipts: true, sink: 'probe@sink.sendgrid.net' },
   // Mailgun has no such address. A probe goes in test mode, in which it takes a mail and does not send it.
   mailgun: { channel: 'email', receipts: true, sink: 'probe@example.com' },

@@ -7,9 +7,12 @@ import { ATTEMPT_TAG, DEPLOYMENT_TAG, type Receipt } from './receipt.ts';
 export const fieldsOf = (value: unknown): Record<string, unknown> => (isObject(value) ? value : {});
 
 export const textOf = (value: unknown): string | undefined =>
-  (typeof value === 'string' && value !== '') || typeof value === 'number' ? String(value).slice(0, 256) : undefined;
+  (typeof value === 'string' && value !== '') || typeof value === 'number'
+    ? String(value).slice(0, 256)
+    : undefined;
 
-export const timeOf = (value: unknown): number | undefined => (typeof value === 'string' ? parseInstant(value) : undefined);
+export const timeOf = (value: unknown): number | undefined =>
+  typeof value === 'string' ? parseInstant(value) : undefined;
 
 /** What is not an address is dropped: Postroom could not write to it either. */
 export const addressesIn = (values: unknown[]): string[] => [

@@ -42,7 +42,8 @@ export const DEPLOYMENT_TAG = 'postroom_deployment';
 export const ATTEMPT_TAG = 'postroom_attempt';
 
 /** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
-export const attemptTag = (notificationId: string, attemptId: string): string => `${notificationId}-${attemptId}`;
+export const attemptTag = (notificationId: string, attemptId: string): string =>
+  `${notificationId}-${attemptId}`;
 
 /** A probe, or a sampled mail: a call whose receipt shows that its lane's receipts from that provider are arriving. */
 export interface WatchedCall {

@@ -21,10 +21,17 @@ import { USUAL_CATALOG } from './terminal/catalog-file.ts';
 import { demand } from './terminal/options.ts';
 
 const port = (text: string): number =>
-  demand(/^\d{1,5}$/.test(text) && Number(text) <= 65_535 && Number(text), 'It must be a port from 0 to 65535.');
+  demand(
+    /^\d{1,5}$/.test(text) && Number(text) <= 65_535 && Number(text),
+    'It must be a port from 0 to 65535.',
+  );
 const positive = (text: string): number =>
-  demand(Number(text) > 0 && Number.isFinite(Number(text)) && Number(text), 'It must be a number above 0.');
-const busName = (text: string): string => demand(/^[\w.-]{1,256}$/.test(text) && text, "It must be a bus's name, not its ARN.");
+  demand(
+    Number(text) > 0 && Number.isFinite(Number(text)) && Number(text),
+    'It must be a number above 0.',
+  );
+const busName = (text: string): string =>
+  demand(/^[\w.-]{1,256}$/.test(text) && text, "It must be a bus's name, not its ARN.");
 const mailers = (text: string): MailerName[] =>
   text.split(',').map((name) =>
     demand(
@@ -40,7 +47,10 @@ function secret(text: string, earlier: Record<string, string[]> = {}): Record<st
     /^(events|sendhq|postmark|resend|mailgun|solapi)=(.+)$/.exec(text) ?? undefined,
     'It must be NAME=VALUE, for events, sendhq, postmark, resend, mailgun or solapi.',
   );
-  demand(name !== 'events' || isUsableSecret(value), 'The events secret must be whsec_ and then at least 24 bytes in base64.');
+  demand(
+    name !== 'events' || isUsableSecret(value),
+    'The events secret must be whsec_ and then at least 24 bytes in base64.',
+  );
   return { ...earlier, [name]: [...(earlier[name] ?? []), value] };
 }
 
@@ -61,7 +71,9 @@ const COMMANDS = [
 ];
 
 export async function run(argv: string[]): Promise<void> {
-  const program = new Command('postroom').description('A notification pipeline for your own AWS account');
+  const program = new Command('postroom').description(
+    'A notification pipeline for your own AWS account',
+  );
   program
     .command('init')
     .description('write a starter catalog')
@@ -73,19 +85,36 @@ export async function run(argv: string[]): Promise<void> {
     .description("write a TypeScript type for the catalog's events")
     .option('--catalog <file>', `a catalog in YAML or JSON (default: ${USUAL_CATALOG})`)
     .option('--out <file>', 'where to write it (default: standard output)')
-    .action(async (options: { catalog?: string; out?: string }) => (await import('./commands/types/run.ts')).types(options));
+    .action(async (options: { catalog?: string; out?: string }) =>
+      (await import('./commands/types/run.ts')).types(options),
+    );
   program
     .command('dev')
     .description('run the real stack on this machine, with no AWS account')
-    .option('--catalog <file>', `a catalog in YAML or JSON (default: ${USUAL_CATALOG}, or else the example shop)`)
-    .option('--bus <name>', "take the catalog's events from a bus of this name, as the bus prop does", busName)
-    .option('--email <providers>', `the email providers, in order, from ${MAILERS.join(',')} (default: ses)`, mailers)
+    .option(
+      '--catalog <file>',
+      `a catalog in YAML or JSON (default: ${USUAL_CATALOG}, or else the example shop)`,
+    )
+    .option(
+      '--bus <name>',
+      "take the catalog's events from a bus of this name, as the bus prop does",
+      busName,
+    )
+    .option(
+      '--email <providers>',
+      `the email providers, in order, from ${MAILERS.join(',')} (default: ses)`,
+      mailers,
+    )
     .option('--webhook <url>', 'post outcomes to a stand-in at this https address')
     .option('--attachments <directory>', 'serve the files here as the attachments bucket')
     .option('--port <number>', 'the loopback port; 0 takes any free one (default: 4599)', port)
     .option('--now <time>', 'start the clock here, and hold it until it is advanced', instant)
     .option('--data <directory>', 'keep state here, so that it survives a restart')
-    .option('--secret <name=value>', "set the events secret or a feed's; given twice, the first is the previous value", secret)
+    .option(
+      '--secret <name=value>',
+      "set the events secret or a feed's; given twice, the first is the previous value",
+      secret,
+    )
     .option('--ses-rate <number>', 'mails a second that SES takes', positive, 1000)
     .option('--tour', 'play a short tour of the example shop first')
     .option('--once', 'exit after the tour')

@@ -46,7 +46,12 @@ export type {
 type Id = string | number;
 
 export type NewDevice =
-  | { kind: 'webpush'; endpoint: string; keys: { p256dh: string; auth: string }; expirationTime?: number | null }
+  | {
+      kind: 'webpush';
+      endpoint: string;
+      keys: { p256dh: string; auth: string };
+      expirationTime?: number | null;
+    }
   | { kind: 'fcm'; token: string }
   | { kind: 'webhook'; url: string; secret?: string };
 
@@ -69,8 +74,10 @@ const invalid = (field: string, cause: string): ApiError =>
 function segment(field: string, id: Id): string {
   if (typeof id === 'string' ? id.trim() === '' || !id.isWellFormed() : !Number.isSafeInteger(id))
     throw invalid(field, 'must be text that is not empty, or a whole number below 2^53');
-  if (/(^|\/)\.\.?(\/|$)/.test(`${id}`)) throw invalid(field, 'cannot go in a path: a URL reads "." and ".." as steps');
-  if (`${id}`.includes('?')) throw invalid(field, 'cannot go in a path: API Gateway may cut it at the "?"');
+  if (/(^|\/)\.\.?(\/|$)/.test(`${id}`))
+    throw invalid(field, 'cannot go in a path: a URL reads "." and ".." as steps');
+  if (`${id}`.includes('?'))
+    throw invalid(field, 'cannot go in a path: API Gateway may cut it at the "?"');
   return encodeURIComponent(id);
 }
 
@@ -82,7 +89,8 @@ const user = (id: Id): string => `/v1/users/${segment('user_id', id)}`;
 
 /** API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42. */
 function profile(id: Id): string {
-  const [ending] = /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/.exec(`${id}`) ?? [];
+  const [ending] =
+    /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/.exec(`${id}`) ?? [];
   if (ending) throw invalid('user_id', `cannot end in ${ending}, which names another route`);
   return user(id);
 }
@@ -144,12 +152,18 @@ export class Api {
   }
 
   /** Every page of the export, as one. */
-  async exportUser(userId: Id, options: ListOptions = {}): Promise<Omit<UserExport, 'next_cursor'>> {
+  async exportUser(
+    userId: Id,
+    options: ListOptions = {},
+  ): Promise<Omit<UserExport, 'next_cursor'>> {
     const pages: UserExport[] = [];
-    for await (const page of this.#pages<UserExport>(`${user(userId)}/export`, options)) pages.push(page);
+    for await (const page of this.#pages<UserExport>(`${user(userId)}/export`, options))
+      pages.push(page);
     const { next_cursor: _, ...first } = pages[0] as UserExport;
     // Each page has the suppressions of its own notifications' addresses.
-    const suppressions = new Map(pages.flatMap((page) => page.suppressions).map((one) => [JSON.stringify(one), one]));
+    const suppressions = new Map(
+      pages.flatMap((page) => page.suppressions).map((one) => [JSON.stringify(one), one]),
+    );
     return {
       ...first,
       suppressions: [...suppressions.values()],
@@ -167,7 +181,10 @@ export class Api {
     return this.#connection.request('PATCH', `${user(userId)}/preferences`, patch);
   }
 
-  async *listPreferenceHistory(userId: Id, options: ListOptions = {}): AsyncGenerator<HistoryEntry, void> {
+  async *listPreferenceHistory(
+    userId: Id,
+    options: ListOptions = {},
+  ): AsyncGenerator<HistoryEntry, void> {
     yield* this.#list<HistoryEntry>(`${user(userId)}/preferences/history`, options);
   }
 
@@ -181,7 +198,10 @@ export class Api {
   }
 
   async removeDevice(userId: Id, deviceId: string): Promise<void> {
-    await this.#connection.request('DELETE', `${user(userId)}/devices/${segment('device_id', deviceId)}`);
+    await this.#connection.request(
+      'DELETE',
+      `${user(userId)}/devices/${segment('device_id', deviceId)}`,
+    );
   }
 
   async *listCampaigns(options: ListOptions = {}): AsyncGenerator<Campaign, void> {
@@ -265,9 +285,17 @@ export class Api {
   }
 
   /** Up to 100 records, with a result for each. */
-  async importRecords(kind: ImportKind, records: object[], { dryRun = false } = {}): Promise<ImportResult[]> {
+  async importRecords(
+    kind: ImportKind,
+    records: object[],
+    { dryRun = false } = {},
+  ): Promise<ImportResult[]> {
     return (
-      await this.#connection.request<{ results: ImportResult[] }>('POST', '/v1/imports', { kind, records, dry_run: dryRun })
+      await this.#connection.request<{ results: ImportResult[] }>('POST', '/v1/imports', {
+        kind,
+        records,
+        dry_run: dryRun,
+      })
     ).results;
   }
 
@@ -292,7 +320,9 @@ export class Api {
     do {
       // URLSearchParams would write a space as "+", which SigV4 forbids.
       const query = Object.entries<Id | undefined>({ ...filter, limit: pageSize, cursor })
-        .flatMap(([name, value]) => (value === undefined ? [] : `${encodeURIComponent(name)}=${encodeURIComponent(value)}`))
+        .flatMap(([name, value]) =>
+          value === undefined ? [] : `${encodeURIComponent(name)}=${encodeURIComponent(value)}`,
+        )
         .join('&');
       const page: Reply = await this.#connection.request('GET', query ? `${path}?${query}` : path);
       yield page;

@@ -1,4 +1,8 @@
-import { EventBridgeClient, PutEventsCommand, type PutEventsRequestEntry } from '@aws-sdk/client-eventbridge';
+import {
+  EventBridgeClient,
+  PutEventsCommand,
+  type PutEventsRequestEntry,
+} from '@aws-sdk/client-eventbridge';
 import { CLIENT_SOURCE } from '../core/events/limits.ts';
 import { DEADLINE, describe, type Refusal, type Transport } from './transport.ts';
 
@@ -37,16 +41,30 @@ const ENTRY_BLAMES: Record<string, Refusal['blame']> = {
 export function overBus({ bus, eventBridge = new EventBridgeClient() }: BusOptions): Transport {
   async function put(Entries: PutEventsRequestEntry[]): Promise<(Refusal | undefined)[]> {
     try {
-      const reply = await eventBridge.send(new PutEventsCommand({ Entries }), { abortSignal: AbortSignal.timeout(DEADLINE) });
+      const reply = await eventBridge.send(new PutEventsCommand({ Entries }), {
+        abortSignal: AbortSignal.timeout(DEADLINE),
+      });
       // A 200 can still list entries as failed.
       return Entries.map((_, index) => {
-        const { EventId, ErrorCode: code = 'NoEventId', ErrorMessage } = reply.Entries?.[index] ?? {};
-        return EventId ? undefined : { code, detail: ErrorMessage ?? code, blame: ENTRY_BLAMES[code] ?? 'passing' };
+        const {
+          EventId,
+          ErrorCode: code = 'NoEventId',
+          ErrorMessage,
+        } = reply.Entries?.[index] ?? {};
+        return EventId
+          ? undefined
+          : { code, detail: ErrorMessage ?? code, blame: ENTRY_BLAMES[code] ?? 'passing' };
       });
     } catch (thrown) {
       const error = thrown as Error & { $fault?: string };
-      const setup = error.name === 'CredentialsProviderError' || (error.$fault === 'client' && !/Throttl/.test(error.name));
-      return Entries.map(() => ({ code: error.name, detail: describe(error), blame: setup ? 'setup' : 'passing' }));
+      const setup =
+        error.name === 'CredentialsProviderError' ||
+        (error.$fault === 'client' && !/Throttl/.test(error.name));
+      return Entries.map(() => ({
+        code: error.name,
+        detail: describe(error),
+        blame: setup ? 'setup' : 'passing',
+      }));
     }
   }
 

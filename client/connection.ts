@@ -62,12 +62,17 @@ export class Connection {
     this.#region = region ?? /\.execute-api\.([\w-]+)\./.exec(url)?.[1] ?? process.env.AWS_REGION;
     const given = credentials ?? (isLoopback(url) ? undefined : defaultProvider());
     this.#credentials = typeof given === 'object' ? async (): Promise<Credentials> => given : given;
-    if (given && !this.#region) throw new Error(`Cannot tell the AWS region from ${url}. Give region, or set AWS_REGION`);
+    if (given && !this.#region)
+      throw new Error(`Cannot tell the AWS region from ${url}. Give region, or set AWS_REGION`);
   }
 
   async request<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
     for (let tries = 1; ; tries++) {
-      const { status, text } = await this.#call(method, path, body === undefined ? undefined : JSON.stringify(body));
+      const { status, text } = await this.#call(
+        method,
+        path,
+        body === undefined ? undefined : JSON.stringify(body),
+      );
       const reply = objectIn(text);
       if (status === 204 || (status >= 200 && status < 300 && reply)) return reply as Reply;
       if (tries === TRIES || !(status === 0 || status === 429 || status >= 500))
@@ -76,11 +81,25 @@ export class Connection {
     }
   }
 
-  async #call(method: string, path: string, body?: string): Promise<{ status: number; text: string }> {
-    const plain = { url: this.url + path, method, body, headers: { 'content-type': 'application/json' } };
+  async #call(
+    method: string,
+    path: string,
+    body?: string,
+  ): Promise<{ status: number; text: string }> {
+    const plain = {
+      url: this.url + path,
+      method,
+      body,
+      headers: { 'content-type': 'application/json' },
+    };
     const credentials = await this.#credentials?.();
     const { headers } = credentials
-      ? await new AwsV4Signer({ ...plain, ...credentials, service: 'execute-api', region: this.#region }).sign()
+      ? await new AwsV4Signer({
+          ...plain,
+          ...credentials,
+          service: 'execute-api',
+          region: this.#region,
+        }).sign()
       : plain;
     try {
       const response = await fetch(plain.url, {
@@ -97,10 +116,15 @@ export class Connection {
   }
 
   #problemIn(status: number, text: string): Problem {
-    if (status === 0) return { status, code: 'unreachable', detail: `Cannot reach ${this.url}: ${text}` };
+    if (status === 0)
+      return { status, code: 'unreachable', detail: `Cannot reach ${this.url}: ${text}` };
     const { code, detail, field } = (objectIn(text) ?? {}) as Partial<Problem>;
     if (code && detail) return { status, code, detail, field };
     const cure = status === 403 ? ' The caller needs grants.read or grants.operate.' : '';
-    return { status, code: `http_${status}`, detail: `${this.url} answered ${status} ${text.slice(0, 200)}.${cure}` };
+    return {
+      status,
+      code: `http_${status}`,
+      detail: `${this.url} answered ${status} ${text.slice(0, 200)}.${cure}`,
+    };
   }
 }

@@ -16,7 +16,12 @@ type Key = Record<string, string | number | Uint8Array>;
 
 /** One of the `TransactItems` of the document client's `TransactWriteCommand`. */
 export interface OutboxPut {
-  Put: { TableName: string; Item: Key; ConditionExpression: string; ExpressionAttributeNames: Record<string, string> };
+  Put: {
+    TableName: string;
+    Item: Key;
+    ConditionExpression: string;
+    ExpressionAttributeNames: Record<string, string>;
+  };
 }
 
 /** Long past the stream's 24 hours, since the items are what a replay reads. */
@@ -28,7 +33,10 @@ export class DynamoDbOutbox<Event extends PostroomEvent = PostroomEvent> {
   readonly #ttlAttribute?: string;
 
   constructor({ table, ttlAttribute }: DynamoDbOutboxOptions) {
-    if (!table) throw new Error("A DynamoDbOutbox needs its table's name. Is an environment variable not set?");
+    if (!table)
+      throw new Error(
+        "A DynamoDbOutbox needs its table's name. Is an environment variable not set?",
+      );
     this.#table = table;
     this.#ttlAttribute = ttlAttribute;
   }
@@ -36,10 +44,15 @@ export class DynamoDbOutbox<Event extends PostroomEvent = PostroomEvent> {
   /** `key` is the new item's whole primary key. Throws an `EmitError` if the event is refused. */
   put(key: Key, event: Event): OutboxPut {
     const names = Object.keys(key);
-    const isPlain = (value: unknown): boolean => ['string', 'number'].includes(typeof value) || ArrayBuffer.isView(value);
+    const isPlain = (value: unknown): boolean =>
+      ['string', 'number'].includes(typeof value) || ArrayBuffer.isView(value);
     if (names.length < 1 || names.length > 2 || !Object.values(key).every(isPlain))
-      throw new Error("An outbox item's key is one or two plain values, such as { pk: 'order#1', sk: 'outbox#paid' }");
-    const expiry = this.#ttlAttribute && { [this.#ttlAttribute]: Math.floor(Date.now() / 1000) + KEPT_SECONDS };
+      throw new Error(
+        "An outbox item's key is one or two plain values, such as { pk: 'order#1', sk: 'outbox#paid' }",
+      );
+    const expiry = this.#ttlAttribute && {
+      [this.#ttlAttribute]: Math.floor(Date.now() / 1000) + KEPT_SECONDS,
+    };
     return {
       Put: {
         TableName: this.#table,

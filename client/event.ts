@@ -32,7 +32,12 @@ export type Sending<Name extends string, Data> = Occurrence<Name> &
   );
 
 /** An event that only cancels, and so needs no recipient. */
-export type Cancelling<Name extends string, Data> = Occurrence<Name> & { to?: OneOrMore<Recipient> } & WithData<Data>;
+export type Cancelling<Name extends string, Data> = Occurrence<Name> & {
+  to?: OneOrMore<Recipient>;
+} & WithData<Data>;
 
 /** Any event. `postroom types` writes a narrower type from your catalog. */
-export type PostroomEvent = Occurrence<string> & { to?: OneOrMore<Recipient & { data?: object }>; data?: object };
+export type PostroomEvent = Occurrence<string> & {
+  to?: OneOrMore<Recipient & { data?: object }>;
+  data?: object;
+};

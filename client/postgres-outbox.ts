@@ -24,9 +24,13 @@ CREATE INDEX IF NOT EXISTS postroom_outbox_waiting ON postroom_outbox (failures,
   /** `client` is the one that ran `BEGIN`. If any event is refused, it throws an `EmitError` and stores none. */
   async add(client: PostgresClient, events: Event | readonly Event[]): Promise<void> {
     if ('totalCount' in client)
-      throw new Error('The outbox was given a pool, which would commit the event by itself. Pass the client that ran BEGIN');
+      throw new Error(
+        'The outbox was given a pool, which would commit the event by itself. Pass the client that ran BEGIN',
+      );
     if (client.getTransactionStatus?.() === 'I')
-      throw new Error('The outbox was given a client that is not in a transaction. Await BEGIN on that client first');
+      throw new Error(
+        'The outbox was given a client that is not in a transaction. Await BEGIN on that client first',
+      );
     const entries = (Array.isArray(events) ? events : [events]).map(entryOf);
     await client.query('INSERT INTO postroom_outbox (event) SELECT unnest($1::text[])', [entries]);
   }

@@ -42,7 +42,8 @@ const BATCH = 50;
 const [IDLE_WAIT, LONGEST_WAIT] = [500, 15_000];
 
 // The timeout frees the rows of a relay that is frozen or cut off. A batch's retries take under a minute.
-const BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '2min'";
+const BEGIN =
+  "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '2min'";
 
 // Rows that have failed go last, so they cannot hold up others. The casts keep the app's own type parsers out of it.
 const CLAIM = `SELECT id::text, floor(extract(epoch FROM created_at) * 1000)::text AS created_ms,
@@ -69,7 +70,9 @@ export class PostgresRelay<Event extends PostroomEvent = PostroomEvent> {
     this.#pool = pool;
     this.#producer = producer;
     // Not the whole error: pg hangs its client, with the connection's settings, on some.
-    this.#report = onError ?? ((error): void => console.error(`Postroom's outbox relay: ${error.message || error.stack}`));
+    this.#report =
+      onError ??
+      ((error): void => console.error(`Postroom's outbox relay: ${error.message || error.stack}`));
   }
 
   /** Sends until no row is free, or `signal` aborts. Throws if the database or Postroom fails; the unsent rows stay. */
@@ -121,7 +124,8 @@ export class PostgresRelay<Event extends PostroomEvent = PostroomEvent> {
     client.off?.('error', onLost);
     client.release();
 
-    for (const [id, why] of refused) this.#report(new Error(`Row ${id} of postroom_outbox was refused, and stays there. ${why}`));
+    for (const [id, why] of refused)
+      this.#report(new Error(`Row ${id} of postroom_outbox was refused, and stays there. ${why}`));
     if (failed.size > 0) throw new EmitError([...failed.values()]);
     return { sent, refused: refused.size };
   }
@@ -148,10 +152,14 @@ export class PostgresRelay<Event extends PostroomEvent = PostroomEvent> {
     }
 
     const sent = rows.map(({ id }) => id).filter((id) => !refused.has(id) && !failed.has(id));
-    if (sent.length > 0) await client.query('DELETE FROM postroom_outbox WHERE id = ANY($1)', [sent]);
+    if (sent.length > 0)
+      await client.query('DELETE FROM postroom_outbox WHERE id = ANY($1)', [sent]);
     if (failed.size > 0)
-      await client.query('UPDATE postroom_outbox SET failures = failures + 1 WHERE id = ANY($1)', [[...failed.keys()]]);
-    for (const idAndError of refused) await client.query('UPDATE postroom_outbox SET error = $2 WHERE id = $1', idAndError);
+      await client.query('UPDATE postroom_outbox SET failures = failures + 1 WHERE id = ANY($1)', [
+        [...failed.keys()],
+      ]);
+    for (const idAndError of refused)
+      await client.query('UPDATE postroom_outbox SET error = $2 WHERE id = $1', idAndError);
     await client.query('COMMIT');
     return { sent: sent.length, refused, failed };
   }

@@ -14,8 +14,12 @@ export class EmitError<Event extends PostroomEvent = PostroomEvent> extends Erro
   declare readonly failures: Failure<Event>[];
 
   constructor(failures: Failure<Event>[]) {
-    const lines = failures.slice(0, 5).map(({ event, detail }) => `${event?.event_type} ${event?.event_id}: ${detail}`);
-    super(`Postroom did not take ${failures.length === 1 ? 'an event' : `${failures.length} events`}. ${lines.join('; ')}`);
+    const lines = failures
+      .slice(0, 5)
+      .map(({ event, detail }) => `${event?.event_type} ${event?.event_id}: ${detail}`);
+    super(
+      `Postroom did not take ${failures.length === 1 ? 'an event' : `${failures.length} events`}. ${lines.join('; ')}`,
+    );
     // Not enumerable, so that a logged error does not print the events' addresses and data.
     Object.defineProperty(this, 'failures', { value: failures });
   }
@@ -26,14 +30,20 @@ const TRIES = 5;
 
 /** What no way in could carry, or what would fail the whole of its batch. */
 export function refusalOf(event: PostroomEvent): Refusal | undefined {
-  const refuse = (detail: string, code = 'invalid_field'): Refusal => ({ code, detail, blame: 'event' });
+  const refuse = (detail: string, code = 'invalid_field'): Refusal => ({
+    code,
+    detail,
+    blame: 'event',
+  });
   const { event_type: type, event_id: id } = event ?? {};
   if (typeof type !== 'string' || type === '' || type.length > MAX_EVENT_TYPE_LENGTH)
     return refuse(`event_type must be text of 1 to ${MAX_EVENT_TYPE_LENGTH} characters`);
   if (`${id ?? ''}`.trim() === '') return refuse('event_id is required');
   try {
     const tooLarge = Buffer.byteLength(JSON.stringify(event)) > MAX_EVENT_BYTES;
-    return tooLarge ? refuse(`event is larger than ${MAX_EVENT_BYTES / 1024} KB`, 'too_large') : undefined;
+    return tooLarge
+      ? refuse(`event is larger than ${MAX_EVENT_BYTES / 1024} KB`, 'too_large')
+      : undefined;
   } catch (error) {
     return refuse(`event cannot be written as JSON: ${(error as Error).message}`, 'malformed_json');
   }
@@ -46,7 +56,10 @@ export class Producer<Event extends PostroomEvent = PostroomEvent> {
   constructor(options: BusOptions | HttpOptions) {
     const { bus, url } = options as Partial<BusOptions & HttpOptions>;
     // With no name, EventBridge would take the events on the account's default bus, where nothing hears them.
-    if (!bus === !url) throw new Error('A Producer needs either { bus } or { url, secret }. Is an environment variable not set?');
+    if (!bus === !url)
+      throw new Error(
+        'A Producer needs either { bus } or { url, secret }. Is an environment variable not set?',
+      );
     this.#transport = bus ? overBus(options as BusOptions) : overHttp(options as HttpOptions);
   }
 
@@ -62,10 +75,15 @@ export class Producer<Event extends PostroomEvent = PostroomEvent> {
     let closed: Refusal | undefined;
     for (const some of chunks([...events], AT_ONCE)) {
       const refusal = closed;
-      const failed = refusal ? some.map((event) => ({ ...refusal, event })) : await this.#send(some);
+      const failed = refusal
+        ? some.map((event) => ({ ...refusal, event }))
+        : await this.#send(some);
       failures.push(...failed);
       // When nothing gets through, the rest would only wait out the same retries.
-      if (failed.length === some.length && failed.every(({ blame }) => blame === 'passing' || blame === 'setup'))
+      if (
+        failed.length === some.length &&
+        failed.every(({ blame }) => blame === 'passing' || blame === 'setup')
+      )
         closed = failed[0];
     }
     return failures;

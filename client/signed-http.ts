@@ -24,7 +24,10 @@ export function overHttp({ url, secret }: HttpOptions): Transport {
 
   async function post(event: PostroomEvent): Promise<Refusal | undefined> {
     const body = JSON.stringify(event);
-    const headers = { 'content-type': 'application/json', ...signedHeaders(secret, randomUUID(), Date.now(), body) };
+    const headers = {
+      'content-type': 'application/json',
+      ...signedHeaders(secret, randomUUID(), Date.now(), body),
+    };
     try {
       const response = await fetch(address, {
         method: 'POST',
@@ -33,7 +36,9 @@ export function overHttp({ url, secret }: HttpOptions): Transport {
         redirect: 'manual',
         signal: AbortSignal.timeout(DEADLINE),
       });
-      const reply = (await response.json().catch(() => ({}))) as Partial<Problem> & { problems?: Problem[] };
+      const reply = (await response.json().catch(() => ({}))) as Partial<Problem> & {
+        problems?: Problem[];
+      };
       const { status } = response;
       if (status !== 202)
         return {
@@ -43,7 +48,13 @@ export function overHttp({ url, secret }: HttpOptions): Transport {
         };
       const refusals = reply.problems?.filter(isRefusal) ?? [];
       const [first] = refusals;
-      return first && { code: first.code, detail: refusals.map(({ detail }) => detail).join('; '), blame: 'recipient' };
+      return (
+        first && {
+          code: first.code,
+          detail: refusals.map(({ detail }) => detail).join('; '),
+          blame: 'recipient',
+        }
+      );
     } catch (error) {
       return { code: (error as Error).name, detail: describe(error as Error), blame: 'passing' };
     }

@@ -17,4 +17,5 @@ export interface Transport {
 export const DEADLINE = 10_000;
 
 /** Node's `fetch` keeps the reason in `cause`. */
-export const describe = (error: Error): string => (error.cause as Error | undefined)?.message || error.message || error.name;
+export const describe = (error: Error): string =>
+  (error.cause as Error | undefined)?.message || error.message || error.name;

@@ -11,9 +11,13 @@ export function verifyWebhook<Body = Record<string, unknown>>(
   body: string | Uint8Array,
 ): Body {
   if (typeof body !== 'string' && !ArrayBuffer.isView(body))
-    throw new WebhookError('The body must be raw. Once it has been parsed as JSON, its signature cannot be checked');
+    throw new WebhookError(
+      'The body must be raw. Once it has been parsed as JSON, its signature cannot be checked',
+    );
   const entries = Symbol.iterator in headers ? [...(headers as Headers)] : Object.entries(headers);
-  const lowered = Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), [value].flat().join(' ')]));
+  const lowered = Object.fromEntries(
+    entries.map(([name, value]) => [name.toLowerCase(), [value].flat().join(' ')]),
+  );
   const bytes = Buffer.from(body);
   const fault = headerFault(lowered, Date.now());
   if (fault || !verifyStandardWebhook(secret, lowered, bytes))

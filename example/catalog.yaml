@@ -5,7 +5,12 @@ layout: { file: templates/layout.html }
 
 topics:
   shipping: { label: Shipping updates, subscribedByDefault: true }
-  offers: { label: Offers and reminders, subscribedByDefault: false, locales: { ko: { label: 혜택 및 알림 } } }
+  offers:
+    {
+      label: Offers and reminders,
+      subscribedByDefault: false,
+      locales: { ko: { label: 혜택 및 알림 } },
+    }
   activity: { label: Replies to your reviews, subscribedByDefault: true }
 
 types:

@@ -1,7 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Token } from 'aws-cdk-lib';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
 import { isObject } from '../base/problem.ts';
 import { compileCatalog } from '../core/catalog/compile.ts';
 import type { CompiledCatalog } from '../core/catalog/compiled.ts';
@@ -26,17 +35,25 @@ export class Catalog {
   static fromFile(file: string, overrides: CatalogOverrides = {}): Catalog {
     const lines = new LineCounter();
     const text = readText(file);
-    const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false, logLevel: 'error' });
+    const document = parseDocument(text, {
+      lineCounter: lines,
+      merge: true,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
     const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
     const [error] = document.errors;
     if (error) {
       const line = text.split('\n')[lines.linePos(error.pos[0]).line - 1];
       const cure = line?.includes('{{') ? ' Put quotes round text that holds {{ }}.' : '';
-      throw new CatalogError(`${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.${cure}`);
+      throw new CatalogError(
+        `${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.${cure}`,
+      );
     }
     visit(document, {
       Scalar(_, { type, comment, range }) {
-        const cut = type === 'PLAIN' && comment !== undefined && /^(\S|\s*\{\{)/.test(comment ?? '');
+        const cut =
+          type === 'PLAIN' && comment !== undefined && /^(\S|\s*\{\{)/.test(comment ?? '');
         if (cut)
           throw new CatalogError(
             `${place(range?.[0] ?? 0)} loses "#${comment}", which YAML reads as a comment. Put quotes round the text, or a space after the #.`,
@@ -45,7 +62,8 @@ export class Catalog {
     });
 
     const definition = toValue(document, file);
-    const overridden = isObject(definition) && overrides.from ? { ...definition, from: overrides.from } : definition;
+    const overridden =
+      isObject(definition) && overrides.from ? { ...definition, from: overrides.from } : definition;
     return new Catalog(overridden, dirname(file), (path) => place(offsetOf(document, path)));
   }
 
@@ -58,20 +76,31 @@ export class Catalog {
   /** Each type's `example`, by the type's name. */
   readonly examples: Record<string, Record<string, unknown>>;
 
-  private constructor(definition: unknown, directory: string, locate: (path: CatalogFault['path']) => string) {
+  private constructor(
+    definition: unknown,
+    directory: string,
+    locate: (path: CatalogFault['path']) => string,
+  ) {
     const tokens = tokenFaults(definition, []);
     const result =
-      tokens.length > 0 ? { faults: tokens } : compileCatalog(definition, (file) => readText(resolve(directory, file), file));
+      tokens.length > 0
+        ? { faults: tokens }
+        : compileCatalog(definition, (file) => readText(resolve(directory, file), file));
     if ('faults' in result) {
       const lines = result.faults.map(({ path, cause, template }) => {
-        const place = template ? `${join(directory, template.file)}:${template.line}` : locate(path);
+        const place = template
+          ? `${join(directory, template.file)}:${template.line}`
+          : locate(path);
         return `${place} ${path.join('.') || 'The catalog'} ${cause}`;
       });
       throw new CatalogError([...new Set(lines)].join('\n'));
     }
     this.compiled = result.catalog;
     this.examples = Object.fromEntries(
-      Object.entries((definition as CatalogDefinition).types).map(([name, { example }]) => [name, example]),
+      Object.entries((definition as CatalogDefinition).types).map(([name, { example }]) => [
+        name,
+        example,
+      ]),
     );
   }
 }
@@ -96,7 +125,9 @@ function toValue(document: Document, file: string): unknown {
   try {
     return JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
-    throw new CatalogError(`${file} has an alias that cannot be followed: ${(error as Error).message.split('\n')[0]}.`);
+    throw new CatalogError(
+      `${file} has an alias that cannot be followed: ${(error as Error).message.split('\n')[0]}.`,
+    );
   }
 }
 
@@ -118,7 +149,12 @@ function offsetOf(document: Document, path: CatalogFault['path']): number {
 
 function tokenFaults(value: unknown, path: CatalogFault['path']): CatalogFault[] {
   if (Token.isUnresolved(value))
-    return [{ path, cause: 'holds a CDK token. A catalog is compiled at synth, before tokens have values.' }];
+    return [
+      {
+        path,
+        cause: 'holds a CDK token. A catalog is compiled at synth, before tokens have values.',
+      },
+    ];
   return typeof value === 'object' && value !== null
     ? Object.entries(value).flatMap(([key, child]) => tokenFaults(child, [...path, key]))
     : [];

@@ -8,14 +8,17 @@ export type Feed =
   | { readonly kind: SignedFeedKind; readonly secret?: ISecret; readonly header?: string };
 
 function withTheirSecret(kind: SignedFeedKind, secret: ISecret): Feed {
-  if (!secret?.secretArn) throw new Error(`Feed.${kind} needs the secret in which you keep what the provider gave you`);
+  if (!secret?.secretArn)
+    throw new Error(`Feed.${kind} needs the secret in which you keep what the provider gave you`);
   return { kind, secret };
 }
 
 export const Feed = {
   /** SES events that SNS posts over HTTPS. Only the topics listed are heard, or have their subscription confirmed. */
   ses({ topicArns }: { topicArns: string[] }): Feed {
-    const wrong = topicArns.find((arn) => !Token.isUnresolved(arn) && !/^arn:[\w-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$/.test(arn));
+    const wrong = topicArns.find(
+      (arn) => !Token.isUnresolved(arn) && !/^arn:[\w-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$/.test(arn),
+    );
     if (topicArns.length === 0 || wrong !== undefined) {
       throw new Error(
         `Feed.ses needs the full ARN of each standard SNS topic, with no wildcard${wrong === undefined ? '' : `; got "${wrong}"`}`,
@@ -25,9 +28,17 @@ export const Feed = {
   },
 
   /** Receipts signed with a hex HMAC-SHA256 of the body. With no `secret`, one is generated. */
-  sendhq({ secret, header = 'X-SendHQ-Signature' }: { secret?: ISecret; header?: string } = {}): Feed {
+  sendhq({
+    secret,
+    header = 'X-SendHQ-Signature',
+  }: {
+    secret?: ISecret;
+    header?: string;
+  } = {}): Feed {
     if (!/^[\w-]+$/.test(header))
-      throw new Error(`Feed.sendhq needs a header name of letters, digits and hyphens; got "${header}"`);
+      throw new Error(
+        `Feed.sendhq needs a header name of letters, digits and hyphens; got "${header}"`,
+      );
     return { kind: 'sendhq', secret, header: header.toLowerCase() };
   },
 

@@ -14,7 +14,11 @@ export class Grants {
 
   /** Lets a backend put events on the bus. */
   publish(grantee: IGrantable): Grant {
-    return Grant.addToPrincipal({ grantee, actions: ['events:PutEvents'], resourceArns: [this.#bus.eventBusArn] });
+    return Grant.addToPrincipal({
+      grantee,
+      actions: ['events:PutEvents'],
+      resourceArns: [this.#bus.eventBusArn],
+    });
   }
 
   /** Allows every `GET` of the management API: evidence and the rest, including users' profiles, exports and previews. */
@@ -35,6 +39,10 @@ export class Grants {
       arnFormat: ArnFormat.SLASH_RESOURCE_NAME,
       resourceName: `$default/${method}/v1/*`,
     });
-    return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns: [routes] });
+    return Grant.addToPrincipal({
+      grantee,
+      actions: ['execute-api:Invoke'],
+      resourceArns: [routes],
+    });
   }
 }

@@ -108,7 +108,8 @@ export class Postroom extends Construct {
     }
 
     const unknown = props.outcomes?.find((status) => !STATUSES.includes(status));
-    if (unknown !== undefined) throw new Error(`outcomes lists "${unknown}", which is not one of ${STATUSES.join(', ')}`);
+    if (unknown !== undefined)
+      throw new Error(`outcomes lists "${unknown}", which is not one of ${STATUSES.join(', ')}`);
     const outcomes = [...new Set([...DEFAULT_OUTCOMES, ...(props.outcomes ?? [])])];
 
     for (const part of ['account', 'region'] as const) {
@@ -124,17 +125,24 @@ export class Postroom extends Construct {
     const catalog = {
       ...props.catalog.compiled,
       allowRecipients: props.allowRecipients?.map(readAllowed),
-      smsCountries: providers.flatMap((provider) => (provider.kind === 'sms' ? provider.allowedCountries : [])),
+      smsCountries: providers.flatMap((provider) =>
+        provider.kind === 'sms' ? provider.allowedCountries : [],
+      ),
       providers: [
         ...providers.map(({ kind }) => kind),
-        ...(['inbox', 'webhook'] as const).filter((kind) => usesChannel(props.catalog.compiled, kind)),
+        ...(['inbox', 'webhook'] as const).filter((kind) =>
+          usesChannel(props.catalog.compiled, kind),
+        ),
       ],
       reservedSecurityWorkers,
       hasAttachments: props.attachmentsBucket !== undefined,
     };
     const senders = new Senders(catalog, props.emailIdentity);
     const ledger = new Ledger(this, 'Ledger', outcomes);
-    const staffing = { security: { reserved: reservedSecurityWorkers }, standard: { most: workers } };
+    const staffing = {
+      security: { reserved: reservedSecurityWorkers },
+      standard: { most: workers },
+    };
     const deadLetters = new DeadLetters();
     const shared = { catalog, ledger, deadLetters, staffing };
 
@@ -153,10 +161,27 @@ export class Postroom extends Construct {
       new Lane(this, `Lane-${klass}`, { ...shared, class: klass, dispatch, receipts, portal }),
     ];
     const lanes = Object.fromEntries(CLASSES.map(lane)) as Record<Class, Lane>;
-    const intake = new Intake(this, 'Intake', { ...shared, securityLane: lanes.security, bus: props.bus });
-    const relay = new Relay(this, 'Relay', { ledger, deadLetters, lanes, bus: intake.bus, outcomes });
+    const intake = new Intake(this, 'Intake', {
+      ...shared,
+      securityLane: lanes.security,
+      bus: props.bus,
+    });
+    const relay = new Relay(this, 'Relay', {
+      ledger,
+      deadLetters,
+      lanes,
+      bus: intake.bus,
+      outcomes,
+    });
     const beyondSes = CLASSES.filter((klass) => dispatch.goesBeyondSes(klass));
-    const sweep = new Sweep(this, 'Sweep', { ledger, deadLetters, lanes, bus: intake.bus, rateShare: sesRateShare, beyondSes });
+    const sweep = new Sweep(this, 'Sweep', {
+      ledger,
+      deadLetters,
+      lanes,
+      bus: intake.bus,
+      rateShare: sesRateShare,
+      beyondSes,
+    });
     deadLetters.letMove(api.worker);
     this.#webhooksProps = { catalog, ledger, deadLetters, portal, relay, sweep, workers };
     if (hasWebhooks) this.#webhookLane();
@@ -189,7 +214,10 @@ export class Postroom extends Construct {
   }
 
   /** Posts every outcome to `url`, as a Standard Webhook. With no `secret`, one is generated. */
-  addWebhook(name: string, { url, secret }: { url: string; secret?: ISecret }): { secret: ISecret } {
+  addWebhook(
+    name: string,
+    { url, secret }: { url: string; secret?: ISecret },
+  ): { secret: ISecret } {
     return { secret: this.#webhookLane().add(name, url, secret) };
   }
 

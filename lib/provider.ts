@@ -22,13 +22,26 @@ type Region = 'us' | 'eu';
 export type Provider = MailerOptions &
   (
     | { readonly kind: 'ses' }
-    | { readonly kind: 'postmark'; readonly secret: ISecret; readonly streams: { transactional: string; bulk: string } }
+    | {
+        readonly kind: 'postmark';
+        readonly secret: ISecret;
+        readonly streams: { transactional: string; bulk: string };
+      }
     | { readonly kind: 'resend'; readonly secret: ISecret }
     | { readonly kind: 'sendgrid'; readonly secret: ISecret; readonly region: Region }
-    | { readonly kind: 'mailgun'; readonly secret: ISecret; readonly domain: string; readonly region: Region }
+    | {
+        readonly kind: 'mailgun';
+        readonly secret: ISecret;
+        readonly domain: string;
+        readonly region: Region;
+      }
     | { readonly kind: 'webpush'; readonly secret: ISecret; readonly subject: string }
     | { readonly kind: 'fcm'; readonly secret: ISecret }
-    | { readonly kind: 'sms'; readonly originationIdentity: string; readonly allowedCountries: string[] }
+    | {
+        readonly kind: 'sms';
+        readonly originationIdentity: string;
+        readonly allowedCountries: string[];
+      }
     | { readonly kind: 'solapi'; readonly secret: ISecret; readonly pfId: string }
   );
 
@@ -43,8 +56,15 @@ function checked(provider: Provider): Provider {
     `The classes of the provider ${kind} must be some of ${CLASSES.join(', ')}`,
   );
   if (kind !== 'ses' && kind !== 'sms')
-    demand(provider.secret?.secretArn, `The provider ${kind} needs a secret from Secrets Manager, and not the key itself`);
-  if ('region' in provider) demand(['us', 'eu'].includes(provider.region), `The region of the provider ${kind} must be us or eu`);
+    demand(
+      provider.secret?.secretArn,
+      `The provider ${kind} needs a secret from Secrets Manager, and not the key itself`,
+    );
+  if ('region' in provider)
+    demand(
+      ['us', 'eu'].includes(provider.region),
+      `The region of the provider ${kind} must be us or eu`,
+    );
   return provider;
 }
 
@@ -52,11 +72,16 @@ export const Provider = {
   ses: (options: MailerOptions = {}): Provider => checked({ ...options, kind: 'ses' }),
 
   /** `streams` are the ids of the server's message streams. Marketing and digest mail goes by `bulk`. */
-  postmark: (options: KeyedMailerOptions & { streams?: { transactional?: string; bulk?: string } }): Provider =>
+  postmark: (
+    options: KeyedMailerOptions & { streams?: { transactional?: string; bulk?: string } },
+  ): Provider =>
     checked({
       ...options,
       kind: 'postmark',
-      streams: { transactional: options.streams?.transactional ?? 'outbound', bulk: options.streams?.bulk ?? 'broadcast' },
+      streams: {
+        transactional: options.streams?.transactional ?? 'outbound',
+        bulk: options.streams?.bulk ?? 'broadcast',
+      },
     }),
 
   resend: (options: KeyedMailerOptions): Provider => checked({ ...options, kind: 'resend' }),
@@ -82,10 +107,18 @@ export const Provider = {
   fcm: ({ secret }: { secret: ISecret }): Provider => checked({ kind: 'fcm', secret }),
 
   /** AWS End User Messaging. `originationIdentity` is the ARN of a phone number, pool or sender id. */
-  sms({ originationIdentity, allowedCountries }: { originationIdentity: string; allowedCountries: string[] }): Provider {
+  sms({
+    originationIdentity,
+    allowedCountries,
+  }: {
+    originationIdentity: string;
+    allowedCountries: string[];
+  }): Provider {
     demand(
       Token.isUnresolved(originationIdentity) ||
-        /^arn:[\w-]+:sms-voice:[\w-]+:\d{12}:(phone-number|pool|sender-id)\/[\w/-]+$/.test(originationIdentity),
+        /^arn:[\w-]+:sms-voice:[\w-]+:\d{12}:(phone-number|pool|sender-id)\/[\w/-]+$/.test(
+          originationIdentity,
+        ),
       `Provider.sms needs the ARN of a phone number, pool or sender id; got "${originationIdentity}"`,
     );
     demand(
@@ -94,7 +127,10 @@ export const Provider = {
     );
     const countries = allowedCountries.map((code) => code.trim().toUpperCase());
     const stranger = countries.find((code) => !isCountry(code));
-    demand(stranger === undefined, `allowedCountries takes ISO two-letter codes, such as GB; got "${stranger}"`);
+    demand(
+      stranger === undefined,
+      `allowedCountries takes ISO two-letter codes, such as GB; got "${stranger}"`,
+    );
     return { kind: 'sms', originationIdentity, allowedCountries: countries };
   },
 

@@ -90,7 +90,12 @@ export class Cloud {
     this.sqs = new Sqs(world);
     this.sns = new Sns(world, this.sqs);
     this.cloudwatch = new CloudWatch(world, this.sqs);
-    this.ses = new Ses(world, this.sns, this.cloudwatch, { rate: 1000, daily: Number.POSITIVE_INFINITY, enabled: true, ...ses });
+    this.ses = new Ses(world, this.sns, this.cloudwatch, {
+      rate: 1000,
+      daily: Number.POSITIVE_INFINITY,
+      enabled: true,
+      ...ses,
+    });
     this.secrets = new Secrets(world);
     this.providers = new Providers(world, this.secrets, () => this.api);
 
@@ -115,7 +120,9 @@ export class Cloud {
   /** All that any provider accepted, oldest first. */
   get sent(): Sent[] {
     const bySes = [...this.ses.sent.values()].map((mail) => ({ ...mail, provider: 'ses' }));
-    return [...bySes, ...this.providers.sent.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    return [...bySes, ...this.providers.sent.values()].sort(
+      (a, b) => Date.parse(a.at) - Date.parse(b.at),
+    );
   }
 
   #connectSources(): void {
@@ -123,11 +130,19 @@ export class Cloud {
       const target = this.functions.get(props.FunctionName);
       const queue = this.sqs.find(props.EventSourceArn);
       const table = this.dynamodb.tables.find(
-        ({ resource }) => props.EventSourceArn.startsWith(`${resource.arn}/stream/`) && resource.props.StreamSpecification,
+        ({ resource }) =>
+          props.EventSourceArn.startsWith(`${resource.arn}/stream/`) &&
+          resource.props.StreamSpecification,
       );
       if (queue) pollQueue(this.world, props, queue, target);
       else if (table)
-        pollStream(this.world, props, table, target, this.sqs.find(props.DestinationConfig?.OnFailure?.Destination));
+        pollStream(
+          this.world,
+          props,
+          table,
+          target,
+          this.sqs.find(props.DestinationConfig?.OnFailure?.Destination),
+        );
       else throw new Error(`The source of ${id} does not exist`);
     }
   }

@@ -13,14 +13,20 @@ import { FEED_TOPIC } from './synthesize.ts';
 
 const YEAR = 366 * 86_400;
 
-const Advance = v.strictObject({ seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR)), 0) });
+const Advance = v.strictObject({
+  seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR)), 0),
+});
 const Fault = v.strictObject({
   target: v.picklist(Object.keys(FAULT_MODES)),
   mode: v.optional(v.string(), ''),
   count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 1),
 });
 
-const Whole = v.pipe(v.string(), v.regex(/^[1-9]\d{0,9}$/, 'must be a whole number above 0'), v.transform(Number));
+const Whole = v.pipe(
+  v.string(),
+  v.regex(/^[1-9]\d{0,9}$/, 'must be a whole number above 0'),
+  v.transform(Number),
+);
 const SentQuery = v.strictObject({
   limit: v.optional(v.pipe(Whole, v.maxValue(100)), '50'),
   cursor: v.optional(Whole),
@@ -63,7 +69,11 @@ export class Control {
       case 'GET /_sandbox/templates':
         return this.#catalogFile
           ? jsonReply(200, previewsOf(this.#catalogFile))
-          : problemReply({ status: 404, code: 'not_found', detail: 'This sandbox was not started from a catalog file' });
+          : problemReply({
+              status: 404,
+              code: 'not_found',
+              detail: 'This sandbox was not started from a catalog file',
+            });
       case 'GET /_sandbox/faults':
         return jsonReply(200, { modes: FAULT_MODES });
       case 'GET /_sandbox/outcomes':
@@ -93,7 +103,9 @@ export class Control {
         this.#cloud.sent.filter((one) => !isProbe(one)),
       );
     const query = check(SentQuery, Object.fromEntries(parameters));
-    return query.problem ? problemReply(query.problem) : jsonReply(200, this.#mailbox.page(query.value));
+    return query.problem
+      ? problemReply(query.problem)
+      : jsonReply(200, this.#mailbox.page(query.value));
   }
 
   #state(): HttpReply {
@@ -103,7 +115,9 @@ export class Control {
       const key = providers.signingKey(name);
       return [
         name,
-        key && ['events', 'webhook', 'resend'].includes(name) ? key.replace(/^(whsec_)?/, 'whsec_') : key || undefined,
+        key && ['events', 'webhook', 'resend'].includes(name)
+          ? key.replace(/^(whsec_)?/, 'whsec_')
+          : key || undefined,
       ];
     });
     return jsonReply(200, {
@@ -141,7 +155,8 @@ export class Control {
     if (request.problem) return problemReply(request.problem);
     const { target, mode, count } = request.value;
     const modes = FAULT_MODES[target] ?? [];
-    if (count > 0 && !modes.includes(mode)) return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
+    if (count > 0 && !modes.includes(mode))
+      return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
     this.#faults.add(target, mode, count);
     return jsonReply(200, request.value);
   }

@@ -54,7 +54,11 @@ export class Endpoint implements Network {
       return void clock.after(0, () => answer({ errorCode: 'ECONNREFUSED' }));
     }
     const request = visit
-      ? { service: visit.provider, operation: visit.isSend ? 'Send' : 'Prepare', input: { url: origin + http.path, ...http } }
+      ? {
+          service: visit.provider,
+          operation: visit.isSend ? 'Send' : 'Prepare',
+          input: { url: origin + http.path, ...http },
+        }
       : readAwsRequest(http);
     const authorize: Authorize = (action, resource, context) => {
       if (!iam.allows({ principal: caller.role, action, resource, context }))
@@ -64,7 +68,8 @@ export class Endpoint implements Network {
       if (mishap === 'crash') caller.crash();
       else if (mishap === 'reset' || mishap === 'refuse')
         answer({ errorCode: mishap === 'reset' ? 'ECONNRESET' : 'ECONNREFUSED' });
-      else if (mishap === 'cut') answer({ ...jsonReply(200, {}), body: reply?.body.slice(0, -1) ?? '{' });
+      else if (mishap === 'cut')
+        answer({ ...jsonReply(200, {}), body: reply?.body.slice(0, -1) ?? '{' });
       else if (mishap !== 'hang') answer('code' in mishap ? errorReply(mishap) : mishap);
     };
 
@@ -74,7 +79,11 @@ export class Endpoint implements Network {
       const fate = weather.fate(call);
       const reply = fate.before
         ? undefined
-        : (visit?.answer() ?? this.#answer(() => this.execute(request, authorize), `${caller.id} ${request.operation}`));
+        : (visit?.answer() ??
+          this.#answer(
+            () => this.execute(request, authorize),
+            `${caller.id} ${request.operation}`,
+          ));
       if (visit && fate.before !== 'refuse') answer('connected');
       this.onCall?.(call, fate, reply);
       const mishap = fate.before ?? fate.after ?? (visit?.isSlow ? 'hang' : undefined);

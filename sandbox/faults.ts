@@ -15,8 +15,16 @@ const WIRE_FAULTS: Record<string, Fate> = {
 };
 
 const SES_FAULTS: Record<string, Mishap> = {
-  throttle: { status: 429, code: 'TooManyRequestsException', message: 'Maximum sending rate exceeded.' },
-  daily_quota: { status: 429, code: 'TooManyRequestsException', message: 'Daily message quota exceeded.' },
+  throttle: {
+    status: 429,
+    code: 'TooManyRequestsException',
+    message: 'Maximum sending rate exceeded.',
+  },
+  daily_quota: {
+    status: 429,
+    code: 'TooManyRequestsException',
+    message: 'Daily message quota exceeded.',
+  },
   paused: { status: 400, code: 'SendingPausedException' },
   reject: { status: 400, code: 'MessageRejected', message: 'Email contains a virus.' },
 };
@@ -28,11 +36,14 @@ export const REFUSALS: Record<string, Record<string, Mishap>> = {
   ...Object.fromEntries(Object.entries(STAND_INS).map(([name, { faults }]) => [name, faults])),
 };
 
-export const isSend = ({ operation }: Call): boolean => ['SendEmail', 'SendTextMessage', 'Send'].includes(operation);
+export const isSend = ({ operation }: Call): boolean =>
+  ['SendEmail', 'SendTextMessage', 'Send'].includes(operation);
 
 /** The modes of each target of `POST /_sandbox/faults`. */
 export const FAULT_MODES: Record<string, string[]> = {
-  ...Object.fromEntries(Object.entries(REFUSALS).map(([name, own]) => [name, Object.keys({ ...own, ...WIRE_FAULTS })])),
+  ...Object.fromEntries(
+    Object.entries(REFUSALS).map(([name, own]) => [name, Object.keys({ ...own, ...WIRE_FAULTS })]),
+  ),
   receipts: ['drop'],
   stream: ['drop'],
   lanes: ['drop'],
@@ -48,14 +59,16 @@ export class Faults {
     const unlessDropped = (target: string): number[] => (this.#take(target) ? [] : [0]);
     weather.receiptCopies = (): number[] => unlessDropped('receipts');
     weather.streamCopies = (): number[] => unlessDropped('stream');
-    weather.queueCopies = (queue): number[] => (/Lane.*DeliverQueue/.test(queue) ? unlessDropped('lanes') : [0]);
+    weather.queueCopies = (queue): number[] =>
+      /Lane.*DeliverQueue/.test(queue) ? unlessDropped('lanes') : [0];
     weather.fate = (call): Fate => {
       const { service, operation } = call;
       if (isSend(call)) {
         const mode = this.#take(service) ?? '';
         return WIRE_FAULTS[mode] ?? { before: REFUSALS[service]?.[mode] };
       }
-      const target = service === 'dynamodb' ? 'ledger' : operation.startsWith('SendMessage') ? 'sqs' : '';
+      const target =
+        service === 'dynamodb' ? 'ledger' : operation.startsWith('SendMessage') ? 'sqs' : '';
       return this.#take(target) ? { before: SERVER_ERROR } : {};
     };
   }
@@ -63,7 +76,9 @@ export class Faults {
   /** A count of 0 calls off the target's faults. */
   add(target: string, mode: string, count: number): void {
     this.#waiting =
-      count > 0 ? [...this.#waiting, { target, mode, count }] : this.#waiting.filter((fault) => fault.target !== target);
+      count > 0
+        ? [...this.#waiting, { target, mode, count }]
+        : this.#waiting.filter((fault) => fault.target !== target);
   }
 
   #take(target: string): string | undefined {

@@ -1,4 +1,11 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 
 type Change = [shelf: string, key: string, value?: unknown];
@@ -23,14 +30,19 @@ function claim(directory: string): void {
   const file = join(directory, 'pid');
   const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : process.pid;
   if (holder !== process.pid && isRunning(holder))
-    throw new Error(`Another sandbox (process ${holder}) is using ${directory}. Stop it or, if there is none, delete ${file}.`);
+    throw new Error(
+      `Another sandbox (process ${holder}) is using ${directory}. Stop it or, if there is none, delete ${file}.`,
+    );
   writeFileSync(file, `${process.pid}`);
 }
 
 function isRunning(pid: number): boolean {
   try {
     // A killed process that nobody has reaped still takes signals.
-    return process.kill(pid, 0) && !(existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')));
+    return (
+      process.kill(pid, 0) &&
+      !(existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
+    );
   } catch {
     return false;
   }
@@ -71,7 +83,10 @@ export class Journal {
     const shelf = this.#shelves.get(name) ?? new Shelf();
     this.#shelves.set(name, shelf);
     shelf.onChange = (key, value): void => {
-      if (this.#file && this.#pending.push(value === undefined ? [name, key] : [name, key, value]) === 1)
+      if (
+        this.#file &&
+        this.#pending.push(value === undefined ? [name, key] : [name, key, value]) === 1
+      )
         queueMicrotask(() => this.#flush());
     };
     return shelf as Shelf<T>;
@@ -84,12 +99,18 @@ export class Journal {
         else this.shelf(name).set(key, value);
       }
     } catch {
-      throw new Error(`${place} is damaged. Remove that line, or start with another --data directory.`);
+      throw new Error(
+        `${place} is damaged. Remove that line, or start with another --data directory.`,
+      );
     }
   }
 
   #flush(): void {
-    if (this.#file) appendFileSync(this.#file, `${JSON.stringify([...this.#pending, ['clock', 'now', this.now()]])}\n`);
+    if (this.#file)
+      appendFileSync(
+        this.#file,
+        `${JSON.stringify([...this.#pending, ['clock', 'now', this.now()]])}\n`,
+      );
     this.#pending = [];
   }
 }

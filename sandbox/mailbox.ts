@@ -15,7 +15,8 @@ export interface MailboxQuery {
 }
 
 /** A probe reaches nobody, so it is not shown as sent. */
-export const isProbe = ({ tags }: Sent): boolean => readProbeTag(tags[ATTEMPT_TAG] ?? '') !== undefined;
+export const isProbe = ({ tags }: Sent): boolean =>
+  readProbeTag(tags[ATTEMPT_TAG] ?? '') !== undefined;
 
 /** Gives what a map that only grows has gained since the last call. */
 function follow<T>(map: Map<string, T>): () => T[] {
@@ -37,7 +38,9 @@ export class Mailbox {
   constructor({ ses, providers }: Cloud) {
     const [bySes, byOthers] = [follow(ses.sent), follow(providers.sent)];
     this.#fresh = (): Sent[] =>
-      [...bySes().map((mail) => ({ ...mail, provider: 'ses' })), ...byOthers()].filter((one) => !isProbe(one));
+      [...bySes().map((mail) => ({ ...mail, provider: 'ses' })), ...byOthers()].filter(
+        (one) => !isProbe(one),
+      );
   }
 
   page({ limit, cursor = Infinity, channel, q = '' }: MailboxQuery): {
@@ -51,11 +54,20 @@ export class Mailbox {
 
     const wanted = q.trim().toLowerCase();
     const found: Numbered[] = [];
-    for (let number = Math.min(cursor, messages.length); number > 0 && found.length <= limit; number--) {
+    for (
+      let number = Math.min(cursor, messages.length);
+      number > 0 && found.length <= limit;
+      number--
+    ) {
       const one = messages[number - 1] as Numbered;
       if (channel && one.channel !== channel) continue;
-      if (one.to.toLowerCase().includes(wanted) || one.subject?.toLowerCase().includes(wanted)) found.push(one);
+      if (one.to.toLowerCase().includes(wanted) || one.subject?.toLowerCase().includes(wanted))
+        found.push(one);
     }
-    return { items: found.slice(0, limit), next_cursor: found[limit]?.number.toString() ?? null, total: messages.length };
+    return {
+      items: found.slice(0, limit),
+      next_cursor: found[limit]?.number.toString() ?? null,
+      total: messages.length,
+    };
   }
 }

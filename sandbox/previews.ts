@@ -32,11 +32,31 @@ function rendered({ compiled, examples }: Catalog): TemplatePreview[] {
     return CHANNELS.flatMap((channel) => {
       const sending = type.channels[channel];
       return (sending ? ['', ...Object.keys(sending.locales)] : []).map((locale) => {
-        const content = { user: { ...SAMPLE_USER, locale }, data: examples[owner.name] ?? {}, group: owner.groupBy && 'group' };
-        const message = renderMessage(type, channel, { ...sampleScope(type, owner.name, content), ...sampleLinks(type) }, 'UTC');
-        if (message.fault) throw new CatalogError(`${type.name} ${channel} ${message.fault.part} ${message.fault.cause}.`);
+        const content = {
+          user: { ...SAMPLE_USER, locale },
+          data: examples[owner.name] ?? {},
+          group: owner.groupBy && 'group',
+        };
+        const message = renderMessage(
+          type,
+          channel,
+          { ...sampleScope(type, owner.name, content), ...sampleLinks(type) },
+          'UTC',
+        );
+        if (message.fault)
+          throw new CatalogError(
+            `${type.name} ${channel} ${message.fault.part} ${message.fault.cause}.`,
+          );
         const from = channel === 'email' ? type.from : null;
-        return { type: type.name, class: type.class, channel, locale, from, parts: message.parts, attachments: [] };
+        return {
+          type: type.name,
+          class: type.class,
+          channel,
+          locale,
+          from,
+          parts: message.parts,
+          attachments: [],
+        };
       });
     });
   });

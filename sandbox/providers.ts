@@ -14,11 +14,22 @@ import { webhook } from './providers/webhook.ts';
 import { webpush } from './providers/webpush.ts';
 import type { World } from './world.ts';
 
-export const STAND_INS: Record<string, StandIn> = { postmark, resend, sendgrid, mailgun, webpush, fcm, solapi, webhook };
+export const STAND_INS: Record<string, StandIn> = {
+  postmark,
+  resend,
+  sendgrid,
+  mailgun,
+  webpush,
+  fcm,
+  solapi,
+  webhook,
+};
 
 /** The stack outputs that name a provider's key, and a feed's or the events' secret. */
-export const keyOutput = (name: string): string => `${name.charAt(0).toUpperCase()}${name.slice(1)}KeyArn`;
-export const secretOutput = (name: string): string => keyOutput(name).replace(/KeyArn$/, 'SecretArn');
+export const keyOutput = (name: string): string =>
+  `${name.charAt(0).toUpperCase()}${name.slice(1)}KeyArn`;
+export const secretOutput = (name: string): string =>
+  keyOutput(name).replace(/KeyArn$/, 'SecretArn');
 
 /** One request to a server outside AWS. */
 export interface Visit {
@@ -47,7 +58,9 @@ export class Providers {
     this.#signingKeys = world.journal.shelf('providers/signing');
     const seeded = world.journal.shelf<true>('providers/seeded');
     for (const [name, standIn] of Object.entries(STAND_INS)) {
-      const [key, feed] = [keyOutput(name), secretOutput(name)].map((output) => world.resources.outputs[output]);
+      const [key, feed] = [keyOutput(name), secretOutput(name)].map(
+        (output) => world.resources.outputs[output],
+      );
       if (key && !seeded.has(key)) secrets.reset(key, [standIn.newSecret(world.random)]);
       if (key) seeded.set(key, true);
       const pair = feed && !this.#signingKeys.has(name) && standIn.newFeedKeys?.(world.random);
@@ -100,7 +113,8 @@ export class Providers {
         body: Buffer.from(body),
       });
       if (status < 300) this.onReport?.(provider, body);
-      else if (status < 500) complain(`The ${provider} feed answered its provider's report with ${status}`);
+      else if (status < 500)
+        complain(`The ${provider} feed answered its provider's report with ${status}`);
       else if (pause < DAY) clock.after(pause, () => void post(make, 2 * pause));
     };
     return {

@@ -8,11 +8,16 @@ export class Random {
   #pool = Buffer.alloc(0);
 
   constructor(seed: string) {
-    this.#cipher = createCipheriv('aes-256-ctr', createHash('sha256').update(seed).digest(), Buffer.alloc(16));
+    this.#cipher = createCipheriv(
+      'aes-256-ctr',
+      createHash('sha256').update(seed).digest(),
+      Buffer.alloc(16),
+    );
   }
 
   bytes = (count: number): Buffer => {
-    while (this.#pool.length < count) this.#pool = Buffer.concat([this.#pool, this.#cipher.update(ZEROS)]);
+    while (this.#pool.length < count)
+      this.#pool = Buffer.concat([this.#pool, this.#cipher.update(ZEROS)]);
     const taken = this.#pool.subarray(0, count);
     this.#pool = this.#pool.subarray(count);
     return taken;

@@ -37,7 +37,8 @@ export async function startSandbox(
     throw error;
   }
   const { clock, resources } = cloud.world;
-  for (const [name, values] of Object.entries(secrets)) cloud.secrets.reset(resources.outputs[secretOutput(name)] ?? '', values);
+  for (const [name, values] of Object.entries(secrets))
+    cloud.secrets.reset(resources.outputs[secretOutput(name)] ?? '', values);
   const control = new Control(cloud, catalogFile);
 
   let lastTick = Date.now();
@@ -52,7 +53,9 @@ export async function startSandbox(
   server.serve = async (request: HttpRequest): Promise<HttpReply> => {
     keepPace();
     if (request.path.startsWith('/_sandbox')) return control.serve(request);
-    return isAwsRequest(request) ? cloud.endpoint.serve(request) : (pages?.(request) ?? clock.until(cloud.api.serve(request)));
+    return isAwsRequest(request)
+      ? cloud.endpoint.serve(request)
+      : (pages?.(request) ?? clock.until(cloud.api.serve(request)));
   };
   return {
     url: server.url,

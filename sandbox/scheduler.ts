@@ -40,7 +40,11 @@ export class Scheduler {
     const timer = new Timer(this.now + Math.max(0, Math.round(delay)), this.#count++, run);
     const heap = this.#heap;
     let index = heap.length;
-    for (let parent = heap[(index - 1) >> 1]; parent && before(timer, parent); parent = heap[(index - 1) >> 1]) {
+    for (
+      let parent = heap[(index - 1) >> 1];
+      parent && before(timer, parent);
+      parent = heap[(index - 1) >> 1]
+    ) {
       heap[index] = parent;
       index = (index - 1) >> 1;
     }
@@ -72,7 +76,11 @@ export class Scheduler {
 
   async #pump(): Promise<void> {
     await nextTurn();
-    for (let next = this.#heap[0]; next && !this.#stopped && (next.at <= this.#target || this.#holds > 0); next = this.#heap[0]) {
+    for (
+      let next = this.#heap[0];
+      next && !this.#stopped && (next.at <= this.#target || this.#holds > 0);
+      next = this.#heap[0]
+    ) {
       this.#removeFirst();
       if (!next.run) continue;
       this.now = next.at;

@@ -18,7 +18,11 @@ function isForeign(request: Omit<HttpRequest, 'body'>, port: number): boolean {
   const { host, origin } = request.headers;
   const own = [`127.0.0.1:${port}`, `localhost:${port}`];
   if (!own.includes(host ?? '')) return true;
-  return origin !== undefined && !own.some((name) => origin === `http://${name}`) && !isLocalInboxCall(request, origin);
+  return (
+    origin !== undefined &&
+    !own.some((name) => origin === `http://${name}`) &&
+    !isLocalInboxCall(request, origin)
+  );
 }
 
 /** The developer's own front end is on another loopback port. The inbox asks it for a token. */
@@ -57,10 +61,14 @@ export async function listen(wantedPort: number): Promise<Server> {
     );
     const head = { method: request.method ?? 'GET', path: request.url ?? '/', headers };
     if (isForeign(head, port))
-      return jsonReply(403, { message: `The sandbox answers only to http://127.0.0.1:${port}, and to no other site's pages` });
+      return jsonReply(403, {
+        message: `The sandbox answers only to http://127.0.0.1:${port}, and to no other site's pages`,
+      });
     const body = await readBody(request);
     if (!body) return jsonReply(413, { message: 'Request Entity Too Large' });
-    return server.serve?.({ ...head, body }) ?? jsonReply(503, { message: 'The sandbox is starting' });
+    return (
+      server.serve?.({ ...head, body }) ?? jsonReply(503, { message: 'The sandbox is starting' })
+    );
   }
 
   const server: Server = {

@@ -61,10 +61,16 @@ function providersIn(
     mailgun: () => Provider.mailgun({ ...key('mailgun'), domain }),
     webpush: () => Provider.webPush({ ...key('webpush'), subject: `mailto:push@${domain}` }),
     fcm: () => Provider.fcm(key('fcm')),
-    sms: () => Provider.sms({ originationIdentity: arnOf('sms-voice', 'pool/pool-sandbox'), allowedCountries }),
+    sms: () =>
+      Provider.sms({
+        originationIdentity: arnOf('sms-voice', 'pool/pool-sandbox'),
+        allowedCountries,
+      }),
     solapi: () => Provider.solapi({ ...key('solapi'), pfId: 'KA01PF000000000000000000000sandbox' }),
   };
-  const others = (['webpush', 'fcm', 'sms', 'solapi'] as const).filter((name) => usesChannel(compiled, PROVIDERS[name].channel));
+  const others = (['webpush', 'fcm', 'sms', 'solapi'] as const).filter((name) =>
+    usesChannel(compiled, PROVIDERS[name].channel),
+  );
   return [...mailers, ...others].map((name) => makers[name]());
 }
 
@@ -81,7 +87,11 @@ function addAppTable(stack: Stack, postroom: Postroom): void {
 }
 
 /** The real construct, in a stack with one feed of each kind. */
-export function synthesize(catalog: Catalog, directory: string, options: StackOptions = {}): Assembly {
+export function synthesize(
+  catalog: Catalog,
+  directory: string,
+  options: StackOptions = {},
+): Assembly {
   const {
     topicArns = [],
     bus,
@@ -101,7 +111,9 @@ export function synthesize(catalog: Catalog, directory: string, options: StackOp
     stackTraces: false,
   });
   const stack = new Stack(app, 'Sandbox', { env: { account: ACCOUNT, region: REGION } });
-  const domains = new Set(catalog.compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? ''));
+  const domains = new Set(
+    catalog.compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? ''),
+  );
   // The shortest is the one that can cover the rest.
   const [domain = ''] = [...domains].sort((a, b) => a.length - b.length);
 
@@ -118,13 +130,20 @@ export function synthesize(catalog: Catalog, directory: string, options: StackOp
     const isTheirs = kind === 'resend' || kind === 'sendgrid' || kind === 'mailgun';
     return [
       kind,
-      postroom.addFeed(kind, isTheirs ? Feed[kind]({ secret: new Secret(stack, `${kind}Feed`) }) : Feed[kind]()).secret,
+      postroom.addFeed(
+        kind,
+        isTheirs ? Feed[kind]({ secret: new Secret(stack, `${kind}Feed`) }) : Feed[kind](),
+      ).secret,
     ] as const;
   });
   const hook = webhook ? postroom.addWebhook('outcomes', { url: webhook }).secret : undefined;
   if (appTable) addAppTable(stack, postroom);
 
-  for (const [name, secret] of [['events', postroom.eventsSecret], ['webhook', hook], ...secrets] as const)
+  for (const [name, secret] of [
+    ['events', postroom.eventsSecret],
+    ['webhook', hook],
+    ...secrets,
+  ] as const)
     if (secret) new CfnOutput(stack, secretOutput(name), { value: secret.secretArn });
   new CfnOutput(stack, 'ApiUrl', { value: postroom.apiUrl });
   new CfnOutput(stack, 'BusName', { value: postroom.bus.eventBusName });

@@ -20,7 +20,11 @@ export interface Resource {
 /** For each type: the ARN's service and prefix, and the properties that are obeyed or that change nothing here. */
 const KNOWN: Record<string, [service: string, prefix: string, properties: string]> = {
   'ApiGatewayV2::Api': ['execute-api', '', 'Name ProtocolType'],
-  'ApiGatewayV2::Integration': ['apigateway', '', 'ApiId IntegrationType IntegrationUri PayloadFormatVersion'],
+  'ApiGatewayV2::Integration': [
+    'apigateway',
+    '',
+    'ApiId IntegrationType IntegrationUri PayloadFormatVersion',
+  ],
   'ApiGatewayV2::Route': ['apigateway', '', 'ApiId AuthorizationType RouteKey Target'],
   'ApiGatewayV2::Stage': ['apigateway', '', 'ApiId AccessLogSettings AutoDeploy StageName'],
   'CloudWatch::Alarm': [
@@ -39,7 +43,11 @@ const KNOWN: Record<string, [service: string, prefix: string, properties: string
   'IAM::Policy': ['iam', 'policy/', 'PolicyDocument PolicyName Roles'],
   'IAM::Role': ['iam', 'role/', 'AssumeRolePolicyDocument'],
   'KMS::Key': ['kms', 'key/', 'Description EnableKeyRotation KeyPolicy RotationPeriodInDays'],
-  'Lambda::EventInvokeConfig': ['lambda', '', 'FunctionName MaximumEventAgeInSeconds MaximumRetryAttempts Qualifier'],
+  'Lambda::EventInvokeConfig': [
+    'lambda',
+    '',
+    'FunctionName MaximumEventAgeInSeconds MaximumRetryAttempts Qualifier',
+  ],
   'Lambda::EventSourceMapping': [
     'lambda',
     '',
@@ -92,11 +100,20 @@ export class Resources {
     for (const [id, { Properties = {} }] of Object.entries(template.Resources)) {
       const { type, ref, arn, allowed } = this.#identify(id);
       const unknown = Object.keys(Properties).find((name) => !allowed.includes(name));
-      if (unknown) throw new Error(`The sandbox does not know the property ${unknown} of ${id} (AWS::${type})`);
-      this.#byType.set(type, [...this.all(type), { id, ref, arn, props: this.#resolve(Properties) }]);
+      if (unknown)
+        throw new Error(
+          `The sandbox does not know the property ${unknown} of ${id} (AWS::${type})`,
+        );
+      this.#byType.set(type, [
+        ...this.all(type),
+        { id, ref, arn, props: this.#resolve(Properties) },
+      ]);
     }
     this.outputs = Object.fromEntries(
-      Object.entries(template.Outputs ?? {}).map(([name, { Value }]) => [name, this.#resolve(Value)]),
+      Object.entries(template.Outputs ?? {}).map(([name, { Value }]) => [
+        name,
+        this.#resolve(Value),
+      ]),
     );
   }
 
@@ -110,10 +127,16 @@ export class Resources {
     if (!resource) throw new Error(`The template refers to ${id}, which it does not have`);
     const type = resource.Type.replace(/^AWS::/, '');
     const [service, prefix, properties] = KNOWN[type] ?? [];
-    if (!service || !properties) throw new Error(`The sandbox cannot run ${id}, a resource of type ${resource.Type}`);
-    const name: string = type === 'Events::EventBus' ? resource.Properties.Name : (resource.Properties?.EmailIdentity ?? id);
+    if (!service || !properties)
+      throw new Error(`The sandbox cannot run ${id}, a resource of type ${resource.Type}`);
+    const name: string =
+      type === 'Events::EventBus'
+        ? resource.Properties.Name
+        : (resource.Properties?.EmailIdentity ?? id);
     const arn =
-      service === 's3' ? `arn:aws:s3:::${name.toLowerCase()}` : arnOf(service, prefix + name + (service === 'logs' ? ':*' : ''));
+      service === 's3'
+        ? `arn:aws:s3:::${name.toLowerCase()}`
+        : arnOf(service, prefix + name + (service === 'logs' ? ':*' : ''));
     const refs: Record<string, string> = {
       'SQS::Queue': `${this.#url}/${ACCOUNT}/${id}${resource.Properties?.FifoQueue ? '.fifo' : ''}`,
       'S3::Bucket': name.toLowerCase(),
@@ -129,17 +152,23 @@ export class Resources {
     const [name = '', argument] = Object.entries<Json>(value)[0] ?? [];
     if (name === 'Ref') return PSEUDO[argument] ?? this.#identify(argument).ref;
     if (name === 'Fn::Join') return this.#resolve(argument[1]).join(argument[0]);
-    if (name === 'Fn::Sub') return argument.replace(/\$\{(.+?)\}/g, (_: string, Ref: string) => this.#resolve({ Ref }));
+    if (name === 'Fn::Sub')
+      return argument.replace(/\$\{(.+?)\}/g, (_: string, Ref: string) => this.#resolve({ Ref }));
     if (name === 'Fn::GetAtt') return this.#attribute(argument[0], argument[1]);
     if (name.startsWith('Fn::')) throw new Error(`The sandbox does not know the function ${name}`);
-    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, this.#resolve(child)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, child]) => [key, this.#resolve(child)]),
+    );
   }
 
   #attribute(id: string, attribute: string): string {
     const { arn, ref } = this.#identify(id);
-    const value = { Arn: arn, StreamArn: `${arn}/stream/1`, QueueName: ref.replace(/.*\//, ''), ApiEndpoint: this.#url }[
-      attribute
-    ];
+    const value = {
+      Arn: arn,
+      StreamArn: `${arn}/stream/1`,
+      QueueName: ref.replace(/.*\//, ''),
+      ApiEndpoint: this.#url,
+    }[attribute];
     if (!value) throw new Error(`The sandbox does not know the attribute ${attribute} of ${id}`);
     return value;
   }

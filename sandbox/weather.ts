@@ -14,7 +14,13 @@ export interface Call {
  * `hang` never answers, `cut` ends a 200's body early, and an object is an error reply.
  */
 export type Mishap =
-  'crash' | 'reset' | 'refuse' | 'hang' | 'cut' | HttpReply | { status: number; code: string; message?: string; fields?: object };
+  | 'crash'
+  | 'reset'
+  | 'refuse'
+  | 'hang'
+  | 'cut'
+  | HttpReply
+  | { status: number; code: string; message?: string; fields?: object };
 
 export interface Fate {
   /** Happens instead of the call. */

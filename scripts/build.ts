@@ -7,7 +7,13 @@ import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
 
 /** Names are not minified, because a fault is logged as little more than its stack frames. */
-const COMPACT = { platform: 'node', target: 'node24', minifyWhitespace: true, minifySyntax: true, lineLimit: 200 } as const;
+const COMPACT = {
+  platform: 'node',
+  target: 'node24',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+} as const;
 
 const compile = (entryPoints: Record<string, string>, outdir: string, options: BuildOptions) =>
   build({
@@ -33,7 +39,11 @@ function save(path: string, text: string): void {
 
 const COMMON_JS = { format: 'cjs', supported: { 'dynamic-import': false } } as const;
 
-async function bundle(entryPoints: Record<string, string>, outdir: string, options: BuildOptions): Promise<void> {
+async function bundle(
+  entryPoints: Record<string, string>,
+  outdir: string,
+  options: BuildOptions,
+): Promise<void> {
   const { outputFiles } = await compile(entryPoints, outdir, { ...COMMON_JS, ...options });
   for (const { path, text } of outputFiles) save(path, text);
 }
@@ -50,9 +60,14 @@ const deferring = (entryPoints: Record<string, string>): Plugin => ({
       entryPoints[file] = path;
       const exported = await import(pathToFileURL(path).href);
       const names = Object.keys(exported);
-      if (names.some((name) => typeof exported[name] !== 'function')) throw new Error(`${path} may export only functions`);
+      if (names.some((name) => typeof exported[name] !== 'function'))
+        throw new Error(`${path} may export only functions`);
       return {
-        contents: names.map((name) => `export const ${name} = (...all) => require('./${file}.js').${name}(...all);`).join(''),
+        contents: names
+          .map(
+            (name) => `export const ${name} = (...all) => require('./${file}.js').${name}(...all);`,
+          )
+          .join(''),
       };
     });
     build.onResolve({ filter: /^\.\/[\w-]+\.js$/ }, ({ importer }) =>
@@ -65,7 +80,11 @@ const deferring = (entryPoints: Record<string, string>): Plugin => ({
  * Writes index.js and, for each `import()`, a file that a cold start does not read. Code that they share has files of its own,
  * so each module is evaluated once. Gives the files that went in.
  */
-export async function bundleFunction(handler: string, folder: string, plugins: Plugin[] = []): Promise<string[]> {
+export async function bundleFunction(
+  handler: string,
+  folder: string,
+  plugins: Plugin[] = [],
+): Promise<string[]> {
   const deferred: Record<string, string> = {};
   const main = await compile({ index: handler }, folder, {
     format: 'esm',
@@ -81,7 +100,8 @@ export async function bundleFunction(handler: string, folder: string, plugins: P
   for (const { path, text } of files)
     save(path, (await transform(text, { ...COMPACT, ...COMMON_JS, banner: '"use strict";' })).code);
   for (const name of globSync('*.js', { cwd: folder }))
-    if (!files.some(({ path }) => basename(path) === name)) rmSync(join(folder, name), { force: true });
+    if (!files.some(({ path }) => basename(path) === name))
+      rmSync(join(folder, name), { force: true });
   return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 
@@ -92,7 +112,12 @@ export async function bundleFunctions(outdir: string, plugins?: Plugin[]): Promi
   return (await Promise.all(bundled)).flat();
 }
 
-const ENTRIES = { index: 'lib/index.ts', client: 'client/index.ts', testing: 'client/testing/index.ts', cli: 'bin/postroom.ts' };
+const ENTRIES = {
+  index: 'lib/index.ts',
+  client: 'client/index.ts',
+  testing: 'client/testing/index.ts',
+  cli: 'bin/postroom.ts',
+};
 
 /** The package's own doors. They are CommonJS because the jest set-up of a stock CDK app cannot load ES modules. */
 export const bundleEntries = (): Promise<void> =>
@@ -115,11 +140,20 @@ export const bundleInbox = (): Promise<void> =>
   });
 
 export const bundleConsole = (): Promise<void> =>
-  bundle({ main: 'cli/console/page/main.ts', style: 'cli/console/page/style.css' }, join(PACKAGE_ROOT, 'dist', 'console'), {
-    platform: 'browser',
-    format: 'esm',
-    target: 'es2023',
-  });
+  bundle(
+    { main: 'cli/console/page/main.ts', style: 'cli/console/page/style.css' },
+    join(PACKAGE_ROOT, 'dist', 'console'),
+    {
+      platform: 'browser',
+      format: 'esm',
+      target: 'es2023',
+    },
+  );
 
 if (import.meta.main)
-  await Promise.all([bundleFunctions(join(PACKAGE_ROOT, 'dist', 'lambdas')), bundleEntries(), bundleInbox(), bundleConsole()]);
+  await Promise.all([
+    bundleFunctions(join(PACKAGE_ROOT, 'dist', 'lambdas')),
+    bundleEntries(),
+    bundleInbox(),
+    bundleConsole(),
+  ]);

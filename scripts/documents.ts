@@ -13,7 +13,10 @@ export const catalogJsonSchema = (): object => ({
   ...jsonSchemaOf(CatalogSchema, 'draft-07'),
 });
 
-export const DOCUMENTS = { 'docs/openapi.json': openApiDocument, 'docs/catalog.schema.json': catalogJsonSchema };
+export const DOCUMENTS = {
+  'docs/openapi.json': openApiDocument,
+  'docs/catalog.schema.json': catalogJsonSchema,
+};
 
 if (import.meta.main) {
   for (const [path, make] of Object.entries(DOCUMENTS))

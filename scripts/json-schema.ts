@@ -26,7 +26,9 @@ export function jsonSchemaOf(
     if (schema.entries) return withKeysDescribed(jsonSchema, schema.entries);
     // A record's keys may be a list, which the converter describes rightly and then complains of.
     if (schema.type === 'record') return jsonSchema;
-    return schema.type === 'nullable' || schema.type === 'nullish' ? withNullAsType(jsonSchema) : undefined;
+    return schema.type === 'nullable' || schema.type === 'nullish'
+      ? withNullAsType(jsonSchema)
+      : undefined;
   }
 
   function convert(schema: v.GenericSchema): JsonSchema {
@@ -44,15 +46,23 @@ export function jsonSchemaOf(
 }
 
 /** Keys that are refused for now are left out. */
-function withKeysDescribed({ required, properties = {}, ...rest }: JsonSchema, entries: Record<string, Noted>): JsonSchema {
+function withKeysDescribed(
+  { required, properties = {}, ...rest }: JsonSchema,
+  entries: Record<string, Noted>,
+): JsonSchema {
   const keys = Object.entries(entries)
     .filter(([, entry]) => entry.wrapped?.type !== 'never')
-    .map(([key, { description }]) => [key, { ...(description && { description }), ...(properties[key] as JsonSchema) }]);
+    .map(([key, { description }]) => [
+      key,
+      { ...(description && { description }), ...(properties[key] as JsonSchema) },
+    ]);
   return { ...rest, properties: Object.fromEntries(keys), ...(required?.length && { required }) };
 }
 
 /** Editors word their errors better for a list of types than for `anyOf`. */
 function withNullAsType({ anyOf, ...rest }: JsonSchema): JsonSchema | undefined {
   const inner = anyOf?.[0] as JsonSchema;
-  return typeof inner.type === 'string' && !inner.enum ? { ...inner, type: [inner.type, 'null'], ...rest } : undefined;
+  return typeof inner.type === 'string' && !inner.enum
+    ? { ...inner, type: [inner.type, 'null'], ...rest }
+    : undefined;
 }

@@ -14,4 +14,6 @@ const env = {
   CDK_DISABLE_VERSION_CHECK: 'true',
   TZ: 'UTC',
 };
-process.exit(spawnSync(process.execPath, process.argv.slice(2), { env, stdio: 'inherit' }).status ?? 1);
+process.exit(
+  spawnSync(process.execPath, process.argv.slice(2), { env, stdio: 'inherit' }).status ?? 1,
+);

@@ -6,11 +6,19 @@ import { ProblemReply } from '../core/api/replies.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { jsonSchemaOf } from './json-schema.ts';
 
-const REFS = new Map(Object.entries(COMPONENTS).map(([name, schema]) => [schema, `#/components/schemas/${name}`]));
+const REFS = new Map(
+  Object.entries(COMPONENTS).map(([name, schema]) => [schema, `#/components/schemas/${name}`]),
+);
 const define = (schema: v.GenericSchema): JsonSchema => jsonSchemaOf(schema, 'draft-2020-12', REFS);
-const refer = (schema: v.GenericSchema): JsonSchema => (REFS.has(schema) ? { $ref: REFS.get(schema) } : define(schema));
+const refer = (schema: v.GenericSchema): JsonSchema =>
+  REFS.has(schema) ? { $ref: REFS.get(schema) } : define(schema);
 
-const header = (name: string, description: string): object => ({ type: 'apiKey', in: 'header', name, description });
+const header = (name: string, description: string): object => ({
+  type: 'apiKey',
+  in: 'header',
+  name,
+  description,
+});
 
 const SCHEMES = {
   sigv4: {
@@ -19,30 +27,57 @@ const SCHEMES = {
   },
   userToken: { type: 'http', scheme: 'bearer', description: 'From POST /v1/users/{id}/tokens' },
   webhookId: header('webhook-id', 'Standard Webhooks: any id for this request'),
-  webhookTimestamp: header('webhook-timestamp', 'Standard Webhooks: epoch seconds, within five minutes of now'),
+  webhookTimestamp: header(
+    'webhook-timestamp',
+    'Standard Webhooks: epoch seconds, within five minutes of now',
+  ),
   webhookSignature: header('webhook-signature', 'Standard Webhooks: made with the events secret'),
 };
 
 const AUTH = {
   iam: { security: [{ sigv4: [] }], errors: [403] },
-  webhook: { security: [{ webhookId: [], webhookTimestamp: [], webhookSignature: [] }], errors: [401] },
+  webhook: {
+    security: [{ webhookId: [], webhookTimestamp: [], webhookSignature: [] }],
+    errors: [401],
+  },
   feed: { security: [], errors: [401] },
   token: { security: [{ userToken: [] }], errors: [401] },
   link: { security: [], errors: [404] },
 };
 
 const PAGE = { 'text/html': { schema: { type: 'string' } } };
-const asJson = (schema: v.GenericSchema, type = 'application/json'): object => ({ [type]: { schema: refer(schema) } });
+const asJson = (schema: v.GenericSchema, type = 'application/json'): object => ({
+  [type]: { schema: refer(schema) },
+});
 
-function responsesOf({ auth, query, body, reply, status = reply ? 200 : 204, errors = [] }: Operation): object {
+function responsesOf({
+  auth,
+  query,
+  body,
+  reply,
+  status = reply ? 200 : 204,
+  errors = [],
+}: Operation): object {
   function contentOf(code: number): object | undefined {
     // API Gateway gives these itself.
     if (code === 403 || code === 429) return asJson(v.object({ message: v.string() }));
     if (reply === 'page') return PAGE;
-    return code === status ? reply && asJson(reply) : asJson(ProblemReply, 'application/problem+json');
+    return code === status
+      ? reply && asJson(reply)
+      : asJson(ProblemReply, 'application/problem+json');
   }
-  const codes = [status, ...AUTH[auth].errors, ...errors, ...(query ? [422] : []), ...(body ? [400, 413, 422] : []), 429, 503];
-  return Object.fromEntries(codes.map((code) => [code, { description: STATUS_CODES[code], content: contentOf(code) }]));
+  const codes = [
+    status,
+    ...AUTH[auth].errors,
+    ...errors,
+    ...(query ? [422] : []),
+    ...(body ? [400, 413, 422] : []),
+    429,
+    503,
+  ];
+  return Object.fromEntries(
+    codes.map((code) => [code, { description: STATUS_CODES[code], content: contentOf(code) }]),
+  );
 }
 
 function parametersOf({ route, query }: Operation): object[] {
@@ -53,14 +88,19 @@ function parametersOf({ route, query }: Operation): object[] {
     schema: { type: 'string' },
   }));
   const { properties = {}, required = [] } = query ? define(query) : {};
-  const inQuery = Object.entries(properties as Record<string, JsonSchema>).map(([name, { description, ...schema }]) => ({
-    name,
-    in: 'query',
-    description,
-    required: required.includes(name),
-    // A query's values arrive as text, so its defaults are written as text.
-    schema: schema.type === 'integer' && schema.default ? { ...schema, default: Number(schema.default) } : schema,
-  }));
+  const inQuery = Object.entries(properties as Record<string, JsonSchema>).map(
+    ([name, { description, ...schema }]) => ({
+      name,
+      in: 'query',
+      description,
+      required: required.includes(name),
+      // A query's values arrive as text, so its defaults are written as text.
+      schema:
+        schema.type === 'integer' && schema.default
+          ? { ...schema, default: Number(schema.default) }
+          : schema,
+    }),
+  );
   return [...inPath, ...inQuery];
 }
 
@@ -81,10 +121,16 @@ export function openApiDocument(): object {
       responses: responsesOf(operation),
     };
   }
-  const schemas = Object.fromEntries(Object.entries(COMPONENTS).map(([name, schema]) => [name, define(schema)]));
+  const schemas = Object.fromEntries(
+    Object.entries(COMPONENTS).map(([name, schema]) => [name, define(schema)]),
+  );
   return {
     openapi: '3.1.0',
-    info: { title: 'Postroom', version: manifest.version, license: { name: manifest.license, identifier: manifest.license } },
+    info: {
+      title: 'Postroom',
+      version: manifest.version,
+      license: { name: manifest.license, identifier: manifest.license },
+    },
     servers: [
       {
         url: 'https://{api}.execute-api.{region}.amazonaws.com',

@@ -7,6 +7,10 @@ export const executablePath =
   process.env.PATH.split(delimiter)
     .map((folder) => join(folder, 'chromium'))
     .find(existsSync);
-if (!executablePath) console.warn('Skipping the browser tests: chromium is not on PATH, and CHROMIUM is not set.');
+if (!executablePath)
+  console.warn('Skipping the browser tests: chromium is not on PATH, and CHROMIUM is not set.');
 
-export const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+export const AXE = readFileSync(
+  createRequire(import.meta.url).resolve('axe-core/axe.min.js'),
+  'utf8',
+);

@@ -7,16 +7,19 @@ import { synthesize } from '../sandbox/synthesize.ts';
 import { scratch, start } from './journeys/room.ts';
 import { project } from './project.ts';
 
-const PAGES = ['README.md', ...readdirSync(join(PACKAGE_ROOT, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(PACKAGE_ROOT, 'docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 const read = (page) => readFileSync(join(PACKAGE_ROOT, page), 'utf8');
 const samplesIn = (language) =>
   PAGES.flatMap((page) =>
-    [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code], index) => ({
-      file: `${page.replace(/^docs\/|\.md$/g, '')}-${index + 1}.${language}`,
-      code,
-    })),
+    [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(
+      ([, code], index) => ({
+        file: `${page.replace(/^docs\/|\.md$/g, '')}-${index + 1}.${language}`,
+        code,
+      }),
+    ),
   );
 
 const samples = samplesIn('ts');
@@ -63,34 +66,47 @@ test('the samples compile', async () => {
 });
 
 test('the CDK samples synthesize', async () => {
-  expect(await app.node(['surroundings.ts', ...samples.filter(isCdk).map(({ file }) => file)])).toEqual(QUIET);
+  expect(
+    await app.node(['surroundings.ts', ...samples.filter(isCdk).map(({ file }) => file)]),
+  ).toEqual(QUIET);
 });
 
 describe('against a sandbox', () => {
-  const stack = synthesize(Catalog.fromFile(join(PACKAGE_ROOT, 'example', 'catalog.yaml')), scratch(), { appTable: true });
+  const stack = synthesize(
+    Catalog.fromFile(join(PACKAGE_ROOT, 'example', 'catalog.yaml')),
+    scratch(),
+    { appTable: true },
+  );
   for (const { file, code } of samples.filter((sample) => !isCdk(sample))) {
     const lacking = code.includes('POSTGRES_URL') && !process.env.POSTGRES_URL;
-    (lacking ? test.skip : test)(`${file} runs${lacking ? ' (needs POSTGRES_URL: see .ci/with-postgres)' : ''}`, async () => {
-      const room = await start(stack, { now: new Date().toISOString() });
-      const { bus, secrets, outputs } = await room.state();
-      const env = {
-        AWS_ENDPOINT_URL: room.url,
-        POSTROOM_URL: room.url,
-        POSTROOM_BUS: bus,
-        ORDERS_TABLE: outputs.AppTableName,
-        POSTROOM_SECRET: secrets.events,
-      };
-      expect(await app.node([file], env)).toMatchObject({ code: 0, stderr: '' });
-      await room.advance();
-      if (/(producer|overBus)\.emit|outbox\.(add|put)/.test(code)) expect(await room.sent()).not.toEqual([]);
-    });
+    (lacking ? test.skip : test)(
+      `${file} runs${lacking ? ' (needs POSTGRES_URL: see .ci/with-postgres)' : ''}`,
+      async () => {
+        const room = await start(stack, { now: new Date().toISOString() });
+        const { bus, secrets, outputs } = await room.state();
+        const env = {
+          AWS_ENDPOINT_URL: room.url,
+          POSTROOM_URL: room.url,
+          POSTROOM_BUS: bus,
+          ORDERS_TABLE: outputs.AppTableName,
+          POSTROOM_SECRET: secrets.events,
+        };
+        expect(await app.node([file], env)).toMatchObject({ code: 0, stderr: '' });
+        await room.advance();
+        if (/(producer|overBus)\.emit|outbox\.(add|put)/.test(code))
+          expect(await room.sent()).not.toEqual([]);
+      },
+    );
   }
 });
 
-test.each(samplesIn('yaml').filter(({ code }) => /^from:/m.test(code)))('$file is a sound catalog', ({ file, code }) => {
-  app.write(file, code);
-  expect(Catalog.fromFile(join(app.folder, file)).compiled.types).not.toEqual([]);
-});
+test.each(samplesIn('yaml').filter(({ code }) => /^from:/m.test(code)))(
+  '$file is a sound catalog',
+  ({ file, code }) => {
+    app.write(file, code);
+    expect(Catalog.fromFile(join(app.folder, file)).compiled.types).not.toEqual([]);
+  },
+);
 
 test('every link between pages leads somewhere', () => {
   const anchorsIn = (page) =>
@@ -101,10 +117,15 @@ test('every link between pages leads somewhere', () => {
         .replaceAll(' ', '-'),
     );
   const broken = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
-      const target = file ? join(dirname(page), file) : page;
-      return existsSync(join(PACKAGE_ROOT, target)) && (!anchor || anchorsIn(target).includes(anchor)) ? [] : `${page} ${link}`;
-    }),
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
+      ([link, file, anchor]) => {
+        const target = file ? join(dirname(page), file) : page;
+        return existsSync(join(PACKAGE_ROOT, target)) &&
+          (!anchor || anchorsIn(target).includes(anchor))
+          ? []
+          : `${page} ${link}`;
+      },
+    ),
   );
   expect(broken).toEqual([]);
 });

@@ -14,7 +14,10 @@ export function project() {
   };
   /** Never throws. `code` is 0 on success. */
   const node = (args, env = {}) =>
-    promisify(execFile)(process.execPath, args, { cwd: folder, env: { ...process.env, ...env } }).then(
+    promisify(execFile)(process.execPath, args, {
+      cwd: folder,
+      env: { ...process.env, ...env },
+    }).then(
       (output) => ({ code: 0, ...output }),
       ({ code, stdout, stderr }) => ({ code, stdout, stderr }),
     );
@@ -33,10 +36,11 @@ export function project() {
     /** Against the source, since the declarations are built only when the package is. */
     typecheck() {
       const paths = Object.fromEntries(
-        Object.entries({ postroom: 'lib', 'postroom/client': 'client', 'postroom/testing': 'testing' }).map(([name, entry]) => [
-          name,
-          [join(PACKAGE_ROOT, entry, 'index.ts')],
-        ]),
+        Object.entries({
+          postroom: 'lib',
+          'postroom/client': 'client',
+          'postroom/testing': 'testing',
+        }).map(([name, entry]) => [name, [join(PACKAGE_ROOT, entry, 'index.ts')]]),
       );
       write(
         'tsconfig.json',

@@ -20,11 +20,16 @@ export function newSubscriber({
       const info = Buffer.concat([Buffer.from('WebPush: info\0'), pair.getPublicKey(), sender]);
       const material = hkdf(pair.computeSecret(sender), auth, info, 32);
       const key = hkdf(material, salt, 'Content-Encoding: aes128gcm\0', 16);
-      const cipher = createDecipheriv('aes-128-gcm', key, hkdf(material, salt, 'Content-Encoding: nonce\0', 12));
+      const cipher = createDecipheriv(
+        'aes-128-gcm',
+        key,
+        hkdf(material, salt, 'Content-Encoding: nonce\0', 12),
+      );
       cipher.setAuthTag(body.subarray(-16));
       const padded = Buffer.concat([cipher.update(body.subarray(recordAt, -16)), cipher.final()]);
       const end = padded.findLastIndex((byte) => byte !== 0);
-      if (padded[end] !== 2) throw new Error('The record does not end with the delimiter of a last record');
+      if (padded[end] !== 2)
+        throw new Error('The record does not end with the delimiter of a last record');
       return padded.toString('utf8', 0, end);
     },
   };

@@ -2,12 +2,16 @@ import type { Mailbox } from '../../base/address.ts';
 
 /** RFC 2047. Ten characters are at most 40 bytes, which keeps a word under the limit of 75. */
 export const encodedWords = (text: string): string =>
-  (text.match(/.{1,10}/gsu) ?? []).map((word) => `=?UTF-8?B?${Buffer.from(word).toString('base64')}?=`).join(' ');
+  (text.match(/.{1,10}/gsu) ?? [])
+    .map((word) => `=?UTF-8?B?${Buffer.from(word).toString('base64')}?=`)
+    .join(' ');
 
 export function formatMailbox({ name, address }: Mailbox): string {
   if (!name) return address;
   if (/[^ -~]/.test(name)) return `${encodedWords(name)} <${address}>`;
-  return /^[\w '!#$%&*+/-]+$/.test(name) ? `${name} <${address}>` : `"${name.replace(/["\\]/g, '\\$&')}" <${address}>`;
+  return /^[\w '!#$%&*+/-]+$/.test(name)
+    ? `${name} <${address}>`
+    : `"${name.replace(/["\\]/g, '\\$&')}" <${address}>`;
 }
 
 /** RFC 8058. */

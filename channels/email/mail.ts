@@ -16,8 +16,12 @@ interface Mail {
 const WORD_JOINER = '\u2060';
 
 /** `placeholder` matches the start of what the provider would replace. None documents an escape, so each is broken apart. */
-export function mailOf({ parts, unsubscribeUrl, attachments }: Outgoing, placeholder?: RegExp): Mail {
-  const literal = (text = ''): string => (placeholder ? text.replace(placeholder, `$&${WORD_JOINER}`) : text);
+export function mailOf(
+  { parts, unsubscribeUrl, attachments }: Outgoing,
+  placeholder?: RegExp,
+): Mail {
+  const literal = (text = ''): string =>
+    placeholder ? text.replace(placeholder, `$&${WORD_JOINER}`) : text;
   const subject = literal(parts.subject).replace(/\p{Cc}+/gu, ' ');
   return {
     // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
@@ -35,6 +39,12 @@ export function mailOf({ parts, unsubscribeUrl, attachments }: Outgoing, placeho
 }
 
 export const acceptedAs = (id: unknown): SendOutcome =>
-  typeof id === 'string' && id !== '' ? { kind: 'accepted', providerMessageId: id } : { kind: 'unknown', code: 'NoMessageId' };
+  typeof id === 'string' && id !== ''
+    ? { kind: 'accepted', providerMessageId: id }
+    : { kind: 'unknown', code: 'NoMessageId' };
 
-export const paused = (code: string): SendOutcome => ({ kind: 'retry', code, obstacle: 'provider_paused' });
+export const paused = (code: string): SendOutcome => ({
+  kind: 'retry',
+  code,
+  obstacle: 'provider_paused',
+});

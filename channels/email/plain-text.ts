@@ -2,7 +2,10 @@
 export async function textFrom(html: string): Promise<string> {
   // Loaded on first use, so that types with a text part do not pay for it at a cold start.
   const { convert } = await import('html-to-text');
-  const asWritten = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } }));
+  const asWritten = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
+    selector,
+    options: { uppercase: false },
+  }));
   const text = convert(html, {
     wordwrap: false,
     selectors: [
@@ -12,7 +15,11 @@ export async function textFrom(html: string): Promise<string> {
       { selector: 'title', format: 'skip' },
       // A row becomes a line, with its cells apart. By default they would run together.
       { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-      ...['td', 'th'].map((selector) => ({ selector, format: 'inlineSurround', options: { prefix: ' ', suffix: ' ' } })),
+      ...['td', 'th'].map((selector) => ({
+        selector,
+        format: 'inlineSurround',
+        options: { prefix: ' ', suffix: ' ' },
+      })),
     ],
   });
   return text.replace(/^ (?!\*|\d+\.)| +$/gm, '');

@@ -7,7 +7,11 @@ import type { Notification } from '../../core/notification/model.ts';
 const LONGEST = 28 * DAY;
 
 /** How a push service is to treat a message, in the words of RFC 8030. A repeat replaces a copy that still waits under its `topic`. */
-export function handlingOf(notification: Notification): { ttl: number; topic: string; urgency: 'high' | 'normal' } {
+export function handlingOf(notification: Notification): {
+  ttl: number;
+  topic: string;
+  urgency: 'high' | 'normal';
+} {
   return {
     // Apple refuses 0.
     ttl: Math.max(1, Math.floor(Math.min(notification.expiresAt - Date.now(), LONGEST) / SECOND)),

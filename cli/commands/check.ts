@@ -11,7 +11,17 @@ Example:
 
 Exit status: 0 if the catalog is sound, 2 if it has faults, 1 if it could not be checked.`;
 
-const RULES = ['when', 'into', 'delay', 'approval', 'frequencyCap', 'repeatWindow', 'quietHours', 'fallback', 'expiresAfter'];
+const RULES = [
+  'when',
+  'into',
+  'delay',
+  'approval',
+  'frequencyCap',
+  'repeatWindow',
+  'quietHours',
+  'fallback',
+  'expiresAfter',
+];
 
 export const checkCommand = (): Command =>
   new Command('check')
@@ -23,7 +33,8 @@ export const checkCommand = (): Command =>
 
 async function check(options: { catalog?: string; json?: boolean }): Promise<void> {
   const file = catalogFile(options.catalog);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`cannot read ${file}: there is no such file.`);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new Error(`cannot read ${file}: there is no such file.`);
   const { Catalog, CatalogError } = await import('../../lib/catalog.ts');
   try {
     const types = Catalog.fromFile(file).compiled.types.map((type) => ({
@@ -39,7 +50,11 @@ async function check(options: { catalog?: string; json?: boolean }): Promise<voi
       RULES.flatMap((key) => (policy[key] ? `${key} ${policy[key]}` : [])).join('; '),
     ]);
     const header = ['TYPE', 'CLASS', 'CHANNELS', 'TOPIC', 'POLICY', 'RULES'];
-    show(options, { catalog: file, faults: [], types }, [...table([header, ...rows]), '', `${file} has no faults.`]);
+    show(options, { catalog: file, faults: [], types }, [
+      ...table([header, ...rows]),
+      '',
+      `${file} has no faults.`,
+    ]);
   } catch (error) {
     if (!(error instanceof CatalogError)) throw error;
     const faults = error.message.split('\n');

@@ -44,12 +44,25 @@ types:
       email: { subject: "{{ data.title }}", text: "{{ data.text }}" }
 `;
 
-export function init({ catalog: file = USUAL_CATALOG, from }: { catalog?: string; from: string }): void {
+export function init({
+  catalog: file = USUAL_CATALOG,
+  from,
+}: {
+  catalog?: string;
+  from: string;
+}): void {
   const domain = parseMailbox(from)?.address.replace(/.*@/, '');
-  if (!domain) throw new Error(`--from must be one address, such as "Acme <no-reply@example.com>"; got ${from}`);
-  if (!/\.ya?ml$/i.test(file)) throw new Error(`The starter catalog is YAML, so its name must end in .yaml; got ${file}`);
+  if (!domain)
+    throw new Error(
+      `--from must be one address, such as "Acme <no-reply@example.com>"; got ${from}`,
+    );
+  if (!/\.ya?ml$/i.test(file))
+    throw new Error(`The starter catalog is YAML, so its name must end in .yaml; got ${file}`);
   if (existsSync(file)) throw new Error(`${file} exists already, and was left as it is.`);
-  const schema = relative(dirname(file), join(PACKAGE_ROOT, 'docs', 'catalog.schema.json')).replaceAll(sep, '/');
+  const schema = relative(
+    dirname(file),
+    join(PACKAGE_ROOT, 'docs', 'catalog.schema.json'),
+  ).replaceAll(sep, '/');
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, starter(from, schema), { flag: 'wx' });
   console.log(`Wrote ${file}.

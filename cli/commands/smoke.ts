@@ -30,7 +30,10 @@ class Target {
     this.#outputs = outputs;
     this.#region = outputs.EventsSecretArn.split(':')[3];
     const local = isSandbox
-      ? { endpoint: outputs.ApiUrl, credentials: { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' } }
+      ? {
+          endpoint: outputs.ApiUrl,
+          credentials: { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' },
+        }
       : {};
     this.#events = new EventBridgeClient({ region: this.#region, ...local });
     this.#secrets = new SecretsManagerClient({ region: this.#region, ...local });
@@ -38,10 +41,16 @@ class Target {
 
   async put(type: string, detail: object): Promise<void> {
     const Entries = [
-      { EventBusName: this.#outputs.BusName, Source: 'postroom.smoke', DetailType: type, Detail: JSON.stringify(detail) },
+      {
+        EventBusName: this.#outputs.BusName,
+        Source: 'postroom.smoke',
+        DetailType: type,
+        Detail: JSON.stringify(detail),
+      },
     ];
     const reply = await this.#events.send(new PutEventsCommand({ Entries }));
-    if (reply.FailedEntryCount) throw new Error(`EventBridge refused the event: ${reply.Entries?.[0]?.ErrorCode}`);
+    if (reply.FailedEntryCount)
+      throw new Error(`EventBridge refused the event: ${reply.Entries?.[0]?.ErrorCode}`);
   }
 
   async post(event: object, wrongSecret?: string): Promise<number> {
@@ -53,7 +62,8 @@ class Target {
       'content-type': 'application/json',
       ...signedHeaders(wrongSecret ?? SecretString, 'smoke', Date.now(), body),
     };
-    return (await fetch(`${this.#outputs.ApiUrl}/v1/events`, { method: 'POST', headers, body })).status;
+    return (await fetch(`${this.#outputs.ApiUrl}/v1/events`, { method: 'POST', headers, body }))
+      .status;
   }
 
   async call(method: string, path: string): Promise<Response> {
@@ -93,7 +103,11 @@ function demand(holds: boolean, otherwise: string): void {
 }
 
 const mailbox = (name: string, id: string): string => `${name}+${id}@simulator.amazonses.com`;
-const order = (id: string, email: string): object => ({ event_id: id, to: { email }, data: { order_id: id } });
+const order = (id: string, email: string): object => ({
+  event_id: id,
+  to: { email },
+  data: { order_id: id },
+});
 const reset = (id: string, email: string): object => ({
   event_id: id,
   event_type: 'password.reset_requested',

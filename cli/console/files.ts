@@ -32,7 +32,12 @@ const MAIL_PARENT = `<!doctype html>
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#c8372d"/>
 <path d="M8 11h16v11H8zM8 11l8 7 8-7" fill="none" stroke="#fff" stroke-width="2" stroke-linejoin="round"/></svg>`;
 
-export const guarded = (status: number, type: string, body: string, policy = PAGE_POLICY): HttpReply => ({
+export const guarded = (
+  status: number,
+  type: string,
+  body: string,
+  policy = PAGE_POLICY,
+): HttpReply => ({
   status,
   body,
   headers: {
@@ -50,7 +55,8 @@ export const guarded = (status: number, type: string, body: string, policy = PAG
 export const guardedJson = (status: number, value: unknown): HttpReply =>
   guarded(status, 'application/json', JSON.stringify(value));
 
-const built = (name: string): string => readFileSync(join(PACKAGE_ROOT, 'dist', 'console', name), 'utf8');
+const built = (name: string): string =>
+  readFileSync(join(PACKAGE_ROOT, 'dist', 'console', name), 'utf8');
 
 /** `route` is a method and a path with no query. */
 export function pageFile(route: string): HttpReply | undefined {

@@ -7,5 +7,7 @@ export const consoleInSandbox =
   (name: string) =>
   ({ method, path }: HttpRequest): HttpReply | undefined => {
     const route = `${method} ${path.split('?')[0]}`;
-    return route === 'GET /_console/about' ? guardedJson(200, { name, sandbox: true } satisfies About) : pageFile(route);
+    return route === 'GET /_console/about'
+      ? guardedJson(200, { name, sandbox: true } satisfies About)
+      : pageFile(route);
   };

@@ -22,7 +22,8 @@ const API_CALLS = [
   /^POST \/v1\/dead-letters\/[^/]+\/(redrive|purge)$/,
   /^(PUT|DELETE) \/v1\/suppressions\/[^/]+$/,
 ];
-const SANDBOX_CALLS = /^(GET \/_sandbox(\/(sent|templates|faults))?|POST \/_sandbox\/(advance|faults))$/;
+const SANDBOX_CALLS =
+  /^(GET \/_sandbox(\/(sent|templates|faults))?|POST \/_sandbox\/(advance|faults))$/;
 
 /** API Gateway decodes a path before it routes, so a step up may hide in an id. */
 const STEP_UP = /(\/|%2f)(\.|%2e){1,2}(\/|%2f|$)/i;
@@ -33,16 +34,29 @@ export interface ConsoleServer {
   close(): Promise<void>;
 }
 
-const refusal = (status: number, code: string, detail: string): HttpReply => guardedJson(status, { status, code, detail });
+const refusal = (status: number, code: string, detail: string): HttpReply =>
+  guardedJson(status, { status, code, detail });
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
-function isForeign({ headers: { host = '', origin, 'sec-fetch-site': site = 'none' } }: IncomingMessage, port: number): boolean {
+function isForeign(
+  { headers: { host = '', origin, 'sec-fetch-site': site = 'none' } }: IncomingMessage,
+  port: number,
+): boolean {
   const isOwnHost = [`127.0.0.1:${port}`, `localhost:${port}`].includes(host);
   // A page on another port of this machine is "same-site".
-  return !isOwnHost || (origin !== undefined && origin !== `http://${host}`) || (site !== 'none' && site !== 'same-origin');
+  return (
+    !isOwnHost ||
+    (origin !== undefined && origin !== `http://${host}`) ||
+    (site !== 'none' && site !== 'same-origin')
+  );
 }
 
-async function callApi(connection: Connection, method: string, path: string, body: string): Promise<HttpReply> {
+async function callApi(
+  connection: Connection,
+  method: string,
+  path: string,
+  body: string,
+): Promise<HttpReply> {
   let value: unknown;
   try {
     value = body ? JSON.parse(body) : undefined;
@@ -58,9 +72,15 @@ async function callSandbox(url: string, method: string, body: string): Promise<H
   return guarded(reply.status, 'application/json', await reply.text());
 }
 
-export async function serveConsole(api: ApiOptions, options: { port?: number; name?: string } = {}): Promise<ConsoleServer> {
+export async function serveConsole(
+  api: ApiOptions,
+  options: { port?: number; name?: string } = {},
+): Promise<ConsoleServer> {
   const connection = new Connection(api);
-  const about: About = { name: options.name ?? new URL(api.url).host, sandbox: isLoopback(api.url) };
+  const about: About = {
+    name: options.name ?? new URL(api.url).host,
+    sandbox: isLoopback(api.url),
+  };
   // Not a cookie: a browser would send that to every other port of this machine too.
   const token = randomBytes(24).toString('base64url');
 
@@ -79,7 +99,11 @@ export async function serveConsole(api: ApiOptions, options: { port?: number; na
 
   async function answer(request: IncomingMessage): Promise<HttpReply> {
     if (isForeign(request, port))
-      return refusal(403, 'foreign', 'The console answers only to its own page. Paste its link into the address bar');
+      return refusal(
+        403,
+        'foreign',
+        'The console answers only to its own page. Paste its link into the address bar',
+      );
     const { method = 'GET', headers } = request;
     const { pathname, search } = new URL(request.url ?? '/', 'http://127.0.0.1');
     const route = `${method} ${pathname}`;
@@ -87,9 +111,17 @@ export async function serveConsole(api: ApiOptions, options: { port?: number; na
     if (file) return file;
 
     if (!timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`)))
-      return refusal(401, 'no_token', 'Open the link that "postroom console" printed. Each run has a new one');
+      return refusal(
+        401,
+        'no_token',
+        'Open the link that "postroom console" printed. Each run has a new one',
+      );
     if (headers['transfer-encoding'] || Number(headers['content-length']) > MAX_BODY_BYTES)
-      return refusal(413, 'too_large', `A body must have a Content-Length of at most ${MAX_BODY_BYTES}`);
+      return refusal(
+        413,
+        'too_large',
+        `A body must have a Content-Length of at most ${MAX_BODY_BYTES}`,
+      );
     if (route === 'GET /_console/about') return guardedJson(200, about);
     if (about.sandbox && SANDBOX_CALLS.test(route))
       return callSandbox(connection.url + pathname + search, method, await text(request));

@@ -2,10 +2,14 @@
 export type Columns = Record<string, string[]>;
 
 /** `User ID`, `user-id` and `userId` are one name. */
-export const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+export const plainName = (name: string): string =>
+  name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** Gives each name its field's, if it has one. Of several names for a field the likeliest wins, and the rest stay as they are. */
-export function nameColumns(names: string[], columns: Columns): { fields: string[]; known: number; repeated?: string } {
+export function nameColumns(
+  names: string[],
+  columns: Columns,
+): { fields: string[]; known: number; repeated?: string } {
   const plain = names.map(plainName);
   const fields = [...names];
   let known = 0;

@@ -8,18 +8,25 @@ import { quoted } from './text.ts';
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN = 20;
 const MOST_LINES_IN_A_ROW = 200;
-const UNCLOSED = 'has a quote (") that is not closed. Close it, and write a quote within a value as ""';
+const UNCLOSED =
+  'has a quote (") that is not closed. Close it, and write a quote within a value as ""';
 
-type Cells = { line: number; cells: string[]; problem?: undefined } | { line: number; problem: string };
+type Cells =
+  { line: number; cells: string[]; problem?: undefined } | { line: number; problem: string };
 
-function split(text: string, delimiter: string, relax_quotes = false): string[] | 'open' | 'broken' {
+function split(
+  text: string,
+  delimiter: string,
+  relax_quotes = false,
+): string[] | 'open' | 'broken' {
   // csv-parse takes longer to set up than to read a line.
   if (!text.includes('"')) return text.split(delimiter);
   try {
     return parse(text, { delimiter, relax_quotes, trim: true, record_delimiter: '\n' })[0] ?? [];
   } catch (error) {
     const { code } = error as CsvError;
-    if (code === 'INVALID_OPENING_QUOTE' && !relax_quotes && !text.includes('\n')) return split(text, delimiter, true);
+    if (code === 'INVALID_OPENING_QUOTE' && !relax_quotes && !text.includes('\n'))
+      return split(text, delimiter, true);
     return code === 'CSV_QUOTE_NOT_CLOSED' ? 'open' : 'broken';
   }
 }
@@ -33,7 +40,11 @@ async function* readCells(lines: AsyncGenerator<Line>, delimiter: string): Async
       const more: Line[] = [];
       let { text } = first;
       let cells = split(text, delimiter);
-      while (cells === 'open' && text.length <= MAX_ROW_LENGTH && more.length < MOST_LINES_IN_A_ROW) {
+      while (
+        cells === 'open' &&
+        text.length <= MAX_ROW_LENGTH &&
+        more.length < MOST_LINES_IN_A_ROW
+      ) {
         const following = await next();
         if (!following) break;
         more.push(following);
@@ -47,7 +58,8 @@ async function* readCells(lines: AsyncGenerator<Line>, delimiter: string): Async
       }
       const problem = first.problem ?? more.find((one) => one.problem)?.problem;
       if (problem) yield { line: first.line, problem };
-      else if (cells.some((cell) => cell.trim())) yield { line: first.line, cells: cells.map((cell) => cell.trim()) };
+      else if (cells.some((cell) => cell.trim()))
+        yield { line: first.line, cells: cells.map((cell) => cell.trim()) };
     }
   } finally {
     await lines.return(undefined);
@@ -86,12 +98,18 @@ async function findHeader(open: () => AsyncGenerator<Line>, columns: Columns): P
   );
 }
 
-export async function* readCsv(open: () => AsyncGenerator<Line>, columns: Columns): AsyncGenerator<Row> {
+export async function* readCsv(
+  open: () => AsyncGenerator<Line>,
+  columns: Columns,
+): AsyncGenerator<Row> {
   const header = await findHeader(open, columns);
   const width = header.names.findLastIndex(Boolean) + 1;
   const given = header.names.slice(0, width).map((name, index) => name || `column ${index + 1}`);
   const { fields, repeated } = nameColumns(given, columns);
-  if (repeated) throw new Error(`Line ${header.line} has two columns for ${quoted(repeated)}. Rename or remove one.`);
+  if (repeated)
+    throw new Error(
+      `Line ${header.line} has two columns for ${quoted(repeated)}. Rename or remove one.`,
+    );
   const names = zip(fields, given);
 
   for await (const row of readCells(open(), header.delimiter)) {
@@ -102,7 +120,11 @@ export async function* readCsv(open: () => AsyncGenerator<Line>, columns: Column
         row.problem === undefined &&
         line < header.line &&
         (hasAddress(row.cells) || row.cells.filter(Boolean).length >= Math.max(3, width));
-      if (isData) yield { line, problem: `looks like a row, but the header is below it, on line ${header.line}` };
+      if (isData)
+        yield {
+          line,
+          problem: `looks like a row, but the header is below it, on line ${header.line}`,
+        };
     } else if (row.problem !== undefined) yield row;
     else if (row.cells.length < width)
       yield {

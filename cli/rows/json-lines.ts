@@ -18,7 +18,10 @@ function rowOf({ line, text }: Line, columns: Columns): Row {
   return { line, fields: zip(fields, Object.values(value)), names: zip(fields, given) };
 }
 
-export async function* readJsonLines(lines: AsyncIterable<Line>, columns: Columns): AsyncGenerator<Row> {
+export async function* readJsonLines(
+  lines: AsyncIterable<Line>,
+  columns: Columns,
+): AsyncGenerator<Row> {
   for await (const one of lines) {
     if (one.problem) yield { line: one.line, problem: one.problem };
     else if (one.text.trim()) yield rowOf(one, columns);

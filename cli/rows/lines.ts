@@ -11,14 +11,22 @@ export interface Line {
 }
 
 function lineOf(line: number, text: string): Line {
-  if (text.length > MAX_ROW_LENGTH) return { line, text: '', problem: `is longer than ${MAX_ROW_LENGTH} characters` };
+  if (text.length > MAX_ROW_LENGTH)
+    return { line, text: '', problem: `is longer than ${MAX_ROW_LENGTH} characters` };
   // Files that were joined end to end have a byte order mark in the middle.
   const clean = text.replace(/^\uFEFF/, '');
-  return { line, text: clean, problem: /[\uFFFD\0]/.test(text) ? `is not UTF-8 text. ${SAVE_AS_UTF8}` : undefined };
+  return {
+    line,
+    text: clean,
+    problem: /[\uFFFD\0]/.test(text) ? `is not UTF-8 text. ${SAVE_AS_UTF8}` : undefined,
+  };
 }
 
 /** Unlike readline, this never holds the whole of an over-long line. */
-export async function* readLines(file: string, onRead?: (bytes: number) => void): AsyncGenerator<Line> {
+export async function* readLines(
+  file: string,
+  onRead?: (bytes: number) => void,
+): AsyncGenerator<Line> {
   const stream = createReadStream(file, { encoding: 'utf8', highWaterMark: 16 * 1024 });
   let [line, rest, afterReturn] = [0, '', false];
   for await (const chunk of stream as AsyncIterable<string>) {

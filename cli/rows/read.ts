@@ -8,9 +8,12 @@ import type { Row } from './row.ts';
 /** In bytes. Refuses what `readRows` cannot read, which needs to go through a file's beginning more than once. */
 export async function sizeOf(file: string): Promise<number> {
   const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
-    throw new Error(`Cannot read ${file}: ${error.code === 'ENOENT' ? 'there is no such file' : error.message}`);
+    throw new Error(
+      `Cannot read ${file}: ${error.code === 'ENOENT' ? 'there is no such file' : error.message}`,
+    );
   });
-  if (!found.isFile()) throw new Error(`Cannot read ${file}: it must be a file, and not a folder or a pipe`);
+  if (!found.isFile())
+    throw new Error(`Cannot read ${file}: it must be a file, and not a folder or a pipe`);
   return found.size;
 }
 
@@ -20,15 +23,23 @@ async function firstOf(lines: AsyncIterable<Line>): Promise<Line> {
 }
 
 /** Streams the rows of a CSV or JSON Lines file. A bad row is yielded as a problem; only a file that cannot be read at all throws. */
-export async function* readRows(file: string, columns: Columns, onRead?: (bytes: number) => void): AsyncGenerator<Row> {
+export async function* readRows(
+  file: string,
+  columns: Columns,
+  onRead?: (bytes: number) => void,
+): AsyncGenerator<Row> {
   await sizeOf(file);
   const open = (): AsyncGenerator<Line> => readLines(file, onRead);
   try {
     const { text } = await firstOf(open());
     if (text.includes('\0'))
-      throw new Error(`It is not UTF-8 text; it may be UTF-16, a workbook or an archive. ${SAVE_AS_UTF8}.`);
-    if (/^\s*\[\s*($|[{\]])/.test(text)) throw new Error("It is a JSON array. Make it JSON Lines with: jq -c '.[]'");
-    if (text.trim() === '{') throw new Error('It is indented JSON. Put each object on one line with: jq -c .');
+      throw new Error(
+        `It is not UTF-8 text; it may be UTF-16, a workbook or an archive. ${SAVE_AS_UTF8}.`,
+      );
+    if (/^\s*\[\s*($|[{\]])/.test(text))
+      throw new Error("It is a JSON array. Make it JSON Lines with: jq -c '.[]'");
+    if (text.trim() === '{')
+      throw new Error('It is indented JSON. Put each object on one line with: jq -c .');
     const isJson = /^\s*\{/.test(text) || /\.(jsonl|ndjson)$/i.test(file);
     yield* isJson ? readJsonLines(open(), columns) : readCsv(open, columns);
   } catch (error) {

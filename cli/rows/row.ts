@@ -4,7 +4,13 @@
  * Only CSV has a `delimiter`.
  */
 export type Row =
-  | { line: number; fields: Record<string, unknown>; names: Record<string, string>; delimiter?: string; problem?: undefined }
+  | {
+      line: number;
+      fields: Record<string, unknown>;
+      names: Record<string, string>;
+      delimiter?: string;
+      problem?: undefined;
+    }
   | { line: number; problem: string };
 
 export const zip = <T>(keys: string[], values: T[]): Record<string, T> =>

@@ -8,4 +8,5 @@ export const printable = (text: string): string =>
   );
 
 /** A file's own words, for a message. */
-export const quoted = (text: string): string => `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;
+export const quoted = (text: string): string =>
+  `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;

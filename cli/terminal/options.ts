@@ -10,7 +10,8 @@ export function demand<T>(value: T | undefined | false, rule: string): T {
 export const count = (text: string): number =>
   demand(/^[1-9]\d{0,8}$/.test(text) && Number(text), 'It must be a whole number above 0.');
 
-export const duration = (text: string): number => demand(parseDuration(text), 'It must be a length of time, such as 90m or 2d.');
+export const duration = (text: string): number =>
+  demand(parseDuration(text), 'It must be a length of time, such as 90m or 2d.');
 
 /** A command that works on a sandbox or a deployed stack. */
 export const operation = (name: string, description: string): Command =>

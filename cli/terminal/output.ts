@@ -11,7 +11,8 @@ export interface OperateOptions extends TargetOptions {
   yes?: boolean;
 }
 
-export const apiFor = async (options: TargetOptions): Promise<Api> => new Api((await findTarget(options)).api);
+export const apiFor = async (options: TargetOptions): Promise<Api> =>
+  new Api((await findTarget(options)).api);
 
 /** Prints `value` with `--json`, and otherwise `lines`. Users' text in either cannot move the cursor. */
 export function show({ json }: { json?: boolean }, value: unknown, lines: string[]): void {
@@ -20,7 +21,9 @@ export function show({ json }: { json?: boolean }, value: unknown, lines: string
 
 /** Columns padded to their widest cell. */
 export function table(rows: string[][]): string[] {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_, column) =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0)),
+  );
   return rows.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))
@@ -32,7 +35,8 @@ export function table(rows: string[][]): string[] {
 /** Throws unless the operator agrees. With nobody to ask, only `--yes` will do. */
 export async function confirm({ yes }: { yes?: boolean }, question: string): Promise<void> {
   if (yes) return;
-  if (!process.stdin.isTTY) throw new Error(`${question} There is no terminal to ask in, so pass --yes.`);
+  if (!process.stdin.isTTY)
+    throw new Error(`${question} There is no terminal to ask in, so pass --yes.`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
   terminal.close();

@@ -101,21 +101,26 @@ function bellIcon(): SVGElement {
   const path = document.createElementNS('http://www.w3.org/2000/svg', 'path');
   svg.setAttribute('viewBox', '0 0 24 24');
   svg.ariaHidden = 'true';
-  path.setAttribute('d', 'M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 20.5a2.6 2.6 0 0 0 4 0M12 4V2.5');
+  path.setAttribute(
+    'd',
+    'M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 20.5a2.6 2.6 0 0 0 4 0M12 4V2.5',
+  );
   svg.append(path);
   return svg;
 }
 
 /** Judged by the parser that the browser will use, which skips tabs and spaces that would fool a pattern. */
 function safeLink(url: string | null): string | undefined {
-  const parsed = url && URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI) : undefined;
+  const parsed =
+    url && URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI) : undefined;
   return parsed && ['http:', 'https:'].includes(parsed.protocol) ? parsed.href : undefined;
 }
 
 function ago(time: Date, language: string | undefined): string {
   const minutes = Math.max(0, Math.floor((Date.now() - time.getTime()) / 60_000));
   const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto' });
-  if (minutes < 60) return minutes === 0 ? relative.format(0, 'second') : relative.format(-minutes, 'minute');
+  if (minutes < 60)
+    return minutes === 0 ? relative.format(0, 'second') : relative.format(-minutes, 'minute');
   if (minutes < 24 * 60) return relative.format(-Math.floor(minutes / 60), 'hour');
   return time.toLocaleDateString(language, { dateStyle: 'medium' });
 }
@@ -123,7 +128,9 @@ function ago(time: Date, language: string | undefined): string {
 /** Pages do write `lang="en_US"`, which `Intl` refuses. */
 function languageOf(element: Element): string | undefined {
   try {
-    return Intl.getCanonicalLocales(element.closest('[lang]')?.getAttribute('lang')?.replaceAll('_', '-'))[0];
+    return Intl.getCanonicalLocales(
+      element.closest('[lang]')?.getAttribute('lang')?.replaceAll('_', '-'),
+    )[0];
   } catch {
     return undefined;
   }
@@ -154,7 +161,9 @@ class Feed {
   /** Older pages stay, unless so much has arrived that there would be a gap before them. */
   async refresh(): Promise<void> {
     const { items, next_cursor } = await this.#page();
-    const joint = next_cursor ? (this.items?.findIndex(({ id }) => id === items.at(-1)?.id) ?? -1) : -1;
+    const joint = next_cursor
+      ? (this.items?.findIndex(({ id }) => id === items.at(-1)?.id) ?? -1)
+      : -1;
     if (joint < 0) this.cursor = next_cursor;
     this.items = [...items, ...(joint < 0 ? [] : (this.items?.slice(joint + 1) ?? []))];
     await this.count();
@@ -174,7 +183,8 @@ class Feed {
   }
 
   async markReadThrough(through: string): Promise<void> {
-    for (let more = true; more; ) ({ more } = await this.#call<{ more: boolean }>('/read', { through }));
+    for (let more = true; more; )
+      ({ more } = await this.#call<{ more: boolean }>('/read', { through }));
     this.#noteRead(({ id }) => id <= through);
     await this.refresh();
   }
@@ -196,7 +206,10 @@ class Feed {
     const send = async (): Promise<Response> => {
       this.#token ??= await this.#getToken();
       return fetch(this.#url + path, {
-        headers: { authorization: `Bearer ${this.#token}`, ...(body && { 'content-type': 'application/json' }) },
+        headers: {
+          authorization: `Bearer ${this.#token}`,
+          ...(body && { 'content-type': 'application/json' }),
+        },
         credentials: 'omit',
         signal: AbortSignal.timeout(REQUEST_TIMEOUT),
         ...(body && { method: 'POST', body: JSON.stringify(body), keepalive: true }),
@@ -207,7 +220,8 @@ class Feed {
       this.#token = undefined;
       response = await send();
     }
-    if (!response.ok) throw new Error(`The inbox answered ${response.status}: ${await response.text()}`);
+    if (!response.ok)
+      throw new Error(`The inbox answered ${response.status}: ${await response.text()}`);
     return response.status === 204 ? (undefined as T) : response.json();
   }
 }
@@ -226,7 +240,12 @@ export class PostroomInbox extends Base {
 
   readonly #root = this.attachShadow({ mode: 'open' });
   readonly #badge = make('span', { className: 'badge', ariaHidden: 'true' });
-  readonly #bell = make('button', { className: 'bell', ariaHasPopup: 'dialog' }, bellIcon(), this.#badge);
+  readonly #bell = make(
+    'button',
+    { className: 'bell', ariaHasPopup: 'dialog' },
+    bellIcon(),
+    this.#badge,
+  );
   readonly #heading = make('h2');
   readonly #markAll = make('button', { className: 'action' });
   readonly #problem = make('span', { role: 'alert' });
@@ -311,7 +330,8 @@ export class PostroomInbox extends Base {
     const timer = setInterval(() => this.#poll(), POLL_EVERY);
     signal.addEventListener('abort', () => clearInterval(timer));
     document.addEventListener('visibilitychange', () => this.#poll(), { signal });
-    for (const event of ['resize', 'scroll']) addEventListener(event, () => this.#place(), { signal, capture: true });
+    for (const event of ['resize', 'scroll'])
+      addEventListener(event, () => this.#place(), { signal, capture: true });
     this.#start();
   }
 
@@ -332,7 +352,8 @@ export class PostroomInbox extends Base {
   }
 
   #poll(): void {
-    if (document.visibilityState === 'visible') this.#run((feed) => (this.#isOpen ? feed.refresh() : feed.count()));
+    if (document.visibilityState === 'visible')
+      this.#run((feed) => (this.#isOpen ? feed.refresh() : feed.count()));
   }
 
   #run(step: (feed: Feed) => Promise<void>): void {
@@ -380,30 +401,45 @@ export class PostroomInbox extends Base {
     };
     const count = unread > 99 ? '99+' : `${unread}`;
     show(this.#badge, count, unread > 0);
-    this.#bell.ariaLabel = unread > 0 ? `${labels.title}, ${labels.unreadCount.replace('{count}', count)}` : labels.title;
+    this.#bell.ariaLabel =
+      unread > 0
+        ? `${labels.title}, ${labels.unreadCount.replace('{count}', count)}`
+        : labels.title;
     this.#panel.ariaLabel = labels.title;
     show(this.#heading, labels.title);
     show(this.#markAll, labels.markAllRead, unread > 0 && Boolean(items?.length));
     this.#trouble.hidden = !failed;
     show(this.#problem, failed ? labels.error : '');
     show(this.#retry, labels.retry);
-    show(this.#note, failed || items?.length || cursor ? '' : items ? labels.empty : labels.loading);
+    show(
+      this.#note,
+      failed || items?.length || cursor ? '' : items ? labels.empty : labels.loading,
+    );
     show(this.#more, labels.loadMore, Boolean(cursor));
     this.#drawItems(items ?? []);
 
     // The keyboard's place must outlive the control that had it.
-    if (focused === this.#more) (this.#list.children[shownBefore] as HTMLElement | undefined)?.focus();
+    if (focused === this.#more)
+      (this.#list.children[shownBefore] as HTMLElement | undefined)?.focus();
     if (!focused || this.#root.activeElement?.checkVisibility()) return;
     const row = this.#root.getElementById(focused.closest('li')?.id ?? '');
-    (row?.querySelector<HTMLElement>(`.${focused.classList[0]}:is(a, button)`) ?? row ?? this.#panel).focus();
+    (
+      row?.querySelector<HTMLElement>(`.${focused.classList[0]}:is(a, button)`) ??
+      row ??
+      this.#panel
+    ).focus();
   }
 
   #drawItems(items: InboxItem[]): void {
     const language = languageOf(this);
-    const drawn = JSON.stringify([items.map(({ id, read_at }) => [id, !read_at]), this.#labels.markRead]);
+    const drawn = JSON.stringify([
+      items.map(({ id, read_at }) => [id, !read_at]),
+      this.#labels.markRead,
+    ]);
     if (drawn !== this.#drawn) this.#list.replaceChildren(...items.map((item) => this.#row(item)));
     this.#drawn = drawn;
-    for (const time of this.#list.querySelectorAll('time')) time.textContent = ago(new Date(time.dateTime), language);
+    for (const time of this.#list.querySelectorAll('time'))
+      time.textContent = ago(new Date(time.dateTime), language);
   }
 
   #row({ id, title, body, url, created_at, read_at }: InboxItem): HTMLLIElement {
@@ -423,7 +459,14 @@ export class PostroomInbox extends Base {
       href ? make('a', { ...text, href, rel: 'noreferrer', onclick: follow }) : make('span', text),
       body ? make('p', { dir: 'auto' }, body) : '',
       make('time', { dateTime: created_at }),
-      read_at ? '' : make('button', { className: 'read', title: label, ariaLabel: `${label}: ${title}`, onclick: markRead }),
+      read_at
+        ? ''
+        : make('button', {
+            className: 'read',
+            title: label,
+            ariaLabel: `${label}: ${title}`,
+            onclick: markRead,
+          }),
     );
   }
 }
@@ -434,4 +477,5 @@ declare global {
   }
 }
 
-if (globalThis.customElements && !customElements.get('postroom-inbox')) customElements.define('postroom-inbox', PostroomInbox);
+if (globalThis.customElements && !customElements.get('postroom-inbox'))
+  customElements.define('postroom-inbox', PostroomInbox);

@@ -46,13 +46,18 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
   const connection = new Connection({ url });
 
   // Not through the connection, whose retries would move the clock twice.
-  async function post<Reply>(path: string, body: string, headers?: Record<string, string>): Promise<Reply> {
+  async function post<Reply>(
+    path: string,
+    body: string,
+    headers?: Record<string, string>,
+  ): Promise<Reply> {
     const response = await fetch(url + path, { method: 'POST', body, headers });
     const reply = (await response.json()) as Reply & { detail?: string; message?: string };
     if (!response.ok) throw new Error(reply.detail ?? reply.message);
     return reply;
   }
-  const settle = (seconds = 0): Promise<State> => post('/_sandbox/advance', JSON.stringify({ seconds }));
+  const settle = (seconds = 0): Promise<State> =>
+    post('/_sandbox/advance', JSON.stringify({ seconds }));
   const { bus, secrets } = await settle();
 
   return {
@@ -75,17 +80,30 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
       if (refusal) throw new Error(refusal.detail);
     },
     async put({ source, detailType, detail }) {
-      const Entries = [{ EventBusName: bus, Source: source, DetailType: detailType, Detail: JSON.stringify(detail) }];
-      const reply = await post<{ Entries: { ErrorMessage?: string }[] }>('/', JSON.stringify({ Entries }), {
-        'x-amz-target': 'AWSEvents.PutEvents',
-      });
+      const Entries = [
+        {
+          EventBusName: bus,
+          Source: source,
+          DetailType: detailType,
+          Detail: JSON.stringify(detail),
+        },
+      ];
+      const reply = await post<{ Entries: { ErrorMessage?: string }[] }>(
+        '/',
+        JSON.stringify({ Entries }),
+        {
+          'x-amz-target': 'AWSEvents.PutEvents',
+        },
+      );
       if (reply.Entries[0]?.ErrorMessage) throw new Error(reply.Entries[0].ErrorMessage);
       await settle();
     },
     async advance(duration) {
       const milliseconds = parseDuration(`${duration}`);
       if (milliseconds === undefined)
-        throw new Error(`advance takes a duration with a unit, such as 90s, 3h or 2d; got ${duration}`);
+        throw new Error(
+          `advance takes a duration with a unit, such as 90s, 3h or 2d; got ${duration}`,
+        );
       await settle(milliseconds / 1000);
     },
     now: async () => new Date((await settle()).now),
@@ -94,7 +112,8 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
       const all = await connection.request<Sent[]>('GET', '/_sandbox/sent');
       return all.filter((mail) => to === undefined || mail.to.toLowerCase() === to.toLowerCase());
     },
-    fault: (target, mode, count = 1) => post('/_sandbox/faults', JSON.stringify({ target, mode, count })),
+    fault: (target, mode, count = 1) =>
+      post('/_sandbox/faults', JSON.stringify({ target, mode, count })),
     stop,
   };
 }

@@ -20,11 +20,36 @@ export interface SandboxOptions {
 }
 
 /** In a process of its own, the sandbox is out of reach of a test runner's module loader, fake timers and time zone. */
-export async function spawnSandbox(options: SandboxOptions): Promise<{ url: string; stop(): Promise<void> }> {
-  const { catalog = 'notifications/catalog.yaml', now = new Date(), bus, email, webhook, attachments } = options;
-  const flags = { port: 0, catalog, now: typeof now === 'string' ? now : now.toISOString(), bus, email, webhook, attachments };
-  const args = ['dev', ...Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`))];
-  const child = fork(join(PACKAGE_ROOT, 'bin', 'launch.js'), args, { execArgv: [], stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+export async function spawnSandbox(
+  options: SandboxOptions,
+): Promise<{ url: string; stop(): Promise<void> }> {
+  const {
+    catalog = 'notifications/catalog.yaml',
+    now = new Date(),
+    bus,
+    email,
+    webhook,
+    attachments,
+  } = options;
+  const flags = {
+    port: 0,
+    catalog,
+    now: typeof now === 'string' ? now : now.toISOString(),
+    bus,
+    email,
+    webhook,
+    attachments,
+  };
+  const args = [
+    'dev',
+    ...Object.entries(flags).flatMap(([name, value]) =>
+      value === undefined ? [] : `--${name}=${value}`,
+    ),
+  ];
+  const child = fork(join(PACKAGE_ROOT, 'bin', 'launch.js'), args, {
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
   let said = '';
   child.stderr?.on('data', (chunk) => {
     said += chunk;

@@ -15,12 +15,17 @@ function parseWhen(text: string): Record<'earliest' | 'time' | 'latest', number>
   const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
   const time = parseInstant(isDay ? `${text}T00:00Z` : text);
   if (time === undefined) return undefined;
-  return isDay ? { earliest: time - 14 * HOUR, time, latest: time + 36 * HOUR } : { earliest: time, time, latest: time };
+  return isDay
+    ? { earliest: time - 14 * HOUR, time, latest: time + 36 * HOUR }
+    : { earliest: time, time, latest: time };
 }
 
 const When = v.optional(
   v.pipe(
-    parsed(parseWhen, 'must be a real day, or a time with an offset, in ISO 8601, such as 2027-03-01 or 2027-03-01T12:00:00Z'),
+    parsed(
+      parseWhen,
+      'must be a real day, or a time with an offset, in ISO 8601, such as 2027-03-01 or 2027-03-01T12:00:00Z',
+    ),
     v.check(({ time }) => time >= 0, 'must not be before 1970'),
   ),
 );
@@ -36,7 +41,10 @@ export const IMPORT_RECORDS = {
       date: When,
     }),
     v.forward(
-      v.check(({ user_id, email }) => user_id !== undefined || email !== undefined, 'or email is required'),
+      v.check(
+        ({ user_id, email }) => user_id !== undefined || email !== undefined,
+        'or email is required',
+      ),
       ['user_id'],
     ),
   ),
@@ -52,7 +60,10 @@ export type ImportRecord<Kind extends ImportKind> = v.InferOutput<(typeof IMPORT
 /** Records are checked one by one, so that a bad one does not stop the rest. */
 export const ImportBatch = v.strictObject({
   kind: v.picklist(IMPORT_KINDS),
-  records: v.pipe(v.array(v.unknown()), v.maxLength(MAX_IMPORT_RECORDS, `must hold at most ${MAX_IMPORT_RECORDS} records`)),
+  records: v.pipe(
+    v.array(v.unknown()),
+    v.maxLength(MAX_IMPORT_RECORDS, `must hold at most ${MAX_IMPORT_RECORDS} records`),
+  ),
   dry_run: v.optional(v.boolean(), false),
 });
 

@@ -45,7 +45,10 @@ export const InboxQuery = v.strictObject({
 });
 
 export const ReadAllBody = v.strictObject({
-  through: described('The id of the newest item that the user has been shown. Later ones stay unread', ItemId),
+  through: described(
+    'The id of the newest item that the user has been shown. Later ones stay unread',
+    ItemId,
+  ),
 });
 
 const LIFE = 'must be a whole number of seconds from 60 to 86400';
@@ -53,6 +56,9 @@ const LIFE = 'must be a whole number of seconds from 60 to 86400';
 export const TokenBody = v.strictObject({
   expires_in: described(
     'Seconds',
-    v.optional(v.pipe(v.number(LIFE), v.integer(LIFE), v.minValue(60, LIFE), v.maxValue(86_400, LIFE)), 900),
+    v.optional(
+      v.pipe(v.number(LIFE), v.integer(LIFE), v.minValue(60, LIFE), v.maxValue(86_400, LIFE)),
+      900,
+    ),
   ),
 });

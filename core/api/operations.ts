@@ -39,7 +39,10 @@ const Reachable = v.pipe(
   v.metadata({
     anyOf: [
       { required: ['user_id'] },
-      ...['email', 'phone'].map((key) => ({ required: [key], properties: { [key]: { type: 'string', pattern: '\\S' } } })),
+      ...['email', 'phone'].map((key) => ({
+        required: [key],
+        properties: { [key]: { type: 'string', pattern: '\\S' } },
+      })),
     ],
   }),
 );
@@ -49,7 +52,9 @@ const Event = v.strictObject({
   event_type: Detail.entries.event_type.wrapped,
   to: described(
     'Required, unless the event only cancels',
-    v.nullish(v.union([Reachable, v.pipe(v.array(Reachable), v.nonEmpty(), v.maxLength(MAX_RECIPIENTS))])),
+    v.nullish(
+      v.union([Reachable, v.pipe(v.array(Reachable), v.nonEmpty(), v.maxLength(MAX_RECIPIENTS))]),
+    ),
   ),
 });
 
@@ -65,7 +70,8 @@ const Import = v.union(
 );
 
 const { pageOf, ProblemReply: Problem, ...REPLIES } = replies;
-const { Campaign, Cancellation, EventQueued, EventReport, Evidence, HistoryEntry, Preferences } = REPLIES;
+const { Campaign, Cancellation, EventQueued, EventReport, Evidence, HistoryEntry, Preferences } =
+  REPLIES;
 const { Profile, ReceiptTaken, Suppression, UserExport } = REPLIES;
 
 /** The schemas that have a name in the document. */
@@ -80,7 +86,14 @@ export const COMPONENTS: Record<string, v.GenericSchema> = {
 
 /** By `operationId`. For an IAM route, that is the name of its method in client/api.ts. */
 export const OPERATIONS: Record<string, Operation> = {
-  emit: { route: 'POST /v1/events', auth: 'webhook', summary: 'Queue an event', body: Event, reply: EventQueued, status: 202 },
+  emit: {
+    route: 'POST /v1/events',
+    auth: 'webhook',
+    summary: 'Queue an event',
+    body: Event,
+    reply: EventQueued,
+    status: 202,
+  },
   takeReceipt: {
     route: 'POST /v1/feeds/{name}',
     auth: 'feed',
@@ -140,7 +153,13 @@ export const OPERATIONS: Record<string, Operation> = {
     reply: Cancellation,
   },
 
-  getUser: { route: 'GET /v1/users/{id}', auth: 'iam', summary: "A user's profile", reply: Profile, errors: [404, 422] },
+  getUser: {
+    route: 'GET /v1/users/{id}',
+    auth: 'iam',
+    summary: "A user's profile",
+    reply: Profile,
+    errors: [404, 422],
+  },
   patchUser: {
     route: 'PATCH /v1/users/{id}',
     auth: 'iam',
@@ -148,7 +167,12 @@ export const OPERATIONS: Record<string, Operation> = {
     body: ProfilePatch,
     reply: Profile,
   },
-  eraseUser: { route: 'DELETE /v1/users/{id}', auth: 'iam', summary: 'Erase a user', errors: [404, 422] },
+  eraseUser: {
+    route: 'DELETE /v1/users/{id}',
+    auth: 'iam',
+    summary: 'Erase a user',
+    errors: [404, 422],
+  },
   exportUser: {
     route: 'GET /v1/users/{id}/export',
     auth: 'iam',
@@ -306,7 +330,12 @@ export const OPERATIONS: Record<string, Operation> = {
     summary: "The deployed catalog, compiled. Its shape is the CLI's own, and may change",
     reply: v.record(v.string(), v.unknown()),
   },
-  getHealth: { route: 'GET /v1/health', auth: 'iam', summary: 'What the stack knows of itself', reply: REPLIES.Health },
+  getHealth: {
+    route: 'GET /v1/health',
+    auth: 'iam',
+    summary: 'What the stack knows of itself',
+    reply: REPLIES.Health,
+  },
   getStats: {
     route: 'GET /v1/stats',
     auth: 'iam',
@@ -337,8 +366,18 @@ export const OPERATIONS: Record<string, Operation> = {
     query: InboxQuery,
     reply: pageOf(REPLIES.InboxItem),
   },
-  countUnread: { route: 'GET /v1/inbox/unread', auth: 'token', summary: 'Count unread items', reply: REPLIES.UnreadCount },
-  markRead: { route: 'POST /v1/inbox/{id}/read', auth: 'token', summary: 'Mark an item read', errors: [404] },
+  countUnread: {
+    route: 'GET /v1/inbox/unread',
+    auth: 'token',
+    summary: 'Count unread items',
+    reply: REPLIES.UnreadCount,
+  },
+  markRead: {
+    route: 'POST /v1/inbox/{id}/read',
+    auth: 'token',
+    summary: 'Mark an item read',
+    errors: [404],
+  },
   markAllRead: {
     route: 'POST /v1/inbox/read',
     auth: 'token',
@@ -347,7 +386,12 @@ export const OPERATIONS: Record<string, Operation> = {
     reply: REPLIES.MarkedRead,
   },
 
-  showUnsubscribePage: { route: 'GET /u/{token}', auth: 'link', summary: 'The unsubscribe page', reply: 'page' },
+  showUnsubscribePage: {
+    route: 'GET /u/{token}',
+    auth: 'link',
+    summary: 'The unsubscribe page',
+    reply: 'page',
+  },
   unsubscribe: {
     route: 'POST /u/{token}',
     auth: 'link',
@@ -355,7 +399,12 @@ export const OPERATIONS: Record<string, Operation> = {
     reply: 'page',
     errors: [413],
   },
-  showPreferencePage: { route: 'GET /p/{token}', auth: 'link', summary: 'The preference page', reply: 'page' },
+  showPreferencePage: {
+    route: 'GET /p/{token}',
+    auth: 'link',
+    summary: 'The preference page',
+    reply: 'page',
+  },
   savePreferencePage: {
     route: 'POST /p/{token}',
     auth: 'link',

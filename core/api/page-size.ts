@@ -6,7 +6,10 @@ import { shaped } from '../../base/shape.ts';
 export const PageSize = v.optional(
   shaped(
     v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100)),
-    parsed((text) => (/^([1-9]\d?|100)$/.test(text) ? Number(text) : undefined), 'must be a whole number from 1 to 100'),
+    parsed(
+      (text) => (/^([1-9]\d?|100)$/.test(text) ? Number(text) : undefined),
+      'must be a whole number from 1 to 100',
+    ),
   ),
   '50',
 );

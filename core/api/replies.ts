@@ -12,7 +12,10 @@ const Count = v.pipe(v.number(), v.integer());
 const Inputs = v.nullable(v.record(Text, v.optional(v.union([Text, v.number(), v.boolean()]))));
 
 export const pageOf = (item: v.GenericSchema): v.GenericSchema =>
-  v.object({ items: v.array(item), next_cursor: described('Follow it until it is null, even past an empty page', MaybeText) });
+  v.object({
+    items: v.array(item),
+    next_cursor: described('Follow it until it is null, even past an empty page', MaybeText),
+  });
 
 export interface Page<Item> {
   items: Item[];
@@ -49,7 +52,10 @@ export const Evidence = v.object({
   campaign: MaybeText,
   address: described('Masked', MaybeText),
   device_id: described('For push and webhooks, once it is known', MaybeText),
-  dedup_key: described('With any address masked. Null for a security type that makes its own', MaybeText),
+  dedup_key: described(
+    'With any address masked. Null for a security type that makes its own',
+    MaybeText,
+  ),
   digest_items: described('For a digest, how many items it has', v.nullable(Count)),
   template_key: Text,
   template_version: Text,
@@ -72,7 +78,10 @@ export const Evidence = v.object({
         v.nullable(v.picklist(['accepted', 'retry', 'rejected', 'unknown'])),
       ),
       error_code: MaybeText,
-      outage: described('The provider was failing for everyone, so it spent no retry', v.optional(v.literal(true))),
+      outage: described(
+        'The provider was failing for everyone, so it spent no retry',
+        v.optional(v.literal(true)),
+      ),
     }),
   ),
   receipts: v.array(
@@ -80,8 +89,14 @@ export const Evidence = v.object({
       attempt_id: Text,
       kind: Text,
       at: Time,
-      failed: described('A soft bounce that says that the message did not arrive', v.optional(v.literal(true))),
-      listed: described("Nothing was sent, because of the provider's own suppression list", v.optional(v.literal(true))),
+      failed: described(
+        'A soft bounce that says that the message did not arrive',
+        v.optional(v.literal(true)),
+      ),
+      listed: described(
+        "Nothing was sent, because of the provider's own suppression list",
+        v.optional(v.literal(true)),
+      ),
     }),
   ),
   decisions: v.array(
@@ -123,7 +138,10 @@ export const Campaign = v.object({
     'To the mail sent since it was last resumed',
     v.object({ sent: Count, unsubscribed: Count, bounced: Count, complained: Count }),
   ),
-  baseline: described('All marketing mail in the week before it', v.nullable(v.object({ sent: Count, unsubscribed: Count }))),
+  baseline: described(
+    'All marketing mail in the week before it',
+    v.nullable(v.object({ sent: Count, unsubscribed: Count })),
+  ),
 });
 export type Campaign = v.InferOutput<typeof Campaign>;
 
@@ -135,7 +153,10 @@ export const Suppression = v.object({
 });
 export type Suppression = v.InferOutput<typeof Suppression>;
 
-const PROFILE = v.entriesFromList(['email', 'phone', 'name', 'time_zone', 'locale'], v.optional(Text));
+const PROFILE = v.entriesFromList(
+  ['email', 'phone', 'name', 'time_zone', 'locale'],
+  v.optional(Text),
+);
 
 export const Profile = v.object({ user_id: Text, ...PROFILE });
 export type Profile = v.InferOutput<typeof Profile>;
@@ -174,7 +195,9 @@ const Content = v.object({
   user: v.object({ user_id: v.optional(Text), ...PROFILE }),
   data: v.record(Text, v.unknown()),
   group: v.optional(Text),
-  attachments: v.optional(v.array(v.object({ bucket: v.optional(Text), key: Text, filename: v.optional(Text) }))),
+  attachments: v.optional(
+    v.array(v.object({ bucket: v.optional(Text), key: Text, filename: v.optional(Text) })),
+  ),
 });
 
 export const InboxItem = v.object({
@@ -191,7 +214,9 @@ export type InboxItem = v.InferOutput<typeof InboxItem>;
 export const UnreadCount = v.object({ unread: described('Counting stops at 100', Count) });
 export type UnreadCount = v.InferOutput<typeof UnreadCount>;
 
-export const MarkedRead = v.object({ more: described('Some are left: send the same request again', v.boolean()) });
+export const MarkedRead = v.object({
+  more: described('Some are left: send the same request again', v.boolean()),
+});
 export type MarkedRead = v.InferOutput<typeof MarkedRead>;
 
 export const Token = v.object({ token: Text, expires_at: Time });
@@ -213,16 +238,27 @@ export type UserExport = v.InferOutput<typeof UserExport>;
 export const ImportReport = v.object({
   results: described(
     'One for each record, in their order',
-    v.array(v.object({ outcome: v.picklist(['imported', 'unchanged', 'superseded', 'invalid']), problem: v.optional(Cause) })),
+    v.array(
+      v.object({
+        outcome: v.picklist(['imported', 'unchanged', 'superseded', 'invalid']),
+        problem: v.optional(Cause),
+      }),
+    ),
   ),
 });
 
 export const Preview = v.object({
   channel: v.picklist(CHANNELS),
   from: MaybeText,
-  parts: described('By the names of its templates, such as subject, text and html', v.record(Text, v.optional(Text))),
+  parts: described(
+    'By the names of its templates, such as subject, text and html',
+    v.record(Text, v.optional(Text)),
+  ),
   attachments: v.array(Text),
-  is_example: described("It is security mail, so it shows the type's example and not its own data", v.optional(v.boolean())),
+  is_example: described(
+    "It is security mail, so it shows the type's example and not its own data",
+    v.optional(v.boolean()),
+  ),
 });
 export type Preview = v.InferOutput<typeof Preview>;
 
@@ -239,7 +275,11 @@ export const DeadLetter = v.object({
 });
 export type DeadLetter = v.InferOutput<typeof DeadLetter>;
 
-export const Moved = v.object({ moved: Count, more: described('Call again, with the same before', v.boolean()), before: Time });
+export const Moved = v.object({
+  moved: Count,
+  more: described('Call again, with the same before', v.boolean()),
+  before: Time,
+});
 export type Moved = v.InferOutput<typeof Moved>;
 
 export const Health = v.object({
@@ -254,7 +294,10 @@ export const Health = v.object({
       class: v.picklist(CLASSES),
       failing: described('Five calls to SES in a row have failed', v.boolean()),
       receipts_checked_at: v.nullable(Time),
-      receipts_heard: described('Whether the mail that was checked then had had a receipt', v.nullable(v.boolean())),
+      receipts_heard: described(
+        'Whether the mail that was checked then had had a receipt',
+        v.nullable(v.boolean()),
+      ),
     }),
   ),
 });
@@ -272,7 +315,10 @@ export const Stats = v.object({
       skipped: Points,
       failed: Points,
       bounced: Points,
-      delay_p95_seconds: described('Null for a period with nothing to send', v.array(v.nullable(v.number()))),
+      delay_p95_seconds: described(
+        'Null for a period with nothing to send',
+        v.array(v.nullable(v.number())),
+      ),
       delay_goal_seconds: Count,
     }),
   ),

@@ -65,7 +65,10 @@ export const SearchQuery = v.strictObject({
 });
 
 export const CancellationBody = v.strictObject({
-  key: described('A rendered cancelKey', v.pipe(v.string(), v.nonEmpty(), v.maxLength(MAX_KEY_LENGTH))),
+  key: described(
+    'A rendered cancelKey',
+    v.pipe(v.string(), v.nonEmpty(), v.maxLength(MAX_KEY_LENGTH)),
+  ),
 });
 
 export const SuppressionBody = v.strictObject({
@@ -78,7 +81,10 @@ const Switches = v.strictObject(v.entriesFromList(CHANNELS, v.optional(v.boolean
 const Names = v.custom<Record<string, unknown>>(isObject, 'must be an object');
 
 export const PreferencePatch = v.strictObject({
-  topics: described('By the name of a topic in the catalog', v.optional(shaped(v.record(v.string(), Switches), Names), {})),
+  topics: described(
+    'By the name of a topic in the catalog',
+    v.optional(shaped(v.record(v.string(), Switches), Names), {}),
+  ),
   channels: described('Turns a whole channel on or off', v.optional(shaped(Switches, Names), {})),
   time_zone: described('An IANA zone. Null clears it', v.nullish(TimeZone)),
   quiet_hours: described('Such as 22:00-08:00. Null clears it', v.nullish(DailyWindow)),
@@ -91,21 +97,35 @@ export const DeviceBody = v.variant('kind', [
     kind: v.literal('webpush'),
     endpoint: v.pipe(
       Text,
-      v.check(isPushService, 'must be an https address at the push service of Chrome, Firefox, Safari or Edge'),
+      v.check(
+        isPushService,
+        'must be an https address at the push service of Chrome, Firefox, Safari or Edge',
+      ),
     ),
     keys: v.pipe(
       v.strictObject({ p256dh: Text, auth: Text }),
       v.check(isPushKeys, "must be the subscription's own p256dh and auth, in base64"),
     ),
-    expirationTime: described("A browser's subscription has this. It is not used", v.nullish(v.number())),
+    expirationTime: described(
+      "A browser's subscription has this. It is not used",
+      v.nullish(v.number()),
+    ),
   }),
-  v.strictObject({ kind: v.literal('fcm'), token: v.pipe(Text, v.regex(/^[!-~]+$/, 'must be an FCM registration token')) }),
+  v.strictObject({
+    kind: v.literal('fcm'),
+    token: v.pipe(Text, v.regex(/^[!-~]+$/, 'must be an FCM registration token')),
+  }),
   v.strictObject({
     kind: v.literal('webhook'),
     url: v.pipe(Text, v.check(isWebhookUrl, WEBHOOK_RULE)),
     secret: described(
       'Default: the one that it has, or a new one',
-      v.optional(v.pipe(Text, v.check(isUsableSecret, 'must be whsec_ and then at least 24 bytes in base64'))),
+      v.optional(
+        v.pipe(
+          Text,
+          v.check(isUsableSecret, 'must be whsec_ and then at least 24 bytes in base64'),
+        ),
+      ),
     ),
   }),
 ]);

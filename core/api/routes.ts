@@ -1,7 +1,12 @@
 export const GATEWAY_ROUTES = ['POST /v1/events', 'POST /v1/feeds/{name}'] as const;
 
 // These are in sent mail, so they can never change.
-export const PORTAL_ROUTES = ['GET /u/{token}', 'POST /u/{token}', 'GET /p/{token}', 'POST /p/{token}'] as const;
+export const PORTAL_ROUTES = [
+  'GET /u/{token}',
+  'POST /u/{token}',
+  'GET /p/{token}',
+  'POST /p/{token}',
+] as const;
 
 /** Only in a stack whose catalog uses the inbox. */
 export const INBOX_ROUTES = [

@@ -5,10 +5,14 @@ import { described, shaped } from '../../base/shape.ts';
 // Unquoted, YAML reads {{ data.id }} as a map.
 const TEMPLATE_RULE = 'must be text or { file: path }. Put quotes round text that begins with {{';
 export const Template = shaped(
-  v.union([v.string(), v.strictObject({ file: described('A path, relative to the catalog', v.string()) })]),
+  v.union([
+    v.string(),
+    v.strictObject({ file: described('A path, relative to the catalog', v.string()) }),
+  ]),
   v.custom<string | { file: string }>(
     (value) =>
-      typeof value === 'string' || (isObject(value) && typeof value.file === 'string' && Object.keys(value).length === 1),
+      typeof value === 'string' ||
+      (isObject(value) && typeof value.file === 'string' && Object.keys(value).length === 1),
     TEMPLATE_RULE,
   ),
 );
@@ -20,7 +24,10 @@ const Email = v.pipe(
     text: described('The plain body. Without it, one is made from the HTML', v.optional(Template)),
     html: described('The HTML body. Values are escaped', v.optional(Template)),
   }),
-  v.check((email) => email.text !== undefined || email.html !== undefined, 'needs a text or an html template'),
+  v.check(
+    (email) => email.text !== undefined || email.html !== undefined,
+    'needs a text or an html template',
+  ),
   v.metadata({ anyOf: [{ required: ['text'] }, { required: ['html'] }] }),
 );
 
@@ -33,7 +40,13 @@ const Note = v.strictObject({
 const Sms = v.strictObject({ text: described('The message', Template) });
 
 const Fields = v.optional(
-  v.record(v.pipe(v.string(), v.regex(/^[^{}#.]{1,100}$/, 'must be a bare name, with no #, braces or dots')), Template),
+  v.record(
+    v.pipe(
+      v.string(),
+      v.regex(/^[^{}#.]{1,100}$/, 'must be a bare name, with no #, braces or dots'),
+    ),
+    Template,
+  ),
   {},
 );
 
@@ -42,7 +55,9 @@ const Kakao = v.strictObject({
   variables: described("A template for each of the approved template's variables", Fields),
 });
 
-const Webhook = v.strictObject({ data: described("A template for each field of the body's data", Fields) });
+const Webhook = v.strictObject({
+  data: described("A template for each field of the body's data", Fields),
+});
 
 export const Channels = v.pipe(
   v.strictObject({

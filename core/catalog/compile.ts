@@ -30,8 +30,14 @@ export function compileCatalog(
   if (!checked.success) return { faults: checked.issues.map(schemaFault) };
   const catalog = checked.output;
   const entries = [
-    ...Object.entries(catalog.types).map(([name, entry]): [Path, Entry] => [['types', name], entry]),
-    ...Object.entries(catalog.digests).map(([name, entry]): [Path, Entry] => [['digests', name], { ...entry, ...AS_DIGEST }]),
+    ...Object.entries(catalog.types).map(([name, entry]): [Path, Entry] => [
+      ['types', name],
+      entry,
+    ]),
+    ...Object.entries(catalog.digests).map(([name, entry]): [Path, Entry] => [
+      ['digests', name],
+      { ...entry, ...AS_DIGEST },
+    ]),
   ];
 
   const faults: CatalogFault[] = [];
@@ -41,13 +47,24 @@ export function compileCatalog(
       path,
       entry,
       sources,
-      type: compileType(String(path[1]), entry, catalog, readTemplates(sources, readTemplate, faults)),
+      type: compileType(
+        String(path[1]),
+        entry,
+        catalog,
+        readTemplates(sources, readTemplate, faults),
+      ),
     };
   });
   for (const { path, entry, sources, type } of compiled) {
-    const owners = entry.when ? compiled.filter((other) => other.entry.into === type.name) : [{ type, entry }];
+    const owners = entry.when
+      ? compiled.filter((other) => other.entry.into === type.name)
+      : [{ type, entry }];
     faults.push(...consistencyFaults(type, path, entry, catalog));
-    faults.push(...owners.flatMap((owner) => exampleFaults(type, path, sources, owner.type, owner.entry.example)));
+    faults.push(
+      ...owners.flatMap((owner) =>
+        exampleFaults(type, path, sources, owner.type, owner.entry.example),
+      ),
+    );
   }
   const types = compiled.map(({ type }) => type);
   faults.push(...mappingFaults(catalog, types));
@@ -60,7 +77,14 @@ export function compileCatalog(
   }));
   const sender = catalog.from.name || catalog.from.address.replace(/.*@/, '');
   return {
-    catalog: { sender, timeZone: catalog.timeZone, country: catalog.country, topics: topicsOf(catalog, types), types, events },
+    catalog: {
+      sender,
+      timeZone: catalog.timeZone,
+      country: catalog.country,
+      topics: topicsOf(catalog, types),
+      types,
+      events,
+    },
   };
 }
 
@@ -78,9 +102,13 @@ const topicsOf = (catalog: CheckedCatalog, types: Type[]): Topic[] =>
   Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => ({
     name,
     label,
-    labels: Object.fromEntries(Object.entries(locales).map(([locale, translated]) => [locale, translated.label])),
+    labels: Object.fromEntries(
+      Object.entries(locales).map(([locale, translated]) => [locale, translated.label]),
+    ),
     subscribedByDefault,
-    channels: CHANNELS.filter((channel) => types.some((type) => type.topic?.name === name && type.channels[channel])),
+    channels: CHANNELS.filter((channel) =>
+      types.some((type) => type.topic?.name === name && type.channels[channel]),
+    ),
   }));
 
 const channelsIn = (entry: Pick<Entry, 'channels'> | undefined): Channel[] =>
@@ -91,17 +119,26 @@ function feedsOf(entry: Entry, catalog: CheckedCatalog): Type['feeds'] {
   const [own, wanted] = [channelsIn(entry), channelsIn(catalog.digests[entry.into ?? ''])];
   const spare = own.filter((channel) => !wanted.includes(channel));
   const lead = spare.find((channel) => channel !== 'inbox') ?? spare[0] ?? own[0];
-  const feederOf = (channel: Channel): Channel => (own.includes(channel) ? channel : (lead ?? channel));
-  const feeds = wanted.map(feederOf).map((feeder) => [feeder, wanted.filter((channel) => feederOf(channel) === feeder)]);
+  const feederOf = (channel: Channel): Channel =>
+    own.includes(channel) ? channel : (lead ?? channel);
+  const feeds = wanted
+    .map(feederOf)
+    .map((feeder) => [feeder, wanted.filter((channel) => feederOf(channel) === feeder)]);
   return feeds.length > 0 ? Object.fromEntries(feeds) : undefined;
 }
 
-function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templates: Map<Channel, Record<string, Parts>>): Type {
+function compileType(
+  name: string,
+  entry: Entry,
+  catalog: CheckedCatalog,
+  templates: Map<Channel, Record<string, Parts>>,
+): Type {
   const defaults = DEFAULTS[entry.class];
   const topic = topicsOf(catalog, []).find((one) => one.name === entry.topic);
   const { window, weekly, daily } = entry.when ?? {};
   const recurrence = daily === undefined ? weekly : { minute: daily };
-  const usualCap = defaults.cap?.onlyOverflows && entry.into === undefined ? undefined : defaults.cap;
+  const usualCap =
+    defaults.cap?.onlyOverflows && entry.into === undefined ? undefined : defaults.cap;
   const loopLimit = entry.loopLimit ?? catalog.loopLimit;
   const policy = {
     event: entry.event,
@@ -127,7 +164,9 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
   };
   const timing = (channel: Channel): Pick<Sending, 'retries' | 'quietHours'> => {
     // An author who schedules a digest for 07:00 means 07:00.
-    const hours = entry.quietHours ?? (recurrence ? 'own' : !entry.critical && quietHoursFor(entry.class, channel));
+    const hours =
+      entry.quietHours ??
+      (recurrence ? 'own' : !entry.critical && quietHoursFor(entry.class, channel));
     return {
       retries: entry.retries ?? retriesFor(entry.class, channel),
       quietHours: (channel !== 'inbox' && hours) || undefined,
@@ -137,7 +176,10 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
     channel,
     { templates: parts, locales, ...timing(channel) },
   ]);
-  const senders = { from: formatMailbox(entry.from ?? catalog.from), replyTo: entry.replyTo && formatMailbox(entry.replyTo) };
+  const senders = {
+    from: formatMailbox(entry.from ?? catalog.from),
+    replyTo: entry.replyTo && formatMailbox(entry.replyTo),
+  };
   return {
     name,
     formerly: entry.formerly,
@@ -145,7 +187,12 @@ function compileType(name: string, entry: Entry, catalog: CheckedCatalog, templa
     ...policy,
     ...senders,
     channels: Object.fromEntries(channels),
-    policyVersion: hash(policy, catalog.timeZone, channelsIn(entry), channelsIn(entry).map(timing)).slice(0, 12),
+    policyVersion: hash(
+      policy,
+      catalog.timeZone,
+      channelsIn(entry),
+      channelsIn(entry).map(timing),
+    ).slice(0, 12),
     templateVersion: hash(senders, [...templates]).slice(0, 12),
   };
 }

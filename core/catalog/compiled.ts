@@ -117,7 +117,9 @@ export const CATALOG_FILE = 'catalog.json';
 
 /** Every event that sends or cancels something. */
 export const eventsIn = ({ types }: Pick<CompiledCatalog, 'types'>): string[] => [
-  ...new Set(types.flatMap((type) => (type.when === undefined ? [type.event, ...type.cancelOn] : []))),
+  ...new Set(
+    types.flatMap((type) => (type.when === undefined ? [type.event, ...type.cancelOn] : [])),
+  ),
 ];
 
 export const securityEvents = (catalog: CompiledCatalog): string[] => [

@@ -9,36 +9,40 @@ export const LOOP_LIMIT = 20;
 const BULK_RETRIES = [5 * MINUTE, 30 * MINUTE, 2 * HOUR];
 export const PATIENT_RETRIES = [MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 12 * HOUR];
 
-export const DEFAULTS: Record<Class, Pick<Type, 'expiresAfter' | 'retainFor' | 'cap' | 'repeatWindow'> & { retries: number[] }> =
-  {
-    // A security type must state its own expiry.
-    security: {
-      retries: [2 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR],
-      expiresAfter: 0,
-      retainFor: 30 * DAY,
-    },
-    transactional: { retries: PATIENT_RETRIES, expiresAfter: 3 * DAY, retainFor: 90 * DAY },
-    marketing: {
-      retries: BULK_RETRIES,
-      expiresAfter: 7 * DAY,
-      retainFor: 90 * DAY,
-      cap: { limit: 2, per: DAY },
-      repeatWindow: 6 * HOUR,
-    },
-    digest: {
-      retries: BULK_RETRIES,
-      expiresAfter: 3 * DAY,
-      retainFor: 30 * DAY,
-      cap: { limit: 3, per: DAY, onlyOverflows: true },
-    },
-  };
+export const DEFAULTS: Record<
+  Class,
+  Pick<Type, 'expiresAfter' | 'retainFor' | 'cap' | 'repeatWindow'> & { retries: number[] }
+> = {
+  // A security type must state its own expiry.
+  security: {
+    retries: [2 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR],
+    expiresAfter: 0,
+    retainFor: 30 * DAY,
+  },
+  transactional: { retries: PATIENT_RETRIES, expiresAfter: 3 * DAY, retainFor: 90 * DAY },
+  marketing: {
+    retries: BULK_RETRIES,
+    expiresAfter: 7 * DAY,
+    retainFor: 90 * DAY,
+    cap: { limit: 2, per: DAY },
+    repeatWindow: 6 * HOUR,
+  },
+  digest: {
+    retries: BULK_RETRIES,
+    expiresAfter: 3 * DAY,
+    retainFor: 30 * DAY,
+    cap: { limit: 3, per: DAY, onlyOverflows: true },
+  },
+};
 
 /** What buzzes a phone is worth little half a day later. */
 const PROMPT_RETRIES = [30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR];
 
 export function retriesFor(klass: Class, channel: Channel): number[] {
   if (channel === 'webhook') return PATIENT_RETRIES;
-  return klass === 'transactional' && channel !== 'email' ? PROMPT_RETRIES : DEFAULTS[klass].retries;
+  return klass === 'transactional' && channel !== 'email'
+    ? PROMPT_RETRIES
+    : DEFAULTS[klass].retries;
 }
 
 export function quietHoursFor(klass: Class, channel: Channel): DailyWindow | undefined {

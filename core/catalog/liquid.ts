@@ -1,4 +1,11 @@
-import { Context, type FilterImplOptions, Liquid, LiquidError, type Template, toValue } from 'liquidjs';
+import {
+  Context,
+  type FilterImplOptions,
+  Liquid,
+  LiquidError,
+  type Template,
+  toValue,
+} from 'liquidjs';
 
 import { parseInstant } from '../../base/time.ts';
 import { valueAt } from '../events/mapping.ts';
@@ -33,18 +40,30 @@ function print(input: unknown): string {
   const value: unknown = toValue(input);
   if (value === null || value === undefined) return '';
   if (Array.isArray(value)) return value.map(print).join('');
-  if (typeof value === 'object' && !(value instanceof Markup)) throw new Unprintable('is an object, which cannot be printed');
-  if (isUnsafeNumber(value)) throw new Unprintable('is not a number that can be printed exactly; send large numbers as strings');
+  if (typeof value === 'object' && !(value instanceof Markup))
+    throw new Unprintable('is an object, which cannot be printed');
+  if (isUnsafeNumber(value))
+    throw new Unprintable(
+      'is not a number that can be printed exactly; send large numbers as strings',
+    );
   return String(value);
 }
 
 export const isUnsafeNumber = (value: unknown): boolean =>
   typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
+const ENTITIES: Record<string, string> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&#34;',
+  "'": '&#39;',
+};
 
 export const printHtml = (value: unknown): string =>
-  value instanceof Markup ? value.html : print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+  value instanceof Markup
+    ? value.html
+    : print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 
 function printKey(value: unknown): string {
   if (Array.isArray(value) || print(value).trim() === '')
@@ -61,7 +80,10 @@ function readDate(value: unknown): { time: number; floating?: boolean } {
   if (/^\d{13}$/.test(text)) return { time: Number(text) };
   const instant = parseInstant(text);
   const time = instant ?? parseInstant(`${text}Z`) ?? parseInstant(`${text}T00:00Z`);
-  if (time === undefined) throw new Unprintable('is not a date in ISO 8601 (2027-03-04, 2027-03-04T09:00:00Z) or an epoch time');
+  if (time === undefined)
+    throw new Unprintable(
+      'is not a date in ISO 8601 (2027-03-04, 2027-03-04T09:00:00Z) or an epoch time',
+    );
   return { time, floating: instant === undefined };
 }
 
@@ -89,7 +111,12 @@ function createEngine(outputEscape: (value: unknown) => string): Liquid {
     const { time, floating } = readDate(value);
     return date.call(this, new Date(time), format, floating ? 0 : zone);
   });
-  for (const name of ['date_to_string', 'date_to_long_string', 'date_to_rfc822', 'date_to_xmlschema'])
+  for (const name of [
+    'date_to_string',
+    'date_to_long_string',
+    'date_to_rfc822',
+    'date_to_xmlschema',
+  ])
     delete engine.filters[name];
   return engine;
 }
@@ -97,7 +124,10 @@ function createEngine(outputEscape: (value: unknown) => string): Liquid {
 function createHtmlEngine(outputEscape: (value: unknown) => string): Liquid {
   const engine = createEngine(outputEscape);
   engine.registerFilter('escape', (value) => new Markup(printHtml(value)));
-  engine.registerFilter('newline_to_br', (value) => new Markup(printHtml(value).replace(/\r?\n/g, '<br>\n')));
+  engine.registerFilter(
+    'newline_to_br',
+    (value) => new Markup(printHtml(value).replace(/\r?\n/g, '<br>\n')),
+  );
   return engine;
 }
 
@@ -110,7 +140,8 @@ function notNull<T>(value: T): T {
 function refusingNull(engine: Liquid): Liquid {
   for (const [name, filter] of Object.entries(engine.filters)) {
     if (['default', 'json', 'size'].includes(name)) continue;
-    const { handler, raw } = typeof filter === 'function' ? { handler: filter, raw: false } : filter;
+    const { handler, raw } =
+      typeof filter === 'function' ? { handler: filter, raw: false } : filter;
     const checked: FilterHandler = function (value, ...rest) {
       return handler.call(this, notNull(value), ...rest.map(notNull));
     };
@@ -129,7 +160,13 @@ const ENGINES: Record<Medium, Liquid> = {
 
 const parsedTemplates = new Map<string, Template[]>();
 
-export function render(medium: Medium, source: string, scope: object, timeZone: string, locale = 'en-US'): Rendered {
+export function render(
+  medium: Medium,
+  source: string,
+  scope: object,
+  timeZone: string,
+  locale = 'en-US',
+): Rendered {
   const engine = ENGINES[medium];
   try {
     const template = parsedTemplates.get(medium + source) ?? engine.parse(source);
@@ -148,7 +185,8 @@ export function render(medium: Medium, source: string, scope: object, timeZone: 
 }
 
 /** Every variable that a template reads from its scope, in whichever branch. */
-export const variablesIn = (source: string): string[] => ENGINES.html.globalFullVariablesSync(source, { partials: false });
+export const variablesIn = (source: string): string[] =>
+  ENGINES.html.globalFullVariablesSync(source, { partials: false });
 
 function faultOf(error: LiquidError, scope: object): TemplateFault {
   const [line = 1] = error.token.getPosition();
@@ -165,9 +203,13 @@ function faultOf(error: LiquidError, scope: object): TemplateFault {
     const missing = used.find((path) => valueAt(scope, path) === null) ?? written;
     return { line, missing, cause: `uses ${missing}, which is null` };
   }
-  if (error.originalError instanceof Unprintable) return { line, cause: `prints ${written}, which ${message}` };
+  if (error.originalError instanceof Unprintable)
+    return { line, cause: `prints ${written}, which ${message}` };
   const refused = REFUSED_TAGS.find((tag) => message.includes(`tag "${tag}" not found`));
   if (refused) return { line, cause: `uses the tag ${refused}, which Postroom does not allow` };
   if (error.name !== 'RenderError') return { line, cause: `is not valid Liquid: ${message}` };
-  return { line, cause: /limit exceeded/.test(message) ? 'makes too much output' : `cannot evaluate ${written}` };
+  return {
+    line,
+    cause: /limit exceeded/.test(message) ? 'makes too much output' : `cannot evaluate ${written}`,
+  };
 }

@@ -4,10 +4,17 @@ import { OWN_SOURCE } from '../events/event.ts';
 import { PROFILE_FIELDS, type Profile } from '../people/user.ts';
 
 const PATH_RULE = "must be a path within the event's detail, such as customer.email or items[0].id";
-const Path = v.pipe(v.string(PATH_RULE), v.regex(/^(?!\$\.)[^\s.[\]{}]+(\.[^\s.[\]{}]+|\[\d+\])*$/, PATH_RULE));
+const Path = v.pipe(
+  v.string(PATH_RULE),
+  v.regex(/^(?!\$\.)[^\s.[\]{}]+(\.[^\s.[\]{}]+|\[\d+\])*$/, PATH_RULE),
+);
 
-const pathsFor = <Field extends string>(fields: Field[]): Record<Field, v.OptionalSchema<typeof Path, undefined>> =>
-  Object.fromEntries(fields.map((field) => [field, described(`The path of the ${field}`, v.optional(Path))])) as never;
+const pathsFor = <Field extends string>(
+  fields: Field[],
+): Record<Field, v.OptionalSchema<typeof Path, undefined>> =>
+  Object.fromEntries(
+    fields.map((field) => [field, described(`The path of the ${field}`, v.optional(Path))]),
+  ) as never;
 
 const SOURCE_RULE = 'must be a source, or a list of up to five';
 const Source = v.pipe(
@@ -16,13 +23,17 @@ const Source = v.pipe(
   v.check((source) => source !== OWN_SOURCE, "is Postroom's own source, which it never accepts"),
 );
 
-export const ToPaths = v.strictObject(pathsFor(['user_id', ...(Object.keys(PROFILE_FIELDS) as (keyof Profile)[])]));
+export const ToPaths = v.strictObject(
+  pathsFor(['user_id', ...(Object.keys(PROFILE_FIELDS) as (keyof Profile)[])]),
+);
 
 /** An entry of the catalog's `events`. */
 export const EventEntry = v.strictObject({
   source: described(
     'Who may send it. Default: any source',
-    v.optional(v.union([Source, v.pipe(v.array(Source), v.nonEmpty(), v.maxLength(5))], SOURCE_RULE)),
+    v.optional(
+      v.union([Source, v.pipe(v.array(Source), v.nonEmpty(), v.maxLength(5))], SOURCE_RULE),
+    ),
   ),
   event_id: described('The path of an id that is the same when the publisher retries', Path),
   to: described(
@@ -30,7 +41,10 @@ export const EventEntry = v.strictObject({
     v.optional(
       v.pipe(
         ToPaths,
-        v.check((to) => Boolean(to.user_id ?? to.email ?? to.phone), 'needs a user_id, an email or a phone'),
+        v.check(
+          (to) => Boolean(to.user_id ?? to.email ?? to.phone),
+          'needs a user_id, an email or a phone',
+        ),
       ),
     ),
   ),

@@ -12,7 +12,9 @@ export const OUTCOME_TYPE: Type = {
   mayFollow: [],
   needsApproval: false,
   from: '',
-  channels: { webhook: { templates: { json: '{{ data.json }}' }, locales: {}, retries: PATIENT_RETRIES } },
+  channels: {
+    webhook: { templates: { json: '{{ data.json }}' }, locales: {}, retries: PATIENT_RETRIES },
+  },
   policyVersion: '1',
   templateVersion: '1',
 };

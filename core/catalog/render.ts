@@ -42,7 +42,10 @@ export const sampleLinks = (type: Type, token = 'sample'): Links => ({
 /** The scope in which a template is tried before it is sent. A digest is tried with `content` as its one item. */
 export const sampleScope = (type: Type, itemType: string, content: Content): Scope => ({
   ...content,
-  ...(type.when !== undefined && { items: [{ ...content, type: itemType, eventId: 'event_id', at: 0 }], total: 1 }),
+  ...(type.when !== undefined && {
+    items: [{ ...content, type: itemType, eventId: 'event_id', at: 0 }],
+    total: 1,
+  }),
   ...sampleLinks(type, SAMPLE_TOKEN),
 });
 
@@ -61,24 +64,45 @@ export function renderMessage(
   defaultZone: string,
 ): { parts: Parts; fault?: undefined } | { fault: PartFault } {
   const sending = type.channels[channel];
-  const [locale, templates = sending?.templates] = inLocale(sending?.locales ?? {}, scope.user.locale) ?? [];
-  const items = scope.items?.map((item) => ({ type: item.type, event_id: item.eventId, at: iso(item.at), data: item.data }));
+  const [locale, templates = sending?.templates] =
+    inLocale(sending?.locales ?? {}, scope.user.locale) ?? [];
+  const items = scope.items?.map((item) => ({
+    type: item.type,
+    event_id: item.eventId,
+    at: iso(item.at),
+    data: item.data,
+  }));
   // A reset with no link is no use, and its sender must hear of it.
-  const [plain, html] = type.class === 'security' ? (['strictText', 'strictHtml'] as const) : (['text', 'html'] as const);
+  const [plain, html] =
+    type.class === 'security'
+      ? (['strictText', 'strictHtml'] as const)
+      : (['text', 'html'] as const);
   const parts: Parts = {};
   for (const [part, source = ''] of Object.entries(templates ?? {})) {
-    const inLayout = part === 'layout' && { subject: parts.subject, content: new Markup(parts.html ?? '') };
+    const inLayout = part === 'layout' && {
+      subject: parts.subject,
+      content: new Markup(parts.html ?? ''),
+    };
     const medium = inLayout || part === 'html' ? html : plain;
-    const rendered = render(medium, source, { ...scope, items, ...inLayout }, scope.user.time_zone ?? defaultZone, locale);
+    const rendered = render(
+      medium,
+      source,
+      { ...scope, items, ...inLayout },
+      scope.user.time_zone ?? defaultZone,
+      locale,
+    );
     if (rendered.fault) return { fault: { ...rendered.fault, part } };
-    const text = channel === 'email' || channel === 'webhook' ? rendered.text : rendered.text.trim();
+    const text =
+      channel === 'email' || channel === 'webhook' ? rendered.text : rendered.text.trim();
     parts[inLayout ? 'html' : part] = part === 'subject' || part === 'title' ? oneLine(text) : text;
   }
   const excess = sending && excessIn(channel, parts);
   if (excess) return { fault: { ...excess, line: 1 } };
   return {
     parts:
-      channel === 'email' && scope.unsubscribe_url ? withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale) : parts,
+      channel === 'email' && scope.unsubscribe_url
+        ? withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale)
+        : parts,
   };
 }
 
@@ -88,22 +112,33 @@ function withUnsubscribeLink({ subject, text, html }: Parts, url: string, locale
   const footer = `<p style="font-size: 13px; text-align: center"><a href="${url}">${word}</a></p>`;
   return {
     subject,
-    text: text === undefined || text.includes(url) ? text : `${text.trimEnd()}\n\n${word}: ${url}\n`,
-    html: html === undefined || html.includes(url) ? html : html.replace(/<\/body>|$/i, (end) => footer + end),
+    text:
+      text === undefined || text.includes(url) ? text : `${text.trimEnd()}\n\n${word}: ${url}\n`,
+    html:
+      html === undefined || html.includes(url)
+        ? html
+        : html.replace(/<\/body>|$/i, (end) => footer + end),
   };
 }
 
 /** Leaves out the values that would merge different notifications, so that no filter can hide one. */
 function keyValues(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(keyValues);
-  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, keyValues(child)]));
-  return value === null || isUnsafeNumber(value) || (typeof value === 'string' && value.trim() === '') ? undefined : value;
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, keyValues(child)]));
+  return value === null ||
+    isUnsafeNumber(value) ||
+    (typeof value === 'string' && value.trim() === '')
+    ? undefined
+    : value;
 }
 
 export function renderKey(source: string, content: Content, eventId: string): Rendered {
   const key = render('key', source, keyValues({ ...content, event_id: eventId }) as object, 'UTC');
   if (key.fault?.missing)
-    return { fault: { ...key.fault, cause: `${key.fault.cause}, null, empty or an unsafely large number` } };
+    return {
+      fault: { ...key.fault, cause: `${key.fault.cause}, null, empty or an unsafely large number` },
+    };
   if (key.fault || (key.text.trim() !== '' && key.text.length <= MAX_KEY_LENGTH)) return key;
   return { fault: { line: 1, cause: `must come to between 1 and ${MAX_KEY_LENGTH} characters` } };
 }

@@ -12,10 +12,16 @@ import { Locale, TimeZone } from '../people/user.ts';
 import { CHANNEL_SCHEMAS, Channels, Template } from './channel-schema.ts';
 import { EventEntry, ToPaths } from './mapping-schema.ts';
 
-const Name = v.pipe(v.string(), v.regex(/^[\w.-]{1,100}$/, 'must be named with up to 100 letters, digits, "_", "." or "-"'));
+const Name = v.pipe(
+  v.string(),
+  v.regex(/^[\w.-]{1,100}$/, 'must be named with up to 100 letters, digits, "_", "." or "-"'),
+);
 const Duration = shaped(
   v.pipe(v.string(), v.regex(/^\s*[\d.]+ *[A-Za-z]+\s*$/)),
-  parsed((text) => parseDuration(text) || undefined, 'must be a duration above zero with a unit, such as 30s, 5m, 24h or 7d'),
+  parsed(
+    (text) => parseDuration(text) || undefined,
+    'must be a duration above zero with a unit, such as 30s, 5m, 24h or 7d',
+  ),
 );
 const Mailbox = parsed(parseMailbox, 'must be one address, such as "Acme <no-reply@example.com>"');
 
@@ -51,7 +57,10 @@ const orOff = <S extends v.GenericSchema>(
 
 const Count = v.pipe(
   v.number(),
-  v.check((n) => Number.isInteger(n) && n >= 1 && n <= 1000, 'must be a whole number from 1 to 1000'),
+  v.check(
+    (n) => Number.isInteger(n) && n >= 1 && n <= 1000,
+    'must be a whole number from 1 to 1000',
+  ),
   v.metadata({ type: 'integer', minimum: 1, maximum: 1000 }),
 );
 const EventName = v.pipe(
@@ -69,7 +78,10 @@ const byLocale = <S extends v.GenericSchema>(
   shaped(
     v.record(Locale, entry),
     v.pipe(
-      v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from language tags to entries'),
+      v.custom<Record<string, v.InferInput<S>>>(
+        isObject,
+        'must be a map from language tags to entries',
+      ),
       v.record(Locale, entry),
     ),
   );
@@ -104,10 +116,19 @@ const SENDING = {
   from: described("The sender, in place of the catalog's", v.optional(Mailbox)),
   replyTo: described('Where replies go', v.optional(Mailbox)),
   layout: described("In place of the catalog's layout; false for none", orOff(Template)),
-  retries: described('The wait before each further attempt', v.optional(v.pipe(v.array(Duration), v.maxLength(20)))),
-  expiresAfter: described('How long the mail is worth sending. Security mail must say', v.optional(Duration)),
+  retries: described(
+    'The wait before each further attempt',
+    v.optional(v.pipe(v.array(Duration), v.maxLength(20))),
+  ),
+  expiresAfter: described(
+    'How long the mail is worth sending. Security mail must say',
+    v.optional(Duration),
+  ),
   retainFor: described('How long the dedup key and the evidence are kept', v.optional(Duration)),
-  quietHours: described('Local hours in which it waits, such as "22:00-08:00"; or false', orOff(DailyWindow)),
+  quietHours: described(
+    'Local hours in which it waits, such as "22:00-08:00"; or false',
+    orOff(DailyWindow),
+  ),
   loopLimit: described("In place of the catalog's loopLimit; or false", orOff(Count)),
 };
 
@@ -117,7 +138,10 @@ const TypeEntry = v.strictObject({
     'Its priority, and the defaults of its rules',
     shaped(
       v.picklist(CLASSES),
-      parsed((text) => CLASSES.find((name) => name === text.trim().toLowerCase()), `must be one of ${CLASSES.join(', ')}`),
+      parsed(
+        (text) => CLASSES.find((name) => name === text.trim().toLowerCase()),
+        `must be one of ${CLASSES.join(', ')}`,
+      ),
     ) as v.GenericSchema<Class>,
   ),
   example: described(
@@ -128,15 +152,30 @@ const TypeEntry = v.strictObject({
   ...SENDING,
   dedupKey: described('A template. One key, type and user make one notification', Key),
   frequencyCap: described('How much a user may be sent in a period; or false', orOff(Cap)),
-  repeatWindow: described('How long before a user may get this type again; or false', orOff(Duration)),
+  repeatWindow: described(
+    'How long before a user may get this type again; or false',
+    orOff(Duration),
+  ),
   delay: described('How long after the event to send', v.optional(Duration)),
   cancelKey: described('A template for the key by which waiting mail is cancelled', Key),
-  cancelOn: described('Event types that cancel waiting mail with the same cancelKey', v.optional(v.array(EventName), [])),
+  cancelOn: described(
+    'Event types that cancel waiting mail with the same cancelKey',
+    v.optional(v.array(EventName), []),
+  ),
   into: described('The digest that collects it', v.optional(v.string())),
   groupBy: described('A template. Each value gets a digest of its own', Key),
-  mayFollow: described('Types whose mail may lead to this one, for the loop guard', v.optional(v.array(v.string()), [])),
-  approval: described('Holds each notification until an operator approves it', v.optional(v.literal('required'))),
-  fallback: described('One of channels, used only if the others have not arrived in time', v.optional(Fallback)),
+  mayFollow: described(
+    'Types whose mail may lead to this one, for the loop guard',
+    v.optional(v.array(v.string()), []),
+  ),
+  approval: described(
+    'Holds each notification until an operator approves it',
+    v.optional(v.literal('required')),
+  ),
+  fallback: described(
+    'One of channels, used only if the others have not arrived in time',
+    v.optional(Fallback),
+  ),
   critical: described('Lets a transactional type have a fallback', v.optional(v.boolean())),
 });
 
@@ -171,7 +210,10 @@ const Topic = v.strictObject({
   subscribedByDefault: described('Whether users who have not chosen get it', v.boolean()),
   locales: described(
     'Other labels, by language tag',
-    v.optional(byLocale(v.strictObject({ label: described('The label in this language', Label) })), {}),
+    v.optional(
+      byLocale(v.strictObject({ label: described('The label in this language', Label) })),
+      {},
+    ),
   ),
 });
 
@@ -182,7 +224,10 @@ export const CatalogSchema = v.strictObject({
   country: described(
     'Where phone numbers with no country code are, such as KR',
     v.optional(
-      parsed((text) => [text.trim().toUpperCase()].find(isCountry), 'must be a two-letter country code, such as KR or GB'),
+      parsed(
+        (text) => [text.trim().toUpperCase()].find(isCountry),
+        'must be a two-letter country code, such as KR or GB',
+      ),
     ),
   ),
   layout: described('A template that wraps every HTML body', v.optional(Template)),
@@ -198,15 +243,22 @@ export const CatalogSchema = v.strictObject({
       v.check((types) => Object.keys(types).length > 0, 'needs at least one type'),
     ),
   ),
-  digests: described('Mail that collects several notifications, by name', v.nullish(map(DigestEntry), {})),
-  events: described('How to read events that exist already, by detail-type', v.nullish(map(EventEntry, EventName), {})),
+  digests: described(
+    'Mail that collects several notifications, by name',
+    v.nullish(map(DigestEntry), {}),
+  ),
+  events: described(
+    'How to read events that exist already, by detail-type',
+    v.nullish(map(EventEntry, EventName), {}),
+  ),
 });
 
 /** A catalog as its author writes it. */
 export type CatalogDefinition = v.InferInput<typeof CatalogSchema>;
 export type CheckedCatalog = v.InferOutput<typeof CatalogSchema>;
 /** A type, or a digest with what it implies filled in. */
-export type Entry = v.InferOutput<typeof TypeEntry> & Partial<Pick<v.InferOutput<typeof DigestEntry>, 'when'>>;
+export type Entry = v.InferOutput<typeof TypeEntry> &
+  Partial<Pick<v.InferOutput<typeof DigestEntry>, 'when'>>;
 
 export const KNOWN_KEYS = [
   CatalogSchema,

@@ -8,33 +8,51 @@ import type { Template } from './channel-schema.ts';
 import type { Parts, Type } from './compiled.ts';
 import type { CatalogFault, Path } from './fault.ts';
 import { type TemplateFault, variablesIn } from './liquid.ts';
-import { KEYS, type PartFault, renderKey, renderMessage, SAMPLE_USER, type Scope, sampleScope } from './render.ts';
+import {
+  KEYS,
+  type PartFault,
+  renderKey,
+  renderMessage,
+  SAMPLE_USER,
+  type Scope,
+  sampleScope,
+} from './render.ts';
 import type { Entry } from './schema.ts';
 
 /** Gives a template file's text, or throws an error whose message says why not. */
 export type ReadTemplate = (file: string) => string;
 
 /** Where each part of one message is written. The locale is empty for the entry's own `channels`. */
-type Sources = { channel: Channel; locale: string; parts: Map<string, { path: Path; template: Template }> }[];
+type Sources = {
+  channel: Channel;
+  locale: string;
+  parts: Map<string, { path: Path; template: Template }>;
+}[];
 
 export function sourcesOf(path: Path, entry: Entry, defaultLayout: Template | undefined): Sources {
   const layout = entry.layout ?? defaultLayout;
   return Object.entries({ '': entry.channels, ...entry.locales }).flatMap(([locale, channels]) =>
-    CHANNELS.filter((channel) => channels?.[channel] && entry.channels?.[channel]).map((channel) => {
-      const within = [...path, ...(locale ? ['locales', locale] : ['channels']), channel];
-      const parts = new Map();
-      for (const [part, value] of Object.entries(channels?.[channel] ?? {})) {
-        const isMap = part === 'variables' || part === 'data';
-        const named = isMap
-          ? Object.entries(value ?? {}).map(([name, one]) => [`${part}.${name}`, one] as const)
-          : [[part, value] as const];
-        for (const [name, template] of named)
-          if (template !== undefined) parts.set(name, { path: [...within, ...name.split('.')], template });
-      }
-      if (layout && parts.has('html'))
-        parts.set('layout', { path: entry.layout ? [...path, 'layout'] : ['layout'], template: layout });
-      return { channel, locale, parts };
-    }),
+    CHANNELS.filter((channel) => channels?.[channel] && entry.channels?.[channel]).map(
+      (channel) => {
+        const within = [...path, ...(locale ? ['locales', locale] : ['channels']), channel];
+        const parts = new Map();
+        for (const [part, value] of Object.entries(channels?.[channel] ?? {})) {
+          const isMap = part === 'variables' || part === 'data';
+          const named = isMap
+            ? Object.entries(value ?? {}).map(([name, one]) => [`${part}.${name}`, one] as const)
+            : [[part, value] as const];
+          for (const [name, template] of named)
+            if (template !== undefined)
+              parts.set(name, { path: [...within, ...name.split('.')], template });
+        }
+        if (layout && parts.has('html'))
+          parts.set('layout', {
+            path: entry.layout ? [...path, 'layout'] : ['layout'],
+            template: layout,
+          });
+        return { channel, locale, parts };
+      },
+    ),
   );
 }
 
@@ -51,7 +69,11 @@ export function readTemplates(
     for (const [part, { path, template }] of parts) {
       try {
         const text = typeof template === 'string' ? template : readTemplate(template.file);
-        if (typeof template === 'string' && part !== 'url' && /^[\w./-]+\.(html?|txt|liquid)$/.test(text))
+        if (
+          typeof template === 'string' &&
+          part !== 'url' &&
+          /^[\w./-]+\.(html?|txt|liquid)$/.test(text)
+        )
           throw new Error(`looks like a path. Write { file: ${text} }.`);
         if (text.trim() === '') throw new Error('is empty.');
         if (part === 'layout' && !/\{\{-?\s*content\b/.test(text))
@@ -66,12 +88,20 @@ export function readTemplates(
 }
 
 /** `example` is that of the type `owner`: the type itself, or one that goes into this digest. */
-export function exampleFaults(type: Type, path: Path, sources: Sources, owner: Type, example: Data): CatalogFault[] {
+export function exampleFaults(
+  type: Type,
+  path: Path,
+  sources: Sources,
+  owner: Type,
+  example: Data,
+): CatalogFault[] {
   const content = { user: SAMPLE_USER, data: example, group: owner.groupBy && 'group' };
   const explain = ({ missing, cause }: TemplateFault): string => {
     if (!missing) return `${cause}.`;
     if (missing === 'unsubscribe_url') return `uses ${missing}, which only mail with a topic has.`;
-    const lacking = /(^|\.)data\./.test(missing) ? `the example of ${owner.name} lacks` : 'templates cannot see';
+    const lacking = /(^|\.)data\./.test(missing)
+      ? `the example of ${owner.name} lacks`
+      : 'templates cannot see';
     const known = pathsIn({ ...content, item: content });
     return `uses ${missing}, which ${lacking}.${suggestion(missing, known) || suggestion(`data.${missing}`, known)}`;
   };
@@ -85,10 +115,14 @@ export function exampleFaults(type: Type, path: Path, sources: Sources, owner: T
     const sending = type.channels[channel];
     const scope = sampleScope(type, owner.name, { ...content, user: { ...SAMPLE_USER, locale } });
     const fault =
-      renderMessage(type, channel, scope, 'UTC').fault ?? strangerIn(sending?.locales[locale] ?? sending?.templates, scope);
+      renderMessage(type, channel, scope, 'UTC').fault ??
+      strangerIn(sending?.locales[locale] ?? sending?.templates, scope);
     const source = fault && parts.get(fault.part);
     if (!source) continue;
-    const template = typeof source.template === 'string' ? undefined : { file: source.template.file, line: fault.line };
+    const template =
+      typeof source.template === 'string'
+        ? undefined
+        : { file: source.template.file, line: fault.line };
     faults.push({ path: source.path, cause: explain(fault), template });
   }
   return faults;
@@ -100,13 +134,26 @@ function strangerIn(message: Parts | undefined, scope: Scope): PartFault | undef
   for (const [part, source = ''] of Object.entries(message ?? {})) {
     const missing = variablesIn(source).find((path) => {
       const [root = '', field] = path.split(/[.[]/);
-      return !roots.includes(root) || (root === 'user' && field !== undefined && !Object.hasOwn(SAMPLE_USER, field));
+      return (
+        !roots.includes(root) ||
+        (root === 'user' && field !== undefined && !Object.hasOwn(SAMPLE_USER, field))
+      );
     });
     if (missing)
-      return { part, missing, cause: '', line: source.slice(0, Math.max(0, source.indexOf(missing))).split('\n').length };
+      return {
+        part,
+        missing,
+        cause: '',
+        line: source.slice(0, Math.max(0, source.indexOf(missing))).split('\n').length,
+      };
   }
   return undefined;
 }
 
 const pathsIn = (value: unknown, prefix = ''): string[] =>
-  isObject(value) ? Object.entries(value).flatMap(([key, child]) => [prefix + key, ...pathsIn(child, `${prefix}${key}.`)]) : [];
+  isObject(value)
+    ? Object.entries(value).flatMap(([key, child]) => [
+        prefix + key,
+        ...pathsIn(child, `${prefix}${key}.`),
+      ])
+    : [];

@@ -8,14 +8,23 @@ export const MAX_ATTACHED_BYTES = 7 * 1024 * 1024;
 const Key = v.pipe(
   v.string(),
   v.check(
-    (key) => key.isWellFormed() && Buffer.byteLength(key) <= 1024 && !/^s3:\/\/|(^|\/)\.{0,2}$|(^|\/)\.\.?\//.test(key),
+    (key) =>
+      key.isWellFormed() &&
+      Buffer.byteLength(key) <= 1024 &&
+      !/^s3:\/\/|(^|\/)\.{0,2}$|(^|\/)\.\.?\//.test(key),
     'must be the key of one object, with no s3:// and no "." or ".." between slashes',
   ),
 );
 
 export const AttachmentReference = v.strictObject({
-  bucket: described("If given, it must be the construct's attachmentsBucket", v.optional(v.string())),
+  bucket: described(
+    "If given, it must be the construct's attachmentsBucket",
+    v.optional(v.string()),
+  ),
   key: Key,
-  filename: described("Default: the key's last part", v.optional(v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(200)))),
+  filename: described(
+    "Default: the key's last part",
+    v.optional(v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(200))),
+  ),
 });
 export type AttachmentReference = v.InferOutput<typeof AttachmentReference>;

@@ -1,7 +1,21 @@
 import * as v from 'valibot';
-import { type Checked, check, invalid, isObject, type Problem, parsed } from '../../base/problem.ts';
+import {
+  type Checked,
+  check,
+  invalid,
+  isObject,
+  type Problem,
+  parsed,
+} from '../../base/problem.ts';
 import { parseInstant } from '../../base/time.ts';
-import { clearable, Id, PROFILE_FIELDS, type Profile, type User, withoutNulls } from '../people/user.ts';
+import {
+  clearable,
+  Id,
+  PROFILE_FIELDS,
+  type Profile,
+  type User,
+  withoutNulls,
+} from '../people/user.ts';
 import { AttachmentReference, MAX_ATTACHMENTS } from './attachment.ts';
 import { MAX_EVENT_BYTES } from './limits.ts';
 
@@ -22,14 +36,19 @@ export interface Envelope {
 }
 
 export const isEnvelope = (value: unknown): value is Envelope & { id?: string } =>
-  isObject(value) && typeof value['detail-type'] === 'string' && !Number.isNaN(Date.parse(String(value.time)));
+  isObject(value) &&
+  typeof value['detail-type'] === 'string' &&
+  !Number.isNaN(Date.parse(String(value.time)));
 
 export type Data = Record<string, unknown>;
 
 const Data = v.nullish(v.custom<Data>(isObject, 'must be an object'), () => ({}));
 
 const Instant = v.nullish(
-  parsed(parseInstant, 'must be a real date and time in ISO 8601, with an offset, such as 2027-03-01T12:00:00Z'),
+  parsed(
+    parseInstant,
+    'must be a real date and time in ISO 8601, with an offset, such as 2027-03-01T12:00:00Z',
+  ),
 );
 
 export const Detail = v.strictObject({
@@ -39,7 +58,10 @@ export const Detail = v.strictObject({
     v.pipe(
       v.unknown(),
       v.check((to) => !Array.isArray(to) || to.length > 0, 'must name at least one recipient'),
-      v.check((to) => !Array.isArray(to) || to.length <= MAX_RECIPIENTS, `must name at most ${MAX_RECIPIENTS} recipients`),
+      v.check(
+        (to) => !Array.isArray(to) || to.length <= MAX_RECIPIENTS,
+        `must name at most ${MAX_RECIPIENTS} recipients`,
+      ),
     ),
   ),
   data: Data,
@@ -50,7 +72,11 @@ export const Detail = v.strictObject({
   attachments: v.nullish(v.pipe(v.array(AttachmentReference), v.maxLength(MAX_ATTACHMENTS))),
 });
 
-export const Recipient = v.strictObject({ user_id: v.optional(clearable(Id)), ...PROFILE_FIELDS, data: Data });
+export const Recipient = v.strictObject({
+  user_id: v.optional(clearable(Id)),
+  ...PROFILE_FIELDS,
+  data: Data,
+});
 
 export interface Recipient {
   user: User;
@@ -86,16 +112,27 @@ const deeperThan = (value: unknown, levels: number): boolean =>
 
 export function readEvent(envelope: Envelope): Checked<Event> {
   if (!isObject(envelope.detail)) return { problem: invalid('event', 'must be an object') };
-  const [deep] = Object.entries(envelope.detail).find(([, value]) => deeperThan(value, MAX_DEPTH)) ?? [];
-  if (deep) return { problem: invalid(deep.slice(0, 100), `is nested more than ${MAX_DEPTH} levels deep`, 'too_deep') };
+  const [deep] =
+    Object.entries(envelope.detail).find(([, value]) => deeperThan(value, MAX_DEPTH)) ?? [];
+  if (deep)
+    return {
+      problem: invalid(
+        deep.slice(0, 100),
+        `is nested more than ${MAX_DEPTH} levels deep`,
+        'too_deep',
+      ),
+    };
   if (Buffer.byteLength(JSON.stringify(envelope.detail)) > MAX_EVENT_BYTES)
     return { problem: tooLarge('event', MAX_EVENT_BYTES) };
 
   const detail = check(Detail, envelope.detail);
   if (detail.problem) return detail;
-  const { event_id, event_type, to, data, timestamp, campaign, send_at, caused_by, attachments } = detail.value;
+  const { event_id, event_type, to, data, timestamp, campaign, send_at, caused_by, attachments } =
+    detail.value;
   if (event_type !== undefined && event_type !== envelope['detail-type']) {
-    return { problem: invalid('event_type', 'differs from the detail-type of the EventBridge event') };
+    return {
+      problem: invalid('event_type', 'differs from the detail-type of the EventBridge event'),
+    };
   }
   const recipients = Array.isArray(to)
     ? to.map((one, index) => readRecipient(one, data, `to[${index}]`))
@@ -125,16 +162,27 @@ function readRecipient(
 ): Checked<Recipient> {
   const recipient = check(Recipient, input, field);
   if (recipient.problem) {
-    const name = Object.keys(PROFILE_FIELDS).find((one) => recipient.problem.field === `${field}.${one}`);
+    const name = Object.keys(PROFILE_FIELDS).find(
+      (one) => recipient.problem.field === `${field}.${one}`,
+    );
     if (!name) return recipient;
-    return readRecipient({ ...(input as object), [name]: null }, shared, field, { ...unreadable, [name]: recipient.problem });
+    return readRecipient({ ...(input as object), [name]: null }, shared, field, {
+      ...unreadable,
+      [name]: recipient.problem,
+    });
   }
   const { data: own, ...fields } = recipient.value;
   const user = withoutNulls(fields);
   if (!user.user_id && !user.email && !user.phone)
-    return { problem: unreadable.email ?? unreadable.phone ?? invalid(field, 'needs a user_id, an email or a phone') };
+    return {
+      problem:
+        unreadable.email ??
+        unreadable.phone ??
+        invalid(field, 'needs a user_id, an email or a phone'),
+    };
   const data = { ...shared, ...own };
-  if (Buffer.byteLength(JSON.stringify(data)) > MAX_DATA_BYTES) return { problem: tooLarge('data', MAX_DATA_BYTES) };
+  if (Buffer.byteLength(JSON.stringify(data)) > MAX_DATA_BYTES)
+    return { problem: tooLarge('data', MAX_DATA_BYTES) };
   return { value: { user, data, field, unreadable } };
 }
 

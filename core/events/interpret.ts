@@ -3,7 +3,13 @@ import { maskAddress, maskAddressesIn } from '../../base/address.ts';
 import { parsePhone, phoneRule } from '../../base/phone.ts';
 import { type Checked, invalid, type Problem } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
-import { type CompiledCatalog, channelsOf, eventsIn, type Type, typeNamed } from '../catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  channelsOf,
+  eventsIn,
+  type Type,
+  typeNamed,
+} from '../catalog/compiled.ts';
 import type { TemplateFault } from '../catalog/liquid.ts';
 import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../catalog/render.ts';
 import { type Channel, type Content, usesPhone } from '../notification/model.ts';
@@ -38,7 +44,8 @@ export interface Plan {
   failed: number[] | 'all';
 }
 
-export const isAccepted = ({ drafts, cancellations }: Plan): boolean => drafts.length + cancellations.length > 0;
+export const isAccepted = ({ drafts, cancellations }: Plan): boolean =>
+  drafts.length + cancellations.length > 0;
 
 const FURTHEST_AHEAD = 366 * DAY;
 
@@ -47,7 +54,8 @@ export function suggestion(word: string, known: string[]): string {
   const respelt = known.find((name) => letters(name) === letters(word));
   if (respelt) return ` Did you mean ${respelt}?`;
   const nearest = known.length > 0 && word.length < 256 ? closest(word, known) : '';
-  const near = nearest && distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, word.length / 4);
+  const near =
+    nearest && distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, word.length / 4);
   return near ? ` Did you mean ${nearest}?` : '';
 }
 
@@ -59,15 +67,24 @@ export function planEvent(catalog: CompiledCatalog, given: Envelope, now: number
     mapping?.sources?.includes(String(given.source)) === false
       ? reject(invalid('source', `is not one that events.${mapping.event} lists`))
       : planShaped(catalog, envelope, now);
-  const problems = plan.problems.map((problem) => (mapping ? inOwnTerms(problem, mapping) : problem));
+  const problems = plan.problems.map((problem) =>
+    mapping ? inOwnTerms(problem, mapping) : problem,
+  );
   // A mapped event has one recipient, and its own `to` may be anything.
   const failed = mapping && plan.failed.length > 0 ? 'all' : plan.failed;
   return { ...plan, eventId: eventIdOf(envelope.detail), problems, failed };
 }
 
-const distinct = <T>(all: T[]): T[] => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
+const distinct = <T>(all: T[]): T[] => [
+  ...new Map(all.map((one) => [JSON.stringify(one), one])).values(),
+];
 
-const reject = (problem: Problem): Plan => ({ drafts: [], cancellations: [], problems: [problem], failed: 'all' });
+const reject = (problem: Problem): Plan => ({
+  drafts: [],
+  cancellations: [],
+  problems: [problem],
+  failed: 'all',
+});
 
 function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): Plan {
   const name = envelope['detail-type'];
@@ -75,14 +92,20 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
   const cancelled = catalog.types.filter((type) => type.cancelOn.includes(name));
   if (triggered.length + cancelled.length === 0) {
     return reject(
-      invalid('event_type', `is not an event in the catalog.${suggestion(name, eventsIn(catalog))}`, 'unknown_event_type'),
+      invalid(
+        'event_type',
+        `is not an event in the catalog.${suggestion(name, eventsIn(catalog))}`,
+        'unknown_event_type',
+      ),
     );
   }
   const read = readEvent(envelope);
   if (read.problem) return reject(read.problem);
   const event = read.value;
-  if (triggered.length > 0 && event.recipients.length === 0) return reject(invalid('to', 'is required'));
-  if (Number(event.sendAt) > now + FURTHEST_AHEAD) return reject(invalid('send_at', 'must be within a year'));
+  if (triggered.length > 0 && event.recipients.length === 0)
+    return reject(invalid('to', 'is required'));
+  if (Number(event.sendAt) > now + FURTHEST_AHEAD)
+    return reject(invalid('send_at', 'must be within a year'));
   if (event.attachments && !catalog.hasAttachments)
     return reject(invalid('attachments', "needs the construct's attachmentsBucket"));
   if (event.attachments && !triggered.some((type) => type.channels.email && !type.into))
@@ -101,9 +124,13 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
   const byRecipient = event.recipients.map(forRecipient);
   const recipients = values(event.recipients);
   const nobody = { user: {}, data: event.data, field: 'to' };
-  const unaddressed = recipients.length > 0 ? [] : cancelled.map((type) => cancellation(type, event, nobody));
+  const unaddressed =
+    recipients.length > 0 ? [] : cancelled.map((type) => cancellation(type, event, nobody));
   const drafts = byRecipient.flatMap((results) => results.drafts);
-  const cancellations = [...byRecipient.flatMap((results) => results.cancellations), ...unaddressed];
+  const cancellations = [
+    ...byRecipient.flatMap((results) => results.cancellations),
+    ...unaddressed,
+  ];
 
   const stopping = problemsIn([...drafts, ...cancellations]);
   const unreadable = recipients.flatMap((recipient) => Object.values(recipient.unreadable ?? {}));
@@ -111,7 +138,9 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
     ...unreadable.filter((problem) => !stopping.includes(problem)).map(onlyLeftOut),
     ...attachmentsLeftOut(event, triggered),
   ];
-  const failed = byRecipient.flatMap((results, place) => (problemsIn(Object.values(results).flat()).length > 0 ? place : []));
+  const failed = byRecipient.flatMap((results, place) =>
+    problemsIn(Object.values(results).flat()).length > 0 ? place : [],
+  );
   return {
     event,
     drafts: values(drafts),
@@ -121,19 +150,40 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
   };
 }
 
-type Results = { drafts: Checked<Draft>[]; cancellations: Checked<Plan['cancellations'][number]>[] };
+type Results = {
+  drafts: Checked<Draft>[];
+  cancellations: Checked<Plan['cancellations'][number]>[];
+};
 
-const values = <T>(results: Checked<T>[]): T[] => results.flatMap((result) => (result.problem ? [] : [result.value]));
-const problemsIn = (results: Checked<unknown>[]): Problem[] => results.flatMap((result) => result.problem ?? []);
+const values = <T>(results: Checked<T>[]): T[] =>
+  results.flatMap((result) => (result.problem ? [] : [result.value]));
+const problemsIn = (results: Checked<unknown>[]): Problem[] =>
+  results.flatMap((result) => result.problem ?? []);
 
-const onlyLeftOut = (problem: Problem): Problem => ({ ...problem, code: LEFT_OUT, detail: `${problem.detail}. It was left out` });
+const onlyLeftOut = (problem: Problem): Problem => ({
+  ...problem,
+  code: LEFT_OUT,
+  detail: `${problem.detail}. It was left out`,
+});
 
 const attachmentsLeftOut = ({ attachments }: Event, triggered: Type[]): Problem[] =>
   triggered
     .filter((type) => attachments && type.into)
-    .map(({ name, into }) => invalid('attachments', `were left out of ${name}, since the digest ${into} carries none`, LEFT_OUT));
+    .map(({ name, into }) =>
+      invalid(
+        'attachments',
+        `were left out of ${name}, since the digest ${into} carries none`,
+        LEFT_OUT,
+      ),
+    );
 
-const refusal = (type: Type, part: string, fault: TemplateFault, code: string, where: string): { problem: Problem } => ({
+const refusal = (
+  type: Type,
+  part: string,
+  fault: TemplateFault,
+  code: string,
+  where: string,
+): { problem: Problem } => ({
   problem: {
     status: 422,
     code,
@@ -142,9 +192,15 @@ const refusal = (type: Type, part: string, fault: TemplateFault, code: string, w
   },
 });
 
-function cancellation(type: Type, event: Event, { user, data, field }: Recipient): Checked<Plan['cancellations'][number]> {
+function cancellation(
+  type: Type,
+  event: Event,
+  { user, data, field }: Recipient,
+): Checked<Plan['cancellations'][number]> {
   const key = renderKey(type.cancelKey ?? '', { user, data }, event.id);
-  return key.fault ? refusal(type, 'cancelKey', key.fault, 'invalid_key', field) : { value: { type: type.name, key: key.text } };
+  return key.fault
+    ? refusal(type, 'cancelKey', key.fault, 'invalid_key', field)
+    : { value: { type: type.name, key: key.text } };
 }
 
 function draft(
@@ -157,25 +213,38 @@ function draft(
 ): Checked<Draft> {
   if (age >= type.retainFor) {
     return {
-      problem: invalid('timestamp', `is older than ${type.name} is retained, so a repeat could not be recognised`, 'too_old'),
+      problem: invalid(
+        'timestamp',
+        `is older than ${type.name} is retained, so a repeat could not be recognised`,
+        'too_old',
+      ),
     };
   }
   const reached = [channel, ...(type.feeds?.[channel] ?? [])];
   // The profile's address must not stand in for one that was meant and could not be read.
-  const badAddress = (reached.includes('email') && unreadable.email) || (reached.some(usesPhone) && unreadable.phone);
+  const badAddress =
+    (reached.includes('email') && unreadable.email) ||
+    (reached.some(usesPhone) && unreadable.phone);
   if (badAddress) return { problem: badAddress };
   const keys: Partial<Record<(typeof KEYS)[number], string>> = {};
   for (const part of KEYS) {
-    const key = type[part] === undefined ? undefined : renderKey(type[part], { user, data }, event.id);
+    const key =
+      type[part] === undefined ? undefined : renderKey(type[part], { user, data }, event.id);
     if (key?.fault) return refusal(type, part, key.fault, 'invalid_key', field);
     keys[part] = key?.text;
   }
   // A number is read only where it is needed, so that an odd one stops no mail.
   const needsPhone = user.phone && reached.some(usesPhone);
   const phone = needsPhone ? parsePhone(user.phone ?? '', catalog.country) : user.phone;
-  if (needsPhone && !phone) return { problem: invalid(`${field}.phone`, phoneRule(catalog.country)) };
+  if (needsPhone && !phone)
+    return { problem: invalid(`${field}.phone`, phoneRule(catalog.country)) };
   const attachments = channel === 'email' && !type.into ? event.attachments : undefined;
-  const content = { user: phone ? { ...user, phone } : user, data, group: keys.groupBy, attachments };
+  const content = {
+    user: phone ? { ...user, phone } : user,
+    data,
+    group: keys.groupBy,
+    attachments,
+  };
 
   // Its digest is tried too, so that one bad item cannot fail a message that holds many.
   const digest = typeNamed(catalog, type.into);
@@ -184,17 +253,30 @@ function draft(
     ...(type.feeds?.[channel] ?? []).map((fed) => [digest ?? type, fed] as const),
   ]) {
     // Only a user_id can bring a profile, so without one the inline fields are all there will be.
-    const scope = sampleScope(sent, type.name, { ...content, user: user.user_id ? { ...SAMPLE_USER, ...user } : user });
+    const scope = sampleScope(sent, type.name, {
+      ...content,
+      user: user.user_id ? { ...SAMPLE_USER, ...user } : user,
+    });
     const { fault } = renderMessage(sent, on, scope, 'UTC');
     const part = on === 'email' ? fault?.part : `${on} ${fault?.part}`;
     const needed = Object.entries(unreadable).find(([name]) => fault?.missing === `user.${name}`);
     if (needed) return { problem: needed[1] };
-    if (fault) return refusal(sent, `${part}`, fault, fault.missing ? 'missing_variable' : 'render_error', field);
+    if (fault)
+      return refusal(
+        sent,
+        `${part}`,
+        fault,
+        fault.missing ? 'missing_variable' : 'render_error',
+        field,
+      );
   }
   const { dedupKey = event.id } = keys;
   const maskedKey = keys.dedupKey ? masked(dedupKey, user.phone) : dedupKey;
-  return { value: { type, channel, dedupKey, maskedKey, cancelKey: keys.cancelKey, content, event, field } };
+  return {
+    value: { type, channel, dedupKey, maskedKey, cancelKey: keys.cancelKey, content, event, field },
+  };
 }
 
 /** A phone number as it was typed could not be told from an order's number, so the recipient's own is looked for. */
-const masked = (key: string, phone?: string): string => maskAddressesIn(phone ? key.replaceAll(phone, maskAddress(phone)) : key);
+const masked = (key: string, phone?: string): string =>
+  maskAddressesIn(phone ? key.replaceAll(phone, maskAddress(phone)) : key);

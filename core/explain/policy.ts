@@ -18,23 +18,30 @@ function schedule(when: NonNullable<Type['when']>): string {
 }
 
 /** Names the channels only where they differ. */
-function byChannel(type: Type, words: (channel: Channel) => string | undefined): string | undefined {
+function byChannel(
+  type: Type,
+  words: (channel: Channel) => string | undefined,
+): string | undefined {
   const channels = channelsOf(type).filter((channel) => type.channels[channel]);
   if (new Set(channels.map(words)).size <= 1) return channels.map(words)[0];
-  return channels.flatMap((channel) => (words(channel) ? `${words(channel)} (${channel})` : [])).join(', ');
+  return channels
+    .flatMap((channel) => (words(channel) ? `${words(channel)} (${channel})` : []))
+    .join(', ');
 }
 
 /** A type's effective policy, under the catalog's own keys. What is off is undefined. */
 export function policyOf(type: Type): Record<string, string | undefined> {
   const { cap, topic, fallback } = type;
-  const span = (time: number | undefined): string | undefined => (time ? duration(time) : undefined);
+  const span = (time: number | undefined): string | undefined =>
+    time ? duration(time) : undefined;
   return {
     event: type.event || undefined,
     class: type.class,
     channels: channelsOf(type).join(', '),
     topic: topic && `${topic.name} (${topic.subscribedByDefault ? 'on' : 'off'} by default)`,
     when: type.when === undefined ? undefined : schedule(type.when),
-    into: type.into && (Object.keys(type.channels).length > 0 ? `${type.into} (overflow)` : type.into),
+    into:
+      type.into && (Object.keys(type.channels).length > 0 ? `${type.into} (overflow)` : type.into),
     delay: span(type.delay),
     approval: type.needsApproval ? 'required' : undefined,
     frequencyCap: cap && `${cap.limit} per ${duration(cap.per)}`,
@@ -45,9 +52,15 @@ export function policyOf(type: Type): Record<string, string | undefined> {
     }),
     fallback: fallback && `${fallback.channel} after ${duration(fallback.after)}`,
     expiresAfter: span(type.expiresAfter),
-    loopLimit: type.loopLimit === undefined ? undefined : `${type.loopLimit}${type.loopsIfIdentical ? ' alike' : ''}`,
+    loopLimit:
+      type.loopLimit === undefined
+        ? undefined
+        : `${type.loopLimit}${type.loopsIfIdentical ? ' alike' : ''}`,
     retainFor: span(type.retainFor),
-    retries: byChannel(type, (channel) => type.channels[channel]?.retries.map(duration).join(' ') || undefined),
+    retries: byChannel(
+      type,
+      (channel) => type.channels[channel]?.retries.map(duration).join(' ') || undefined,
+    ),
     dedupKey: type.dedupKey,
     cancelKey: type.cancelKey,
     cancelOn: type.cancelOn.join(', ') || undefined,

@@ -8,7 +8,8 @@ type Cause = (facts: { detail: string; inputs: Inputs; evidence: Evidence }) => 
 
 export const when = (time: unknown): string => `${String(time).slice(0, 19).replace('T', ' ')} UTC`;
 
-export const counted = (count: unknown, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: unknown, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function span(seconds: unknown): string {
   const units = Object.entries({ hour: 3600, minute: 60, second: 1 });
@@ -40,7 +41,8 @@ const SUPPRESSIONS: Record<string, string> = {
   complaint: 'they reported an earlier mail as spam',
   bulk_complaint: 'they reported an earlier marketing or digest mail as spam',
   opted_out: 'they replied STOP',
-  soft_bounces: 'mail to it bounced on five days with none delivered between, which stops marketing and digest mail',
+  soft_bounces:
+    'mail to it bounced on five days with none delivered between, which stops marketing and digest mail',
   manual: 'an operator or an import blocked the address',
 };
 
@@ -50,19 +52,33 @@ const PAUSES: Record<string, string> = {
   DailyAllowanceSpent: "this class has used its share of SES's daily quota",
 };
 
-const REACTIONS: Record<string, string> = { unsubscribe_rate: 'unsubscribe', bounce_rate: 'bounce', complaint_rate: 'complaint' };
+const REACTIONS: Record<string, string> = {
+  unsubscribe_rate: 'unsubscribe',
+  bounce_rate: 'bounce',
+  complaint_rate: 'complaint',
+};
 
-const WAYS: Record<string, string> = { no_address: 'have no address', suppressed: 'are suppressed', unsubscribed: 'opted out' };
+const WAYS: Record<string, string> = {
+  no_address: 'have no address',
+  suppressed: 'are suppressed',
+  unsubscribed: 'opted out',
+};
 
 /** Each finishes a sentence that has "because" in it. An erasure removes the inputs, and with them the right to call these. */
 const CAUSES: Record<string, Cause> = {
   scheduled: ({ evidence }) =>
-    evidence.digest_items ? 'the digest is still collecting' : "the event's send_at or the type's delay sets a later time",
-  quiet_hours: ({ inputs }) => `it falls in their quiet hours, ${inputs.quiet_hours} in ${inputs.time_zone}`,
+    evidence.digest_items
+      ? 'the digest is still collecting'
+      : "the event's send_at or the type's delay sets a later time",
+  quiet_hours: ({ inputs }) =>
+    `it falls in their quiet hours, ${inputs.quiet_hours} in ${inputs.time_zone}`,
   backoff: () => 'the last attempt failed in a way that may pass',
   throttled: ({ detail }) =>
-    detail === 'NoTurnFree' ? "other mail is using all of SES's rate" : `the provider asked for less traffic (${detail})`,
-  provider_paused: ({ detail }) => PAUSES[detail] ?? `the provider refuses to send anything (${detail})`,
+    detail === 'NoTurnFree'
+      ? "other mail is using all of SES's rate"
+      : `the provider asked for less traffic (${detail})`,
+  provider_paused: ({ detail }) =>
+    PAUSES[detail] ?? `the provider refuses to send anything (${detail})`,
   campaign_paused: ({ detail, inputs, evidence }) =>
     detail === 'operator'
       ? `an operator paused the campaign ${evidence.campaign}`
@@ -85,7 +101,9 @@ const CAUSES: Record<string, Cause> = {
   repeat_window: ({ inputs }) =>
     `the same type went to them at ${when(inputs.last_sent_at)}, and may not repeat within ${span(inputs.repeat_seconds)}`,
   digested: ({ detail, inputs, evidence }) => {
-    const why = inputs.instead_of ? `on ${evidence.channel} they ${WAYS[String(inputs.instead_of)]}` : inputs.cap && cap(inputs);
+    const why = inputs.instead_of
+      ? `on ${evidence.channel} they ${WAYS[String(inputs.instead_of)]}`
+      : inputs.cap && cap(inputs);
     return `it was put in the digest ${detail}${why ? `, since ${why}` : ''}`;
   },
   no_address: ({ detail, evidence: { channel } }) => {
@@ -104,13 +122,15 @@ const CAUSES: Record<string, Cause> = {
       operator: `${inputs.by} cancelled it`,
       campaign: `the campaign ${evidence.campaign} was cancelled at ${when(inputs.cancelled_at)}`,
       replaced: `a newer event with the same cancelKey replaced it with ${inputs.replaced_by}`,
-    })[detail] ?? `its cancelKey was cancelled at ${when(inputs.cancelled_at)}, by a cancelOn event or through the API`,
+    })[detail] ??
+    `its cancelKey was cancelled at ${when(inputs.cancelled_at)}, by a cancelOn event or through the API`,
   not_needed: ({ detail, inputs }) =>
     detail === 'arrived'
       ? `it is a fallback, and the ${inputs.channel} arrived (${inputs.notification_id})`
       : `it is a fallback, and the ${inputs.channel} was stopped on purpose (${inputs.notification_id})`,
   render_error: ({ detail }) => `it could not be made. ${detail.replace(/\.$/, '')}`,
-  retries_exhausted: ({ evidence }) => `it ran out of retries after ${counted(evidence.attempts.length, 'attempt')}`,
+  retries_exhausted: ({ evidence }) =>
+    `it ran out of retries after ${counted(evidence.attempts.length, 'attempt')}`,
   expired: ({ evidence }) => `it expired at ${when(evidence.expires_at)}`,
   type_removed: ({ detail, evidence }) =>
     detail === 'no_provider'
@@ -121,7 +141,8 @@ const CAUSES: Record<string, Cause> = {
 /** For `unconfirmed` and `send_again`, which have a detail and no reason. */
 const DOUBTS: Record<string, string> = {
   no_receipts: 'this provider gives no receipts',
-  no_witness_possible: 'nothing can show whether this provider took it, and bulk mail is not worth a duplicate',
+  no_witness_possible:
+    'nothing can show whether this provider took it, and bulk mail is not worth a duplicate',
   provider_rejected: 'the provider refused the next attempt for good',
   receipts_behind: 'receipts were not coming in, and bulk mail is not worth a duplicate',
   receipts_up_to_date: 'receipts for later mail have come, and none for this',
@@ -138,7 +159,9 @@ export function causeOf({ reason, detail, inputs }: Decision, evidence: Evidence
   if (!reason) return DOUBTS[detail ?? ''] ?? `of ${detail}`;
   if (detail === 'erased') return 'its user was erased';
   const cause = isErased(evidence) ? undefined : CAUSES[reason];
-  return cause?.({ detail: detail ?? '', inputs: inputs ?? {}, evidence }) ?? `of the rule "${reason}"`;
+  return (
+    cause?.({ detail: detail ?? '', inputs: inputs ?? {}, evidence }) ?? `of the rule "${reason}"`
+  );
 }
 
 /** What the rules saw when they let it through. */
@@ -146,7 +169,8 @@ export function passes({ inputs }: Decision, { channel }: Evidence): string[] {
   if (!inputs) return [];
   return [
     inputs.preference && preference(inputs, channel),
-    inputs.quiet_hours && `it was outside their quiet hours, ${inputs.quiet_hours} in ${inputs.time_zone}`,
+    inputs.quiet_hours &&
+      `it was outside their quiet hours, ${inputs.quiet_hours} in ${inputs.time_zone}`,
     inputs.repeat_seconds && `it was no repeat within ${span(inputs.repeat_seconds)}`,
     inputs.cap && cap(inputs),
     inputs.devices && `they have ${counted(inputs.devices, 'device')}`,

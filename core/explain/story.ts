@@ -22,9 +22,15 @@ type Receipt = Evidence['receipts'][number];
 function born(evidence: Evidence): string {
   const { source_event, source_event_id, type, channel, digest_items, preference_basis } = evidence;
   const event = `The event ${source_event}${isErased(evidence) ? '' : ` (${source_event_id})`}`;
-  const made = digest_items ? `opened the digest ${type}, which has ${digest_items} in it` : `made ${type}`;
-  const required = preference_basis.startsWith('required:') ? ' It has no topic, so it needs no opt-in.' : '';
-  const erased = isErased(evidence) ? ' Its user has been erased, and with them what each rule saw.' : '';
+  const made = digest_items
+    ? `opened the digest ${type}, which has ${digest_items} in it`
+    : `made ${type}`;
+  const required = preference_basis.startsWith('required:')
+    ? ' It has no topic, so it needs no opt-in.'
+    : '';
+  const erased = isErased(evidence)
+    ? ' Its user has been erased, and with them what each rule saw.'
+    : '';
   return `${event} ${made}: ${evidence.class}, by ${channel}.${required}${erased}`;
 }
 
@@ -32,7 +38,9 @@ function decided(decision: Decision, evidence: Evidence): string {
   const { verdict, until, inputs, detail } = decision;
   const because = `because ${causeOf(decision, evidence)}`;
   const by = inputs?.by ?? 'An operator';
-  const isInDoubt = evidence.attempts.slice(0, decision.after_attempts).some(({ outcome }) => outcome === 'unknown');
+  const isInDoubt = evidence.attempts
+    .slice(0, decision.after_attempts)
+    .some(({ outcome }) => outcome === 'unknown');
   const isStop = verdict === 'skipped' || verdict === 'failed';
   const sentences: Record<string, string> = {
     allowed: `The rules let it through${passes(decision, evidence).length > 0 ? ': ' : ''}${passes(decision, evidence).join('; ')}.`,
@@ -49,7 +57,10 @@ function decided(decision: Decision, evidence: Evidence): string {
   return sentences[isStop && isInDoubt ? 'unconfirmed' : verdict] ?? `Decided: ${verdict}.`;
 }
 
-function attempted({ provider, outcome, error_code, outage }: Evidence['attempts'][number], index: number): string {
+function attempted(
+  { provider, outcome, error_code, outage }: Evidence['attempts'][number],
+  index: number,
+): string {
   const outcomes = {
     accepted: `${provider} accepted it`,
     retry: `${provider} could not take it for now (${error_code})`,
@@ -63,7 +74,8 @@ const RECEIPTS: Record<string, string> = {
   sent: 'The provider confirmed that it has the message',
   delayed: 'The provider is still trying to hand it over',
   delivered: "The recipient's side accepted it",
-  soft_bounce: 'It bounced for a passing cause, such as a full mailbox. One such bounce suppresses nothing',
+  soft_bounce:
+    'It bounced for a passing cause, such as a full mailbox. One such bounce suppresses nothing',
   hard_bounce: 'It bounced for good, so the address was suppressed',
   complaint: 'They reported it as spam, so the address was suppressed',
   opted_out: 'The provider refused it, because they had replied STOP',
@@ -81,18 +93,30 @@ const reported = ({ kind, listed }: Receipt): string =>
 function outlook({ class: klass, provider, channel }: Evidence): string {
   if (traitsOf(provider ?? '').idempotentFor)
     return 'This provider would know a repeat, so it is sent again at its next retry step.';
-  if (klass === 'security') return 'If none comes, it is sent again after 30 seconds, once the provider answers.';
+  if (klass === 'security')
+    return 'If none comes, it is sent again after 30 seconds, once the provider answers.';
   if (channel !== 'email')
-    return isBulk(klass) ? 'If none comes, it ends unconfirmed.' : 'If none comes, it is sent again after an hour.';
+    return isBulk(klass)
+      ? 'If none comes, it ends unconfirmed.'
+      : 'If none comes, it is sent again after an hour.';
   return isBulk(klass)
     ? 'It is sent again after an hour, if receipts for later mail have come. If they do not, it ends unconfirmed.'
     : 'It is sent again once receipts for later mail have come, or after an hour regardless.';
 }
 
-const RECURRING = ['provider_paused', 'throttled', 'campaign_paused', 'quiet_hours', 'receipts_backlog'];
+const RECURRING = [
+  'provider_paused',
+  'throttled',
+  'campaign_paused',
+  'quiet_hours',
+  'receipts_backlog',
+];
 
 /** A wait replaces the last of its kind in the ledger, which leaves a gap before it. */
-function gapNote({ reason, at, after_attempts }: Decision, { attempts, created_at }: Evidence): string {
+function gapNote(
+  { reason, at, after_attempts }: Decision,
+  { attempts, created_at }: Evidence,
+): string {
   const gap = Date.parse(at) - Date.parse(attempts[after_attempts - 1]?.at ?? created_at);
   return RECURRING.includes(reason ?? '') && gap > 5000
     ? ' This is the latest wait for that cause; any earlier ones are not kept.'
@@ -101,17 +125,29 @@ function gapNote({ reason, at, after_attempts }: Decision, { attempts, created_a
 
 function summaryOf(evidence: Evidence): string {
   const { status, reason, provider, attempts, receipts, decisions, due_at } = evidence;
-  const stop = status === 'unconfirmed' && decisions.findLast((one) => (one.reason ?? one.detail) === reason);
+  const stop =
+    status === 'unconfirmed' && decisions.findLast((one) => (one.reason ?? one.detail) === reason);
   if (stop) return decided({ ...stop, verdict: status }, evidence);
   const ruling = decisions.findLast((one) => one.verdict === status && one.reason === reason);
   if (ruling && status !== 'failed') return decided(ruling, evidence);
   if (ruling) {
-    const wait = reason === 'expired' && decisions.findLast(({ verdict }) => verdict === 'deferred' || verdict === 'held');
+    const wait =
+      reason === 'expired' &&
+      decisions.findLast(({ verdict }) => verdict === 'deferred' || verdict === 'held');
     const code = reason === 'retries_exhausted' && attempts.at(-1)?.error_code;
-    const more = wait ? ` It had been waiting because ${causeOf(wait, evidence)}.` : code ? ` The last error was ${code}.` : '';
+    const more = wait
+      ? ` It had been waiting because ${causeOf(wait, evidence)}.`
+      : code
+        ? ` The last error was ${code}.`
+        : '';
     return decided(ruling, evidence) + more;
   }
-  const closing = status === 'complained' ? ['complaint'] : status === 'failed' ? ['rejected', 'opted_out'] : [reason];
+  const closing =
+    status === 'complained'
+      ? ['complaint']
+      : status === 'failed'
+        ? ['rejected', 'opted_out']
+        : [reason];
   const receipt = receipts.findLast(({ kind }) => closing.includes(kind));
   if (receipt) return reported(receipt);
   const sentences: Partial<Record<Evidence['status'], string>> = {
@@ -121,7 +157,10 @@ function summaryOf(evidence: Evidence): string {
     sent: `Sent: ${provider} accepted it, and has not reported a delivery.`,
     delivered: `Delivered: ${provider} reports that the recipient's side accepted it.`,
   };
-  return sentences[status] ?? `Failed, because ${provider} refused it for good (${attempts.at(-1)?.error_code}).`;
+  return (
+    sentences[status] ??
+    `Failed, because ${provider} refused it for good (${attempts.at(-1)?.error_code}).`
+  );
 }
 
 export function storyOf(evidence: Evidence): Story {
@@ -140,7 +179,9 @@ export function storyOf(evidence: Evidence): Story {
       { at: attempt.at, kind: 'attempt', text: attempted(attempt, index) },
       ...after(index + 1),
     ]),
-    ...evidence.receipts.map((receipt): Step => ({ at: receipt.at, kind: 'receipt', text: reported(receipt) })),
+    ...evidence.receipts.map(
+      (receipt): Step => ({ at: receipt.at, kind: 'receipt', text: reported(receipt) }),
+    ),
   ];
   // Some providers give whole seconds, which must not put a receipt before its attempt.
   const second = ({ at }: Step): number => Math.floor(Date.parse(at) / 1000);

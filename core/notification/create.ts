@@ -5,13 +5,34 @@ import { mayHold } from '../sending/waits.ts';
 import type { Channel, Notification } from './model.ts';
 import { withRuling } from './transitions.ts';
 
-type Origin = Pick<Notification, 'id' | 'event' | 'eventId' | 'dedupKey' | 'userId' | 'happenedAt'> &
-  Partial<Pick<Notification, 'campaign' | 'cancelKey' | 'depth' | 'total' | 'address' | 'addressHash' | 'device' | 'standsBy'>>;
+type Origin = Pick<
+  Notification,
+  'id' | 'event' | 'eventId' | 'dedupKey' | 'userId' | 'happenedAt'
+> &
+  Partial<
+    Pick<
+      Notification,
+      | 'campaign'
+      | 'cancelKey'
+      | 'depth'
+      | 'total'
+      | 'address'
+      | 'addressHash'
+      | 'device'
+      | 'standsBy'
+    >
+  >;
 
 export const requiredBasis = (type: Type): string => `required:${type.class}`;
 
 /** Expiry and retention count from `firstDue`. */
-export function newNotification(type: Type, channel: Channel, origin: Origin, firstDue: number, now: number): Notification {
+export function newNotification(
+  type: Type,
+  channel: Channel,
+  origin: Origin,
+  firstDue: number,
+  now: number,
+): Notification {
   const standby = type.fallback?.channel === channel ? type.fallback.after : 0;
   // The others get their head start even if the event is late.
   const until = standby ? Math.max(firstDue, now) + standby : firstDue;
@@ -32,6 +53,14 @@ export function newNotification(type: Type, channel: Channel, origin: Origin, fi
     decisions: [],
   };
   if (until <= now) return notification;
-  const waiting = { ...notification, notBefore: until, parked: mayHold(until - now) ? undefined : (true as const) };
-  return withRuling(waiting, { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until }, now);
+  const waiting = {
+    ...notification,
+    notBefore: until,
+    parked: mayHold(until - now) ? undefined : (true as const),
+  };
+  return withRuling(
+    waiting,
+    { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until },
+    now,
+  );
 }

@@ -2,7 +2,9 @@ import type { Decision, Notification } from './model.ts';
 
 function endOfDeliberateWait(decision: Decision): number {
   if (decision.verdict === 'approved' || decision.verdict === 'retried') return decision.at;
-  return decision.reason === 'scheduled' || decision.reason === 'quiet_hours' || decision.reason === 'standby'
+  return decision.reason === 'scheduled' ||
+    decision.reason === 'quiet_hours' ||
+    decision.reason === 'standby'
     ? decision.until
     : 0;
 }
@@ -11,7 +13,11 @@ function endOfDeliberateWait(decision: Decision): number {
  * How long a notification has been kept waiting against anyone's wish.
  * A webhook's delay is its endpoint's doing, and a row does not say when its campaign was resumed, so those have none.
  */
-export function delayOf({ channel, happenedAt, notBefore = 0, decisions }: Notification, now: number): number | undefined {
-  if (channel === 'webhook' || decisions.some(({ reason }) => reason === 'campaign_paused')) return undefined;
+export function delayOf(
+  { channel, happenedAt, notBefore = 0, decisions }: Notification,
+  now: number,
+): number | undefined {
+  if (channel === 'webhook' || decisions.some(({ reason }) => reason === 'campaign_paused'))
+    return undefined;
   return now - Math.max(happenedAt, notBefore, ...decisions.map(endOfDeliberateWait));
 }

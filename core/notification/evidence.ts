@@ -38,7 +38,10 @@ export function evidenceOf(notification: Notification): Evidence {
     status,
     reason: reason ?? null,
     created_at: iso(notification.createdAt),
-    due_at: isOpen(notification) && status !== 'held' && notification.parked !== 'campaign' ? iso(notification.dueAt) : null,
+    due_at:
+      isOpen(notification) && status !== 'held' && notification.parked !== 'campaign'
+        ? iso(notification.dueAt)
+        : null,
     expires_at: iso(notification.expiresAt),
     attempts: attempts.map((attempt) => ({
       attempt_id: attemptTag(id, attempt.id),
@@ -64,7 +67,10 @@ export function evidenceOf(notification: Notification): Evidence {
       reason: decision.reason ?? null,
       detail: decision.detail ?? null,
       inputs: decision.provider ? { provider: decision.provider } : (decision.inputs ?? null),
-      until: decision.verdict === 'deferred' && decision.reason !== 'campaign_paused' ? iso(decision.until) : null,
+      until:
+        decision.verdict === 'deferred' && decision.reason !== 'campaign_paused'
+          ? iso(decision.until)
+          : null,
     })),
   };
 }

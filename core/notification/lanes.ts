@@ -28,6 +28,8 @@ export function laneMessage(lane: Lane, id: string, device = id): LaneMessage {
   return {
     v: 1,
     id,
-    group: device.startsWith(HOOK_PREFIX) ? `${device}:${Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS}` : device,
+    group: device.startsWith(HOOK_PREFIX)
+      ? `${device}:${Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS}`
+      : device,
   };
 }

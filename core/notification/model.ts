@@ -21,7 +21,8 @@ export const CHANNELS = ['email', 'inbox', 'push', 'sms', 'kakao', 'webhook'] as
 export type Channel = (typeof CHANNELS)[number];
 
 export const usesPhone = (channel: Channel): boolean => channel === 'sms' || channel === 'kakao';
-export const usesDevices = (channel: Channel): boolean => channel === 'push' || channel === 'webhook';
+export const usesDevices = (channel: Channel): boolean =>
+  channel === 'push' || channel === 'webhook';
 
 /** The provider's own trouble. It delays a notification and spends none of its attempts. */
 export type Obstacle = 'throttled' | 'provider_paused';
@@ -76,13 +77,23 @@ export type Ruling = {
 } & (
   | {
       verdict: 'deferred';
-      reason: 'scheduled' | 'quiet_hours' | 'backoff' | 'standby' | 'campaign_paused' | 'receipts_backlog' | Obstacle;
+      reason:
+        | 'scheduled'
+        | 'quiet_hours'
+        | 'backoff'
+        | 'standby'
+        | 'campaign_paused'
+        | 'receipts_backlog'
+        | Obstacle;
       until: number;
     }
   | { verdict: 'held'; reason: 'approval_required' | 'loop_guard' }
   | { verdict: 'skipped'; reason: SkipReason }
   | { verdict: 'failed'; reason: 'render_error' | 'retries_exhausted' | 'expired' | 'type_removed' }
-  | { verdict: 'allowed' | 'unconfirmed' | 'send_again' | 'approved' | 'retried' | 'failed_over'; reason?: undefined }
+  | {
+      verdict: 'allowed' | 'unconfirmed' | 'send_again' | 'approved' | 'retried' | 'failed_over';
+      reason?: undefined;
+    }
 );
 
 /** A ruling, with when it was made and how many attempts came before it. */

@@ -5,7 +5,12 @@ import { withRuling } from './transitions.ts';
 
 export type Action = (notification: Notification, by: string, now: number) => Notification | string;
 
-const released = (notification: Notification, verdict: 'approved' | 'retried', by: string, now: number): Notification => ({
+const released = (
+  notification: Notification,
+  verdict: 'approved' | 'retried',
+  by: string,
+  now: number,
+): Notification => ({
   ...withRuling(notification, { verdict, inputs: { by } }, now),
   dueAt: now,
   parked: undefined,
@@ -14,14 +19,20 @@ const released = (notification: Notification, verdict: 'approved' | 'retried', b
 const approve: Action = (notification, by, now) => {
   const { status } = standingOf(notification);
   if (status === 'held') return released(notification, 'approved', by, now);
-  return notification.decisions.some(({ verdict }) => verdict === 'approved') ? notification : `it is ${status}, not held`;
+  return notification.decisions.some(({ verdict }) => verdict === 'approved')
+    ? notification
+    : `it is ${status}, not held`;
 };
 
 /** A call that is under way cannot be stopped, but no other will follow it. */
 const cancel: Action = (notification, by, now) => {
   const { status, reason } = standingOf(notification);
   if (isOpen(notification))
-    return withRuling(notification, { verdict: 'skipped', reason: 'cancelled', detail: 'operator', inputs: { by } }, now);
+    return withRuling(
+      notification,
+      { verdict: 'skipped', reason: 'cancelled', detail: 'operator', inputs: { by } },
+      now,
+    );
   return reason === 'cancelled' ? notification : `it is already ${status}`;
 };
 
@@ -36,7 +47,9 @@ const retry: Action = (notification, by, now) => {
   if (notification.erased) return 'its user has been erased';
   if (now >= notification.expiresAt) return 'it has expired';
   // A hold is ruled at intake, so it must be carried over, or a cancel and a retry would stand in for an approval.
-  const hold = notification.decisions.findLast(({ verdict }) => verdict === 'held' || verdict === 'approved');
+  const hold = notification.decisions.findLast(
+    ({ verdict }) => verdict === 'held' || verdict === 'approved',
+  );
   const fresh = released(notification, 'retried', by, now);
   return hold?.verdict === 'held' ? withRuling(fresh, hold, now) : fresh;
 };

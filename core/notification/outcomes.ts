@@ -26,7 +26,10 @@ const idOf = (...identity: unknown[]): string => `out_${hash(...identity)}`;
 /** A dead device, a user's broken endpoint, a STOP and a provider's own list are one recipient's trouble, and not an operator's. */
 function isRecipientsTrouble({ channel, device, attempts, receipts }: Notification): boolean {
   if (channel === 'webhook') return attempts.length > 0 && !device?.startsWith(HOOK_PREFIX);
-  return attempts.at(-1)?.blocked === true || receipts.some(({ kind, listed }) => listed || kind === 'opted_out');
+  return (
+    attempts.at(-1)?.blocked === true ||
+    receipts.some(({ kind, listed }) => listed || kind === 'opted_out')
+  );
 }
 
 function metricsOf(notification: Notification, status: Status): CountName[] {
@@ -43,7 +46,15 @@ export function notificationOutcome(
   const { status, reason = null } = standingOf(next);
   const unchanged = old && JSON.stringify(standingOf(old)) === JSON.stringify(standingOf(next));
   if (unchanged || !statuses.includes(status)) return undefined;
-  const { id, type, channel, userId = null, address = null, campaign = null, eventId = null } = next;
+  const {
+    id,
+    type,
+    channel,
+    userId = null,
+    address = null,
+    campaign = null,
+    eventId = null,
+  } = next;
   return {
     id: idOf(id, old?.rev ?? next.createdAt),
     type: `notification.${status}`,
@@ -66,17 +77,26 @@ export function notificationOutcome(
   };
 }
 
-export function unsubscribeOutcome(entry: HistoryEntry & { pk: string; sk: string }): Outcome | undefined {
+export function unsubscribeOutcome(
+  entry: HistoryEntry & { pk: string; sk: string },
+): Outcome | undefined {
   const { optedOut, userId = null, via, mail, change, at } = entry;
   if (!optedOut) return undefined;
   const off = change.choices.filter(({ on }) => !on);
-  const from = off.map(({ topic, channel }) => ({ topic: topic === EVERY_TOPIC ? null : topic, channel }));
+  const from = off.map(({ topic, channel }) => ({
+    topic: topic === EVERY_TOPIC ? null : topic,
+    channel,
+  }));
   return {
     id: idOf(entry.pk, entry.sk),
     type: 'user.unsubscribed',
     detail: { user_id: userId, from, via, notification_id: mail?.notificationId ?? null },
     happenedAt: at,
-    metrics: [...new Set(from.map(({ topic }): CountName => (topic === null ? 'ChannelsTurnedOff' : 'Unsubscribes')))],
+    metrics: [
+      ...new Set(
+        from.map(({ topic }): CountName => (topic === null ? 'ChannelsTurnedOff' : 'Unsubscribes')),
+      ),
+    ],
     mail,
   };
 }

@@ -18,7 +18,8 @@ const RECEIPT_RANKS: [ReceiptKind, Standing][] = [
   ['sent', { status: 'sent' }],
 ];
 
-export const affectsStatus = (kind: ReceiptKind): boolean => RECEIPT_RANKS.some(([ranked]) => ranked === kind);
+export const affectsStatus = (kind: ReceiptKind): boolean =>
+  RECEIPT_RANKS.some(([ranked]) => ranked === kind);
 
 type Story = Pick<Notification, 'attempts' | 'receipts' | 'decisions'>;
 
@@ -28,7 +29,8 @@ export function sinceRetry(story: Story): Story {
   if (index < 0) return story;
   const attempts = story.attempts.slice(story.decisions[index]?.after);
   const receipts = story.receipts.filter(
-    ({ attempt, kind }) => kind === 'delivered' || kind === 'complaint' || attempts.some(({ id }) => id === attempt),
+    ({ attempt, kind }) =>
+      kind === 'delivered' || kind === 'complaint' || attempts.some(({ id }) => id === attempt),
   );
   return { attempts, receipts, decisions: story.decisions.slice(index) };
 }
@@ -47,7 +49,12 @@ export const mayHaveGone = ({ attempts, receipts }: Story): boolean =>
 /** A server can take a mail, and only then find that the mailbox is full. */
 function withoutFalseDeliveries(story: Story): Story {
   const failed = story.receipts.filter((receipt) => receipt.failed).map(({ attempt }) => attempt);
-  return { ...story, receipts: story.receipts.filter(({ attempt, kind }) => kind !== 'delivered' || !failed.includes(attempt)) };
+  return {
+    ...story,
+    receipts: story.receipts.filter(
+      ({ attempt, kind }) => kind !== 'delivered' || !failed.includes(attempt),
+    ),
+  };
 }
 
 /** Status is never set, only derived: the order and repeats of outcomes and receipts cannot change it. */
@@ -59,7 +66,9 @@ export function standingOf(story: Story): Standing {
 
 function standingSinceRetry(story: Story): Standing {
   const { attempts, receipts, decisions } = sinceRetry(story);
-  const reported = RECEIPT_RANKS.find(([kind]) => receipts.some((receipt) => receipt.kind === kind));
+  const reported = RECEIPT_RANKS.find(([kind]) =>
+    receipts.some((receipt) => receipt.kind === kind),
+  );
   if (reported) return reported[1];
   if (attempts.some((attempt) => attempt.outcome === 'accepted')) return { status: 'sent' };
 
@@ -76,11 +85,14 @@ function standingSinceRetry(story: Story): Standing {
   const latest = decisions.findLast(({ after }) => after === story.attempts.length);
   if (latest?.verdict === 'held') return { status: 'held', reason: latest.reason };
   if (last?.outcome === 'unknown' && latest?.verdict !== 'approved') return { status: 'unknown' };
-  return latest?.verdict === 'deferred' ? { status: 'deferred', reason: latest.reason } : { status: 'ready' };
+  return latest?.verdict === 'deferred'
+    ? { status: 'deferred', reason: latest.reason }
+    : { status: 'ready' };
 }
 
 export const isOpen = (notification: Notification): boolean =>
   OPEN_STATUSES.some((open) => open === standingOf(notification).status);
 
 /** The attempts that count against the type's retries. */
-export const spentAttempts = (story: Story): number => sinceRetry(story).attempts.filter(({ outage }) => !outage).length;
+export const spentAttempts = (story: Story): number =>
+  sinceRetry(story).attempts.filter(({ outage }) => !outage).length;

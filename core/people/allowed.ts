@@ -7,7 +7,9 @@ export const USER_PREFIX = 'user:';
 export function parseAllowed(entry: string): string | undefined {
   if (entry.startsWith(USER_PREFIX)) return entry.length > USER_PREFIX.length ? entry : undefined;
   const domain = /^\*?@(.*)$/.exec(entry.trim())?.[1];
-  return (domain ? bareAddress(`x@${domain}`)?.slice(1) : (bareAddress(entry) ?? parsePhone(entry)))?.toLowerCase();
+  return (
+    domain ? bareAddress(`x@${domain}`)?.slice(1) : (bareAddress(entry) ?? parsePhone(entry))
+  )?.toLowerCase();
 }
 
 /** SES's mailbox simulator reaches nobody, so it is always allowed. */

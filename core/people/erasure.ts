@@ -3,8 +3,10 @@ import { isOpen } from '../notification/status.ts';
 import { withRuling } from '../notification/transitions.ts';
 
 /** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
-export const isErasedBy = ({ happenedAt }: Pick<Notification, 'happenedAt'>, erasedAt: number | undefined): boolean =>
-  erasedAt !== undefined && happenedAt <= erasedAt;
+export const isErasedBy = (
+  { happenedAt }: Pick<Notification, 'happenedAt'>,
+  erasedAt: number | undefined,
+): boolean => erasedAt !== undefined && happenedAt <= erasedAt;
 
 /** Keeps the id, which is a hash, so that a repeat of the event is still a duplicate. */
 export const anonymous = (notification: Notification): Notification => ({
@@ -17,7 +19,11 @@ export const anonymous = (notification: Notification): Notification => ({
   eventId: undefined,
   dedupKey: undefined,
   cancelKey: undefined,
-  attempts: notification.attempts.map((attempt) => ({ ...attempt, to: undefined, messageId: undefined })),
+  attempts: notification.attempts.map((attempt) => ({
+    ...attempt,
+    to: undefined,
+    messageId: undefined,
+  })),
   decisions: notification.decisions.map((decision) => ({ ...decision, inputs: undefined })),
 });
 

@@ -12,13 +12,23 @@ export const isFormer = ({ former = [] }: KnownAddresses, address: string): bool
   former.some((one) => one.address === address);
 
 /** An address that was given up is theirs again only if it was seen with them afterwards. */
-export function seeing({ linked = [], former = [] }: KnownAddresses, addresses: string[], at: number): KnownAddresses {
+export function seeing(
+  { linked = [], former = [] }: KnownAddresses,
+  addresses: string[],
+  at: number,
+): KnownAddresses {
   const stillFormer = former.filter((one) => !addresses.includes(one.address) || one.at >= at);
-  const added = addresses.filter((address) => !linked.includes(address) && !isFormer({ former: stillFormer }, address));
+  const added = addresses.filter(
+    (address) => !linked.includes(address) && !isFormer({ former: stillFormer }, address),
+  );
   return { linked: [...new Set([...added, ...linked])].slice(0, MOST_KNOWN), former: stillFormer };
 }
 
-export function givingUp({ linked = [], former = [] }: KnownAddresses, addresses: string[], at: number): KnownAddresses {
+export function givingUp(
+  { linked = [], former = [] }: KnownAddresses,
+  addresses: string[],
+  at: number,
+): KnownAddresses {
   const others = former.filter(({ address }) => !addresses.includes(address));
   return {
     linked: linked.filter((address) => !addresses.includes(address)),

@@ -57,18 +57,30 @@ export type PreferenceSet = (Preferences | undefined)[];
  * An imported opt-out of every topic must not beat a newer opt-in to one. So it competes within each topic,
  * and turns the channel itself off only until there is such an opt-in.
  */
-export function latestChoice(set: PreferenceSet, topic: string, channel: Channel): MadeChoice | undefined {
-  const all = set.flatMap((preferences) => preferences?.choices ?? []).filter((choice) => choice.channel === channel);
-  const lifts = all.filter((choice) => choice.on && (topic === EVERY_TOPIC || choice.topic === EVERY_TOPIC));
+export function latestChoice(
+  set: PreferenceSet,
+  topic: string,
+  channel: Channel,
+): MadeChoice | undefined {
+  const all = set
+    .flatMap((preferences) => preferences?.choices ?? [])
+    .filter((choice) => choice.channel === channel);
+  const lifts = all.filter(
+    (choice) => choice.on && (topic === EVERY_TOPIC || choice.topic === EVERY_TOPIC),
+  );
   const made = all.filter((choice) =>
-    choice.imported && choice.topic === EVERY_TOPIC ? !lifts.some(({ at }) => at > choice.at) : choice.topic === topic,
+    choice.imported && choice.topic === EVERY_TOPIC
+      ? !lifts.some(({ at }) => at > choice.at)
+      : choice.topic === topic,
   );
   const [latest] = made.sort((a, b) => b.at - a.at || Number(a.on) - Number(b.on));
   return latest && { ...latest, topic };
 }
 
-export const settingOf = <Name extends 'timeZone' | 'quietHours'>(set: PreferenceSet, name: Name): Preferences[Name] =>
-  set.find((preferences) => preferences?.[name])?.[name];
+export const settingOf = <Name extends 'timeZone' | 'quietHours'>(
+  set: PreferenceSet,
+  name: Name,
+): Preferences[Name] => set.find((preferences) => preferences?.[name])?.[name];
 
 interface Subscription {
   on: boolean;
@@ -84,7 +96,9 @@ export function subscriptionTo(
   channel: Channel,
   set: PreferenceSet,
 ): Subscription {
-  const origin = (choice: MadeChoice | undefined): Pick<Subscription, 'chosenAt' | 'isOfAddress'> => {
+  const origin = (
+    choice: MadeChoice | undefined,
+  ): Pick<Subscription, 'chosenAt' | 'isOfAddress'> => {
     const isOwn = !choice || latestChoice(set.slice(0, 1), choice.topic, channel)?.on === choice.on;
     return { chosenAt: choice?.at || undefined, isOfAddress: isOwn ? undefined : true };
   };
@@ -92,7 +106,11 @@ export function subscriptionTo(
   if (whole?.on === false) return { on: false, basis: `channel_off:${channel}`, ...origin(whole) };
   const choice = latestChoice(set, topic.name, channel);
   const on = choice?.on ?? topic.subscribedByDefault;
-  return { on, basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`, ...origin(choice) };
+  return {
+    on,
+    basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`,
+    ...origin(choice),
+  };
 }
 
 const isAbout =
@@ -101,13 +119,21 @@ const isAbout =
     other.topic === topic && other.channel === channel;
 
 /** The choices at an address that hold for a mail. A copy of an opt-in holds for none: it only tells an import that it has lost. */
-export function bindingAt(address: Preferences | undefined, mailNamesUser: boolean): Preferences | undefined {
-  const binds = ({ of, on, onlyWithoutUser }: MadeChoice): boolean => !of || (!on && !(onlyWithoutUser && mailNamesUser));
+export function bindingAt(
+  address: Preferences | undefined,
+  mailNamesUser: boolean,
+): Preferences | undefined {
+  const binds = ({ of, on, onlyWithoutUser }: MadeChoice): boolean =>
+    !of || (!on && !(onlyWithoutUser && mailNamesUser));
   return address && { ...address, choices: address.choices.filter(binds) };
 }
 
 /** The part of a change that is not already so. The chooser's own preferences come first in `set`. `linked` are those of a link's address. */
-export function newsIn(change: PreferenceChange, set: PreferenceSet, linked?: PreferenceSet): PreferenceChange {
+export function newsIn(
+  change: PreferenceChange,
+  set: PreferenceSet,
+  linked?: PreferenceSet,
+): PreferenceChange {
   const [own] = set;
   const differs = <Name extends 'timeZone' | 'quietHours'>(name: Name): PreferenceChange[Name] =>
     JSON.stringify(change[name]) === JSON.stringify(own?.[name] ?? null) ? undefined : change[name];
@@ -115,7 +141,11 @@ export function newsIn(change: PreferenceChange, set: PreferenceSet, linked?: Pr
     [[own], set, ...(linked && !choice.on ? [linked] : [])]
       .map((some) => latestChoice(some, choice.topic, choice.channel))
       .some((latest) => latest?.on !== choice.on || latest.imported);
-  return { choices: change.choices.filter(isNews), timeZone: differs('timeZone'), quietHours: differs('quietHours') };
+  return {
+    choices: change.choices.filter(isNews),
+    timeZone: differs('timeZone'),
+    quietHours: differs('quietHours'),
+  };
 }
 
 /**
@@ -133,12 +163,22 @@ export function withCopies(
   const stands = (copy: MadeChoice): boolean =>
     own.some((choice) => !choice.on && isAbout(copy)(choice)) &&
     !own.some((choice) => choice.on && isAbout(copy)(choice) && choice.at > copy.at);
-  const earlier = choices.filter((copy) => copy.of === owner && !copy.on && !copy.onlyWithoutUser && !forAll.some(isAbout(copy)));
-  const wide = [...earlier, ...own.filter((choice) => !choice.on && forAll.some(isAbout(choice)))].filter(stands);
+  const earlier = choices.filter(
+    (copy) => copy.of === owner && !copy.on && !copy.onlyWithoutUser && !forAll.some(isAbout(copy)),
+  );
+  const wide = [
+    ...earlier,
+    ...own.filter((choice) => !choice.on && forAll.some(isAbout(choice))),
+  ].filter(stands);
   const narrow = own
-    .filter((choice) => isTheirs && !wide.some((copy) => isAbout(choice)(copy) && copy.at === choice.at))
+    .filter(
+      (choice) => isTheirs && !wide.some((copy) => isAbout(choice)(copy) && copy.at === choice.at),
+    )
     .map((choice): MadeChoice => (choice.on ? choice : { ...choice, onlyWithoutUser: true }));
-  return [...choices.filter(({ of }) => of !== owner), ...[...wide, ...narrow].map((choice) => ({ ...choice, of: owner }))];
+  return [
+    ...choices.filter(({ of }) => of !== owner),
+    ...[...wide, ...narrow].map((choice) => ({ ...choice, of: owner })),
+  ];
 }
 
 export function changed(
@@ -148,7 +188,9 @@ export function changed(
 ): Preferences {
   const kept = (old?.choices ?? []).filter((choice) => choice.of || !choices.some(isAbout(choice)));
   const made = choices.map((choice): MadeChoice => {
-    const importedDay = old?.choices.find((other) => !other.of && other.importedDay && isAbout(choice)(other))?.importedDay;
+    const importedDay = old?.choices.find(
+      (other) => !other.of && other.importedDay && isAbout(choice)(other),
+    )?.importedDay;
     return { ...choice, at: now, importedDay };
   });
   return {
@@ -162,19 +204,30 @@ export function changed(
 export function asFirstImported(optOut: MadeChoice, own: Preferences | undefined): MadeChoice {
   const { importedDay } = optOut;
   const known =
-    own?.choices.filter((one) => !one.of && importedDay && one.importedDay === importedDay && isAbout(optOut)(one)) ?? [];
-  return { ...optOut, at: Math.min(optOut.at, ...known.map(({ at, imported }) => (imported ? at : at - 1))) };
+    own?.choices.filter(
+      (one) => !one.of && importedDay && one.importedDay === importedDay && isAbout(optOut)(one),
+    ) ?? [];
+  return {
+    ...optOut,
+    at: Math.min(optOut.at, ...known.map(({ at, imported }) => (imported ? at : at - 1))),
+  };
 }
 
 /** Whether a newer opt-in keeps some mail going, in spite of an imported opt-out. */
 export const isBeatenBy = (optOut: MadeChoice, choices: MadeChoice[]): boolean =>
   choices.some(
     ({ on, at, topic, channel }) =>
-      on && at > optOut.at && channel === optOut.channel && [topic, EVERY_TOPIC].includes(optOut.topic),
+      on &&
+      at > optOut.at &&
+      channel === optOut.channel &&
+      [topic, EVERY_TOPIC].includes(optOut.topic),
   );
 
 /** An imported opt-out stands beside the choices made here, and replaces only an earlier import's. Gives nothing if it adds nothing. */
-export function withImported(old: Preferences | undefined, optOut: MadeChoice): Preferences | undefined {
+export function withImported(
+  old: Preferences | undefined,
+  optOut: MadeChoice,
+): Preferences | undefined {
   const { choices = [], timeZone, quietHours } = old ?? {};
   const rivals = choices.filter((choice) => !choice.of && isAbout(optOut)(choice));
   if (rivals.some(({ on, at }) => (on ? at > optOut.at : at >= optOut.at))) return undefined;

@@ -10,7 +10,10 @@ export function recipientOf(
   defaultZone: string,
 ): User & { time_zone: string } {
   const user = { ...profile, ...inline };
-  return { ...user, time_zone: settingOf(preferences, 'timeZone') ?? user.time_zone ?? defaultZone };
+  return {
+    ...user,
+    time_zone: settingOf(preferences, 'timeZone') ?? user.time_zone ?? defaultZone,
+  };
 }
 
 /**

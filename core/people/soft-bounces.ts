@@ -23,7 +23,12 @@ export function isBouncing(record: SoftBounces | undefined, now: number): boolea
   return since.length >= DAYS && now < Math.max(...since) + LASTS;
 }
 
-export function withBounce(old: SoftBounces | undefined, mail: string, at: number, hasFailed: boolean): SoftBounces {
+export function withBounce(
+  old: SoftBounces | undefined,
+  mail: string,
+  at: number,
+  hasFailed: boolean,
+): SoftBounces {
   const { days = [], deliveries = [], failed = [] } = old ?? {};
   const byDay = new Map([...days, at].sort((a, b) => a - b).map((time) => [dayOf(time), time]));
   return {
@@ -35,7 +40,8 @@ export function withBounce(old: SoftBounces | undefined, mail: string, at: numbe
 
 /** A delivery that is no longer remembered is final, and wipes out the bounces before it. */
 export function withDelivery(old: SoftBounces, mail: string, at: number): SoftBounces | undefined {
-  if (old.failed.includes(mail) || old.deliveries.some((delivery) => delivery.mail === mail)) return old;
+  if (old.failed.includes(mail) || old.deliveries.some((delivery) => delivery.mail === mail))
+    return old;
   const deliveries = [...old.deliveries, { mail, at }].sort((a, b) => a.at - b.at);
   const finalAt = deliveries.at(-REMEMBERED - 1)?.at ?? 0;
   const days = old.days.filter((time) => time > finalAt);

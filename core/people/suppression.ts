@@ -34,12 +34,19 @@ const adding = <T>(list: T[] = [], item?: T): T[] =>
   item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
 
 /** Nothing if the address is not suppressed. */
-export function widestCause(suppression: Suppression | undefined, now: number): SuppressionCause | 'soft_bounces' | undefined {
+export function widestCause(
+  suppression: Suppression | undefined,
+  now: number,
+): SuppressionCause | 'soft_bounces' | undefined {
   const lasting = CAUSES.find((cause) => suppression?.causes.includes(cause));
   return lasting ?? (isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined);
 }
 
-export function blockingCause(suppression: Suppression | undefined, klass: Class, now: number): string | undefined {
+export function blockingCause(
+  suppression: Suppression | undefined,
+  klass: Class,
+  now: number,
+): string | undefined {
   const cause = widestCause(suppression, now);
   if (cause === 'complaint' && klass === 'security') return undefined;
   if ((cause === 'bulk_complaint' || cause === 'soft_bounces') && !isBulk(klass)) return undefined;
@@ -51,7 +58,8 @@ export function suppressed(
   { cause, address, receipt }: Grounds,
   now: number,
 ): Suppression | undefined {
-  if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0))) return old;
+  if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0)))
+    return old;
   return {
     ...old,
     causes: adding(old?.causes, cause),
@@ -64,7 +72,12 @@ export function suppressed(
 /** `mail` stands for the mail that the receipt is about. The address itself is stored only once it is suppressed. */
 export function softlyBounced(
   old: Suppression | undefined,
-  { address, mail, at, hasFailed }: { address: string; mail: string; at: number; hasFailed: boolean },
+  {
+    address,
+    mail,
+    at,
+    hasFailed,
+  }: { address: string; mail: string; at: number; hasFailed: boolean },
   now: number,
 ): Suppression | undefined {
   if (at < (old?.removedAt ?? 0)) return old;
@@ -74,7 +87,11 @@ export function softlyBounced(
   return { ...next, createdAt: now, spellings: next.erased ? [] : adding(next.spellings, address) };
 }
 
-export function deliveredTo(old: Suppression | undefined, mail: string, at: number): Suppression | undefined {
+export function deliveredTo(
+  old: Suppression | undefined,
+  mail: string,
+  at: number,
+): Suppression | undefined {
   const softBounces = old?.softBounces && withDelivery(old.softBounces, mail, at);
   return old && softBounces !== old.softBounces ? { ...old, softBounces } : old;
 }
@@ -85,8 +102,12 @@ export function withImported(
   grounds: Grounds & { at?: number },
   now: number,
 ): { outcome: ImportOutcome; next?: Suppression } {
-  if (old?.removedAt !== undefined && old.removedAt >= (grounds.at ?? 0)) return { outcome: 'superseded' };
-  if (old?.causes.includes(grounds.cause) && (old.erased || old.spellings.includes(grounds.address)))
+  if (old?.removedAt !== undefined && old.removedAt >= (grounds.at ?? 0))
+    return { outcome: 'superseded' };
+  if (
+    old?.causes.includes(grounds.cause) &&
+    (old.erased || old.spellings.includes(grounds.address))
+  )
     return { outcome: 'unchanged' };
   return { outcome: 'imported', next: suppressed(old, grounds, grounds.at ?? now) };
 }

@@ -7,10 +7,16 @@ const ID_RULE = 'must be text of 1 to 255 characters, or a whole number below 2^
 
 /** `42` and `"42"` are one id. */
 export const Id = shaped(
-  v.union([v.pipe(v.string(), v.regex(/\S/), v.maxLength(255)), v.pipe(v.number(), v.safeInteger())]),
+  v.union([
+    v.pipe(v.string(), v.regex(/\S/), v.maxLength(255)),
+    v.pipe(v.number(), v.safeInteger()),
+  ]),
   v.pipe(
     v.custom<string | number>(
-      (id) => (typeof id === 'string' ? id.trim() !== '' && id.length <= 255 && id.isWellFormed() : Number.isSafeInteger(id)),
+      (id) =>
+        typeof id === 'string'
+          ? id.trim() !== '' && id.length <= 255 && id.isWellFormed()
+          : Number.isSafeInteger(id),
       ID_RULE,
     ),
     v.transform(String),
@@ -26,24 +32,35 @@ function canonical(read: () => string | undefined): string | undefined {
 }
 
 export const TimeZone = parsed(
-  (timeZone) => canonical(() => new Intl.DateTimeFormat('en', { timeZone: timeZone.trim() }).resolvedOptions().timeZone),
+  (timeZone) =>
+    canonical(
+      () => new Intl.DateTimeFormat('en', { timeZone: timeZone.trim() }).resolvedOptions().timeZone,
+    ),
   'must be an IANA time zone, such as Asia/Seoul',
 );
 
 export const Email = parsed(bareAddress, 'must be one email address, with only ASCII before the @');
 
 export const Locale = parsed(
-  (tag) => (tag.length > 35 ? undefined : canonical(() => Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0])),
+  (tag) =>
+    tag.length > 35
+      ? undefined
+      : canonical(() => Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0]),
   'must be a language tag, such as ko or en-GB',
 );
 
 /** Forms and databases write "none" as null or as an empty string; both become null. */
-export const clearable = <Input>(schema: v.GenericSchema<Input, string>): v.GenericSchema<unknown, string | null> =>
+export const clearable = <Input>(
+  schema: v.GenericSchema<Input, string>,
+): v.GenericSchema<unknown, string | null> =>
   shaped(
     v.nullable(schema),
     v.pipe(
       v.unknown(),
-      v.transform((value) => (typeof value === 'string' && value.trim() === '' ? null : value) as Input | null),
+      v.transform(
+        (value) =>
+          (typeof value === 'string' && value.trim() === '' ? null : value) as Input | null,
+      ),
       v.nullable(schema),
     ),
   );

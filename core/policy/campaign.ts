@@ -34,8 +34,10 @@ export const countedAs = (status: Status): Status => (status === 'sending' ? 're
 export function reactionsTo(mail: Notification | undefined): Omit<Reactions, 'unsubscribed'> {
   // The rates that pause a campaign are mail's, and other channels would only dilute them.
   if (mail?.channel !== 'email') return { sent: 0, bounced: 0, complained: 0 };
-  const has = (kind: string): number => Number(mail.receipts.some((receipt) => receipt.kind === kind && !receipt.listed));
-  const gone = mail.receipts.length > 0 || mail.attempts.some(({ outcome }) => outcome === 'accepted');
+  const has = (kind: string): number =>
+    Number(mail.receipts.some((receipt) => receipt.kind === kind && !receipt.listed));
+  const gone =
+    mail.receipts.length > 0 || mail.attempts.some(({ outcome }) => outcome === 'accepted');
   return { sent: Number(gone), bounced: has('hard_bounce'), complained: has('complaint') };
 }
 
@@ -62,11 +64,13 @@ const againstRate =
 const againstWeek =
   (seen: number, sent: number, week: Week): Evidence =>
   (multiple) =>
-    seen * Math.log(multiple) + (seen + week.unsubscribed) * Math.log((week.sent + sent) / (week.sent + multiple * sent));
+    seen * Math.log(multiple) +
+    (seen + week.unsubscribed) * Math.log((week.sent + sent) / (week.sent + multiple * sent));
 
 /** A sequential likelihood-ratio test, which may be asked after every mail: luck seldom reaches such odds at any point. */
 const beyondChance = (evidence: Evidence): boolean =>
-  MULTIPLES.reduce((sum, multiple) => sum + Math.exp(evidence(multiple)), 0) / MULTIPLES.length >= ODDS;
+  MULTIPLES.reduce((sum, multiple) => sum + Math.exp(evidence(multiple)), 0) / MULTIPLES.length >=
+  ODDS;
 
 export function reasonToPause(
   reactions: Reactions,
@@ -77,7 +81,12 @@ export function reasonToPause(
   const usual = week ? week.unsubscribed / week.sent : ASSUMED_RATE;
   const tests: [reason: PauseReason, seen: number, limit: number, Evidence][] = [
     ['bounce_rate', bounced, 0.8 * REVIEW.bounced, againstRate(bounced, sent, REVIEW.bounced / 2)],
-    ['complaint_rate', complained, 0.8 * REVIEW.complained, againstRate(complained, sent, REVIEW.complained / 2)],
+    [
+      'complaint_rate',
+      complained,
+      0.8 * REVIEW.complained,
+      againstRate(complained, sent, REVIEW.complained / 2),
+    ],
     [
       'unsubscribe_rate',
       unsubscribed,
@@ -86,7 +95,10 @@ export function reasonToPause(
     ],
   ];
   const [reason, seen, limit] =
-    tests.find(([, seen, limit, evidence]) => seen >= Number((limit * sent).toPrecision(12)) && beyondChance(evidence)) ?? [];
+    tests.find(
+      ([, seen, limit, evidence]) =>
+        seen >= Number((limit * sent).toPrecision(12)) && beyondChance(evidence),
+    ) ?? [];
   return reason && { reason, inputs: { sent, seen, limit: Number(limit?.toPrecision(3)) } };
 }
 
@@ -105,8 +117,10 @@ export function moved(
   now: number,
   why: Pick<Campaign, 'reason' | 'inputs'> = {},
 ): Campaign {
-  const takenOver = status === 'paused' && why.reason === 'operator' && campaign.reason !== 'operator';
-  if ((campaign.status === status && !takenOver) || campaign.status === 'cancelled') return campaign;
+  const takenOver =
+    status === 'paused' && why.reason === 'operator' && campaign.reason !== 'operator';
+  if ((campaign.status === status && !takenOver) || campaign.status === 'cancelled')
+    return campaign;
   return {
     ...campaign,
     status,

@@ -5,7 +5,12 @@ const localOf = (time: number, zone: string): Temporal.ZonedDateTime =>
   Temporal.Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone);
 
 /** The instants at which a zone's clocks show a time, from today on. One that a clock change skips falls after the gap. */
-function* occurrences({ minute, weekday }: Recurrence, zone: string, now: number, repeats: boolean): Generator<number> {
+function* occurrences(
+  { minute, weekday }: Recurrence,
+  zone: string,
+  now: number,
+  repeats: boolean,
+): Generator<number> {
   const clock = { hour: Math.floor(minute / 60), minute: minute % 60 };
   for (let day = localOf(now, zone).toPlainDate(); ; day = day.add({ days: 1 })) {
     if (weekday !== undefined && day.dayOfWeek !== weekday) continue;
@@ -20,7 +25,11 @@ export const nextOccurrence = (recurrence: Recurrence, zone: string, now: number
   occurrences(recurrence, zone, now, false).find((time) => time > now) ?? now;
 
 /** When the quiet hours that hold `now` end, or nothing if it is outside them. */
-export function quietUntil({ from, to }: DailyWindow, zone: string, now: number): number | undefined {
+export function quietUntil(
+  { from, to }: DailyWindow,
+  zone: string,
+  now: number,
+): number | undefined {
   const { hour, minute } = localOf(now, zone);
   const sinceStart = (minutes: number): number => (minutes - from + 1440) % 1440;
   if (sinceStart(hour * 60 + minute) >= sinceStart(to)) return undefined;

@@ -19,13 +19,28 @@ import { othersWithin, slotFor } from './slots.ts';
 /** A rule objects, passes and says what it looked at, or has nothing to do with the notification. */
 type Rule = (facts: Facts & { type: Type }) => Ruling | undefined;
 
-const skip = (reason: SkipReason, inputs?: Inputs, detail?: string): Ruling => ({ verdict: 'skipped', reason, inputs, detail });
+const skip = (reason: SkipReason, inputs?: Inputs, detail?: string): Ruling => ({
+  verdict: 'skipped',
+  reason,
+  inputs,
+  detail,
+});
 const pass = (inputs: Inputs): Ruling => ({ verdict: 'allowed', inputs });
 
-const notCancelled: Rule = ({ notification: { eventId, happenedAt }, cancelledAt, newest, campaign }) => {
-  if (campaign?.status === 'cancelled') return skip('cancelled', { cancelled_at: iso(campaign.changedAt) }, 'campaign');
+const notCancelled: Rule = ({
+  notification: { eventId, happenedAt },
+  cancelledAt,
+  newest,
+  campaign,
+}) => {
+  if (campaign?.status === 'cancelled')
+    return skip('cancelled', { cancelled_at: iso(campaign.changedAt) }, 'campaign');
   if (cancelledAt !== undefined && happenedAt <= cancelledAt)
-    return skip('cancelled', { happened_at: iso(happenedAt), cancelled_at: iso(cancelledAt) }, 'cancel_key');
+    return skip(
+      'cancelled',
+      { happened_at: iso(happenedAt), cancelled_at: iso(cancelledAt) },
+      'cancel_key',
+    );
   return newest && newest.event !== hash(eventId) && newest.happenedAt >= happenedAt
     ? skip('cancelled', { replaced_by: newest.id }, 'replaced')
     : undefined;
@@ -66,15 +81,24 @@ const allowed: Rule = (facts) => {
 function suppressionOf({ notification, suppression, device, now }: Facts): Ruling | undefined {
   if (device?.blocked) return skip('suppressed', { code: device.blocked }, 'invalid_token');
   const cause = blockingCause(suppression, notification.class, now);
-  return cause ? skip('suppressed', { suppressed_at: suppression && iso(suppression.createdAt) }, cause) : undefined;
+  return cause
+    ? skip('suppressed', { suppressed_at: suppression && iso(suppression.createdAt) }, cause)
+    : undefined;
 }
 
 const notSuppressed: Rule = (facts) => (hasOtherWay(facts) ? undefined : suppressionOf(facts));
 
 const subscription: Rule = ({ type, notification, preferences }) => {
   if (!type.topic) return undefined;
-  const { on, basis, chosenAt, isOfAddress } = subscriptionTo(type.topic, notification.channel, preferences);
-  const inputs = { preference: basis, chosen_at: chosenAt === undefined ? undefined : iso(chosenAt) };
+  const { on, basis, chosenAt, isOfAddress } = subscriptionTo(
+    type.topic,
+    notification.channel,
+    preferences,
+  );
+  const inputs = {
+    preference: basis,
+    chosen_at: chosenAt === undefined ? undefined : iso(chosenAt),
+  };
   return on ? pass(inputs) : skip('unsubscribed', { ...inputs, at_address: isOfAddress });
 };
 
@@ -89,8 +113,18 @@ const withinRetries: Rule = ({ notification, type }) =>
     : undefined;
 
 const campaignRunning: Rule = ({ campaign, notification, now }) => {
-  if (campaign?.status !== 'paused' || (notification.class === 'security' && campaign.reason !== 'operator')) return undefined;
-  return { verdict: 'deferred', reason: 'campaign_paused', until: now, detail: campaign.reason, inputs: campaign.inputs };
+  if (
+    campaign?.status !== 'paused' ||
+    (notification.class === 'security' && campaign.reason !== 'operator')
+  )
+    return undefined;
+  return {
+    verdict: 'deferred',
+    reason: 'campaign_paused',
+    until: now,
+    detail: campaign.reason,
+    inputs: campaign.inputs,
+  };
 };
 
 const underCap: Rule = ({ type: { cap, feeds }, slots, notification, now }) => {
@@ -103,14 +137,18 @@ const underCap: Rule = ({ type: { cap, feeds }, slots, notification, now }) => {
     cap_seconds: cap.per / 1000,
     cap_used: othersWithin(slots, notification, cap.per, now).length,
   };
-  return inputs.cap_used < cap.limit ? pass(inputs) : skip(into ? 'digested' : 'frequency_cap', inputs);
+  return inputs.cap_used < cap.limit
+    ? pass(inputs)
+    : skip(into ? 'digested' : 'frequency_cap', inputs);
 };
 
 /** What is bound for a digest goes there at once, even at night. */
 const notForDigest: Rule = (facts) => {
   const { type, notification, to } = facts;
   if (!type.channels[notification.channel]) return skip('digested');
-  const instead = hasOtherWay(facts) && (to ? (suppressionOf(facts) ?? subscription(facts))?.reason : 'no_address');
+  const instead =
+    hasOtherWay(facts) &&
+    (to ? (suppressionOf(facts) ?? subscription(facts))?.reason : 'no_address');
   if (instead) return skip('digested', { instead_of: instead });
   return type.feeds?.[notification.channel] && underCap(facts);
 };
@@ -131,14 +169,20 @@ const awake: Rule = ({ type, preferences, timeZone, notification, now }) => {
     Math.max(0, notification.expiresAt - endsAt) / 2,
   );
   const share = Number.parseInt(notification.id.slice(4, 8), 16) / 0x10000;
-  return { verdict: 'deferred', reason: 'quiet_hours', until: endsAt + Math.floor(share * room), inputs };
+  return {
+    verdict: 'deferred',
+    reason: 'quiet_hours',
+    until: endsAt + Math.floor(share * room),
+    inputs,
+  };
 };
 
 const notRepeated: Rule = ({ type, slots, notification, now }) => {
   if (!type.repeatWindow) return undefined;
   const { campaign, event } = slotFor(notification, '', now);
   const last = othersWithin(slots, notification, type.repeatWindow, now).findLast(
-    (slot) => namesOf(type).includes(slot.type) && slot.campaign === campaign && slot.event !== event,
+    (slot) =>
+      namesOf(type).includes(slot.type) && slot.campaign === campaign && slot.event !== event,
   );
   const inputs = { repeat_seconds: type.repeatWindow / 1000, last_sent_at: last && iso(last.at) };
   return last ? skip('repeat_window', inputs) : pass(inputs);

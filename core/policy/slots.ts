@@ -29,7 +29,13 @@ const sharingWith = (catalog: CompiledCatalog, type: Type): Type[] =>
 
 /** How long any cap or repeat window of the pool looks back. */
 export const slotLife = (catalog: CompiledCatalog, type: Type): number =>
-  Math.max(0, ...sharingWith(catalog, type).flatMap(({ cap, repeatWindow = 0 }) => [cap?.per ?? 0, repeatWindow]));
+  Math.max(
+    0,
+    ...sharingWith(catalog, type).flatMap(({ cap, repeatWindow = 0 }) => [
+      cap?.per ?? 0,
+      repeatWindow,
+    ]),
+  );
 
 const highestCap = (catalog: CompiledCatalog, type: Type): number =>
   Math.max(0, ...sharingWith(catalog, type).map(({ cap }) => cap?.limit ?? 0));
@@ -39,17 +45,31 @@ export const takesSlot = (catalog: CompiledCatalog, type: Type): boolean =>
   type.repeatWindow !== undefined || highestCap(catalog, type) > 0;
 
 /** Only the slots that could still change a verdict, so that the row does not grow with a user's traffic. */
-export function slotsNeeded(slots: Slot[], catalog: CompiledCatalog, type: Type, now: number): Slot[] {
+export function slotsNeeded(
+  slots: Slot[],
+  catalog: CompiledCatalog,
+  type: Type,
+  now: number,
+): Slot[] {
   const since = now - slotLife(catalog, type);
   const live = slots.filter(({ at }) => at > since);
   const messageOf = (slot: Slot): string => slot.of ?? slot.id;
-  const forCaps = [...new Set(live.map(messageOf).reverse())].slice(0, highestCap(catalog, type) + SPARE);
-  const forRepeats = live.filter((slot) => slot.at > now - (typeNamed(catalog, slot.type)?.repeatWindow ?? 0));
+  const forCaps = [...new Set(live.map(messageOf).reverse())].slice(
+    0,
+    highestCap(catalog, type) + SPARE,
+  );
+  const forRepeats = live.filter(
+    (slot) => slot.at > now - (typeNamed(catalog, slot.type)?.repeatWindow ?? 0),
+  );
   const kept = new Set([...forCaps, ...forRepeats.slice(-MOST_FOR_REPEATS).map(messageOf)]);
   return live.filter((slot) => kept.has(messageOf(slot)));
 }
 
-export const slotFor = ({ id, parent, type, campaign, dedupKey }: Notification, attempt: string, at: number): Slot => ({
+export const slotFor = (
+  { id, parent, type, campaign, dedupKey }: Notification,
+  attempt: string,
+  at: number,
+): Slot => ({
   id: id.slice(-12),
   of: parent?.slice(-12),
   attempt,
@@ -60,8 +80,15 @@ export const slotFor = ({ id, parent, type, campaign, dedupKey }: Notification, 
 });
 
 /** A message's own slots never count against it. */
-export function othersWithin(slots: Slot[], { id, parent = id }: Notification, span: number, now: number): Slot[] {
-  const messages = new Map(slots.filter(({ at }) => at > now - span).map((slot) => [slot.of ?? slot.id, slot]));
+export function othersWithin(
+  slots: Slot[],
+  { id, parent = id }: Notification,
+  span: number,
+  now: number,
+): Slot[] {
+  const messages = new Map(
+    slots.filter(({ at }) => at > now - span).map((slot) => [slot.of ?? slot.id, slot]),
+  );
   messages.delete(parent.slice(-12));
   return [...messages.values()];
 }

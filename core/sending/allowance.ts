@@ -16,12 +16,19 @@ export interface Quota {
 export const UNMEASURED: Quota = { measuredAt: 0, rate: 1, sent: 0, enabled: true };
 
 /** The part of the rate and of the daily quota at which a class stops. What is above it is kept for the classes before it. */
-const CEILINGS: Record<Class, number> = { security: 1, transactional: 0.95, marketing: 0.8, digest: 0.8 };
+const CEILINGS: Record<Class, number> = {
+  security: 1,
+  transactional: 0.95,
+  marketing: 0.8,
+  digest: 0.8,
+};
 
 export const allowedRate = (quota: Quota, klass: Class): number => quota.rate * CEILINGS[klass];
 
 export const dailyRoom = (quota: Quota, klass: Class): number =>
-  quota.daily === undefined ? Number.POSITIVE_INFINITY : Math.max(0, Math.floor(quota.daily * CEILINGS[klass] - quota.sent));
+  quota.daily === undefined
+    ? Number.POSITIVE_INFINITY
+    : Math.max(0, Math.floor(quota.daily * CEILINGS[klass] - quota.sent));
 
 /**
  * Until when a class cannot have reached its daily ceiling, even if the account has sent at full rate, and one

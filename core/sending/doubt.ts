@@ -24,7 +24,8 @@ export interface Doubt {
   witness?: Witness;
 }
 
-export type DoubtVerdict = { kind: 'wait'; until: number } | { kind: 'send_again' | 'unconfirmed'; why: string };
+export type DoubtVerdict =
+  { kind: 'wait'; until: number } | { kind: 'send_again' | 'unconfirmed'; why: string };
 
 const SECURITY_PATIENCE = 30 * SECOND;
 const PATIENCE = HOUR;
@@ -54,7 +55,10 @@ export function stepAfter(doubt: Attempt, notification: Notification, retries: n
 }
 
 /** The more a missing message would hurt, the sooner we risk a second one. */
-export function judgeDoubt({ class: klass, at, step, dropsRepeats, canBeWitnessed, witness }: Doubt, now: number): DoubtVerdict {
+export function judgeDoubt(
+  { class: klass, at, step, dropsRepeats, canBeWitnessed, witness }: Doubt,
+  now: number,
+): DoubtVerdict {
   const againAfter = (wait: number, why: string): DoubtVerdict => {
     const until = at + Math.max(wait, step);
     return now < until ? { kind: 'wait', until } : { kind: 'send_again', why };
@@ -63,12 +67,15 @@ export function judgeDoubt({ class: klass, at, step, dropsRepeats, canBeWitnesse
   if (klass === 'security') return againAfter(SECURITY_PATIENCE, 'no_receipt_in_time');
 
   const witnessedAt = witness?.receivedAt === undefined ? undefined : witness.receivedAt + SETTLING;
-  if (witnessedAt !== undefined && now >= witnessedAt) return againAfter(isBulk(klass) ? PATIENCE : 0, 'receipts_up_to_date');
+  if (witnessedAt !== undefined && now >= witnessedAt)
+    return againAfter(isBulk(klass) ? PATIENCE : 0, 'receipts_up_to_date');
   const nextLook = witnessedAt ?? now + LOOK_EVERY;
 
   if (!isBulk(klass)) {
     const verdict = againAfter(PATIENCE, 'no_receipt_in_time');
-    return verdict.kind === 'wait' && canBeWitnessed ? { kind: 'wait', until: Math.min(verdict.until, nextLook) } : verdict;
+    return verdict.kind === 'wait' && canBeWitnessed
+      ? { kind: 'wait', until: Math.min(verdict.until, nextLook) }
+      : verdict;
   }
   if (!canBeWitnessed) return { kind: 'unconfirmed', why: 'no_witness_possible' };
   // Until the provider has accepted something, it is down, and the six hours have not begun.
@@ -99,9 +106,16 @@ export function awaitBacklog(
   now: number,
 ): Ruling | undefined {
   if (waiting + inFlight === 0) return undefined;
-  const last = decisions.findLast(({ reason, after }) => reason === 'receipts_backlog' && after === attempts.length);
+  const last = decisions.findLast(
+    ({ reason, after }) => reason === 'receipts_backlog' && after === attempts.length,
+  );
   const since = last && now - last.at <= LONGEST_GAP ? Date.parse(String(last.inputs?.since)) : now;
   if (waiting === 0 && now > since + LONGEST_ABSENCE) return undefined;
   const inputs = { since: iso(since), receipts: waiting + inFlight };
-  return { verdict: 'deferred', reason: 'receipts_backlog', until: now + BACKLOG_LOOK_EVERY, inputs };
+  return {
+    verdict: 'deferred',
+    reason: 'receipts_backlog',
+    until: now + BACKLOG_LOOK_EVERY,
+    inputs,
+  };
 }

@@ -9,13 +9,17 @@ import { doubtsOf } from './doubt.ts';
 
 /** The first attempt that may have gone, if its provider would still know a repeat of it. */
 export const repeatable = (notification: Notification, now: number): Attempt | undefined =>
-  doubtsOf(notification).find(({ provider, at }) => now - at < (traitsOf(provider).idempotentFor ?? 0));
+  doubtsOf(notification).find(
+    ({ provider, at }) => now - at < (traitsOf(provider).idempotentFor ?? 0),
+  );
 
 /** Asking that provider again risks no duplicate, so no other is asked for as long as the class can wait. */
 export function pinnedTo(notification: Notification, now: number): string | undefined {
   const doubt = repeatable(notification, now);
   const patience = notification.class === 'security' ? MINUTE : HOUR;
-  return doubt && (isBulk(notification.class) || now < doubt.at + patience) ? doubt.provider : undefined;
+  return doubt && (isBulk(notification.class) || now < doubt.at + patience)
+    ? doubt.provider
+    : undefined;
 }
 
 /** Of `providers`, in their order, those still to try in this round. A wait or an attempt that counts begins a new round. */
@@ -24,11 +28,16 @@ export function routeFor(providers: string[], notification: Notification, now: n
   if (pinned && providers.includes(pinned)) return [pinned];
 
   const last = sinceRetry(notification).attempts.at(-1);
-  const silent = (name: string): number => Number(last?.outcome === 'unknown' && last.provider === name);
+  const silent = (name: string): number =>
+    Number(last?.outcome === 'unknown' && last.provider === name);
   const ordered = providers.toSorted((a, b) => silent(a) - silent(b));
 
-  const recent = notification.decisions.filter(({ after }) => after === notification.attempts.length);
-  const round = recent.slice(recent.findLastIndex(({ verdict }) => verdict === 'deferred' || verdict === 'retried') + 1);
+  const recent = notification.decisions.filter(
+    ({ after }) => after === notification.attempts.length,
+  );
+  const round = recent.slice(
+    recent.findLastIndex(({ verdict }) => verdict === 'deferred' || verdict === 'retried') + 1,
+  );
   const left = ordered.filter((name) => !round.some(({ provider }) => provider === name));
   return left.length > 0 ? left : ordered;
 }

@@ -22,9 +22,19 @@ const OBSTACLE_WAITS: Record<Obstacle, Record<'security' | 'other', [number, num
   provider_paused: { security: [10 * SECOND, 40 * SECOND], other: [MINUTE, 3 * MINUTE] },
 };
 
-export function waitOut(obstacle: Obstacle, detail: string, klass: Class, { now, jitter }: Moment): Ruling {
+export function waitOut(
+  obstacle: Obstacle,
+  detail: string,
+  klass: Class,
+  { now, jitter }: Moment,
+): Ruling {
   const [least, most] = OBSTACLE_WAITS[obstacle][klass === 'security' ? 'security' : 'other'];
-  return { verdict: 'deferred', reason: obstacle, detail, until: now + Math.round(least + (most - least) * jitter) };
+  return {
+    verdict: 'deferred',
+    reason: obstacle,
+    detail,
+    until: now + Math.round(least + (most - least) * jitter),
+  };
 }
 
 const LONGEST_HOLD = 15 * MINUTE;

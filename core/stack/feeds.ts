@@ -1,4 +1,11 @@
-export const SIGNED_FEEDS = ['sendhq', 'postmark', 'resend', 'sendgrid', 'mailgun', 'solapi'] as const;
+export const SIGNED_FEEDS = [
+  'sendhq',
+  'postmark',
+  'resend',
+  'sendgrid',
+  'mailgun',
+  'solapi',
+] as const;
 export type SignedFeedKind = (typeof SIGNED_FEEDS)[number];
 
 /** What the gateway knows of each feed, by name. Only `sendhq` has a `header`. */

@@ -33,7 +33,13 @@ export type CountName = (typeof COUNTS)[keyof typeof COUNTS][number];
 /** In seconds. `Delay` is by class. */
 export type TimingName = 'OutboxLag' | 'Delay';
 
-export type Dimensions = { class: Class } | { channel: string; provider: string } | Record<string, never>;
+export type Dimensions =
+  { class: Class } | { channel: string; provider: string } | Record<string, never>;
 
 /** What the 95th percentile of `Delay` should stay within. */
-export const DELAY_GOAL_SECONDS: Record<Class, number> = { security: 60, transactional: 300, marketing: 6 * 3600, digest: 3600 };
+export const DELAY_GOAL_SECONDS: Record<Class, number> = {
+  security: 60,
+  transactional: 300,
+  marketing: 6 * 3600,
+  digest: 3600,
+};

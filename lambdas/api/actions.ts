@@ -25,7 +25,9 @@ export async function actOnNotification(ledger: Ledger, request: Request): Promi
     refusal = typeof next === 'string' ? next : undefined;
     return typeof next === 'string' ? latest : next;
   });
-  return refusal ? conflict(`Cannot ${name} this notification: ${refusal}`) : json(200, evidenceOf(result));
+  return refusal
+    ? conflict(`Cannot ${name} this notification: ${refusal}`)
+    : json(200, evidenceOf(result));
 }
 
 export async function cancelByKey(ledger: Ledger, request: Request): Promise<Reply> {

@@ -15,5 +15,7 @@ export function readBody<S extends v.GenericSchema>(
   if (bytes.length > most) return { problem: tooLarge('body', most) };
   const parsed = bytes.length > 0 ? parseJson(bytes) : { value: {} };
   if (parsed.problem) return parsed;
-  return isObject(parsed.value) ? check(schema, parsed.value) : { problem: invalid('body', 'must be an object') };
+  return isObject(parsed.value)
+    ? check(schema, parsed.value)
+    : { problem: invalid('body', 'must be an object') };
 }

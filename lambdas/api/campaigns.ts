@@ -7,7 +7,10 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
 import { page, readPaging } from './paging.ts';
 
-async function show(ledger: Ledger, { id, status, reason, inputs, round, createdAt, baseline }: Campaign): Promise<Shown> {
+async function show(
+  ledger: Ledger,
+  { id, status, reason, inputs, round, createdAt, baseline }: Campaign,
+): Promise<Shown> {
   const { counts, reactions } = await ledger.campaigns.totals(campaignKey(id), round);
   return {
     campaign: id,
@@ -25,7 +28,10 @@ export async function listCampaigns(ledger: Ledger, request: Request): Promise<R
   const paging = readPaging(request);
   if (paging.problem) return refuse(paging.problem);
   const { items, cursor } = await ledger.campaigns.list(paging.value);
-  return page({ items: await together(items.map((campaign) => show(ledger, campaign))), cursor }, (shown) => shown);
+  return page(
+    { items: await together(items.map((campaign) => show(ledger, campaign))), cursor },
+    (shown) => shown,
+  );
 }
 
 export async function getCampaign(ledger: Ledger, id: string): Promise<Reply> {
@@ -33,8 +39,13 @@ export async function getCampaign(ledger: Ledger, id: string): Promise<Reply> {
   return campaign ? json(200, await show(ledger, campaign)) : notFound('campaign');
 }
 
-export async function moveCampaign(ledger: Ledger, id: string, status: Campaign['status']): Promise<Reply> {
-  if (status === 'running' && !(await ledger.campaigns.get(campaignKey(id)))) return notFound('campaign');
+export async function moveCampaign(
+  ledger: Ledger,
+  id: string,
+  status: Campaign['status'],
+): Promise<Reply> {
+  if (status === 'running' && !(await ledger.campaigns.get(campaignKey(id))))
+    return notFound('campaign');
   const campaign = await ledger.campaigns.change(id, (latest) =>
     moved(latest, status, Date.now(), status === 'running' ? {} : { reason: 'operator' }),
   );

@@ -24,7 +24,11 @@ const HIDDEN_FOR = 30 * SECOND;
 
 export async function listDeadLetterQueues({ queues }: DeadLetterNeeds): Promise<Reply> {
   const items = await together(
-    [...queues].map(async ([name, { queue, to }]) => ({ queue: name, count: await queue.size(), can_redrive: to !== undefined })),
+    [...queues].map(async ([name, { queue, to }]) => ({
+      queue: name,
+      count: await queue.size(),
+      can_redrive: to !== undefined,
+    })),
   );
   return json(200, { items, next_cursor: null } satisfies Page<DeadLetterQueue>);
 }
@@ -44,14 +48,20 @@ function describe(catalog: CompiledCatalog, message: Received): DeadLetter {
 }
 
 /** Hands each message to `take` until it has had enough. Those that it does not take are put back as they were. */
-async function walk(queue: Queue, enough: () => boolean, take: (message: Received) => Promise<boolean>): Promise<void> {
+async function walk(
+  queue: Queue,
+  enough: () => boolean,
+  take: (message: Received) => Promise<boolean>,
+): Promise<void> {
   const left: Received[] = [];
   try {
     while (!enough()) {
       const messages = await queue.receive(HIDDEN_FOR);
       if (messages.length === 0) return;
       await together(
-        messages.map(async (message) => ((await take(message)) ? queue.delete(message.handle) : left.push(message))),
+        messages.map(async (message) =>
+          (await take(message)) ? queue.delete(message.handle) : left.push(message),
+        ),
       );
     }
   } finally {
@@ -80,7 +90,9 @@ export async function moveDeadLetters(needs: DeadLetterNeeds, request: Request):
   const body = readBody(MoveBody, request);
   if (body.problem) return refuse(body.problem);
   if (action === 'redrive' && !source.to)
-    return conflict('These say only which stream records were skipped, so they cannot be redriven. See the runbook');
+    return conflict(
+      'These say only which stream records were skipped, so they cannot be redriven. See the runbook',
+    );
 
   // An event that is rejected again comes back here, newer than this.
   const { before = Date.now() } = body.value;
@@ -89,7 +101,9 @@ export async function moveDeadLetters(needs: DeadLetterNeeds, request: Request):
   const enough = (): boolean => Date.now() >= stopAt || passed >= 10 * MOST_SHOWN;
   await walk(source.queue, enough, async (message) => {
     if (message.sentAt > before || message.sentAt > stopAt - MOVING_FOR) return !++passed;
-    const urgent = name === REJECTED && trackOf(needs.catalog, String(objectIn(message.body)['detail-type'])) === 'security';
+    const urgent =
+      name === REJECTED &&
+      trackOf(needs.catalog, String(objectIn(message.body)['detail-type'])) === 'security';
     const to = urgent ? needs.queues.get('events-security')?.to : source.to;
     if (action === 'redrive') await to?.sendText(message.body, message.group);
     return ++moved > 0;

@@ -26,23 +26,36 @@ export const showDevice = (device: Device): Shown => ({
 });
 
 export async function listDevices(ledger: Ledger, userId: string): Promise<Reply> {
-  return json(200, { items: (await ledger.devices.list(userId)).map(showDevice), next_cursor: null } satisfies Page<Shown>);
+  return json(200, {
+    items: (await ledger.devices.list(userId)).map(showDevice),
+    next_cursor: null,
+  } satisfies Page<Shown>);
 }
 
 /** Apps register at every start, so a dead token stays blocked. A webhook that is registered again has been mended. */
 function withDevice(devices: Device[], added: Device, keepsSecret: boolean): Device[] {
   const old = devices.find(({ id }) => id === added.id);
   const others = devices.filter((device) => device !== old);
-  const [hooks, phones] = [others.filter(({ kind }) => kind === 'webhook'), others.filter(({ kind }) => kind !== 'webhook')];
+  const [hooks, phones] = [
+    others.filter(({ kind }) => kind === 'webhook'),
+    others.filter(({ kind }) => kind !== 'webhook'),
+  ];
   if (added.kind === 'webhook') {
     const secret = keepsSecret && old?.kind === 'webhook' ? old.secret : added.secret;
     return hooks.length < MOST_DEVICES ? [{ ...added, secret }, ...others] : devices;
   }
-  const kept = phones.toSorted((a, b) => Number(Boolean(a.blocked)) - Number(Boolean(b.blocked))).slice(0, MOST_DEVICES - 1);
+  const kept = phones
+    .toSorted((a, b) => Number(Boolean(a.blocked)) - Number(Boolean(b.blocked)))
+    .slice(0, MOST_DEVICES - 1);
   return [{ ...added, blocked: old?.blocked }, ...kept, ...hooks];
 }
 
-export async function addDevice(ledger: Ledger, catalog: CompiledCatalog, userId: string, request: Request): Promise<Reply> {
+export async function addDevice(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  userId: string,
+  request: Request,
+): Promise<Reply> {
   const body = readBody(DeviceBody, request);
   if (body.problem) return refuse(body.problem);
   const given = body.value;
@@ -68,11 +81,19 @@ export async function addDevice(ledger: Ledger, catalog: CompiledCatalog, userId
     : ledger.devices.takeOver(userId, id, add));
   const device = devices.find((one) => one.id === id);
   if (!device) return conflict(`A user may have ${MOST_DEVICES} webhooks. Remove one first`);
-  return json(200, { ...showDevice(device), secret: device.kind === 'webhook' ? device.secret : undefined } satisfies Shown);
+  return json(200, {
+    ...showDevice(device),
+    secret: device.kind === 'webhook' ? device.secret : undefined,
+  } satisfies Shown);
 }
 
-export async function removeDevice(ledger: Ledger, userId: string, deviceId: string): Promise<Reply> {
-  if (!/^[0-9a-f]{32}$/.test(deviceId)) return notFound('device, nor a user whose id is this whole path');
+export async function removeDevice(
+  ledger: Ledger,
+  userId: string,
+  deviceId: string,
+): Promise<Reply> {
+  if (!/^[0-9a-f]{32}$/.test(deviceId))
+    return notFound('device, nor a user whose id is this whole path');
   await ledger.devices.change(userId, (devices) => devices.filter(({ id }) => id !== deviceId));
   return { statusCode: 204 };
 }

@@ -19,7 +19,12 @@ import { getHistory, getPreferences, patchPreferences } from './preferences.ts';
 import { previewNotification } from './preview.ts';
 import { getStats } from './stats.ts';
 import { subroutes } from './subroutes.ts';
-import { deleteSuppression, getSuppression, listSuppressions, putSuppression } from './suppressions.ts';
+import {
+  deleteSuppression,
+  getSuppression,
+  listSuppressions,
+  putSuppression,
+} from './suppressions.ts';
 import { createToken } from './tokens.ts';
 import { eraseUser, eraseUserOr, exportUser, getUser, patchUser } from './users.ts';
 
@@ -27,7 +32,9 @@ const ledger = openLedger();
 const catalog = loadCatalog();
 const deadLetters = { catalog, queues: deadLetterQueues() };
 const feeds = setting<string[]>('FEED_KINDS');
-const linksSecret = usesChannel(catalog, 'inbox') ? new SigningSecret(env('LINKS_SECRET')) : undefined;
+const linksSecret = usesChannel(catalog, 'inbox')
+  ? new SigningSecret(env('LINKS_SECRET'))
+  : undefined;
 
 export const handler = handle(
   metered(
@@ -56,7 +63,8 @@ export const handler = handle(
         // Otherwise this would answer 204 for a user named "42/preferences", and the caller would think it done.
         '/preferences': (_, request) => eraseUserOr(ledger, request, () => notFound('route')),
         '/devices': (_, request) => eraseUserOr(ledger, request, () => notFound('route')),
-        '/devices/*': (id, request, deviceId) => eraseUserOr(ledger, request, () => removeDevice(ledger, id, deviceId)),
+        '/devices/*': (id, request, deviceId) =>
+          eraseUserOr(ledger, request, () => removeDevice(ledger, id, deviceId)),
         '': (id) => eraseUser(ledger, id),
       }),
       'GET /v1/campaigns': (request) => listCampaigns(ledger, request),
@@ -70,7 +78,8 @@ export const handler = handle(
       'GET /v1/suppressions/{address+}': (request) => getSuppression(ledger, request),
       'PUT /v1/suppressions/{address+}': (request) => putSuppression(ledger, request),
       'DELETE /v1/suppressions/{address+}': (request) => deleteSuppression(ledger, request),
-      'GET /v1/notifications/{id}/preview': (request) => previewNotification(ledger, catalog, request),
+      'GET /v1/notifications/{id}/preview': (request) =>
+        previewNotification(ledger, catalog, request),
       'GET /v1/dead-letters': () => listDeadLetterQueues(deadLetters),
       'GET /v1/dead-letters/{queue}': (request) => listDeadLetters(deadLetters, request),
       'POST /v1/dead-letters/{queue}/{action}': (request) => moveDeadLetters(deadLetters, request),

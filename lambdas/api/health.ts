@@ -8,8 +8,15 @@ import { isStillFailing } from '../../core/sending/health.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { json, type Reply } from '../runtime/http.ts';
 
-export async function getHealth(ledger: Ledger, catalog: CompiledCatalog, feeds: string[]): Promise<Reply> {
-  const [quota, lanes] = await together([ledger.pace.quota(), together(CLASSES.map((klass) => ledger.lanes.health(klass)))]);
+export async function getHealth(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  feeds: string[],
+): Promise<Reply> {
+  const [quota, lanes] = await together([
+    ledger.pace.quota(),
+    together(CLASSES.map((klass) => ledger.lanes.health(klass))),
+  ]);
   const mailed = catalog.types.filter(({ channels }) => channels.email);
   return json(200, {
     now: iso(Date.now()),

@@ -31,17 +31,24 @@ interface Job {
 
 const refused = (problem: Problem): ImportResult => ({ outcome: 'invalid', problem });
 
-const IMPORTERS: { [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) => Promise<ImportResult> } = {
+const IMPORTERS: {
+  [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) => Promise<ImportResult>;
+} = {
   async profiles({ ledger, catalog, dryRun }, { user_id, ...given }) {
     const fields = withPhoneRead(catalog, given);
     if (fields.problem) return refused(fields.problem);
     return { outcome: await ledger.profiles.import(user_id, withoutNulls(fields.value), dryRun) };
   },
 
-  async 'opt-outs'({ ledger, catalog, by, dryRun }, { user_id, email, topic: named = EVERY_TOPIC, channel, date }) {
+  async 'opt-outs'(
+    { ledger, catalog, by, dryRun },
+    { user_id, email, topic: named = EVERY_TOPIC, channel, date },
+  ) {
     const known = catalog.topics.map(({ name }) => name);
     const topics = [EVERY_TOPIC, ...known];
-    const topic = topics.includes(named) ? named : topics.find((name) => name.toLowerCase() === named.toLowerCase());
+    const topic = topics.includes(named)
+      ? named
+      : topics.find((name) => name.toLowerCase() === named.toLowerCase());
     if (topic === undefined)
       return refused(
         invalid(
@@ -55,40 +62,70 @@ const IMPORTERS: { [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) 
     // It wins whenever its order against an opt-in is in doubt, so it counts as made as late as it can have been.
     const at = date ? Math.min(date.latest, Date.now()) : 0;
     const importedDay = date && date.earliest < date.latest ? date.time : undefined;
-    return { outcome: await ledger.preferences.import(chooser, { topic, channel, on: false, at, importedDay }, by, dryRun) };
+    return {
+      outcome: await ledger.preferences.import(
+        chooser,
+        { topic, channel, on: false, at, importedDay },
+        by,
+        dryRun,
+      ),
+    };
   },
 
   async suppressions({ ledger, dryRun }, { email, reason, date }) {
-    return { outcome: await ledger.suppressions.import({ address: email, cause: reason, at: date?.time }, dryRun) };
+    return {
+      outcome: await ledger.suppressions.import(
+        { address: email, cause: reason, at: date?.time },
+        dryRun,
+      ),
+    };
   },
 };
 
-function readRecord<Kind extends ImportKind>(kind: Kind, input: unknown): Checked<ImportRecord<Kind>> {
+function readRecord<Kind extends ImportKind>(
+  kind: Kind,
+  input: unknown,
+): Checked<ImportRecord<Kind>> {
   if (!isObject(input)) return { problem: invalid('record', 'must be an object') };
   const record = check(IMPORT_RECORDS[kind], input);
   // It would beat every choice that the user makes until then.
-  const isAhead = !record.problem && 'date' in record.value && Number(record.value.date?.earliest) > Date.now();
+  const isAhead =
+    !record.problem && 'date' in record.value && Number(record.value.date?.earliest) > Date.now();
   return isAhead ? { problem: invalid('date', 'is in the future') } : record;
 }
 
-async function importAll<Kind extends ImportKind>(job: Job, kind: Kind, inputs: unknown[]): Promise<ImportResult[]> {
+async function importAll<Kind extends ImportKind>(
+  job: Job,
+  kind: Kind,
+  inputs: unknown[],
+): Promise<ImportResult[]> {
   const results: ImportResult[] = [];
   const records = inputs.map((input, index) => ({ index, record: readRecord(kind, input) }));
-  const people = Map.groupBy(records, ({ record }) => (record.problem ? '' : personIn(record.value)));
+  const people = Map.groupBy(records, ({ record }) =>
+    record.problem ? '' : personIn(record.value),
+  );
   for (const some of chunks([...people.values()], PEOPLE_AT_ONCE)) {
     await together(
       some.map(async (theirs) => {
         for (const { index, record } of theirs)
-          results[index] = record.problem ? refused(record.problem) : await IMPORTERS[kind](job, record.value);
+          results[index] = record.problem
+            ? refused(record.problem)
+            : await IMPORTERS[kind](job, record.value);
       }),
     );
   }
   return results;
 }
 
-export async function importBatch(ledger: Ledger, catalog: CompiledCatalog, request: Request): Promise<Reply> {
+export async function importBatch(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  request: Request,
+): Promise<Reply> {
   const batch = readBody(ImportBatch, request, MAX_IMPORT_BYTES);
   if (batch.problem) return refuse(batch.problem);
   const { kind, records, dry_run: dryRun } = batch.value;
-  return json(200, { results: await importAll({ ledger, catalog, by: callerOf(request), dryRun }, kind, records) });
+  return json(200, {
+    results: await importAll({ ledger, catalog, by: callerOf(request), dryRun }, kind, records),
+  });
 }

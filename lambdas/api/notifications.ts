@@ -24,7 +24,9 @@ export async function getEvent(ledger: Ledger, request: Request): Promise<Reply>
     status: sightings.some(({ accepted }) => accepted) ? 'accepted' : 'rejected',
     error: problems[0] ?? null,
     problems,
-    notifications: (await ledger.notifications.getWithSiblings(ids.slice(0, MOST_SHOWN))).slice(0, MOST_SHOWN).map(evidenceOf),
+    notifications: (await ledger.notifications.getWithSiblings(ids.slice(0, MOST_SHOWN)))
+      .slice(0, MOST_SHOWN)
+      .map(evidenceOf),
   } satisfies EventReport);
 }
 

@@ -4,8 +4,14 @@ import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.t
 import type { ProfilePatch } from '../../core/people/user.ts';
 
 /** A stack that sends nothing to phones has no reason to refuse a number, and keeps it as it was typed. */
-export function withPhoneRead(catalog: CompiledCatalog, patch: ProfilePatch): Checked<ProfilePatch> {
-  if (!patch.phone || !(usesChannel(catalog, 'sms') || usesChannel(catalog, 'kakao'))) return { value: patch };
+export function withPhoneRead(
+  catalog: CompiledCatalog,
+  patch: ProfilePatch,
+): Checked<ProfilePatch> {
+  if (!patch.phone || !(usesChannel(catalog, 'sms') || usesChannel(catalog, 'kakao')))
+    return { value: patch };
   const phone = parsePhone(patch.phone, catalog.country);
-  return phone ? { value: { ...patch, phone } } : { problem: invalid('phone', phoneRule(catalog.country)) };
+  return phone
+    ? { value: { ...patch, phone } }
+    : { problem: invalid('phone', phoneRule(catalog.country)) };
 }

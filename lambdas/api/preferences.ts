@@ -22,11 +22,18 @@ import { callerOf } from './caller.ts';
 import { page, readPaging } from './paging.ts';
 
 function choicesIn(topic: string, field: string, switches: unknown): Checked<Choice>[] {
-  if (!isObject(switches)) return [{ problem: invalid(field, 'must be an object, such as { "email": false }') }];
+  if (!isObject(switches))
+    return [{ problem: invalid(field, 'must be an object, such as { "email": false }') }];
   return Object.entries(switches).map(([name, on]) => {
     const channel = CHANNELS.find((known) => known === name);
     if (!channel)
-      return { problem: invalid(`${field}.${name}`, `is not a channel.${suggestion(name, [...CHANNELS])}`, 'unknown_channel') };
+      return {
+        problem: invalid(
+          `${field}.${name}`,
+          `is not a channel.${suggestion(name, [...CHANNELS])}`,
+          'unknown_channel',
+        ),
+      };
     return typeof on === 'boolean'
       ? { value: { topic, channel, on } }
       : { problem: invalid(`${field}.${name}`, 'must be true or false') };
@@ -41,17 +48,29 @@ function readChange(catalog: CompiledCatalog, request: Request): Checked<Prefere
   const stranger = Object.keys(topics).find((name) => !known.includes(name));
   if (stranger !== undefined)
     return {
-      problem: invalid(`topics.${stranger}`, `is not a topic in the catalog.${suggestion(stranger, known)}`, 'unknown_topic'),
+      problem: invalid(
+        `topics.${stranger}`,
+        `is not a topic in the catalog.${suggestion(stranger, known)}`,
+        'unknown_topic',
+      ),
     };
 
   const read = [
-    ...Object.entries(topics).flatMap(([topic, switches]) => choicesIn(topic, `topics.${topic}`, switches)),
+    ...Object.entries(topics).flatMap(([topic, switches]) =>
+      choicesIn(topic, `topics.${topic}`, switches),
+    ),
     ...choicesIn(EVERY_TOPIC, 'channels', channels),
   ];
   const problem = read.find((choice) => choice.problem)?.problem;
   return problem
     ? { problem }
-    : { value: { choices: read.flatMap((choice) => (choice.problem ? [] : choice.value)), timeZone, quietHours } };
+    : {
+        value: {
+          choices: read.flatMap((choice) => (choice.problem ? [] : choice.value)),
+          timeZone,
+          quietHours,
+        },
+      };
 }
 
 export function showChoices({ choices, timeZone, quietHours }: PreferenceChange): Preferences {
@@ -59,7 +78,11 @@ export function showChoices({ choices, timeZone, quietHours }: PreferenceChange)
     Object.fromEntries(some.map(({ channel, on }) => [channel, on]));
   const byTopic = Map.groupBy(choices, ({ topic }) => topic);
   return {
-    topics: Object.fromEntries([...byTopic].flatMap(([topic, some]) => (topic === EVERY_TOPIC ? [] : [[topic, switches(some)]]))),
+    topics: Object.fromEntries(
+      [...byTopic].flatMap(([topic, some]) =>
+        topic === EVERY_TOPIC ? [] : [[topic, switches(some)]],
+      ),
+    ),
     channels: switches(byTopic.get(EVERY_TOPIC)),
     time_zone: timeZone,
     quiet_hours: quietHours && formatWindow(quietHours),
@@ -78,19 +101,36 @@ export const showEntry = ({ at, by, via, mail, change }: HistoryEntry): ShownEnt
 function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
   const topics = [
     ...catalog.topics,
-    { name: EVERY_TOPIC, subscribedByDefault: true, channels: catalog.topics.flatMap(({ channels }) => channels) },
+    {
+      name: EVERY_TOPIC,
+      subscribedByDefault: true,
+      channels: catalog.topics.flatMap(({ channels }) => channels),
+    },
   ];
   const choices = topics.flatMap(({ name: topic, subscribedByDefault, channels }) =>
     CHANNELS.flatMap(
       (channel) =>
         latestChoice(set, topic, channel) ??
-        (channel === 'email' || channels.includes(channel) ? { topic, channel, on: subscribedByDefault } : []),
+        (channel === 'email' || channels.includes(channel)
+          ? { topic, channel, on: subscribedByDefault }
+          : []),
     ),
   );
-  return json(200, showChoices({ choices, timeZone: set[0]?.timeZone ?? null, quietHours: set[0]?.quietHours ?? null }));
+  return json(
+    200,
+    showChoices({
+      choices,
+      timeZone: set[0]?.timeZone ?? null,
+      quietHours: set[0]?.quietHours ?? null,
+    }),
+  );
 }
 
-export async function getPreferences(ledger: Ledger, catalog: CompiledCatalog, userId: string): Promise<Reply> {
+export async function getPreferences(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  userId: string,
+): Promise<Reply> {
   return showEffective(catalog, await ledger.preferences.read({ owner: owners.user(userId) }));
 }
 
@@ -102,7 +142,11 @@ export async function patchPreferences(
 ): Promise<Reply> {
   const change = readChange(catalog, request);
   if (change.problem) return refuse(change.problem);
-  await ledger.preferences.change({ owner: owners.user(userId) }, change.value, { by: callerOf(request), via: 'api', userId });
+  await ledger.preferences.change({ owner: owners.user(userId) }, change.value, {
+    by: callerOf(request),
+    via: 'api',
+    userId,
+  });
   return getPreferences(ledger, catalog, userId);
 }
 

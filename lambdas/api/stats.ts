@@ -1,15 +1,26 @@
-import { CloudWatchClient, type MetricDataQuery, paginateGetMetricData } from '@aws-sdk/client-cloudwatch';
+import {
+  CloudWatchClient,
+  type MetricDataQuery,
+  paginateGetMetricData,
+} from '@aws-sdk/client-cloudwatch';
 import { check } from '../../base/problem.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
 import type { Stats } from '../../core/api/replies.ts';
 import { StatsQuery } from '../../core/api/requests.ts';
 import { CLASSES, type Class } from '../../core/notification/classes.ts';
-import { COUNTS, DELAY_GOAL_SECONDS, METRIC_DIMENSION, METRIC_NAMESPACE } from '../../core/stack/metrics.ts';
+import {
+  COUNTS,
+  DELAY_GOAL_SECONDS,
+  METRIC_DIMENSION,
+  METRIC_NAMESPACE,
+} from '../../core/stack/metrics.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
 
 // A read of 90 days is slower than the calls that the usual timeout is for.
-const client = new CloudWatchClient({ requestHandler: { ...CLIENT_CONFIG.requestHandler, requestTimeout: 7 * SECOND } });
+const client = new CloudWatchClient({
+  requestHandler: { ...CLIENT_CONFIG.requestHandler, requestTimeout: 7 * SECOND },
+});
 
 const MOST_PERIODS = 96;
 const NAMES = [...COUNTS.class, 'Delay'] as const;
@@ -17,7 +28,9 @@ type Name = (typeof NAMES)[number];
 
 /** Past 63 days CloudWatch keeps only whole hours, so long periods are made of those. */
 const periodFor = (span: number): number =>
-  [1, 5, 15, 30].map((minutes) => minutes * MINUTE).find((period) => span / period <= MOST_PERIODS) ??
+  [1, 5, 15, 30]
+    .map((minutes) => minutes * MINUTE)
+    .find((period) => span / period <= MOST_PERIODS) ??
   Math.ceil(span / MOST_PERIODS / HOUR) * HOUR;
 
 const idOf = (klass: Class, name: Name): string => `${klass}_${name}`;
@@ -47,9 +60,14 @@ export async function getStats(service: string, request: Request): Promise<Reply
   const end = (Math.floor(Date.now() / period) + 1) * period;
   const start = end - length * period;
 
-  const MetricDataQueries = CLASSES.flatMap((klass) => NAMES.map((name) => queryFor(service, klass, name, period)));
+  const MetricDataQueries = CLASSES.flatMap((klass) =>
+    NAMES.map((name) => queryFor(service, klass, name, period)),
+  );
   const found = new Map<string, number | undefined>();
-  const pages = paginateGetMetricData({ client }, { MetricDataQueries, StartTime: new Date(start), EndTime: new Date(end) });
+  const pages = paginateGetMetricData(
+    { client },
+    { MetricDataQueries, StartTime: new Date(start), EndTime: new Date(end) },
+  );
   for await (const { MetricDataResults = [] } of pages) {
     for (const { Id, Timestamps = [], Values = [] } of MetricDataResults)
       for (const [index, time] of Timestamps.entries())

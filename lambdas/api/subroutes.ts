@@ -10,7 +10,9 @@ export const subroutes =
   async (request: Request): Promise<Reply> => {
     const path = request.pathParameters?.path ?? '';
     const last = path.slice(path.lastIndexOf('/') + 1);
-    const endings = Object.entries(routes).map(([suffix, one]) => [suffix.replace('*', () => last), one] as const);
+    const endings = Object.entries(routes).map(
+      ([suffix, one]) => [suffix.replace('*', () => last), one] as const,
+    );
     const [ending = '', answer] = endings.find(([suffix]) => path.endsWith(suffix)) ?? [];
     if (!answer) return notFound('route');
     const id = check(Id, path.slice(0, path.length - ending.length), idName);

@@ -8,7 +8,11 @@ import { signUserToken } from '../tokens/user-tokens.ts';
 import { readBody } from './body.ts';
 
 /** A stack with no inbox does not give the API the secret. */
-export async function createToken(secret: SigningSecret | undefined, userId: string, request: Request): Promise<Reply> {
+export async function createToken(
+  secret: SigningSecret | undefined,
+  userId: string,
+  request: Request,
+): Promise<Reply> {
   if (!secret)
     return refuse({
       status: 404,
@@ -19,6 +23,9 @@ export async function createToken(secret: SigningSecret | undefined, userId: str
   if (body.problem) return refuse(body.problem);
   const issuedAt = Date.now();
   const expiresAt = issuedAt + body.value.expires_in * SECOND;
-  const token = signUserToken({ owner: owners.user(userId), issuedAt, expiresAt }, await secret.current());
+  const token = signUserToken(
+    { owner: owners.user(userId), issuedAt, expiresAt },
+    await secret.current(),
+  );
   return json(200, { token, expires_at: iso(expiresAt) } satisfies Token);
 }

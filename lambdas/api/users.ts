@@ -21,10 +21,17 @@ const HISTORY_EXPORTED = 1000;
 
 export async function getUser(ledger: Ledger, userId: string): Promise<Reply> {
   const profile = await ledger.profiles.get(userId);
-  return profile ? json(200, { user_id: userId, ...profile } satisfies Profile) : notFound('profile');
+  return profile
+    ? json(200, { user_id: userId, ...profile } satisfies Profile)
+    : notFound('profile');
 }
 
-export async function patchUser(ledger: Ledger, catalog: CompiledCatalog, userId: string, request: Request): Promise<Reply> {
+export async function patchUser(
+  ledger: Ledger,
+  catalog: CompiledCatalog,
+  userId: string,
+  request: Request,
+): Promise<Reply> {
   const body = readBody(ProfilePatch, request);
   const patch = body.problem ? body : withPhoneRead(catalog, body.value);
   if (patch.problem) return refuse(patch.problem);
@@ -38,7 +45,11 @@ export async function eraseUser(ledger: Ledger, userId: string): Promise<Reply> 
 }
 
 /** A path such as `org/devices/7` may be a route or a user's id. It is the id if the ledger knows such a user. */
-export async function eraseUserOr(ledger: Ledger, request: Request, route: () => Promise<Reply> | Reply): Promise<Reply> {
+export async function eraseUserOr(
+  ledger: Ledger,
+  request: Request,
+  route: () => Promise<Reply> | Reply,
+): Promise<Reply> {
   const path = request.pathParameters?.path ?? '';
   return (await ledger.erasure.knows(path)) ? eraseUser(ledger, path) : route();
 }
@@ -61,14 +72,18 @@ export async function exportUser(ledger: Ledger, userId: string, request: Reques
       return content && klass === 'security' ? { user: content.user, data: {} } : content;
     }),
   );
-  const inboxed = listing.items.filter((one) => one.channel === 'inbox' && one.class !== 'security').map(({ id }) => id);
+  const inboxed = listing.items
+    .filter((one) => one.channel === 'inbox' && one.class !== 'security')
+    .map(({ id }) => id);
   const inbox = await ledger.inbox.madeBy(owner, inboxed);
   const addresses = new Set(
     [profile, ...contents.map((content) => content?.user)].flatMap((user) =>
       [user?.email?.toLowerCase() ?? [], user?.phone ?? []].flat(),
     ),
   );
-  const suppressions = await together([...addresses].map((address) => ledger.suppressions.get(address)));
+  const suppressions = await together(
+    [...addresses].map((address) => ledger.suppressions.get(address)),
+  );
   return json(200, {
     user_id: userId,
     profile: profile ?? null,

@@ -17,7 +17,8 @@ export function attachmentsIn(Bucket: string | undefined): ReadAttachments {
   const load = async () => {
     const { S3Client, GetObjectCommand } = await import('./s3.ts');
     const s3 = new S3Client();
-    return (Key: string, abortSignal: AbortSignal) => s3.send(new GetObjectCommand({ Bucket, Key }), { abortSignal });
+    return (Key: string, abortSignal: AbortSignal) =>
+      s3.send(new GetObjectCommand({ Bucket, Key }), { abortSignal });
   };
   let loaded: ReturnType<typeof load> | undefined;
 
@@ -28,10 +29,12 @@ export function attachmentsIn(Bucket: string | undefined): ReadAttachments {
     let bytes = 0;
     for (const [index, reference] of references.entries()) {
       const which = `attachments[${index}]`;
-      if (!Bucket || (reference.bucket ?? Bucket) !== Bucket) return `${which} is not in the attachmentsBucket`;
+      if (!Bucket || (reference.bucket ?? Bucket) !== Bucket)
+        return `${which} is not in the attachmentsBucket`;
       const object = await get(reference.key, deadline).catch((error: Error) => {
         // Without the right to list a bucket, a missing object is denied too.
-        if (['NoSuchKey', 'AccessDenied', 'InvalidObjectState'].includes(error.name)) return error.name;
+        if (['NoSuchKey', 'AccessDenied', 'InvalidObjectState'].includes(error.name))
+          return error.name;
         throw error;
       });
       if (typeof object === 'string') return `${which} is missing or cannot be read (${object})`;
@@ -40,7 +43,8 @@ export function attachmentsIn(Bucket: string | undefined): ReadAttachments {
         (object.Body as { destroy(): void }).destroy();
         return `The attachments come to more than ${MAX_ATTACHED_BYTES / 2 ** 20} MB`;
       }
-      const contentType = /^[\w.+-]+\/[\w.+-]+/.exec(object.ContentType ?? '')?.[0] ?? 'application/octet-stream';
+      const contentType =
+        /^[\w.+-]+\/[\w.+-]+/.exec(object.ContentType ?? '')?.[0] ?? 'application/octet-stream';
       files.push({
         filename: nameOf(reference),
         contentType,

@@ -7,7 +7,14 @@ import { attemptTag } from '../../channels/receipt.ts';
 import { delayOf } from '../../core/notification/delay.ts';
 import type { Attempt, Notification, SendOutcome } from '../../core/notification/model.ts';
 import { isOpen, mayHaveGone } from '../../core/notification/status.ts';
-import { failedOver, withAttempt, withdrawn, withOutage, withOutcome, withRuling } from '../../core/notification/transitions.ts';
+import {
+  failedOver,
+  withAttempt,
+  withdrawn,
+  withOutage,
+  withOutcome,
+  withRuling,
+} from '../../core/notification/transitions.ts';
 import { suppressed } from '../../core/people/suppression.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import { takesSlot } from '../../core/policy/slots.ts';
@@ -31,7 +38,12 @@ interface Choice {
   hasSpare: boolean;
 }
 
-const CALLS = { accepted: 'Accepted', retry: 'Retried', rejected: 'Rejected', unknown: 'Unknown' } as const;
+const CALLS = {
+  accepted: 'Accepted',
+  retry: 'Retried',
+  rejected: 'Rejected',
+  unknown: 'Unknown',
+} as const;
 
 const TOO_SLOW: SendOutcome = { kind: 'retry', code: 'ClaimTooSlow', obstacle: 'throttled' };
 
@@ -42,18 +54,32 @@ export function timeDelay(notification: Notification): void {
 }
 
 /** Claims the attempt, calls the provider once, and records what came of it. */
-export async function attempt(work: Work, known: Known, go: Go, { provider, call, probe, hasSpare }: Choice): Promise<Step> {
+export async function attempt(
+  work: Work,
+  known: Known,
+  go: Go,
+  { provider, call, probe, hasSpare }: Choice,
+): Promise<Step> {
   const { ledger, batch } = work;
   const { notification, device, now: readAt } = known.facts;
   const monitor = batch.monitorOf(provider, device);
   const sampled = (await monitor?.wantsSample(notification.id)) || undefined;
   const [id, at] = [randomBytes(6).toString('hex'), Date.now()];
-  const claimed = await claim(work, known, go, { id, at, provider, to: addressHash(go.to), sampled });
+  const claimed = await claim(work, known, go, {
+    id,
+    at,
+    provider,
+    to: addressHash(go.to),
+    sampled,
+  });
   if (!claimed) return LOOK_AGAIN;
 
   const earlier = repeatable(notification, at);
   const isRepeat = earlier?.provider === provider;
-  const tags = { deployment: ledger.deployment, attempt: attemptTag(claimed.id, isRepeat ? earlier.id : id) };
+  const tags = {
+    deployment: ledger.deployment,
+    attempt: attemptTag(claimed.id, isRepeat ? earlier.id : id),
+  };
   const isCalled = Date.now() - readAt <= FACTS_LAST && isOpen(claimed);
   const outcome = isCalled ? await call(tags) : TOO_SLOW;
   const code = 'code' in outcome ? outcome.code : undefined;
@@ -65,7 +91,8 @@ export async function attempt(work: Work, known: Known, go: Go, { provider, call
     await monitor?.note(outcome, claimed.id, at);
   }
   // First, so that evidence never shows a dead address that is not yet blocked.
-  if (outcome.kind === 'rejected' && outcome.blocks) await block(work, notification, go.to, outcome.blocks, outcome.code);
+  if (outcome.kind === 'rejected' && outcome.blocks)
+    await block(work, notification, go.to, outcome.blocks, outcome.code);
 
   const movesOn = isCalled && hasSpare && mayFailOver(outcome, claimed.class);
   const metOutage = !movesOn && isUnanswered(outcome) && (await monitor?.isOutage(at, probe));
@@ -73,26 +100,52 @@ export async function attempt(work: Work, known: Known, go: Go, { provider, call
   const withResult = (latest: Notification): Notification => {
     if (movesOn) return withdrawn(latest, id, failedOver(provider, `${code}`), when.now);
     if (metOutage) return handedOver(withOutage(latest, id, outcome, isRepeat, when), work.canHold);
-    return handedOver(withOutcome(latest, id, outcome, go.type.channels[claimed.channel]?.retries ?? [], when), work.canHold);
+    return handedOver(
+      withOutcome(latest, id, outcome, go.type.channels[claimed.channel]?.retries ?? [], when),
+      work.canHold,
+    );
   };
-  const surelyUnsent = (outcome.kind === 'retry' || outcome.kind === 'rejected') && !mayHaveGone(notification);
+  const surelyUnsent =
+    (outcome.kind === 'retry' || outcome.kind === 'rejected') && !mayHaveGone(notification);
   const [recorded] = await together([
     ledger.notifications.record(claimed, withResult),
-    surelyUnsent && takesSlot(work.catalog, go.type) && ledger.slots.free(notification, go.type, id),
+    surelyUnsent &&
+      takesSlot(work.catalog, go.type) &&
+      ledger.slots.free(notification, go.type, id),
     isCalled && !obstacle && batch.pacerOf(provider)?.noteSend(),
   ]);
-  log.info('Attempted', { notification_id: claimed.id, attempt_id: id, provider, outcome: outcome.kind, code });
+  log.info('Attempted', {
+    notification_id: claimed.id,
+    attempt_id: id,
+    provider,
+    outcome: outcome.kind,
+    code,
+  });
   return movesOn ? LOOK_AGAIN : disposalOf(recorded);
 }
 
 /** Writes the attempt, and the message's place in the caps and counts. Gives nothing if anything had changed meanwhile. */
-async function claim({ ledger, catalog }: Work, known: Known, { type, rulings }: Go, made: Attempt): Promise<Stored | undefined> {
+async function claim(
+  { ledger, catalog }: Work,
+  known: Known,
+  { type, rulings }: Go,
+  made: Attempt,
+): Promise<Stored | undefined> {
   const { facts, stored } = known;
   const { notification, fingerprint } = facts;
-  const companions = await ledger.slots.take(known.slots, { catalog, type, notification, fingerprint, attempt: made });
+  const companions = await ledger.slots.take(known.slots, {
+    catalog,
+    type,
+    notification,
+    fingerprint,
+    attempt: made,
+  });
   if (!companions) return undefined;
 
-  const decided = rulings.reduce((next: Notification, ruling) => withRuling(next, ruling, facts.now), notification);
+  const decided = rulings.reduce(
+    (next: Notification, ruling) => withRuling(next, ruling, facts.now),
+    notification,
+  );
   const next = {
     ...decided,
     templateVersion: type.templateVersion,
@@ -113,5 +166,8 @@ async function block(
 ): Promise<void> {
   if (device) count('InvalidTokens');
   if (userId && device) await ledger.devices.block(userId, device, code);
-  else if (addressHash) await ledger.suppressions.change(address, (old) => suppressed(old, { cause, address }, Date.now()));
+  else if (addressHash)
+    await ledger.suppressions.change(address, (old) =>
+      suppressed(old, { cause, address }, Date.now()),
+    );
 }

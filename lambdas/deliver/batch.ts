@@ -16,7 +16,12 @@ export class Batch {
   readonly #monitors = new Map<string, Monitor>();
   #pacer?: Pacer;
 
-  constructor(ledger: Ledger, lane: Lane, providers: string[], receiptQueues: Partial<Record<Track, Queue>>) {
+  constructor(
+    ledger: Ledger,
+    lane: Lane,
+    providers: string[],
+    receiptQueues: Partial<Record<Track, Queue>>,
+  ) {
     this.#ledger = ledger;
     this.#lane = lane;
     this.#receiptQueues = receiptQueues;
@@ -29,8 +34,10 @@ export class Batch {
   /** A webhook's trouble is one endpoint's, and the inbox's is the ledger's, so neither has an outage to watch for. */
   monitorOf(provider: string, device?: Device): Monitor | undefined {
     if (this.#lane === 'webhook' || provider === 'inbox') return undefined;
-    const name = device?.kind === 'webpush' ? `${provider}#${new URL(device.endpoint).host}` : provider;
-    const monitor = this.#monitors.get(name) ?? new Monitor(this.#ledger.lanes, this.#lane, provider, name);
+    const name =
+      device?.kind === 'webpush' ? `${provider}#${new URL(device.endpoint).host}` : provider;
+    const monitor =
+      this.#monitors.get(name) ?? new Monitor(this.#ledger.lanes, this.#lane, provider, name);
     this.#monitors.set(name, monitor);
     return monitor;
   }
@@ -42,7 +49,9 @@ export class Batch {
   }
 
   async backlogOf(provider: string): Promise<Backlog | undefined> {
-    return this.#lane === 'webhook' ? undefined : this.#receiptQueues[receiptTrackOf(provider, this.#lane)]?.counts();
+    return this.#lane === 'webhook'
+      ? undefined
+      : this.#receiptQueues[receiptTrackOf(provider, this.#lane)]?.counts();
   }
 
   async close(): Promise<void> {

@@ -9,7 +9,11 @@ import type { Known } from './facts.ts';
 import type { Work } from './work.ts';
 
 /** The message, or why it cannot be made. Making it again gives the same, which an idempotency key needs. */
-export async function compose(work: Work, { facts, stored, items }: Known, go: Go): Promise<Outgoing | string> {
+export async function compose(
+  work: Work,
+  { facts, stored, items }: Known,
+  go: Go,
+): Promise<Outgoing | string> {
   const { type, to, content } = go;
   const { notification, device } = facts;
   const links = await linksFor(work, facts, go);
@@ -19,12 +23,15 @@ export async function compose(work: Work, { facts, stored, items }: Known, go: G
   };
   let rendered = render();
   // A digest that outgrows its channel lists fewer items, and `total` still says how many there were.
-  for (let shown = (items?.length ?? 0) - 1; rendered.fault && shown > 0; shown--) rendered = render(shown);
+  for (let shown = (items?.length ?? 0) - 1; rendered.fault && shown > 0; shown--)
+    rendered = render(shown);
   if (rendered.fault) return `The ${rendered.fault.part} ${rendered.fault.cause}`;
   const { parts } = rendered;
   if (parts.html !== undefined) parts.text ??= await textFrom(parts.html);
 
-  work.attachments ??= content.attachments?.length ? await work.readAttachments(content.attachments) : [];
+  work.attachments ??= content.attachments?.length
+    ? await work.readAttachments(content.attachments)
+    : [];
   const { attachments } = work;
   if (typeof attachments === 'string') return attachments;
   return {
@@ -39,14 +46,20 @@ export async function compose(work: Work, { facts, stored, items }: Known, go: G
   };
 }
 
-async function linksFor({ links }: Work, { notification, campaign, timeZone }: Facts, { type, content }: Go): Promise<Links> {
+async function linksFor(
+  { links }: Work,
+  { notification, campaign, timeZone }: Facts,
+  { type, content }: Go,
+): Promise<Links> {
   const { id, channel, userId, addressHash } = notification;
   if (!needsLinks(type, channel)) return {};
   const link = {
     notificationId: id,
     sentAt: notification.createdAt,
     channel,
-    owners: [userId && owners.user(userId), addressHash && owners.address(addressHash)].flatMap((owner) => owner || []),
+    owners: [userId && owners.user(userId), addressHash && owners.address(addressHash)].flatMap(
+      (owner) => owner || [],
+    ),
     userId,
     topic: type.topic?.name,
     locale: content.user.locale,
@@ -56,5 +69,8 @@ async function linksFor({ links }: Work, { notification, campaign, timeZone }: F
     round: campaign?.round,
   };
   const token = sealLink(link, await links.secret.current());
-  return { unsubscribe_url: type.topic && `${links.base}/u/${token}`, preferences_url: `${links.base}/p/${token}` };
+  return {
+    unsubscribe_url: type.topic && `${links.base}/u/${token}`,
+    preferences_url: `${links.base}/p/${token}`,
+  };
 }

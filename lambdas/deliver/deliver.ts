@@ -28,7 +28,9 @@ export async function deliver(work: Work, id: string): Promise<Disposal> {
     const now = Date.now();
     const { notification: stored, content } = await work.ledger.notifications.getWithContent(id);
     if (!stored || !isOpen(stored)) return undefined;
-    const step = await (now < stored.dueAt ? keepWaiting(work, stored, now) : act(work, stored, content, now));
+    const step = await (now < stored.dueAt
+      ? keepWaiting(work, stored, now)
+      : act(work, stored, content, now));
     if (step !== LOOK_AGAIN) return step;
   }
   throw passingFault('NotificationKeptChanging');
@@ -39,10 +41,16 @@ async function keepWaiting(work: Work, stored: Stored, now: number): Promise<Ste
   return stored.parked || isHeld ? disposalOf(stored) : settle(work, stored, stored);
 }
 
-async function act(work: Work, stored: Stored, content: Content | undefined, now: number): Promise<Step> {
+async function act(
+  work: Work,
+  stored: Stored,
+  content: Content | undefined,
+  now: number,
+): Promise<Step> {
   const known = await gatherFacts(work, stored, content, now);
   const { facts } = known;
-  if (isErasedBy(stored, facts.erasedAt)) return work.ledger.erasure.eraseOne(stored).then(() => undefined);
+  if (isErasedBy(stored, facts.erasedAt))
+    return work.ledger.erasure.eraseOne(stored).then(() => undefined);
 
   const verdict = decide(facts);
   switch (verdict.kind) {
@@ -56,7 +64,8 @@ async function act(work: Work, stored: Stored, content: Content | undefined, now
     case 'digest':
       return addToDigest(work, known, verdict);
     case 'send':
-      if (usesDevices(stored.channel) && !facts.notification.device) return sendToEachDevice(work, known);
+      if (usesDevices(stored.channel) && !facts.notification.device)
+        return sendToEachDevice(work, known);
       // A hint that was sent before the webhook knew its endpoint. Its own lane has another.
       if (laneOf(stored) === 'webhook' && work.lane !== 'webhook') return undefined;
       return send(work, known, verdict);
@@ -68,12 +77,17 @@ async function sendToEachDevice(work: Work, known: Known): Promise<Step> {
   const siblings = await fanOut(work, known);
   if (!siblings) return LOOK_AGAIN;
   if (known.stored.channel === 'webhook') return undefined;
-  const [disposal] = await together([known.stored.id, ...siblings].map((id) => deliver({ ...work }, id)));
+  const [disposal] = await together(
+    [known.stored.id, ...siblings].map((id) => deliver({ ...work }, id)),
+  );
   return disposal;
 }
 
 /** If the provider has accepted nothing that we watch since the attempt in doubt, a probe is sent to be its witness. */
-async function seekWitness(work: Work, { facts: { notification, type, canBeWitnessed, witness } }: Known): Promise<void> {
+async function seekWitness(
+  work: Work,
+  { facts: { notification, type, canBeWitnessed, witness } }: Known,
+): Promise<void> {
   const doubt = doubtsOf(notification).at(-1);
   if (!doubt || !type || !canBeWitnessed || witness) return;
   const probe = probeFor(work, doubt.provider, notification, type);

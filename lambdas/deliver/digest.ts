@@ -19,24 +19,55 @@ export async function addToDigest(
   const { notification, timeZone, now } = facts;
   const digest = typeNamed(work.catalog, type.into);
   if (digest?.when === undefined)
-    return settle(work, stored, withRuling(notification, { verdict: 'failed', reason: 'type_removed' }, now));
+    return settle(
+      work,
+      stored,
+      withRuling(notification, { verdict: 'failed', reason: 'type_removed' }, now),
+    );
   // It may have gone by itself already, and must not go a second time inside a digest.
   if (mayHaveGone(notification))
-    return settle(work, stored, withRuling(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now));
+    return settle(
+      work,
+      stored,
+      withRuling(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now),
+    );
 
   const { when } = digest;
   const opening = (channel: Channel): Notification => {
     const { event, eventId, userId, happenedAt, addressHash } = notification;
     const id = notificationId(digest.name, notification.id, `${notification.createdAt}`, channel);
-    const origin = { id, event, eventId, userId, happenedAt, dedupKey: `digest:${notification.id}` };
+    const origin = {
+      id,
+      event,
+      eventId,
+      userId,
+      happenedAt,
+      dedupKey: `digest:${notification.id}`,
+    };
     const dueAt = typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now);
-    const fresh = newNotification(digest, channel, { ...origin, addressHash: userId ? undefined : addressHash }, dueAt, now);
+    const fresh = newNotification(
+      digest,
+      channel,
+      { ...origin, addressHash: userId ? undefined : addressHash },
+      dueAt,
+      now,
+    );
     return withAddress(fresh, addressOn(channel, content.user, work.catalog.country));
   };
   const added = await work.ledger.digests.add({
     stored,
-    closed: (id) => withRuling(notification, { verdict: 'skipped', reason: 'digested', detail: id, inputs: ruling?.inputs }, now),
-    item: { ...(inline ?? content), type: type.name, eventId: notification.eventId, at: notification.happenedAt },
+    closed: (id) =>
+      withRuling(
+        notification,
+        { verdict: 'skipped', reason: 'digested', detail: id, inputs: ruling?.inputs },
+        now,
+      ),
+    item: {
+      ...(inline ?? content),
+      type: type.name,
+      eventId: notification.eventId,
+      at: notification.happenedAt,
+    },
     digestName: digest.name,
     formerNames: digest.formerly ?? [],
     channels: type.feeds?.[notification.channel] ?? [],
@@ -44,6 +75,7 @@ export async function addToDigest(
     erasedAt: facts.erasedAt,
     now,
   });
-  if (added) log.info('Decided', { notification_id: stored.id, status: 'skipped', reason: 'digested' });
+  if (added)
+    log.info('Decided', { notification_id: stored.id, status: 'skipped', reason: 'digested' });
   return added ? undefined : LOOK_AGAIN;
 }

@@ -29,14 +29,23 @@ export interface Known {
 }
 
 /** Reads what the rules need for a notification that is due. Nothing is cached, and what could stop it is read last. */
-export async function gatherFacts(work: Work, stored: Stored, own: Content | undefined, now: number): Promise<Known> {
+export async function gatherFacts(
+  work: Work,
+  stored: Stored,
+  own: Content | undefined,
+  now: number,
+): Promise<Known> {
   const { ledger, catalog } = work;
   const notification = presumingWorkerDead(stored);
-  const type = notification.type === OUTCOME_TYPE.name ? OUTCOME_TYPE : typeNamed(catalog, notification.type);
+  const type =
+    notification.type === OUTCOME_TYPE.name ? OUTCOME_TYPE : typeNamed(catalog, notification.type);
   const hook = await hookFor(work, notification);
-  const others = notification.standsBy && (await ledger.notifications.getWithSiblings(notification.standsBy));
+  const others =
+    notification.standsBy && (await ledger.notifications.getWithSiblings(notification.standsBy));
   const doubt = await doubtFacts(work, notification);
-  const items = notification.total ? await ledger.digests.items(notification.parent ?? notification.id) : undefined;
+  const items = notification.total
+    ? await ledger.digests.items(notification.parent ?? notification.id)
+    : undefined;
   const inline = items ? digestContent(items, notification.channel) : own;
   const { circumstances, profile, address, slots } = await ledger.circumstances(
     notification,
@@ -46,19 +55,30 @@ export async function gatherFacts(work: Work, stored: Stored, own: Content | und
   );
   const devices = circumstances.devices.filter(({ kind }) => work.providers.has(kind));
   // A phone may have changed its token while its one push waited.
-  const isGone = notification.channel === 'push' && !devices.some(({ id }) => id === notification.device);
+  const isGone =
+    notification.channel === 'push' && !devices.some(({ id }) => id === notification.device);
   const bound =
-    isGone && !notification.parent && !notification.siblings && !mayHaveGone(notification) ? undefined : notification.device;
+    isGone && !notification.parent && !notification.siblings && !mayHaveGone(notification)
+      ? undefined
+      : notification.device;
   const device = bound
     ? (hook ?? devices.find(({ id }) => id === bound))
     : (devices.find(({ blocked }) => !blocked) ?? devices[0]);
-  const to = address ?? device?.id ?? (notification.channel === 'inbox' ? notification.userId : undefined);
+  const to =
+    address ?? device?.id ?? (notification.channel === 'inbox' ? notification.userId : undefined);
 
   const user = recipientOf(inline?.user, profile, circumstances.preferences, catalog.timeZone);
-  const content = inline && { data: inline.data, group: inline.group, attachments: inline.attachments, user };
+  const content = inline && {
+    data: inline.data,
+    group: inline.group,
+    attachments: inline.attachments,
+    user,
+  };
   const basis =
     type &&
-    (type.topic ? subscriptionTo(type.topic, notification.channel, circumstances.preferences).basis : requiredBasis(type));
+    (type.topic
+      ? subscriptionTo(type.topic, notification.channel, circumstances.preferences).basis
+      : requiredBasis(type));
   const { allowRecipients, smsCountries } = catalog;
   const current = {
     ...withAddress(notification, address),
@@ -91,9 +111,14 @@ export async function gatherFacts(work: Work, stored: Stored, own: Content | und
   };
 }
 
-async function hookFor({ hooks }: Work, { device: id = '' }: Notification): Promise<Device | undefined> {
+async function hookFor(
+  { hooks }: Work,
+  { device: id = '' }: Notification,
+): Promise<Device | undefined> {
   const hook = id.startsWith(HOOK_PREFIX) ? hooks[id.slice(HOOK_PREFIX.length)] : undefined;
-  return hook && { kind: 'webhook', id, at: 0, url: hook.url, secret: await secretValue(hook.secret) };
+  return (
+    hook && { kind: 'webhook', id, at: 0, url: hook.url, secret: await secretValue(hook.secret) }
+  );
 }
 
 async function doubtFacts(
@@ -105,8 +130,14 @@ async function doubtFacts(
   const [provider, sentAt] = [doubt.provider, lastCalledAt(doubt)];
   const isNeeded = needsWitness(notification.class, provider);
   const [witness, backlog] = await together([
-    isNeeded ? ledger.lanes.witnessAfter({ lane: notification.class, provider, sentAt }) : undefined,
+    isNeeded
+      ? ledger.lanes.witnessAfter({ lane: notification.class, provider, sentAt })
+      : undefined,
     batch.backlogOf(provider),
   ]);
-  return { canBeWitnessed: isNeeded && (providers.has(provider) || witness !== undefined), witness, backlog };
+  return {
+    canBeWitnessed: isNeeded && (providers.has(provider) || witness !== undefined),
+    witness,
+    backlog,
+  };
 }

@@ -8,9 +8,16 @@ import type { Work } from './work.ts';
  * Gives the notification to the user's first device, and makes a sibling for each of the others, so that each has
  * its own attempts and retries. Gives the siblings' ids, or nothing if the notification had changed meanwhile.
  */
-export async function fanOut({ ledger }: Work, { facts, stored }: Known): Promise<string[] | undefined> {
+export async function fanOut(
+  { ledger }: Work,
+  { facts, stored }: Known,
+): Promise<string[] | undefined> {
   const [first, ...others] = facts.devices.filter(({ blocked }) => !blocked);
-  const allowed = withRuling(facts.notification, { verdict: 'allowed', inputs: { devices: others.length + 1 } }, facts.now);
+  const allowed = withRuling(
+    facts.notification,
+    { verdict: 'allowed', inputs: { devices: others.length + 1 } },
+    facts.now,
+  );
   const siblings = others.map(
     ({ id }): Notification => ({
       ...allowed,

@@ -20,13 +20,18 @@ const lane = env('LANE') as Lane;
 const source = new Source();
 const ledger = openLedger();
 const receiptQueues = Object.fromEntries(
-  Object.entries(setting<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [track, new Queue(url)]),
+  Object.entries(setting<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [
+    track,
+    new Queue(url),
+  ]),
 );
 const needs = {
   lane,
   ledger,
   catalog: loadCatalog(),
-  providers: new Map(setting<ProviderSettings[]>('PROVIDERS').map((one) => [one.kind, openProvider(one, ledger)])),
+  providers: new Map(
+    setting<ProviderSettings[]>('PROVIDERS').map((one) => [one.kind, openProvider(one, ledger)]),
+  ),
   hooks: setting<Work['hooks']>('HOOKS'),
   readAttachments: attachmentsIn(setting<string | undefined>('ATTACHMENTS_BUCKET')),
   links: { base: env('LINK_BASE'), secret: new SigningSecret(env('LINKS_SECRET')) },

@@ -51,7 +51,8 @@ export class Monitor {
   /** Whether a real message may be spent on the provider now. */
   async admits({ probe, needsAnswerSince }: Candidate): Promise<boolean> {
     const health = await this.#health;
-    const lacksAnswer = (): boolean => needsAnswerSince !== undefined && !hasAnsweredSince(health, needsAnswerSince);
+    const lacksAnswer = (): boolean =>
+      needsAnswerSince !== undefined && !hasAnsweredSince(health, needsAnswerSince);
     if (!probe) return !lacksAnswer() && (!isFailing(health) || this.#mayBeTheTrial());
     if (isFailing(health) || lacksAnswer()) await this.ask(probe, needsAnswerSince);
     return !isFailing(health) && !lacksAnswer();
@@ -60,7 +61,9 @@ export class Monitor {
   /** Sends a probe, dated after `time`. While the lane is failing, all its workers together send one in ten seconds. */
   async ask(probe: Probe, time = 0): Promise<void> {
     if (!isFailing(await this.#health)) return void (await this.#probe(probe, time));
-    this.#trial ??= this.#claimTrial(TRIAL_EVERY).then((isOurs) => isOurs && this.#probe(probe, time));
+    this.#trial ??= this.#claimTrial(TRIAL_EVERY).then(
+      (isOurs) => isOurs && this.#probe(probe, time),
+    );
     await this.#trial;
   }
 
@@ -89,7 +92,8 @@ export class Monitor {
     if (isUnanswered(outcome) || health.failures > 0) this.#count(health, outcome);
     if (outcome.kind !== 'accepted' || this.#sample !== id) return;
     this.#watch(sentAt);
-    if (this.#provider === 'ses' && !health.sample) this.#write(() => this.#lanes.openSample(this.#class, { id, at: sentAt }));
+    if (this.#provider === 'ses' && !health.sample)
+      this.#write(() => this.#lanes.openSample(this.#class, { id, at: sentAt }));
   }
 
   /** Waits for its reads and writes, so that none outlives the invocation. */
@@ -112,9 +116,14 @@ export class Monitor {
 
   /** With no sink, a real message is the trial. Bulk goes last, if one that is left in doubt could never be repeated. */
   async #mayBeTheTrial(): Promise<boolean> {
-    if (!isBulk(this.#class) || traitsOf(this.#provider).idempotentFor) return this.#claimTrial(TRIAL_EVERY);
-    const before = await together((['security', 'transactional'] as const).map((lane) => this.#lanes.health(lane, this.#name)));
-    const isBeingTried = before.some((other) => isFailing(other) && Number(other.trialAt) > Date.now() - COSTLY_TRIAL_EVERY);
+    if (!isBulk(this.#class) || traitsOf(this.#provider).idempotentFor)
+      return this.#claimTrial(TRIAL_EVERY);
+    const before = await together(
+      (['security', 'transactional'] as const).map((lane) => this.#lanes.health(lane, this.#name)),
+    );
+    const isBeingTried = before.some(
+      (other) => isFailing(other) && Number(other.trialAt) > Date.now() - COSTLY_TRIAL_EVERY,
+    );
     return !isBeingTried && this.#claimTrial(COSTLY_TRIAL_EVERY);
   }
 
@@ -141,6 +150,8 @@ export class Monitor {
 
   /** In order, and in the background: the lane's bookkeeping must not stand between a send and its record. */
   #write(write: () => Promise<void>): void {
-    this.#writes = this.#writes.then(write).catch((error: unknown) => logFault("The lane's health could not be recorded", error));
+    this.#writes = this.#writes
+      .then(write)
+      .catch((error: unknown) => logFault("The lane's health could not be recorded", error));
   }
 }

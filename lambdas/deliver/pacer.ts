@@ -13,7 +13,8 @@ export interface Refusal {
 }
 
 /** How far ahead a class may book. Each sees further than the classes after it, so it finds a turn when they find none. */
-const horizonOf = (klass: Class): number => ({ security: 20, transactional: 7, marketing: 4, digest: 4 })[klass] * SECOND;
+const horizonOf = (klass: Class): number =>
+  ({ security: 20, transactional: 7, marketing: 4, digest: 4 })[klass] * SECOND;
 
 /** Gives one batch's sends their turns at SES, which alone has a quota that we pace to. */
 export class Pacer {
@@ -56,13 +57,20 @@ export class Pacer {
   /** A batch's sends book together, in one write. */
   readonly #book = gathered((asks: Quota[]) => {
     const quota = asks[0] as Quota;
-    return this.#pace.book(asks.length, quota.rate, allowedRate(quota, this.#class), horizonOf(this.#class));
+    return this.#pace.book(
+      asks.length,
+      quota.rate,
+      allowedRate(quota, this.#class),
+      horizonOf(this.#class),
+    );
   });
 
   /** Security mail never waits for a turn. It books one afterwards, so that the other lanes give way. Never throws. */
   async noteSend(): Promise<void> {
     if (this.#class !== 'security') return;
-    await this.#quota.then(this.#book).catch((error: unknown) => logFault('A turn could not be booked', error));
+    await this.#quota
+      .then(this.#book)
+      .catch((error: unknown) => logFault('A turn could not be booked', error));
   }
 
   /** Waits for the read that the constructor began, so that it does not outlive the invocation. */

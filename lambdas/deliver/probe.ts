@@ -13,10 +13,18 @@ export type Probe = (sentAt: number) => Promise<SendOutcome | undefined>;
 /** What must be left of an invocation after a probe, to record an outcome in. */
 const RESERVE = 4 * SECOND;
 
-const PARTS = { subject: 'Postroom probe', text: 'This checks that the provider answers, and that its receipts are arriving.' };
+const PARTS = {
+  subject: 'Postroom probe',
+  text: 'This checks that the provider answers, and that its receipts are arriving.',
+};
 
 /** A probe goes as the notification would, from its sender and on its lane, and has nothing of its recipient. */
-export function probeFor(work: Work, name: string, notification: Notification, { from }: Type): Probe | undefined {
+export function probeFor(
+  work: Work,
+  name: string,
+  notification: Notification,
+  { from }: Type,
+): Probe | undefined {
   const [provider, { sink }] = [work.providers.get(name), traitsOf(name)];
   if (!provider || !sink) return undefined;
   return async (sentAt) => {

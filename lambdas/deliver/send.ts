@@ -23,11 +23,15 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
   const rulings = [...go.rulings];
   const stop = (ruling: Ruling): Promise<Step> => {
     const passedOver = rulings.filter(({ provider }) => provider);
-    const ruled = [...passedOver, ruling].reduce((next, one) => withRuling(next, one, Date.now()), facts.notification);
+    const ruled = [...passedOver, ruling].reduce(
+      (next, one) => withRuling(next, one, Date.now()),
+      facts.notification,
+    );
     return settle(work, stored, ruled);
   };
   const outgoing = await compose(work, known, go);
-  if (typeof outgoing === 'string') return stop({ verdict: 'failed', reason: 'render_error', detail: outgoing });
+  if (typeof outgoing === 'string')
+    return stop({ verdict: 'failed', reason: 'render_error', detail: outgoing });
 
   const serves = (name: string): boolean =>
     facts.device ? name === facts.device.kind : traitsOf(name).channel === stored.channel;
@@ -39,7 +43,14 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
     if (typeof call === 'function') {
       if (work.timeLeft() < SEND_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
       const stale = Date.now() - facts.now > FACTS_LAST / 2;
-      return stale ? LOOK_AGAIN : attempt(work, known, { ...go, rulings }, { provider, call, hasSpare, probe: candidate.probe });
+      return stale
+        ? LOOK_AGAIN
+        : attempt(
+            work,
+            known,
+            { ...go, rulings },
+            { provider, call, hasSpare, probe: candidate.probe },
+          );
     }
     const { obstacle, detail } = call;
     if (!hasSpare || !mayFailOver({ kind: 'retry', code: detail, obstacle }, stored.class)) {
@@ -55,16 +66,29 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
  * A provider that accepts and never answers must not get copy after copy. So what it left in doubt goes to it again only
  * once it has answered another call. With no sink to ask, the message has its retry steps first.
  */
-function candidateFor(work: Work, provider: string, notification: Notification, { type }: Go): Candidate {
+function candidateFor(
+  work: Work,
+  provider: string,
+  notification: Notification,
+  { type }: Go,
+): Candidate {
   const probe = probeFor(work, provider, notification, type);
   const doubts = doubtsOf(notification).filter((doubt) => doubt.provider === provider);
   const dropsRepeats = repeatable(notification, Date.now())?.provider === provider;
   const hasStepsLeft = doubts.length <= (type.channels[notification.channel]?.retries.length ?? 0);
-  return { probe, needsAnswerSince: dropsRepeats || (!probe && hasStepsLeft) ? undefined : doubts.at(-1)?.at };
+  return {
+    probe,
+    needsAnswerSince: dropsRepeats || (!probe && hasStepsLeft) ? undefined : doubts.at(-1)?.at,
+  };
 }
 
 /** Gives the call once it is this send's turn at the provider, or why the provider cannot be called now. */
-async function approach(work: Work, provider: string, outgoing: Outgoing, candidate: Candidate): Promise<Call | Refusal> {
+async function approach(
+  work: Work,
+  provider: string,
+  outgoing: Outgoing,
+  candidate: Candidate,
+): Promise<Call | Refusal> {
   const call = await work.providers
     .get(provider)
     ?.prepare(outgoing)

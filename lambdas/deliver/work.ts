@@ -44,13 +44,17 @@ export function handedOver(notification: Notification, canHold: boolean): Notifi
   const { verdict, reason } = notification.decisions.at(-1) ?? {};
   if (notification.parked === 'campaign') return notification;
   // These can hold a whole campaign, and a queue allows only so many messages in flight.
-  const crowded = verdict === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
-  const parked = isOpen(notification) && (crowded || !canHold || !mayHold(notification.dueAt - Date.now()));
+  const crowded =
+    verdict === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
+  const parked =
+    isOpen(notification) && (crowded || !canHold || !mayHold(notification.dueAt - Date.now()));
   return { ...notification, parked: parked || undefined };
 }
 
 export const disposalOf = (notification: Notification): Disposal =>
-  isOpen(notification) && !notification.parked ? { comeBackIn: notification.dueAt - Date.now() } : undefined;
+  isOpen(notification) && !notification.parked
+    ? { comeBackIn: notification.dueAt - Date.now() }
+    : undefined;
 
 /** Writes a decision, if the notification is still as it was read. */
 export async function settle(work: Work, stored: Stored, next: Notification): Promise<Step> {

@@ -18,11 +18,17 @@ interface EventNeeds {
   queues: Record<Track, Queue>;
 }
 
-export async function acceptEvent({ catalog, secret, queues }: EventNeeds, request: Request): Promise<Reply> {
+export async function acceptEvent(
+  { catalog, secret, queues }: EventNeeds,
+  request: Request,
+): Promise<Reply> {
   const now = Date.now();
   const body = rawBody(request);
   const fault = headerFault(request.headers, now);
-  if (fault || !(await secret.verifies((value) => verifyStandardWebhook(value, request.headers, body))))
+  if (
+    fault ||
+    !(await secret.verifies((value) => verifyStandardWebhook(value, request.headers, body)))
+  )
     return refuse(badSignature(fault));
   if (body.length > MAX_EVENT_BYTES) return refuse(tooLarge('event', MAX_EVENT_BYTES));
 
@@ -37,5 +43,9 @@ export async function acceptEvent({ catalog, secret, queues }: EventNeeds, reque
   if (!isAccepted(plan)) return refuse(plan.problems[0] ?? invalid('to', 'names nobody'));
 
   await queues[trackOf(catalog, type)].send(envelope);
-  return json(202, { event_id: plan.eventId ?? '', status: 'accepted', problems: plan.problems } satisfies EventQueued);
+  return json(202, {
+    event_id: plan.eventId ?? '',
+    status: 'accepted',
+    problems: plan.problems,
+  } satisfies EventQueued);
 }

@@ -38,7 +38,8 @@ const sesFeed =
       };
     if (sns.type === 'Notification') return { value: [readSesEvent(sns.message, sns.sentAt)] };
     if (sns.type === 'SubscriptionConfirmation') {
-      if (!sns.subscribeUrl) return { problem: invalid('SubscribeURL', "is not on the topic's own SNS host") };
+      if (!sns.subscribeUrl)
+        return { problem: invalid('SubscribeURL', "is not on the topic's own SNS host") };
       await confirmSubscription(sns.subscribeUrl);
     }
     return { value: [] };
@@ -49,22 +50,36 @@ const signedFeed =
   async (body, headers) => {
     const posted = { body, headers, now: Date.now() };
     const fault = feed.fault?.(posted);
-    if (fault || !(await secret.verifies((value) => feed.verify(value, posted)))) return { problem: badSignature(fault) };
+    if (fault || !(await secret.verifies((value) => feed.verify(value, posted))))
+      return { problem: badSignature(fault) };
     const parsed = parseJson(body);
     return parsed.problem ? parsed : feed.read(parsed.value, posted);
   };
 
-const KINDS = { postmark: postmarkFeed, resend: resendFeed, sendgrid: sendgridFeed, mailgun: mailgunFeed, solapi: solapiFeed };
+const KINDS = {
+  postmark: postmarkFeed,
+  resend: resendFeed,
+  sendgrid: sendgridFeed,
+  mailgun: mailgunFeed,
+  solapi: solapiFeed,
+};
 
 function openFeed(feed: FeedSettings[string]): Feed {
   if (feed.kind === 'ses') return sesFeed(feed.topicArns);
-  return signedFeed(feed.kind === 'sendhq' ? sendhqFeed(feed.header ?? '') : KINDS[feed.kind], new SigningSecret(feed.secret));
+  return signedFeed(
+    feed.kind === 'sendhq' ? sendhqFeed(feed.header ?? '') : KINDS[feed.kind],
+    new SigningSecret(feed.secret),
+  );
 }
 
 export const openFeeds = (settings: FeedSettings): Map<string, Feed> =>
   new Map(Object.entries(settings).map(([name, feed]) => [name, openFeed(feed)]));
 
-export async function acceptReceipt(feeds: Map<string, Feed>, receipts: Queue, request: Request): Promise<Reply> {
+export async function acceptReceipt(
+  feeds: Map<string, Feed>,
+  receipts: Queue,
+  request: Request,
+): Promise<Reply> {
   const feed = feeds.get(request.pathParameters?.name ?? '');
   if (!feed) return notFound('feed');
   const body = rawBody(request);

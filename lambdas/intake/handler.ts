@@ -19,6 +19,8 @@ const needs = {
 export const handler = handle(
   metered((event: SQSEvent, context: Context) => {
     reportStuck(event);
-    return source.each(event, context, ({ body, attributes }) => takeEvent(needs, body, Number(attributes.SentTimestamp)));
+    return source.each(event, context, ({ body, attributes }) =>
+      takeEvent(needs, body, Number(attributes.SentTimestamp)),
+    );
   }),
 );

@@ -51,7 +51,9 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   if (isAccepted(plan)) time('OutboxLag', now - happenedAt);
 
   await together(
-    plan.cancellations.map(({ type, key }) => ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId })),
+    plan.cancellations.map(({ type, key }) =>
+      ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId }),
+    ),
   );
   const cause = await causeNamed(needs, plan.event?.causedBy);
   const [erasures, notifications] = await together([
@@ -63,14 +65,24 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   const notificationIds = notifications.map(({ id }) => id);
   const floor = problems.length > 0 || notifications.length === 0 ? now + EVENTS_KEPT : 0;
   const retainUntil = Math.max(floor, ...notifications.map((one) => one.retainUntil));
-  const sighting = { event, at: now, accepted: isAccepted(plan), notificationIds, problems: problems.slice(0, PROBLEMS_KEPT) };
+  const sighting = {
+    event,
+    at: now,
+    accepted: isAccepted(plan),
+    notificationIds,
+    problems: problems.slice(0, PROBLEMS_KEPT),
+  };
   await together([
-    securityLane?.sendAll(notifications.filter(isUrgent).map(({ id }) => laneMessage('security', id))),
+    securityLane?.sendAll(
+      notifications.filter(isUrgent).map(({ id }) => laneMessage('security', id)),
+    ),
     ledger.events.record(eventId, sighting, retainUntil),
     noteAddresses(ledger, plan.drafts, happenedAt, erasures),
   ]);
   if (plan.failed !== 'all' && plan.failed.length === 0) return;
-  await (plan.failed === 'all' ? rejected.sendText(body) : rejected.send(withOnly(plan.failed, envelope)));
+  await (plan.failed === 'all'
+    ? rejected.sendText(body)
+    : rejected.send(withOnly(plan.failed, envelope)));
   log.warn('An event was rejected, whole or in part', {
     bus_event_id: envelope.id,
     code: problems[0]?.code,
@@ -78,7 +90,10 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   });
 }
 
-async function causeNamed({ ledger, catalog }: IntakeNeeds, id: string | undefined): Promise<Cause | undefined> {
+async function causeNamed(
+  { ledger, catalog }: IntakeNeeds,
+  id: string | undefined,
+): Promise<Cause | undefined> {
   if (id === undefined) return undefined;
   const { type, depth } = (await ledger.notifications.get(id)) ?? {};
   return { id, type: typeNamed(catalog, type)?.name ?? type, depth };
@@ -94,13 +109,23 @@ function possibleOwners(draft: Draft): string[] {
 }
 
 /** A user's opt-outs hold for mail that names only an address which has been seen with them, whichever came first. */
-async function noteAddresses(ledger: Ledger, drafts: Draft[], happenedAt: number, erasures: Map<string, number>): Promise<void> {
+async function noteAddresses(
+  ledger: Ledger,
+  drafts: Draft[],
+  happenedAt: number,
+  erasures: Map<string, number>,
+): Promise<void> {
   const byUser = Map.groupBy(drafts, ({ content }) => content.user.user_id);
   for (const some of chunks([...byUser], 20)) {
     await together(
       some.map(([userId, own]) => {
         const addresses = [...new Set(own.flatMap(addressesOf))];
-        if (!userId || addresses.length === 0 || isErasedBy({ happenedAt }, erasures.get(owners.user(userId)))) return undefined;
+        if (
+          !userId ||
+          addresses.length === 0 ||
+          isErasedBy({ happenedAt }, erasures.get(owners.user(userId)))
+        )
+          return undefined;
         return ledger.preferences.see(userId, addresses, happenedAt);
       }),
     );
@@ -111,13 +136,17 @@ async function noteAddresses(ledger: Ledger, drafts: Draft[], happenedAt: number
 function withOnly(failed: Exclude<Plan['failed'], 'all'>, envelope: Envelope): Envelope {
   const { detail } = envelope;
   if (!isObject(detail) || !Array.isArray(detail.to)) return envelope;
-  const idOf = (recipient: unknown): string => (isObject(recipient) ? `${recipient.user_id ?? ''}` : '');
+  const idOf = (recipient: unknown): string =>
+    isObject(recipient) ? `${recipient.user_id ?? ''}` : '';
   const users = detail.to.filter((_, place) => failed.includes(place)).map(idOf);
-  const to = detail.to.filter((one, place) => failed.includes(place) || (idOf(one) !== '' && users.includes(idOf(one))));
+  const to = detail.to.filter(
+    (one, place) => failed.includes(place) || (idOf(one) !== '' && users.includes(idOf(one))),
+  );
   return { ...envelope, detail: { ...detail, to } };
 }
 
 /** Security mail does not wait for the stream, where a campaign's records may stand before it. */
 const isUrgent = (notification: Notification): boolean =>
   notification.class === 'security' &&
-  (standingOf(notification).status === 'ready' || (standingOf(notification).reason === 'standby' && !notification.parked));
+  (standingOf(notification).status === 'ready' ||
+    (standingOf(notification).reason === 'standby' && !notification.parked));

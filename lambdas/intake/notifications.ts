@@ -23,10 +23,15 @@ interface Arrival {
 const AT_ONCE = 10;
 
 /** Gives each draft's notification: a new one, or the one that it duplicates. */
-export async function createNotifications(ledger: Ledger, drafts: Draft[], arrival: Arrival): Promise<Notification[]> {
+export async function createNotifications(
+  ledger: Ledger,
+  drafts: Draft[],
+  arrival: Arrival,
+): Promise<Notification[]> {
   const notifications: Notification[] = [];
   const all = [...Map.groupBy(drafts, (draft) => idOf(draft)).values()];
-  const isFallback = ([draft]: Draft[]): boolean => draft?.type.fallback?.channel === draft?.channel;
+  const isFallback = ([draft]: Draft[]): boolean =>
+    draft?.type.fallback?.channel === draft?.channel;
   const byMessage = new Map<string, string[]>();
   // Fallbacks go last, since each names the notifications that it stands by for.
   for (const groups of [
@@ -38,10 +43,13 @@ export async function createNotifications(ledger: Ledger, drafts: Draft[], arriv
   ]) {
     const made = groups.map(async (group) => {
       const messages = [...new Set(group.map(messageOf))];
-      const standsBy = isFallback(group) ? [...new Set(messages.flatMap((message) => byMessage.get(message) ?? []))] : undefined;
+      const standsBy = isFallback(group)
+        ? [...new Set(messages.flatMap((message) => byMessage.get(message) ?? []))]
+        : undefined;
       const own = await createForUser(ledger, group, arrival, standsBy);
       const watched = own.flatMap(({ id, channel }) => (standsBy || channel === 'inbox' ? [] : id));
-      for (const message of messages) byMessage.set(message, [...(byMessage.get(message) ?? []), ...watched]);
+      for (const message of messages)
+        byMessage.set(message, [...(byMessage.get(message) ?? []), ...watched]);
       return own;
     });
     notifications.push(...(await together(made)).flat());
@@ -49,7 +57,8 @@ export async function createNotifications(ledger: Ledger, drafts: Draft[], arriv
   return notifications;
 }
 
-const addressOf = ({ channel, content }: Draft): string | undefined => addressOn(channel, content.user);
+const addressOf = ({ channel, content }: Draft): string | undefined =>
+  addressOn(channel, content.user);
 
 /** The same on every channel. */
 const messageOf = ({ type, dedupKey, content: { user }, field }: Draft): string =>
@@ -57,7 +66,9 @@ const messageOf = ({ type, dedupKey, content: { user }, field }: Draft): string 
 
 function idOf(draft: Draft, typeName = draft.type.name): string {
   const { user_id, email, phone } = draft.content.user;
-  const who = user_id ? `user:${user_id}` : `address:${(addressOf(draft) ?? email)?.toLowerCase() ?? phone}`;
+  const who = user_id
+    ? `user:${user_id}`
+    : `address:${(addressOf(draft) ?? email)?.toLowerCase() ?? phone}`;
   return notificationId(typeName, draft.dedupKey, who, draft.channel);
 }
 
@@ -65,13 +76,23 @@ function idOf(draft: Draft, typeName = draft.type.name): string {
  * A user has one notification, whatever address a repeat of the event gives. Only an event that itself lists
  * the user at several addresses makes more: one for each address that the first does not cover.
  */
-async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival, standsBy?: string[]): Promise<Notification[]> {
-  const addressed = Map.groupBy(drafts.filter(addressOf), (draft) => addressHash(addressOf(draft) ?? ''));
+async function createForUser(
+  ledger: Ledger,
+  drafts: Draft[],
+  arrival: Arrival,
+  standsBy?: string[],
+): Promise<Notification[]> {
+  const addressed = Map.groupBy(drafts.filter(addressOf), (draft) =>
+    addressHash(addressOf(draft) ?? ''),
+  );
   const [lead] = [...addressed.values(), drafts].flat();
   if (!lead) return [];
   const create = async (id: string, draft: Draft, formerIds?: string[]): Promise<Notification> => {
     const fresh = { ...fromDraft(id, draft, arrival), standsBy };
-    const { written, row } = await ledger.notifications.create(fresh, draft.content, { formerIds, queuedAt: arrival.queuedAt });
+    const { written, row } = await ledger.notifications.create(fresh, draft.content, {
+      formerIds,
+      queuedAt: arrival.queuedAt,
+    });
     if (!written) count('Duplicates');
     return row ?? fresh;
   };
@@ -82,7 +103,9 @@ async function createForUser(ledger: Ledger, drafts: Draft[], arrival: Arrival, 
   const others = [...addressed].filter(([address]) => address !== first.addressHash);
   return [
     first,
-    ...(await together(others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)))),
+    ...(await together(
+      others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)),
+    )),
   ];
 }
 
@@ -106,8 +129,14 @@ function fromDraft(
     happenedAt,
   };
   // Expiry counts from here, so that neither a redrive nor a replayed outbox can revive stale mail.
-  const firstDue = event.sendAt === undefined ? happenedAt + (type.delay ?? 0) : Math.max(event.sendAt, happenedAt);
-  const notification = withAddress(newNotification(type, channel, origin, firstDue, now), addressOn(channel, content.user));
+  const firstDue =
+    event.sendAt === undefined
+      ? happenedAt + (type.delay ?? 0)
+      : Math.max(event.sendAt, happenedAt);
+  const notification = withAddress(
+    newNotification(type, channel, origin, firstDue, now),
+    addressOn(channel, content.user),
+  );
   const hold = holdFor(type, cause);
   return hold ? withRuling(notification, hold, now) : notification;
 }

@@ -20,14 +20,24 @@ export interface Counted<Source> {
 export function countUnsubscribes(ledger: Ledger, outcomes: Outcome[]): Promise<Outcome[]> {
   const counted = outcomes.flatMap((source): Counted<Outcome>[] => {
     const { id, mail } = source;
-    const increment = { pk: id, rev: id.slice(-8), round: mail?.round, reactions: { unsubscribed: 1 } };
-    return mail ? [{ source, increment, key: mail.campaignKey, isMarketing: mail.isMarketing }] : [];
+    const increment = {
+      pk: id,
+      rev: id.slice(-8),
+      round: mail?.round,
+      reactions: { unsubscribed: 1 },
+    };
+    return mail
+      ? [{ source, increment, key: mail.campaignKey, isMarketing: mail.isMarketing }]
+      : [];
   });
   return countAll(ledger, counted);
 }
 
 /** Gives the sources of those that could not be counted. */
-export async function countAll<Source>(ledger: Ledger, counted: Counted<Source>[]): Promise<Source[]> {
+export async function countAll<Source>(
+  ledger: Ledger,
+  counted: Counted<Source>[],
+): Promise<Source[]> {
   const failures = (some: Counted<Source>[], work: Promise<void>): Promise<Source[]> =>
     work.then(
       () => [],
@@ -40,14 +50,24 @@ export async function countAll<Source>(ledger: Ledger, counted: Counted<Source>[
   const failed = await together(
     [...Map.groupBy(counted, ({ key }) => key)].map(([key, some]) => {
       const increments = some.map(({ increment }) => increment);
-      return key ? failures(some, countCampaign(ledger, key, some.find(({ id }) => id)?.id, increments)) : [];
+      return key
+        ? failures(some, countCampaign(ledger, key, some.find(({ id }) => id)?.id, increments))
+        : [];
     }),
   );
   const weekly = counted.filter(
-    ({ isMarketing, increment: { reactions } }) => isMarketing && (reactions?.sent || reactions?.unsubscribed),
+    ({ isMarketing, increment: { reactions } }) =>
+      isMarketing && (reactions?.sent || reactions?.unsubscribed),
   );
-  const increments = weekly.map(({ increment: { pk, rev, reactions } }) => ({ pk, rev, reactions }));
-  return [...failed.flat(), ...(await failures(weekly, ledger.campaigns.countDay(Date.now(), increments)))];
+  const increments = weekly.map(({ increment: { pk, rev, reactions } }) => ({
+    pk,
+    rev,
+    reactions,
+  }));
+  return [
+    ...failed.flat(),
+    ...(await failures(weekly, ledger.campaigns.countDay(Date.now(), increments))),
+  ];
 }
 
 export async function countCampaign(
@@ -65,10 +85,16 @@ export async function countCampaign(
     : await campaigns.change(id, (latest) => (latest.baseline ? latest : { ...latest, baseline }));
   await campaigns.count(key, increments);
 
-  const badNews = increments.some(({ reactions }) => reactions?.unsubscribed || reactions?.bounced || reactions?.complained);
+  const badNews = increments.some(
+    ({ reactions }) => reactions?.unsubscribed || reactions?.bounced || reactions?.complained,
+  );
   const why =
-    badNews && campaign.status === 'running' && reasonToPause((await campaigns.totals(key, campaign.round)).reactions, baseline);
+    badNews &&
+    campaign.status === 'running' &&
+    reasonToPause((await campaigns.totals(key, campaign.round)).reactions, baseline);
   if (!why) return;
-  await campaigns.change(id, (latest) => (latest.round === campaign.round ? moved(latest, 'paused', Date.now(), why) : latest));
+  await campaigns.change(id, (latest) =>
+    latest.round === campaign.round ? moved(latest, 'paused', Date.now(), why) : latest,
+  );
   log.warn('A campaign paused itself', { campaign_key: key, reason: why.reason });
 }

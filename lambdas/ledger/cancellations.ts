@@ -6,7 +6,11 @@ import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
 /** A mark with no type covers every type. */
-export type CancelRow = Key & { marks: { type?: string; at: number }[]; seen: string[]; ttl?: number };
+export type CancelRow = Key & {
+  marks: { type?: string; at: number }[];
+  seen: string[];
+  ttl?: number;
+};
 export type NewestRow = Key & {
   newest: NonNullable<Circumstances['newest']>;
   queuedAt?: number;
@@ -27,13 +31,20 @@ export class Cancellations {
   }
 
   /** A repeat of an event changes nothing, although it arrives with a later time. */
-  async cancel(cancelKey: string, at: number, by?: { type: string; event: string; eventId: string }): Promise<void> {
+  async cancel(
+    cancelKey: string,
+    at: number,
+    by?: { type: string; event: string; eventId: string },
+  ): Promise<void> {
     const key = keys.cancel(cancelKey);
     const event = by && hash(by.type, by.event, by.eventId).slice(0, 12);
     await this.#table.edit<CancelRow>(await this.#table.get(key), (old) => {
       const { marks = [], seen = [] } = old ?? {};
       if (event && seen.includes(event)) return undefined;
-      const mark = { type: by?.type, at: Math.max(at, marks.find(({ type }) => type === by?.type)?.at ?? 0) };
+      const mark = {
+        type: by?.type,
+        at: Math.max(at, marks.find(({ type }) => type === by?.type)?.at ?? 0),
+      };
       const others = marks.filter(({ type }) => type !== by?.type);
       return {
         ...key,
@@ -55,7 +66,11 @@ export interface Arrival {
  * Goes into the transaction that creates a notification with a `cancelKey`. Of events that happened at once, the one queued
  * later is the newer, and after that the one written later, so one that has been replaced cannot come back by its other rows.
  */
-export async function becomingNewest(table: Table, notification: Notification, { queuedAt = 0 }: Arrival): Promise<Companion[]> {
+export async function becomingNewest(
+  table: Table,
+  notification: Notification,
+  { queuedAt = 0 }: Arrival,
+): Promise<Companion[]> {
   const { id, eventId, happenedAt, type, cancelKey } = notification;
   const owner = ownerOf(notification);
   if (!owner || !cancelKey) return [];
@@ -64,10 +79,15 @@ export async function becomingNewest(table: Table, notification: Notification, {
   const event = hash(eventId);
   const seen = [...(old?.replaced ?? []), ...(old ? [old.newest.event.slice(0, 8)] : [])];
   const later = old && (happenedAt - old.newest.happenedAt || queuedAt - (old.queuedAt ?? 0));
-  const isNewer = later === undefined || later > 0 || (later === 0 && !seen.includes(event.slice(0, 8)));
+  const isNewer =
+    later === undefined || later > 0 || (later === 0 && !seen.includes(event.slice(0, 8)));
   // The row must outlive every notification that it replaces, and an older one may be scheduled for later.
   const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
   if (old && !isNewer && ttl === old.ttl) return [];
-  const newest = isNewer && { newest: { id, event, happenedAt }, queuedAt, replaced: seen.slice(-EVENTS_REMEMBERED) };
+  const newest = isNewer && {
+    newest: { id, event, happenedAt },
+    queuedAt,
+    replaced: seen.slice(-EVENTS_REMEMBERED),
+  };
   return [{ replaces: old ?? null, row: { ...old, ...key, ...newest, ttl } as Key }];
 }

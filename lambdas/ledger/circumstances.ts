@@ -43,7 +43,8 @@ export async function readCircumstances(
   const { userId, cancelKey, campaign, channel } = notification;
   const owner = ownerOf(notification);
   const names = type ? namesOf(type) : [notification.type];
-  const newestKeys = cancelKey && owner ? names.map((name) => keys.newest(owner, name, cancelKey)) : [];
+  const newestKeys =
+    cancelKey && owner ? names.map((name) => keys.newest(owner, name, cancelKey)) : [];
   const byUser = {
     profile: userId && keys.profile(owners.user(userId)),
     erasure: owner && keys.erasure(owner),
@@ -53,7 +54,9 @@ export async function readCircumstances(
     cancel: cancelKey && keys.cancel(cancelKey),
     campaign: campaign && keys.campaign(campaignKey(campaign)),
   };
-  const byAddress = (address: string | undefined): { suppression?: Key; addressPreferences?: Key } =>
+  const byAddress = (
+    address: string | undefined,
+  ): { suppression?: Key; addressPreferences?: Key } =>
     address
       ? {
           suppression: keys.suppression(addressHash(address)),
@@ -70,8 +73,12 @@ export async function readCircumstances(
 
   const cancel = find<CancelRow>(byUser.cancel);
   const slots = find<SlotsRow>(byUser.slots);
-  const times = (cancel?.marks ?? []).filter((mark) => mark.type === undefined || names.includes(mark.type)).map(({ at }) => at);
-  const [newest] = newestKeys.flatMap((key) => find<NewestRow>(key)?.newest ?? []).sort((a, b) => b.happenedAt - a.happenedAt);
+  const times = (cancel?.marks ?? [])
+    .filter((mark) => mark.type === undefined || names.includes(mark.type))
+    .map(({ at }) => at);
+  const [newest] = newestKeys
+    .flatMap((key) => find<NewestRow>(key)?.newest ?? [])
+    .sort((a, b) => b.happenedAt - a.happenedAt);
   return {
     profile,
     address,
@@ -88,7 +95,10 @@ export async function readCircumstances(
       ],
       slots: slots?.slots ?? [],
       loops: loopsIn(slots),
-      devices: find<DevicesRow>(byUser.devices)?.devices.filter(({ kind }) => PROVIDERS[kind].channel === channel) ?? [],
+      devices:
+        find<DevicesRow>(byUser.devices)?.devices.filter(
+          ({ kind }) => PROVIDERS[kind].channel === channel,
+        ) ?? [],
     },
   };
 }

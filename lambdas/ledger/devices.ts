@@ -24,7 +24,9 @@ export class Devices {
     const owner = owners.user(userId);
     const row = await this.#table.edit<DevicesRow>(await this.#rowOf(owner), (old) => {
       const devices = change(old?.devices ?? []);
-      return JSON.stringify(devices) === JSON.stringify(old?.devices ?? []) ? undefined : { ...keys.devices(owner), devices };
+      return JSON.stringify(devices) === JSON.stringify(old?.devices ?? [])
+        ? undefined
+        : { ...keys.devices(owner), devices };
     });
     return row?.devices ?? [];
   }
@@ -36,7 +38,11 @@ export class Devices {
   }
 
   /** A phone or browser has one user at a time, so it joins this one's list and leaves the last one's in one transaction. */
-  async takeOver(userId: string, deviceId: string, add: (devices: Device[]) => Device[]): Promise<Device[]> {
+  async takeOver(
+    userId: string,
+    deviceId: string,
+    add: (devices: Device[]) => Device[],
+  ): Promise<Device[]> {
     const owner = owners.user(userId);
     for (let tries = 0; tries < TRIES; tries++) {
       const holder = await this.#table.get<HolderRow & Row>(keys.holder(deviceId));
@@ -45,11 +51,15 @@ export class Devices {
       const holding: HolderRow = { ...keys.holder(deviceId), owner };
       const companions: Companion[] = [{ replaces: holder ?? null, row: holding }];
       if (former) {
-        const without: DevicesRow = { ...former, devices: former.devices.filter(({ id }) => id !== deviceId) };
+        const without: DevicesRow = {
+          ...former,
+          devices: former.devices.filter(({ id }) => id !== deviceId),
+        };
         companions.push({ replaces: former, row: without });
       }
       const devices = add(own?.devices ?? []);
-      if ((await this.#table.swap(own, { ...keys.devices(owner), devices }, companions)).written) return devices;
+      if ((await this.#table.swap(own, { ...keys.devices(owner), devices }, companions)).written)
+        return devices;
     }
     throw passingFault('RowTooContended');
   }
@@ -57,10 +67,13 @@ export class Devices {
   /** For an erasure: forgets that this user has had their devices. */
   async release(owner: string): Promise<void> {
     const devices = (await this.#rowOf(owner))?.devices ?? [];
-    const holders = await this.#table.getAll<HolderRow & Row>(devices.map(({ id }) => keys.holder(id)));
+    const holders = await this.#table.getAll<HolderRow & Row>(
+      devices.map(({ id }) => keys.holder(id)),
+    );
     // The list goes first. A device with no holder could be registered again and be in two lists.
     await this.#table.delete(keys.devices(owner));
-    for (const holder of holders) if (holder.owner === owner) await this.#table.deleteIfUnchanged(holder);
+    for (const holder of holders)
+      if (holder.owner === owner) await this.#table.deleteIfUnchanged(holder);
   }
 
   #rowOf(owner: string): Promise<(DevicesRow & Row) | undefined> {

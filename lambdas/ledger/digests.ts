@@ -56,7 +56,11 @@ export class Digests {
   }
 
   /** A user's items collect apart for each address, so that none is carried to a place that it was not meant for. */
-  async #find({ stored, item, erasedAt, now }: Addition, digestName: string, fresh: Notification): Promise<Place> {
+  async #find(
+    { stored, item, erasedAt, now }: Addition,
+    digestName: string,
+    fresh: Notification,
+  ): Promise<Place> {
     const owner = ownerOf(stored) ?? owners.at(item.user.email ?? `${item.user.phone}`);
     const placeAt = async (key: Key): Promise<Place> => {
       const pointer = await this.#table.get<Pointer>(key);
@@ -73,7 +77,9 @@ export class Digests {
     // The first address has the plain key, and any other a key of its own.
     const [first, further] = await together([
       placeAt(keys.collecting(owner, digestName, fresh.channel, item.group)),
-      placeAt(keys.collecting(owner, digestName, fresh.channel, item.group, fresh.addressHash ?? 'none')),
+      placeAt(
+        keys.collecting(owner, digestName, fresh.channel, item.group, fresh.addressHash ?? 'none'),
+      ),
     ]);
     const isTaken = first.collecting && first.collecting.addressHash !== fresh.addressHash;
     return further.collecting || isTaken ? further : first;
@@ -83,11 +89,22 @@ export class Digests {
     const { stored, item } = addition;
     const fresh = addition.opening(channel);
     const find = (name: string): Promise<Place> => this.#find(addition, name, fresh);
-    const [present, former] = await together([find(addition.digestName), together(addition.formerNames.map(find))]);
-    const { key: pointerKey, pointer, collecting } = [present, ...former].find((place) => place.collecting) ?? present;
+    const [present, former] = await together([
+      find(addition.digestName),
+      together(addition.formerNames.map(find)),
+    ]);
+    const {
+      key: pointerKey,
+      pointer,
+      collecting,
+    } = [present, ...former].find((place) => place.collecting) ?? present;
     const before = collecting ?? fresh;
     const total = (before.total ?? 0) + 1;
-    const digest = { ...before, total, depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined };
+    const digest = {
+      ...before,
+      total,
+      depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined,
+    };
     const ttl = toTtl(digest.expiresAt);
     const itemRow = { ...keys.item(digest.id, item.at, total), item: JSON.stringify(item), ttl };
     const pointing = { replaces: pointer ?? null, row: { ...pointerKey, digest: digest.id, ttl } };
@@ -97,9 +114,13 @@ export class Digests {
 
   /** Newest first. Read them after the digest's row, so that they include all that it counts. */
   async items(digestId: string): Promise<DigestItem[]> {
-    const rows = await this.#table.partition<Row & { item: string }>(keys.item(digestId, 0, 0).pk, ITEMS_SHOWN, {
-      newestFirst: true,
-    });
+    const rows = await this.#table.partition<Row & { item: string }>(
+      keys.item(digestId, 0, 0).pk,
+      ITEMS_SHOWN,
+      {
+        newestFirst: true,
+      },
+    );
     return rows.map(({ item }) => JSON.parse(item));
   }
 }

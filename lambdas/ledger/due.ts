@@ -53,8 +53,10 @@ export class Due {
         .slice(0, limit);
     };
     const view: DueView = {
-      hasOpen: (lane) => next !== undefined || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
-      waitingFor: (lane, entry, time, limit) => view.overdue(lane, campaignKeyIn(entry), time, limit),
+      hasOpen: (lane) =>
+        next !== undefined || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
+      waitingFor: (lane, entry, time, limit) =>
+        view.overdue(lane, campaignKeyIn(entry), time, limit),
       chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
       overdue: (lane, waiting, time, limit) => readShards(prefixes.due(lane, waiting), time, limit),
       outcomes: (limit) => readShards(prefixes.outcome(), now, limit),
@@ -65,24 +67,35 @@ export class Due {
   async dropChore({ pk, sk, dueKey, wakeAt }: DueEntry): Promise<void> {
     await this.#table.update(
       { pk, sk },
-      { remove: ['dueKey', 'wakeAt'], when: 'dueKey = :key AND wakeAt = :at', values: { ':key': dueKey, ':at': wakeAt } },
+      {
+        remove: ['dueKey', 'wakeAt'],
+        when: 'dueKey = :key AND wakeAt = :at',
+        values: { ':key': dueKey, ':at': wakeAt },
+      },
     );
   }
 
   /** Notes that a lane message is on its way. Gives the row, or nothing if the entry was stale, as a lagging index's can be. */
-  async markQueued(lane: Lane, entry: DueEntry, now: number): Promise<{ device?: string } | undefined> {
+  async markQueued(
+    lane: Lane,
+    entry: DueEntry,
+    now: number,
+  ): Promise<{ device?: string } | undefined> {
     const wakeAt = now + PRESUMED_LOST_AFTER;
-    const { written, row } = await this.#table.update<DueEntry & { device?: string }>(keys.notification(entry.pk), {
-      set: ['dueKey = :queued', 'wakeAt = :later'],
-      remove: ['parked'],
-      when: 'dueKey = :key AND wakeAt = :at',
-      values: {
-        ':queued': indexKeys.sharded(prefixes.due(lane, 'queued'), entry.pk),
-        ':later': wakeAt,
-        ':key': entry.dueKey,
-        ':at': entry.wakeAt,
+    const { written, row } = await this.#table.update<DueEntry & { device?: string }>(
+      keys.notification(entry.pk),
+      {
+        set: ['dueKey = :queued', 'wakeAt = :later'],
+        remove: ['parked'],
+        when: 'dueKey = :key AND wakeAt = :at',
+        values: {
+          ':queued': indexKeys.sharded(prefixes.due(lane, 'queued'), entry.pk),
+          ':later': wakeAt,
+          ':key': entry.dueKey,
+          ':at': entry.wakeAt,
+        },
       },
-    });
+    );
     // The write may have failed against its own first try.
     return written || row?.wakeAt === wakeAt ? row : undefined;
   }

@@ -53,7 +53,10 @@ export class Erasure {
   /** Gives the time up to which it covers events. */
   async begin(userId: string, stopAt: number): Promise<number> {
     const owner = owners.user(userId);
-    const [profile, old] = await together([this.#table.get<ProfileRow>(keys.profile(owner)), this.#markOf(owner)]);
+    const [profile, old] = await together([
+      this.#table.get<ProfileRow>(keys.profile(owner)),
+      this.#markOf(owner),
+    ]);
     const erasedAt = Date.now();
     const markFor = (one: string): ErasureRow => ({
       ...keys.erasure(one),
@@ -64,7 +67,8 @@ export class Erasure {
     });
     const addresses = addressesIn(profile);
     const companions = addresses.map((address) => ({ row: markFor(address) }));
-    if (!(await this.#table.swap(old, markFor(owner), companions)).written) throw passingFault('RowTooContended');
+    if (!(await this.#table.swap(old, markFor(owner), companions)).written)
+      throw passingFault('RowTooContended');
     for (const one of [owner, ...addresses]) await this.carryOn(one, stopAt);
     return erasedAt;
   }
@@ -74,11 +78,18 @@ export class Erasure {
     const mark = await this.#markOf(owner);
     if (mark?.hasRowsLeft) {
       await this.#eraseOwnRows(owner);
-      await this.#table.swap(mark, { ...mark, hasRowsLeft: undefined, wakeAt: mark.erasedAt + SECOND_PASS_AFTER });
+      await this.#table.swap(mark, {
+        ...mark,
+        hasRowsLeft: undefined,
+        wakeAt: mark.erasedAt + SECOND_PASS_AFTER,
+      });
       await this.#eraseMail(mark, stopAt);
     } else if (mark?.wakeAt && mark.wakeAt <= Date.now()) {
       const cursor = await this.#eraseMail(mark, stopAt);
-      await this.#table.swap(mark, cursor ? { ...mark, cursor } : { ...keys.erasure(owner), erasedAt: mark.erasedAt });
+      await this.#table.swap(
+        mark,
+        cursor ? { ...mark, cursor } : { ...keys.erasure(owner), erasedAt: mark.erasedAt },
+      );
     }
   }
 
@@ -105,7 +116,11 @@ export class Erasure {
   /** Erases those of `notifications` that `times` cover. An erasure that began since is left to `deliver` and its second pass. */
   async applyTo(notifications: Notification[], times: Map<string, number>): Promise<void> {
     const covered = notifications.filter((one) => isErasedBy(one, times.get(ownerOf(one) ?? '')));
-    await together((await this.#parts.notifications.getAll(covered.map(({ id }) => id))).map((stored) => this.eraseOne(stored)));
+    await together(
+      (await this.#parts.notifications.getAll(covered.map(({ id }) => id))).map((stored) =>
+        this.eraseOne(stored),
+      ),
+    );
   }
 
   /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
@@ -115,7 +130,9 @@ export class Erasure {
     if (stored.total) await deleteItems();
     const addresses = [stored.addressHash, ...stored.attempts.map(({ to }) => to)];
     for (const address of addresses) if (address) await forget(address);
-    const { total } = await this.#parts.notifications.record(stored, (latest) => erased(latest, Date.now()));
+    const { total } = await this.#parts.notifications.record(stored, (latest) =>
+      erased(latest, Date.now()),
+    );
     // An item joined the digest in between.
     if (total !== stored.total) await deleteItems();
   }
@@ -135,14 +152,28 @@ export class Erasure {
   }
 
   /** Gives where it stopped, if time ran out. At an address, mail that names a user is that user's, and is left. */
-  async #eraseMail({ pk: owner, erasedAt, cursor }: ErasureRow, stopAt: number): Promise<string | undefined> {
+  async #eraseMail(
+    { pk: owner, erasedAt, cursor }: ErasureRow,
+    stopAt: number,
+  ): Promise<string | undefined> {
     for await (const page of this.#pages<StrayContent>('user', indexKeys.strayContent(owner)))
-      await together(page.items.filter((row) => isErasedBy(row, erasedAt)).map((row) => this.#table.deleteIfUnchanged(row)));
+      await together(
+        page.items
+          .filter((row) => isErasedBy(row, erasedAt))
+          .map((row) => this.#table.deleteIfUnchanged(row)),
+      );
 
     const forget = this.#forgetter();
-    for await (const page of this.#pages<Stored>(indexOf(owner), indexKeys.ownedBy(owner), cursor)) {
-      const covered = page.items.filter((stored) => ownerOf(stored) === owner && isErasedBy(stored, erasedAt));
-      for (const batch of chunks(covered, 10)) await together(batch.map((stored) => this.eraseOne(stored, forget)));
+    for await (const page of this.#pages<Stored>(
+      indexOf(owner),
+      indexKeys.ownedBy(owner),
+      cursor,
+    )) {
+      const covered = page.items.filter(
+        (stored) => ownerOf(stored) === owner && isErasedBy(stored, erasedAt),
+      );
+      for (const batch of chunks(covered, 10))
+        await together(batch.map((stored) => this.eraseOne(stored, forget)));
       if (Date.now() >= stopAt) return page.cursor;
     }
     return undefined;
@@ -155,7 +186,11 @@ export class Erasure {
   ): AsyncGenerator<{ items: T[]; cursor?: string }> {
     let cursor = from;
     do {
-      const page = await listNewest<T>(this.#table, index, [partition], { limit: 50, cursor, withExpired: true });
+      const page = await listNewest<T>(this.#table, index, [partition], {
+        limit: 50,
+        cursor,
+        withExpired: true,
+      });
       yield page;
       cursor = page.cursor;
     } while (cursor);
@@ -165,15 +200,23 @@ export class Erasure {
   async #eraseOwnRows(owner: string): Promise<void> {
     const { suppressions, preferences, devices } = this.#parts;
     const addresses = owners.isUser(owner) ? await preferences.addressesEverOf(owner) : [owner];
-    await together(addresses.map((address) => suppressions.forgetSpellings(indexKeys.ownedBy(address))));
+    await together(
+      addresses.map((address) => suppressions.forgetSpellings(indexKeys.ownedBy(address))),
+    );
     await preferences.erase(owner);
     if (owners.isUser(owner)) await devices.release(owner);
-    await this.#deleteAll(owner, [keys.erasure(owner), keys.preferences(owner), keys.suppression('')]);
+    await this.#deleteAll(owner, [
+      keys.erasure(owner),
+      keys.preferences(owner),
+      keys.suppression(''),
+    ]);
   }
 
   async #deleteAll(pk: string, spared: Key[]): Promise<void> {
     for (;;) {
-      const rows = (await this.#table.partition(pk, 50)).filter((row) => !spared.some(({ sk }) => sk === row.sk));
+      const rows = (await this.#table.partition(pk, 50)).filter(
+        (row) => !spared.some(({ sk }) => sk === row.sk),
+      );
       if (rows.length === 0) return;
       await together(rows.map((row) => this.#table.delete(row)));
     }

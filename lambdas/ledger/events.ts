@@ -22,13 +22,19 @@ export class Events {
   }
 
   record(eventId: string, sighting: Sighting, retainUntil: number): Promise<void> {
-    const key = keys.event(eventId, hash(sighting.event, sighting.accepted, sighting.notificationIds, sighting.problems));
+    const key = keys.event(
+      eventId,
+      hash(sighting.event, sighting.accepted, sighting.notificationIds, sighting.problems),
+    );
     return this.#table.put({ ...key, ...sighting, ttl: toTtl(retainUntil) });
   }
 
   /** Oldest first. */
   async sightings(eventId: string): Promise<Sighting[]> {
-    const rows = await this.#table.partition<Row & Sighting>(keys.event(eventId).pk, MOST_SIGHTINGS);
+    const rows = await this.#table.partition<Row & Sighting>(
+      keys.event(eventId).pk,
+      MOST_SIGHTINGS,
+    );
     return rows.filter(isLive).sort((a, b) => a.at - b.at || b.problems.length - a.problems.length);
   }
 }

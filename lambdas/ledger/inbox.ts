@@ -32,19 +32,29 @@ export class Inbox {
     const ttl = toTtl(notification.retainUntil);
     for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
       // The head exists before the mark is read. So an erasure that begins later deletes it, which stops the write below.
-      const head = (await this.#table.get<Head>(headKey)) ?? (await this.#table.swap(undefined, { ...headKey, at: 0, ttl })).row;
-      const [mark, added] = await together([this.#table.get<ErasureRow & Row>(keys.erasure(owner)), this.#table.get(addedKey)]);
-      if (isErasedBy(notification, mark?.erasedAt)) return head?.at === 0 ? this.#table.delete(headKey) : undefined;
+      const head =
+        (await this.#table.get<Head>(headKey)) ??
+        (await this.#table.swap(undefined, { ...headKey, at: 0, ttl })).row;
+      const [mark, added] = await together([
+        this.#table.get<ErasureRow & Row>(keys.erasure(owner)),
+        this.#table.get(addedKey),
+      ]);
+      if (isErasedBy(notification, mark?.erasedAt))
+        return head?.at === 0 ? this.#table.delete(headKey) : undefined;
       if (added) return;
       const at = Math.max(Date.now(), (head?.at ?? 0) + 1);
       const id = indexKeys.seq(at, notification.id);
       const entry = (key: Key): Key & Partial<Entry> => ({ ...key, id, ttl });
       const item = { ...entry(keys.inboxItem(owner, id)), ...text, type: notification.type, at };
-      const { written } = await this.#table.swap(head, { ...headKey, at, ttl: Math.max(ttl, head?.ttl ?? 0) }, [
-        { row: entry(addedKey), replaces: null },
-        { row: entry(keys.unread(owner, id)) },
-        { row: item },
-      ]);
+      const { written } = await this.#table.swap(
+        head,
+        { ...headKey, at, ttl: Math.max(ttl, head?.ttl ?? 0) },
+        [
+          { row: entry(addedKey), replaces: null },
+          { row: entry(keys.unread(owner, id)) },
+          { row: item },
+        ],
+      );
       if (written) return;
     }
     throw passingFault('RowTooContended');
@@ -53,12 +63,17 @@ export class Inbox {
   async list(owner: string, { limit, cursor = '~' }: Paging): Promise<Listing<Item>> {
     const found = await this.#newest<Item & Row>(keys.inboxItem(owner, ''), cursor, limit + 2);
     const rows = found.filter(({ id }) => id !== cursor);
-    return { items: rows.slice(0, limit).filter(isLive), cursor: rows.length > limit ? rows[limit - 1]?.id : undefined };
+    return {
+      items: rows.slice(0, limit).filter(isLive),
+      cursor: rows.length > limit ? rows[limit - 1]?.id : undefined,
+    };
   }
 
   /** The items that these notifications made. */
   async madeBy(owner: string, notificationIds: string[]): Promise<Item[]> {
-    const added = await this.#table.getAll<Entry>(notificationIds.map((id) => keys.inboxed(owner, id)));
+    const added = await this.#table.getAll<Entry>(
+      notificationIds.map((id) => keys.inboxed(owner, id)),
+    );
     return this.#table.getAll<Item & Row>(added.map(({ id }) => keys.inboxItem(owner, id)));
   }
 
@@ -81,7 +96,8 @@ export class Inbox {
   /** Marks up to `most` of the unread items at or before `id`, and says whether any are left. */
   async markReadThrough(owner: string, id: string, most: number): Promise<{ more: boolean }> {
     const unread = await this.#newest(keys.unread(owner, ''), id, most + 1);
-    for (const batch of chunks(unread.slice(0, most), 20)) await together(batch.map((row) => this.markRead(owner, row.id)));
+    for (const batch of chunks(unread.slice(0, most), 20))
+      await together(batch.map((row) => this.markRead(owner, row.id)));
     return { more: unread.length > most };
   }
 

@@ -33,23 +33,47 @@ export const keys = {
   content: (id: string): Key => ({ pk: id, sk: 'content' }),
   event: (eventId: string, sighting = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: sighting }),
   profile: (owner: string): Key => ({ pk: owner, sk: 'profile' }),
-  suppression: (addressHash: string): Key => ({ pk: owners.address(addressHash), sk: 'suppression' }),
+  suppression: (addressHash: string): Key => ({
+    pk: owners.address(addressHash),
+    sk: 'suppression',
+  }),
   preferences: (owner: string): Key => ({ pk: owner, sk: 'preferences' }),
-  history: (owner: string, at: number, edit: number): Key => ({ pk: owner, sk: HISTORY_PREFIX + ordered(at, edit) }),
+  history: (owner: string, at: number, edit: number): Key => ({
+    pk: owner,
+    sk: HISTORY_PREFIX + ordered(at, edit),
+  }),
   erasure: (owner: string): Key => ({ pk: owner, sk: 'erased' }),
-  slots: (owner: string, channel: string, pool: string): Key => ({ pk: owner, sk: `slots#${channel}#${pool}` }),
-  newest: (owner: string, type: string, cancelKey: string): Key => ({ pk: owner, sk: `newest#${hash(type, cancelKey)}` }),
-  collecting: (owner: string, digest: string, channel: Channel, group = '', addressHash = ''): Key => ({
+  slots: (owner: string, channel: string, pool: string): Key => ({
+    pk: owner,
+    sk: `slots#${channel}#${pool}`,
+  }),
+  newest: (owner: string, type: string, cancelKey: string): Key => ({
+    pk: owner,
+    sk: `newest#${hash(type, cancelKey)}`,
+  }),
+  collecting: (
+    owner: string,
+    digest: string,
+    channel: Channel,
+    group = '',
+    addressHash = '',
+  ): Key => ({
     pk: owner,
     sk: `digest#${hash(digest, group, addressHash)}${channel === 'email' ? '' : `#${channel}`}`,
   }),
   devices: (owner: string): Key => ({ pk: owner, sk: 'devices' }),
   holder: (deviceId: string): Key => ({ pk: `device#${deviceId}`, sk: 'holder' }),
   nonce: (id: string): Key => ({ pk: `nonce#${hash(id)}`, sk: 'nonce' }),
-  item: (digestId: string, at: number, count: number): Key => ({ pk: `items#${digestId}`, sk: ordered(at, count) }),
+  item: (digestId: string, at: number, count: number): Key => ({
+    pk: `items#${digestId}`,
+    sk: ordered(at, count),
+  }),
   inboxItem: (owner: string, id: string): Key => ({ pk: owner, sk: `inbox#${id}` }),
   unread: (owner: string, id: string): Key => ({ pk: owner, sk: `unread#${id}` }),
-  inboxed: (owner: string, notificationId: string): Key => ({ pk: owner, sk: `inboxed#${notificationId}` }),
+  inboxed: (owner: string, notificationId: string): Key => ({
+    pk: owner,
+    sk: `inboxed#${notificationId}`,
+  }),
   inboxHead: (owner: string): Key => ({ pk: owner, sk: 'inbox' }),
   cancel: (cancelKey: string): Key => ({ pk: `cancel#${cancelKey}`, sk: 'cancel' }),
   campaign: (key: string): Key => ({ pk: `campaign#${key}`, sk: CAMPAIGN_STATE }),
@@ -68,15 +92,18 @@ export const keys = {
 /** Readers go through every shard, so this can be raised later without touching stored rows. It cannot be lowered. */
 const SHARDS = 32;
 
-const sharded = (prefix: string, id: string): string => `${prefix}#${Number.parseInt(id.slice(-4), 16) % SHARDS}`;
+const sharded = (prefix: string, id: string): string =>
+  `${prefix}#${Number.parseInt(id.slice(-4), 16) % SHARDS}`;
 
-export const everyShard = (prefix: string): string[] => Array.from({ length: SHARDS }, (_, shard) => `${prefix}#${shard}`);
+export const everyShard = (prefix: string): string[] =>
+  Array.from({ length: SHARDS }, (_, shard) => `${prefix}#${shard}`);
 
 const sortable = (time: number): string => time.toString(36).padStart(9, '0');
 
 export const timeIn = (sk: string): number => Number.parseInt(sk, 36);
 
-const ordered = (time: number, count: number): string => sortable(time) + count.toString(36).padStart(8, '0');
+const ordered = (time: number, count: number): string =>
+  sortable(time) + count.toString(36).padStart(8, '0');
 
 /** Partitions of the due index that hold sweep's other work. */
 export const CHORES = {

@@ -18,17 +18,27 @@ export class Lanes {
   }
 
   async health(lane: Lane, provider?: string): Promise<LaneHealth> {
-    return { failures: 0, ...(await this.#table.get<Row & Partial<LaneHealth>>(keys.lane(lane, provider))) };
+    return {
+      failures: 0,
+      ...(await this.#table.get<Row & Partial<LaneHealth>>(keys.lane(lane, provider))),
+    };
   }
 
   /** A retried write may count a failure twice, which only slows the lane one call sooner. */
   async countFailure(lane: Lane, provider: string, now: number): Promise<void> {
     const set = ['failures = if_not_exists(failures, :zero) + :one', 'trialAt = :now'];
-    await this.#table.update(keys.lane(lane, provider), { set, values: { ':zero': 0, ':one': 1, ':now': now } });
+    await this.#table.update(keys.lane(lane, provider), {
+      set,
+      values: { ':zero': 0, ':one': 1, ':now': now },
+    });
   }
 
   async noteAnswer(lane: Lane, provider: string, now: number): Promise<void> {
-    const change = { set: ['answeredAt = :now'], remove: ['failures', 'trialAt'], values: { ':now': now } };
+    const change = {
+      set: ['answeredAt = :now'],
+      remove: ['failures', 'trialAt'],
+      values: { ':now': now },
+    };
     await this.#table.update(keys.lane(lane, provider), change);
   }
 
@@ -45,7 +55,10 @@ export class Lanes {
   }
 
   async openSample(klass: Class, sample: LaneHealth['sample']): Promise<void> {
-    await this.#table.update(keys.lane(klass), { set: ['#sample = :sample'], values: { ':sample': sample } });
+    await this.#table.update(keys.lane(klass), {
+      set: ['#sample = :sample'],
+      values: { ':sample': sample },
+    });
   }
 
   async closeSample(klass: Class, checked: LaneHealth['checked']): Promise<void> {

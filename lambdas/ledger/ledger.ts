@@ -31,7 +31,12 @@ export interface Ledger {
   deployment: string;
   notifications: Notifications;
   search(filter: Filter, paging: Paging): Promise<Listing<Stored>>;
-  circumstances(notification: Notification, type: Type | undefined, inline: User, country?: string): Promise<Reading>;
+  circumstances(
+    notification: Notification,
+    type: Type | undefined,
+    inline: User,
+    country?: string,
+  ): Promise<Reading>;
   claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
   devices: Devices;
   slots: Slots;

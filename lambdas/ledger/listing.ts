@@ -41,4 +41,5 @@ export async function listNewest<T extends Row>(
 }
 
 /** A cursor is an index's `seq`, or `pk/sk` when the table itself is walked. */
-export const isCursor = (text: string): boolean => /^([0-9a-z]{17}|[\w#]{1,80}\/[\w#]{1,80})$/.test(text);
+export const isCursor = (text: string): boolean =>
+  /^([0-9a-z]{17}|[\w#]{1,80}\/[\w#]{1,80})$/.test(text);

@@ -7,7 +7,14 @@ import { type Table, toTtl } from './table.ts';
 const IN_QUEUES = 15 * DAY;
 
 /** False if another report has already come under this signature. */
-export async function claimNonce(table: Table, { id, digest, until }: NonNullable<Receipt['nonce']>): Promise<boolean> {
-  const { row } = await table.swap(undefined, { ...keys.nonce(id), digest, ttl: toTtl(until + IN_QUEUES) });
+export async function claimNonce(
+  table: Table,
+  { id, digest, until }: NonNullable<Receipt['nonce']>,
+): Promise<boolean> {
+  const { row } = await table.swap(undefined, {
+    ...keys.nonce(id),
+    digest,
+    ttl: toTtl(until + IN_QUEUES),
+  });
   return row?.digest === digest;
 }

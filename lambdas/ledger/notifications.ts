@@ -7,7 +7,15 @@ import { isOpen, standingOf } from '../../core/notification/status.ts';
 import { anonymous } from '../../core/people/erasure.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Arrival, becomingNewest } from './cancellations.ts';
-import { campaignKey, indexKeys, isNotificationId, keys, NOTIFICATION, ownerOf, prefixes } from './keys.ts';
+import {
+  campaignKey,
+  indexKeys,
+  isNotificationId,
+  keys,
+  NOTIFICATION,
+  ownerOf,
+  prefixes,
+} from './keys.ts';
 import { owing } from './outcomes.ts';
 import type { Recounts } from './recounts.ts';
 import { type Companion, isLive, type Row, type Table, toTtl, type Write } from './table.ts';
@@ -41,12 +49,27 @@ function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
   const { id, userId, channel, campaign, dueAt, parked } = notification;
   const { status } = standingOf(notification);
   const waiting =
-    parked === 'campaign' ? campaignKey(campaign ?? '') : parked ? (channel === 'email' ? 'parked' : 'unpaced') : 'queued';
-  const dueKey = isOpen(notification) ? indexKeys.sharded(prefixes.due(laneOf(notification), waiting), id) : undefined;
+    parked === 'campaign'
+      ? campaignKey(campaign ?? '')
+      : parked
+        ? channel === 'email'
+          ? 'parked'
+          : 'unpaced'
+        : 'queued';
+  const dueKey = isOpen(notification)
+    ? indexKeys.sharded(prefixes.due(laneOf(notification), waiting), id)
+    : undefined;
   // Moving an index entry costs two writes, so a claim leaves in place one that is late enough.
-  const lateEnough = old && old.dueKey === dueKey && Number(old.wakeAt) > dueAt && status === 'sending';
+  const lateEnough =
+    old && old.dueKey === dueKey && Number(old.wakeAt) > dueAt && status === 'sending';
   const wakeAt =
-    parked === 'campaign' ? notification.expiresAt : parked ? dueAt : lateEnough ? old.wakeAt : dueAt + PRESUMED_LOST_AFTER;
+    parked === 'campaign'
+      ? notification.expiresAt
+      : parked
+        ? dueAt
+        : lateEnough
+          ? old.wakeAt
+          : dueAt + PRESUMED_LOST_AFTER;
   return {
     ...notification,
     ...keys.notification(id),
@@ -55,7 +78,9 @@ function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
     seq: indexKeys.seq(notification.createdAt, id),
     userKey: userId && indexKeys.user(userId),
     campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
-    statusKey: UNINDEXED_STATUSES.includes(status) ? undefined : indexKeys.sharded(prefixes.status(status), id),
+    statusKey: UNINDEXED_STATUSES.includes(status)
+      ? undefined
+      : indexKeys.sharded(prefixes.status(status), id),
     dueKey,
     wakeAt: dueKey ? wakeAt : undefined,
   };
@@ -103,8 +128,13 @@ export class Notifications {
       ]);
       if (standing) return { written: false, row: standing };
       const others = [...newest, ...this.#owedFor(undefined, row)];
-      const wentFirst = !isUrgent && others.length === 0 && (await this.#writeContent(notification, own));
-      const write = await this.#table.swap(undefined, row, wentFirst ? [] : [{ row: own }, ...others]);
+      const wentFirst =
+        !isUrgent && others.length === 0 && (await this.#writeContent(notification, own));
+      const write = await this.#table.swap(
+        undefined,
+        row,
+        wentFirst ? [] : [{ row: own }, ...others],
+      );
       // A repeat made it, and its user was erased, all since the read above.
       if (wentFirst && write.row?.erased) await this.#table.delete(own);
       if (write.row) return write;
@@ -158,15 +188,25 @@ export class Notifications {
 
   /** Gives even a notification past its retention, so that one left open that long is still closed. */
   async getWithContent(id: string): Promise<{ notification?: Stored; content?: Content }> {
-    const rows = await this.#table.getAll<Stored | ContentRow>([keys.notification(id), keys.content(id)], { withExpired: true });
-    const content = rows.find((row): row is ContentRow => row.sk === keys.content(id).sk && isLive(row));
+    const rows = await this.#table.getAll<Stored | ContentRow>(
+      [keys.notification(id), keys.content(id)],
+      { withExpired: true },
+    );
+    const content = rows.find(
+      (row): row is ContentRow => row.sk === keys.content(id).sk && isLive(row),
+    );
     const notification = rows.find((row): row is Stored => row.sk === NOTIFICATION);
-    if (notification?.parent) return { notification, content: (await this.getWithContent(notification.parent)).content };
+    if (notification?.parent)
+      return { notification, content: (await this.getWithContent(notification.parent)).content };
     return { notification, content: content && JSON.parse(content.content) };
   }
 
   /** For a decision, which holds only if nothing has changed since it was made. */
-  async swap(old: Stored, next: Notification, companions: Companion[] = []): Promise<Write<Stored>> {
+  async swap(
+    old: Stored,
+    next: Notification,
+    companions: Companion[] = [],
+  ): Promise<Write<Stored>> {
     await this.#recounts.request(old.campaign);
     const row = toRow(next, old);
     const write = await this.#table.swap(old, row, [...companions, ...this.#owedFor(old, row)]);
@@ -175,7 +215,10 @@ export class Notifications {
   }
 
   /** For a fact, which is recorded whatever else has changed. */
-  async record(start: Stored, change: (notification: Notification) => Notification): Promise<Stored> {
+  async record(
+    start: Stored,
+    change: (notification: Notification) => Notification,
+  ): Promise<Stored> {
     await this.#recounts.request(start.campaign);
     let before: Notification | undefined;
     const edit = (old: Stored | undefined): Omit<Stored, 'v'> | undefined => {
@@ -183,7 +226,9 @@ export class Notifications {
       const next = old && change(old);
       return next && next !== old ? toRow(next, old) : undefined;
     };
-    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, edit, (old, next) => this.#owedFor(old, next));
+    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, edit, (old, next) =>
+      this.#owedFor(old, next),
+    );
     if (before && row) tally(before, row);
     return row ?? start;
   }

@@ -12,7 +12,12 @@ const LEFT_TO_SWEEP_AFTER = 2 * MINUTE;
 export function owing(outcome: Outcome | undefined): Companion[] {
   if (!outcome) return [];
   const dueKey = indexKeys.sharded(prefixes.outcome(), outcome.id);
-  const row: OwedRow = { ...keys.outcome(outcome.id), outcome, dueKey, wakeAt: Date.now() + LEFT_TO_SWEEP_AFTER };
+  const row: OwedRow = {
+    ...keys.outcome(outcome.id),
+    outcome,
+    dueKey,
+    wakeAt: Date.now() + LEFT_TO_SWEEP_AFTER,
+  };
   return [{ row }];
 }
 
@@ -26,7 +31,9 @@ export class Outcomes {
 
   /** Those of `ids` that are still owed. */
   async owed(ids: string[]): Promise<Outcome[]> {
-    return (await this.#table.getAll<OwedRow & Row>(ids.map(keys.outcome))).map(({ outcome }) => outcome);
+    return (await this.#table.getAll<OwedRow & Row>(ids.map(keys.outcome))).map(
+      ({ outcome }) => outcome,
+    );
   }
 
   markPublished(id: string): Promise<void> {

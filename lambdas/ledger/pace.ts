@@ -37,13 +37,20 @@ export class Pace {
       const turns = Math.min(count - moments.length, Math.ceil(1000 / turn));
       const first = await this.#advance(keys.pace(this.#bookings++ % shards), turn, turns, horizon);
       if (first === undefined) break;
-      moments.push(...Array.from({ length: turns }, (_, index) => Math.floor(first + index * turn)));
+      moments.push(
+        ...Array.from({ length: turns }, (_, index) => Math.floor(first + index * turn)),
+      );
     }
     return moments;
   }
 
   /** A row holds only `freeAt`, which each booking moves on. A booking repeated by a retry wastes its turns. */
-  async #advance(key: Key, turn: number, turns: number, horizon: number): Promise<number | undefined> {
+  async #advance(
+    key: Key,
+    turn: number,
+    turns: number,
+    horizon: number,
+  ): Promise<number | undefined> {
     const span = turn * turns;
     const credit = Math.floor(CREDIT / turn) * turn;
     for (let tries = 0; tries < 4; tries++) {

@@ -2,7 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unsubscribeOutcome } from '../../core/notification/outcomes.ts';
 import { isFormer, type KnownAddresses } from '../../core/people/known-addresses.ts';
-import { type Choice, type HistoryEntry, type Preferences, withCopies } from '../../core/people/preferences.ts';
+import {
+  type Choice,
+  type HistoryEntry,
+  type Preferences,
+  withCopies,
+} from '../../core/people/preferences.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Key, keys } from './keys.ts';
 import { owing } from './outcomes.ts';
@@ -17,7 +22,10 @@ export interface Rewrite {
   /** Opt-outs that are to hold at one address, whoever is written to there. */
   forAllAt?: { address: string; choices: Choice[] };
   /** Sees the owner's row, and each address's by its partition. */
-  edit?(own: ReadRow, addresses: Map<string, ReadRow>): { next?: Preferences; entry?: HistoryEntry };
+  edit?(
+    own: ReadRow,
+    addresses: Map<string, ReadRow>,
+  ): { next?: Preferences; entry?: HistoryEntry };
   companions?: Companion[];
 }
 
@@ -53,8 +61,15 @@ export async function planRewrite(
   const { choices = [], timeZone, quietHours } = next ?? own ?? {};
 
   const copies = [...addresses].flatMap(([address, old]): Companion[] => {
-    const scope = { forAll: address === forAllAt?.address ? forAllAt.choices : [], isTheirs: linked.includes(address) };
-    const row: PreferencesRow = { ...old, ...keys.preferences(address), choices: withCopies(old, owner, { choices }, scope) };
+    const scope = {
+      forAll: address === forAllAt?.address ? forAllAt.choices : [],
+      isTheirs: linked.includes(address),
+    };
+    const row: PreferencesRow = {
+      ...old,
+      ...keys.preferences(address),
+      choices: withCopies(old, owner, { choices }, scope),
+    };
     const isCurrent =
       row.choices.length === (old?.choices.length ?? 0) &&
       row.choices.every((copy) => old?.choices.some((one) => isSame(one, copy)));
@@ -62,13 +77,25 @@ export async function planRewrite(
   });
   const edits = (own?.edits ?? 0) + 1;
   const history = entry && { ...keys.history(owner, entry.at, edits), ...entry };
-  const others = [...copies, ...(history ? [{ row: history }, ...owing(unsubscribeOutcome(history))] : []), ...companions];
+  const others = [
+    ...copies,
+    ...(history ? [{ row: history }, ...owing(unsubscribeOutcome(history))] : []),
+    ...companions,
+  ];
   if (!next && !isRelinked && others.length === 0) return { own, others };
-  return { own, others, row: { ...keys.preferences(owner), choices, timeZone, quietHours, ...known, edits } };
+  return {
+    own,
+    others,
+    row: { ...keys.preferences(owner), choices, timeZone, quietHours, ...known, edits },
+  };
 }
 
 /** `describe` is asked again for each try, since what it reads may be what had changed. */
-export async function rewrite(table: Table, owner: string, describe: () => Rewrite | Promise<Rewrite>): Promise<boolean> {
+export async function rewrite(
+  table: Table,
+  owner: string,
+  describe: () => Rewrite | Promise<Rewrite>,
+): Promise<boolean> {
   for (let tries = 0; tries < TRIES; tries++) {
     const { own, row, others } = await planRewrite(table, owner, await describe());
     if (!row) return false;

@@ -26,12 +26,19 @@ const isFromApi = (row: ProfileRow | undefined, field: string): boolean =>
   row?.[`${field}By`] !== 'import' && (row?.[`${field}By`] ?? row?.[field]) !== undefined;
 
 /** The profile is written in one transaction with its user's list of addresses, and the copies of their choices there. */
-function patching(owner: string, old: ProfileRow | undefined, patch: ProfilePatch, by: string): Rewrite & { profile: Profile } {
+function patching(
+  owner: string,
+  old: ProfileRow | undefined,
+  patch: ProfilePatch,
+  by: string,
+): Rewrite & { profile: Profile } {
   const now = Date.now();
   const row: Record<string, unknown> = { ...old };
-  for (const [field, value] of Object.entries(patch)) Object.assign(row, { [field]: value ?? undefined, [`${field}By`]: by });
+  for (const [field, value] of Object.entries(patch))
+    Object.assign(row, { [field]: value ?? undefined, [`${field}By`]: by });
   const profile = toProfile(JSON.parse(JSON.stringify(row)));
-  for (const field of ADDRESS_FIELDS) if (profile[field]?.toLowerCase() !== old?.[field]?.toLowerCase()) row[`${field}At`] = now;
+  for (const field of ADDRESS_FIELDS)
+    if (profile[field]?.toLowerCase() !== old?.[field]?.toLowerCase()) row[`${field}At`] = now;
   const present = addressesIn(profile);
   const givenUp = addressesIn(old).filter((address) => !present.includes(address));
   return {
@@ -70,22 +77,36 @@ export class Profiles {
     const owner = owners.user(userId);
     let outcome: ImportOutcome = 'unchanged';
     await rewrite(this.#table, owner, async () => {
-      const [row, erasure] = await together([this.#rowOf(owner), this.#table.get(keys.erasure(owner))]);
+      const [row, erasure] = await together([
+        this.#rowOf(owner),
+        this.#table.get(keys.erasure(owner)),
+      ]);
       const differing = Object.entries(given).filter(([field, value]) => row?.[field] !== value);
       const open = erasure ? [] : differing.filter(([field]) => !isFromApi(row, field));
       outcome = differing.length > 0 || erasure ? 'superseded' : 'unchanged';
       if (open.length > 0) outcome = 'imported';
       if (open.length === 0 || dryRun) return {};
       const { relink, companions = [] } = patching(owner, row, Object.fromEntries(open), 'import');
-      return { relink, companions: [...companions, { row: keys.erasure(owner), mustBeAbsent: true }] };
+      return {
+        relink,
+        companions: [...companions, { row: keys.erasure(owner), mustBeAbsent: true }],
+      };
     });
     return outcome;
   }
 
   /** Whether the profile's address on this channel has been set or changed, to another, since a mail went to `address`. */
-  async hasMovedFrom(owner: string, channel: Channel, address: string, sentAt: number): Promise<boolean> {
+  async hasMovedFrom(
+    owner: string,
+    channel: Channel,
+    address: string,
+    sentAt: number,
+  ): Promise<boolean> {
     const row = await this.#rowOf(owner);
-    return Number(row?.[usesPhone(channel) ? 'phoneAt' : 'emailAt']) >= sentAt && !addressesIn(row).includes(address);
+    return (
+      Number(row?.[usesPhone(channel) ? 'phoneAt' : 'emailAt']) >= sentAt &&
+      !addressesIn(row).includes(address)
+    );
   }
 
   #rowOf(owner: string): Promise<ProfileRow | undefined> {

@@ -1,5 +1,10 @@
 import { MINUTE } from '../../base/time.ts';
-import { countedAs, NO_REACTIONS, type Reactions, reactionsTo } from '../../core/policy/campaign.ts';
+import {
+  countedAs,
+  NO_REACTIONS,
+  type Reactions,
+  reactionsTo,
+} from '../../core/policy/campaign.ts';
 import { type Counts, sum } from './campaigns.ts';
 import { CHORES, campaignKey, everyShard, type Key, keys, prefixes } from './keys.ts';
 import { listNewest } from './listing.ts';
@@ -14,7 +19,13 @@ export interface Tally {
 /** How far a recount has come. A change to the campaign's mail removes it, and the recount starts again. */
 type Progress = Tally & { round: number; shard: number; cursor?: string };
 
-type RecountRow = Key & { campaign: string; dueKey?: string; wakeAt?: number; restUntil?: number; progress?: Progress };
+type RecountRow = Key & {
+  campaign: string;
+  dueKey?: string;
+  wakeAt?: number;
+  restUntil?: number;
+  progress?: Progress;
+};
 
 const QUIET_FOR = 10 * MINUTE;
 /** Late bounces keep waking a large campaign, so it rests between recounts: under three hours for a million. */
@@ -25,7 +36,8 @@ function withRow({ counts, reactions, ...rest }: Progress, row: Stored): Progres
   return {
     ...rest,
     counts: sum(counts, { [countedAs(row.status)]: 1 }),
-    reactions: (row.round ?? 0) === rest.round ? sum({ ...reactions }, reactionsTo(row)) : reactions,
+    reactions:
+      (row.round ?? 0) === rest.round ? sum({ ...reactions }, reactionsTo(row)) : reactions,
   };
 }
 
@@ -54,7 +66,12 @@ export class Recounts {
       this.#table.update(keys.recount(campaignKey(campaign)), {
         set: ['campaign = :campaign', 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
         remove: ['progress'],
-        values: { ':campaign': campaign, ':chore': CHORES.recount, ':at': (minute + 1) * MINUTE + QUIET_FOR, ':rev': newRev() },
+        values: {
+          ':campaign': campaign,
+          ':chore': CHORES.recount,
+          ':at': (minute + 1) * MINUTE + QUIET_FOR,
+          ':rev': newRev(),
+        },
       });
     requests.set(campaign, request);
     await request.catch((error: unknown) => {
@@ -64,18 +81,35 @@ export class Recounts {
   }
 
   /** Counts until `stopAt`, and keeps its place. If it reaches the end with the campaign still quiet, it calls `correct`. */
-  async carryOn(key: string, round: number, stopAt: number, correct: (tally: Tally) => Promise<void>): Promise<void> {
+  async carryOn(
+    key: string,
+    round: number,
+    stopAt: number,
+    correct: (tally: Tally) => Promise<void>,
+  ): Promise<void> {
     const row = await this.get(key);
     if (!row?.wakeAt || row.wakeAt > Date.now()) return;
-    if (Number(row.restUntil) > Date.now()) return void (await this.#table.swap(row, { ...row, wakeAt: row.restUntil }));
+    if (Number(row.restUntil) > Date.now())
+      return void (await this.#table.swap(row, { ...row, wakeAt: row.restUntil }));
 
     const shards = everyShard(prefixes.campaign(row.campaign));
     let progress: Progress =
-      row.progress?.round === round ? row.progress : { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
+      row.progress?.round === round
+        ? row.progress
+        : { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
     while (progress.shard < shards.length && Date.now() < stopAt) {
       const { shard, cursor } = progress;
-      const page = await listNewest<Stored>(this.#table, 'campaign', shards.slice(shard, shard + 1), { limit: PAGE, cursor });
-      progress = { ...page.items.reduce(withRow, progress), shard: page.cursor ? shard : shard + 1, cursor: page.cursor };
+      const page = await listNewest<Stored>(
+        this.#table,
+        'campaign',
+        shards.slice(shard, shard + 1),
+        { limit: PAGE, cursor },
+      );
+      progress = {
+        ...page.items.reduce(withRow, progress),
+        shard: page.cursor ? shard : shard + 1,
+        cursor: page.cursor,
+      };
     }
     const saved = await this.#table.swap(row, { ...row, progress });
     if (!saved.written || progress.shard < shards.length) return;

@@ -13,15 +13,25 @@ export interface Filter {
   status?: Status;
 }
 
-function narrowestIndex({ userId, address, campaign, status }: Filter): [IndexName, string[]] | undefined {
+function narrowestIndex({
+  userId,
+  address,
+  campaign,
+  status,
+}: Filter): [IndexName, string[]] | undefined {
   if (userId) return ['user', [indexKeys.user(userId)]];
   if (address) return ['address', [addressHash(address)]];
   if (campaign) return ['campaign', everyShard(prefixes.campaign(campaign))];
-  if (status && !UNINDEXED_STATUSES.includes(status)) return ['status', everyShard(prefixes.status(status))];
+  if (status && !UNINDEXED_STATUSES.includes(status))
+    return ['status', everyShard(prefixes.status(status))];
   return undefined;
 }
 
-export async function searchNotifications(table: Table, filter: Filter, paging: Paging): Promise<Listing<Stored>> {
+export async function searchNotifications(
+  table: Table,
+  filter: Filter,
+  paging: Paging,
+): Promise<Listing<Stored>> {
   const matches = (row: Stored): boolean =>
     (!filter.userId || row.userId === filter.userId) &&
     (!filter.address || row.addressHash === addressHash(filter.address)) &&
@@ -34,7 +44,11 @@ export async function searchNotifications(table: Table, filter: Filter, paging: 
 }
 
 /** One page of the table itself, in no useful order. */
-async function walk(table: Table, matches: (row: Stored) => boolean, { limit, cursor }: Paging): Promise<Listing<Stored>> {
+async function walk(
+  table: Table,
+  matches: (row: Stored) => boolean,
+  { limit, cursor }: Paging,
+): Promise<Listing<Stored>> {
   const [pk, sk] = cursor?.split('/') ?? [];
   const { rows, next } = await table.scan<Stored>({
     FilterExpression: 'sk = :notification',

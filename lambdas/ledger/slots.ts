@@ -11,7 +11,14 @@ import {
   needsCounting,
   withCounted,
 } from '../../core/policy/loop-counts.ts';
-import { poolOf, type Slot, slotFor, slotLife, slotsNeeded, takesSlot } from '../../core/policy/slots.ts';
+import {
+  poolOf,
+  type Slot,
+  slotFor,
+  slotLife,
+  slotsNeeded,
+  takesSlot,
+} from '../../core/policy/slots.ts';
 import { log } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
@@ -23,7 +30,8 @@ type Read = (SlotsRow & Row) | undefined;
 /** A message that is about to be claimed. */
 type Sending = Counted & { catalog: CompiledCatalog; attempt: Attempt };
 
-export const loopsIn = (row: SlotsRow | undefined): LoopCounts => row?.loops ?? countsFrom(row?.slots ?? []);
+export const loopsIn = (row: SlotsRow | undefined): LoopCounts =>
+  row?.loops ?? countsFrom(row?.slots ?? []);
 
 const keyOf = (notification: Notification, type: Type): Key =>
   keys.slots(ownerOf(notification) ?? '', notification.channel, poolOf(type));
@@ -35,7 +43,12 @@ function rowWith(old: Read, sending: Sending): SlotsRow {
   const loops = loopsIn(old);
   return {
     ...keyOf(notification, type),
-    slots: slotsNeeded(takesSlot(catalog, type) ? [...others, own] : others, catalog, type, attempt.at),
+    slots: slotsNeeded(
+      takesSlot(catalog, type) ? [...others, own] : others,
+      catalog,
+      type,
+      attempt.at,
+    ),
     loops: needsCounting(loops, sending) ? withCounted(loops, sending, attempt.at) : loops,
     ttl: toTtl(attempt.at + Math.max(LOOP_WINDOW, slotLife(catalog, type))),
   };
@@ -66,7 +79,8 @@ export class Slots {
     const needsSlot = takesSlot(catalog, type);
     if (!needsSlot && !needsCounting(loopsIn(old), sending)) return [];
     // A transaction costs double. It is worth that to keep a cap exact, or to save security mail a call.
-    if (!needsSlot && notification.class !== 'security') return (await this.#count(old, sending)) ? [] : undefined;
+    if (!needsSlot && notification.class !== 'security')
+      return (await this.#count(old, sending)) ? [] : undefined;
     const row = rowWith(old, sending);
     reportFlood(row, sending);
     return [{ replaces: old ?? null, row }];
@@ -87,7 +101,9 @@ export class Slots {
     const before = this.#writes.get(name)?.catch(() => old) ?? Promise.resolve(old);
     const write = before.then((start) =>
       this.#table.edit<SlotsRow>(start, (row) => {
-        const mayCount = needsCounting(loopsIn(row), sending) && !loopHold(loopsIn(row), sending, sending.attempt.at);
+        const mayCount =
+          needsCounting(loopsIn(row), sending) &&
+          !loopHold(loopsIn(row), sending, sending.attempt.at);
         return mayCount ? rowWith(row, sending) : undefined;
       }),
     );

@@ -15,11 +15,17 @@ export type Change = { sequence: string } & (
   | { kind: 'campaign'; row: Campaign & Row; old?: Campaign }
 );
 
-export function readChange({ dynamodb: { NewImage, OldImage, SequenceNumber: sequence = '' } = {} }: DynamoDBRecord): Change[] {
-  const [row, before] = [NewImage, OldImage].map((image) => image && unmarshall(image as Record<string, AttributeValue>));
+export function readChange({
+  dynamodb: { NewImage, OldImage, SequenceNumber: sequence = '' } = {},
+}: DynamoDBRecord): Change[] {
+  const [row, before] = [NewImage, OldImage].map(
+    (image) => image && unmarshall(image as Record<string, AttributeValue>),
+  );
   // A row that took the place of an expired one is new.
   const old = before?.createdAt === row?.createdAt ? before : undefined;
   if (row?.sk === NOTIFICATION) return [{ sequence, kind: 'notification', row, old } as Change];
   if (row?.sk === CAMPAIGN_STATE) return [{ sequence, kind: 'campaign', row, old } as Change];
-  return row?.sk.startsWith(HISTORY_PREFIX) ? [{ sequence, kind: 'preferences', row } as Change] : [];
+  return row?.sk.startsWith(HISTORY_PREFIX)
+    ? [{ sequence, kind: 'preferences', row } as Change]
+    : [];
 }

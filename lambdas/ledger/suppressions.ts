@@ -1,6 +1,12 @@
 import { addressHash } from '../../base/address.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
-import { forgotten, type Grounds, type Suppression, widestCause, withImported } from '../../core/people/suppression.ts';
+import {
+  forgotten,
+  type Grounds,
+  type Suppression,
+  widestCause,
+  withImported,
+} from '../../core/people/suppression.ts';
 import { everyShard, indexKeys, type Key, keys, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Row, Table } from './table.ts';
@@ -18,7 +24,10 @@ export class Suppressions {
     return this.#table.get(keys.suppression(addressHash(address)));
   }
 
-  change(address: string, change: (old: Suppression | undefined) => Suppression | undefined): Promise<Suppression | undefined> {
+  change(
+    address: string,
+    change: (old: Suppression | undefined) => Suppression | undefined,
+  ): Promise<Suppression | undefined> {
     return this.#change(addressHash(address), change);
   }
 
@@ -36,12 +45,22 @@ export class Suppressions {
     await this.#change(hashed, (old) => forgotten(old, Date.now()));
   }
 
-  async #change(id: string, change: (old: Suppression | undefined) => Suppression | undefined): Promise<Suppression | undefined> {
+  async #change(
+    id: string,
+    change: (old: Suppression | undefined) => Suppression | undefined,
+  ): Promise<Suppression | undefined> {
     return this.#table.edit<SuppressionRow>(await this.#table.get(keys.suppression(id)), (old) => {
       const next = change(old);
       if (!next || next === old) return undefined;
-      const statusKey = widestCause(next, Date.now()) ? indexKeys.sharded(prefixes.suppressed(), id) : undefined;
-      return { ...next, ...keys.suppression(id), seq: indexKeys.seq(next.createdAt, id), statusKey };
+      const statusKey = widestCause(next, Date.now())
+        ? indexKeys.sharded(prefixes.suppressed(), id)
+        : undefined;
+      return {
+        ...next,
+        ...keys.suppression(id),
+        seq: indexKeys.seq(next.createdAt, id),
+        statusKey,
+      };
     });
   }
 

@@ -53,9 +53,12 @@ export const isLive = (row: Row): boolean => row.ttl === undefined || row.ttl * 
 
 const toItem = (values: object): Item => marshall(values, { removeUndefinedValues: true });
 
-const withItems = <Input extends Values>(request: Input): Omit<Input, keyof Values> & Partial<Record<keyof Values, Item>> => ({
+const withItems = <Input extends Values>(
+  request: Input,
+): Omit<Input, keyof Values> & Partial<Record<keyof Values, Item>> => ({
   ...request,
-  ExpressionAttributeValues: request.ExpressionAttributeValues && toItem(request.ExpressionAttributeValues),
+  ExpressionAttributeValues:
+    request.ExpressionAttributeValues && toItem(request.ExpressionAttributeValues),
   ExclusiveStartKey: request.ExclusiveStartKey && toItem(request.ExclusiveStartKey),
 });
 
@@ -69,7 +72,11 @@ export const newRev = (): string => randomBytes(6).toString('base64url');
 const stamped = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: newRev() });
 
 function stillIs(old: Row | null | undefined): object {
-  if (old?.rev) return { ConditionExpression: 'rev = :rev', ExpressionAttributeValues: toItem({ ':rev': old.rev }) };
+  if (old?.rev)
+    return {
+      ConditionExpression: 'rev = :rev',
+      ExpressionAttributeValues: toItem({ ':rev': old.rev }),
+    };
   // It has only ever been put, or updated in place.
   if (old) return { ConditionExpression: 'attribute_exists(pk) AND attribute_not_exists(rev)' };
   return {
@@ -91,7 +98,8 @@ async function despiteConflicts<T>(write: () => Promise<T>): Promise<T> {
       const { name, CancellationReasons = [] } = error as WriteError;
       const codes = CancellationReasons.map(({ Code }) => Code);
       const passing =
-        name === 'TransactionConflictException' || codes.some((code) => /Conflict|Throttling|Throughput/.test(code ?? ''));
+        name === 'TransactionConflictException' ||
+        codes.some((code) => /Conflict|Throttling|Throughput/.test(code ?? ''));
       if (!passing || tries === TRIES) throw error;
       await pause(tries);
     }
@@ -121,9 +129,13 @@ export class Table {
   /** Reads that are asked for at one moment share a call. */
   readonly #read = gathered(async (asks: Key[][]): Promise<Item[][]> => {
     const distinct = [...new Map(asks.flat().map((key) => [key.pk + key.sk, key])).values()];
-    const found = (await together(chunks(distinct, 100).map((batch) => this.#getBatch(batch)))).flat();
+    const found = (
+      await together(chunks(distinct, 100).map((batch) => this.#getBatch(batch)))
+    ).flat();
     const byKey = new Map(found.map((item) => [`${item.pk?.S}${item.sk?.S}`, item]));
-    return asks.map((wanted) => wanted.map(({ pk, sk }) => byKey.get(pk + sk)).filter((item) => item !== undefined));
+    return asks.map((wanted) =>
+      wanted.map(({ pk, sk }) => byKey.get(pk + sk)).filter((item) => item !== undefined),
+    );
   });
 
   constructor(name: string) {
@@ -136,7 +148,9 @@ export class Table {
 
   /** The rows that exist, in the order of their keys. */
   async getAll<T extends Row>(wanted: Key[], { withExpired = false } = {}): Promise<T[]> {
-    return ((await this.#read(wanted)) ?? []).map(readable<T>).filter((row) => withExpired || isLive(row));
+    return ((await this.#read(wanted)) ?? [])
+      .map(readable<T>)
+      .filter((row) => withExpired || isLive(row));
   }
 
   async #getBatch(batch: Key[]): Promise<Item[]> {
@@ -155,7 +169,9 @@ export class Table {
   }
 
   /** Up to `Limit` rows, expired ones included. A page can end early, so it follows the next. */
-  async query<T extends Row>(request: Request<QueryCommandInput> & { Limit: number }): Promise<T[]> {
+  async query<T extends Row>(
+    request: Request<QueryCommandInput> & { Limit: number },
+  ): Promise<T[]> {
     const rows: T[] = [];
     let ExclusiveStartKey: Item | undefined;
     do {
@@ -183,27 +199,44 @@ export class Table {
   }
 
   async scan<T extends Row>(request: Request<ScanCommandInput>): Promise<Page<T>> {
-    const reply = await this.#client.send(new ScanCommand({ TableName: this.name, ...withItems(request) }));
-    return { rows: (reply.Items ?? []).map(readable<T>), next: reply.LastEvaluatedKey && unmarshall(reply.LastEvaluatedKey) };
+    const reply = await this.#client.send(
+      new ScanCommand({ TableName: this.name, ...withItems(request) }),
+    );
+    return {
+      rows: (reply.Items ?? []).map(readable<T>),
+      next: reply.LastEvaluatedKey && unmarshall(reply.LastEvaluatedKey),
+    };
   }
 
   async put<T extends Key>(row: T): Promise<void> {
     await despiteConflicts(() =>
-      this.#client.send(new PutItemCommand({ TableName: this.name, Item: toItem({ ...row, v: FORMAT }) })),
+      this.#client.send(
+        new PutItemCommand({ TableName: this.name, Item: toItem({ ...row, v: FORMAT }) }),
+      ),
     );
   }
 
   async delete({ pk, sk }: Key): Promise<void> {
-    await despiteConflicts(() => this.#client.send(new DeleteItemCommand({ TableName: this.name, Key: toItem({ pk, sk }) })));
+    await despiteConflicts(() =>
+      this.#client.send(new DeleteItemCommand({ TableName: this.name, Key: toItem({ pk, sk }) })),
+    );
   }
 
   async deleteIfUnchanged(old: Row): Promise<void> {
-    const request = { TableName: this.name, Key: toItem({ pk: old.pk, sk: old.sk }), ...stillIs(old) };
+    const request = {
+      TableName: this.name,
+      Key: toItem({ pk: old.pk, sk: old.sk }),
+      ...stillIs(old),
+    };
     await conditionally(() => this.#client.send(new DeleteItemCommand(request)).then(() => old));
   }
 
   /** Replaces a row if it is still the one that was read or, with no `old`, writes it if no live row has its key. */
-  async swap<T extends Key>(old: Row | undefined, row: T, companions: Companion[] = []): Promise<Write<T & Row>> {
+  async swap<T extends Key>(
+    old: Row | undefined,
+    row: T,
+    companions: Companion[] = [],
+  ): Promise<Write<T & Row>> {
     const next = stamped(row);
     const Put = {
       TableName: this.name,
@@ -213,11 +246,26 @@ export class Table {
     };
     const others = companions.map(({ row, replaces, mustBeAbsent }) =>
       mustBeAbsent
-        ? { ConditionCheck: { TableName: this.name, Key: toItem(row), ConditionExpression: 'attribute_not_exists(pk)' } }
-        : { Put: { TableName: this.name, Item: toItem(stamped(row)), ...(replaces !== undefined && stillIs(replaces)) } },
+        ? {
+            ConditionCheck: {
+              TableName: this.name,
+              Key: toItem(row),
+              ConditionExpression: 'attribute_not_exists(pk)',
+            },
+          }
+        : {
+            Put: {
+              TableName: this.name,
+              Item: toItem(stamped(row)),
+              ...(replaces !== undefined && stillIs(replaces)),
+            },
+          },
     );
     const write = await conditionally(async () => {
-      if (others.length > 0) await this.#client.send(new TransactWriteItemsCommand({ TransactItems: [{ Put }, ...others] }));
+      if (others.length > 0)
+        await this.#client.send(
+          new TransactWriteItemsCommand({ TransactItems: [{ Put }, ...others] }),
+        );
       else await this.#client.send(new PutItemCommand(Put));
       return next;
     });
@@ -255,11 +303,15 @@ export class Table {
       Key: toItem(key),
       UpdateExpression,
       ConditionExpression: when,
-      ExpressionAttributeNames: names ? Object.fromEntries(names.map((name) => [name, name.slice(1)])) : undefined,
+      ExpressionAttributeNames: names
+        ? Object.fromEntries(names.map((name) => [name, name.slice(1)]))
+        : undefined,
       ExpressionAttributeValues: toItem({ ':format': FORMAT, ...values }),
       ReturnValues: 'ALL_NEW',
       ReturnValuesOnConditionCheckFailure: 'ALL_OLD',
     };
-    return conditionally(async () => readable<T>((await this.#client.send(new UpdateItemCommand(request))).Attributes ?? {}));
+    return conditionally(async () =>
+      readable<T>((await this.#client.send(new UpdateItemCommand(request))).Attributes ?? {}),
+    );
   }
 }

@@ -33,8 +33,12 @@ function contentOf(text: string | undefined): Content {
     if (!isObject(event)) return malformed('must hold a JSON object');
     const { event_type: type, ...detail } = event;
     if (typeof type !== 'string' || type === '' || type.length > MAX_EVENT_TYPE_LENGTH)
-      return malformed(`needs an event_type of 1 to ${MAX_EVENT_TYPE_LENGTH} characters`, eventIdOf(event));
-    if (Buffer.byteLength(JSON.stringify(detail)) > MOST_BYTES) return malformed('is too large', eventIdOf(event));
+      return malformed(
+        `needs an event_type of 1 to ${MAX_EVENT_TYPE_LENGTH} characters`,
+        eventIdOf(event),
+      );
+    if (Buffer.byteLength(JSON.stringify(detail)) > MOST_BYTES)
+      return malformed('is too large', eventIdOf(event));
     return { 'detail-type': type, detail };
   } catch {
     return malformed('is not JSON, or is nested too deeply');
@@ -42,20 +46,34 @@ function contentOf(text: string | undefined): Content {
 }
 
 /** Intake drops repeats, so the records after one that fails are simply taken again. */
-export async function forward({ catalog, queues }: OutboxNeeds, records: DynamoDBRecord[]): Promise<DynamoDBBatchResponse> {
-  if (records.some(({ dynamodb }) => BLIND_VIEWS.includes(`${dynamodb?.StreamViewType}`))) throw fault('StreamHasNoNewImages');
+export async function forward(
+  { catalog, queues }: OutboxNeeds,
+  records: DynamoDBRecord[],
+): Promise<DynamoDBBatchResponse> {
+  if (records.some(({ dynamodb }) => BLIND_VIEWS.includes(`${dynamodb?.StreamViewType}`)))
+    throw fault('StreamHasNoNewImages');
   const failed = await Promise.all(
     records.map(async ({ eventID, eventSourceARN, dynamodb = {} }) => {
-      const { NewImage, Keys, SequenceNumber = '', ApproximateCreationDateTime: writtenAt } = dynamodb;
+      const {
+        NewImage,
+        Keys,
+        SequenceNumber = '',
+        ApproximateCreationDateTime: writtenAt,
+      } = dynamodb;
       const content = contentOf(NewImage?.[OUTBOX_ATTRIBUTE]?.S);
-      const envelope: Envelope = { ...content, time: iso(writtenAt ? writtenAt * SECOND : Date.now()) };
+      const envelope: Envelope = {
+        ...content,
+        time: iso(writtenAt ? writtenAt * SECOND : Date.now()),
+      };
       try {
         // `outbox` leads from a message in the rejected queue back to its item.
         const origin = { id: eventID, outbox: { stream: eventSourceARN, key: Keys } };
         await queues[trackOf(catalog, content['detail-type'])].send({ ...envelope, ...origin });
         return [];
       } catch (error) {
-        logFault('An outbox item could not be queued and will come back', error, { sequence_number: SequenceNumber });
+        logFault('An outbox item could not be queued and will come back', error, {
+          sequence_number: SequenceNumber,
+        });
         return [{ itemIdentifier: SequenceNumber }];
       }
     }),

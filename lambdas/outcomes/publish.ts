@@ -18,12 +18,23 @@ export interface Audience {
   hooks: string[];
 }
 
-export const audienceOfOutcomes = (): Audience => ({ bus: env('BUS'), hooks: setting<string[]>('HOOKS') });
+export const audienceOfOutcomes = (): Audience => ({
+  bus: env('BUS'),
+  hooks: setting<string[]>('HOOKS'),
+});
 
 /** Each step can be repeated, and an outcome is owed until all have been taken. Gives those for which one failed. */
-export async function publishOutcomes(ledger: Ledger, { bus, hooks }: Audience, outcomes: Outcome[]): Promise<Outcome[]> {
+export async function publishOutcomes(
+  ledger: Ledger,
+  { bus, hooks }: Audience,
+  outcomes: Outcome[],
+): Promise<Outcome[]> {
   if (outcomes.length === 0) return [];
-  const steps = [putOnBus(bus, outcomes), addWebhookCalls(ledger, hooks, outcomes), countUnsubscribes(ledger, outcomes)];
+  const steps = [
+    putOnBus(bus, outcomes),
+    addWebhookCalls(ledger, hooks, outcomes),
+    countUnsubscribes(ledger, outcomes),
+  ];
   const failed = new Set((await together(steps)).flat());
   const published = outcomes.filter((outcome) => !failed.has(outcome));
   for (const name of published.flatMap(({ metrics }) => metrics)) count(name);
@@ -31,7 +42,9 @@ export async function publishOutcomes(ledger: Ledger, { bus, hooks }: Audience, 
   for (const some of chunks(published, 40)) {
     // One that stays owed is published again by sweep, under the same id.
     const marks = some.map(({ id }) => ledger.outcomes.markPublished(id));
-    await together(marks).catch((error: unknown) => logFault('An outcome could not be marked as published', error));
+    await together(marks).catch((error: unknown) =>
+      logFault('An outcome could not be marked as published', error),
+    );
   }
   return [...failed];
 }
@@ -46,7 +59,9 @@ async function putOnBus(bus: string, outcomes: Outcome[]): Promise<Outcome[]> {
       Detail: JSON.stringify({ event_id: id, ...detail }),
     }));
     const command = new PutEventsCommand({ Entries });
-    const reply = await events.send(command).catch((error: unknown) => logFault('Outcomes could not be published', error));
+    const reply = await events
+      .send(command)
+      .catch((error: unknown) => logFault('Outcomes could not be published', error));
     // A 200 can still list entries as failed.
     return batch.filter((_, index) => !reply?.Entries?.[index]?.EventId);
   });

@@ -9,7 +9,11 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { logFault } from '../runtime/log.ts';
 
 /** Writes a notification for each outcome and webhook. Gives the outcomes for which that failed. */
-export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes: Outcome[]): Promise<Outcome[]> {
+export async function addWebhookCalls(
+  ledger: Ledger,
+  hooks: string[],
+  outcomes: Outcome[],
+): Promise<Outcome[]> {
   const now = Date.now();
   // A webhook is not told about the calls to webhooks, which would never end.
   const told = outcomes.filter(({ detail }) => detail.type !== OUTCOME_TYPE.name);
@@ -35,10 +39,13 @@ export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes:
         device: HOOK_PREFIX + name,
       };
       try {
-        await ledger.notifications.create(newNotification(OUTCOME_TYPE, 'webhook', origin, now, now), {
-          user: {},
-          data: { json: JSON.stringify(body) },
-        });
+        await ledger.notifications.create(
+          newNotification(OUTCOME_TYPE, 'webhook', origin, now, now),
+          {
+            user: {},
+            data: { json: JSON.stringify(body) },
+          },
+        );
         return [];
       } catch (error) {
         logFault('An outcome could not be written for its webhook', error);
@@ -48,6 +55,7 @@ export async function addWebhookCalls(ledger: Ledger, hooks: string[], outcomes:
   });
   const failed: Outcome[] = [];
   // The SDK has 50 connections, and its timeout counts the wait for one.
-  for (const some of chunks(writes, 40)) failed.push(...(await together(some.map((write) => write()))).flat());
+  for (const some of chunks(writes, 40))
+    failed.push(...(await together(some.map((write) => write()))).flat());
   return failed;
 }

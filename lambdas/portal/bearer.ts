@@ -15,10 +15,14 @@ export async function asUser(
   answer: (inbox: Inbox, owner: string, request: Request) => Promise<Reply>,
 ): Promise<Reply> {
   const [, text] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
-  if (!text) return unauthorized('Send "Authorization: Bearer" with a token from POST /v1/users/{id}/tokens');
+  if (!text)
+    return unauthorized(
+      'Send "Authorization: Bearer" with a token from POST /v1/users/{id}/tokens',
+    );
   const token = await readUserToken(text, secret);
   if (!token) return unauthorized('The token is not one that this deployment made');
   if (token.expiresAt <= Date.now()) return unauthorized('The token has expired');
-  if (Number(await ledger.erasure.erasedAt(token.owner)) >= token.issuedAt) return unauthorized('The token has been revoked');
+  if (Number(await ledger.erasure.erasedAt(token.owner)) >= token.issuedAt)
+    return unauthorized('The token has been revoked');
   return answer(ledger.inbox, token.owner, request);
 }

@@ -12,10 +12,19 @@ export const preflight = async (): Promise<Reply> => ({
 });
 
 /** Any origin is safe, because the credential is a header that a browser never adds by itself. */
-function allowAnyOrigin({ event, response }: { event: Request; response: Reply | null | undefined }): void {
+function allowAnyOrigin({
+  event,
+  response,
+}: {
+  event: Request;
+  response: Reply | null | undefined;
+}): void {
   if (response && event.routeKey.includes(' /v1/inbox'))
     response.headers = { ...response.headers, 'access-control-allow-origin': '*' };
 }
 
 /** Middy runs these hooks last to first, so this goes before the middleware that turns a fault into a reply. */
-export const inboxCors: MiddlewareObj<Request, Reply> = { after: allowAnyOrigin, onError: allowAnyOrigin };
+export const inboxCors: MiddlewareObj<Request, Reply> = {
+  after: allowAnyOrigin,
+  onError: allowAnyOrigin,
+};

@@ -12,7 +12,11 @@ import { serve } from './portal.ts';
 import { savePreferences, showPreferences } from './preferences.ts';
 import { askToUnsubscribe, unsubscribe } from './unsubscribe.ts';
 
-const needs = { catalog: loadCatalog(), ledger: openLedger(), secret: new SigningSecret(env('LINKS_SECRET')) };
+const needs = {
+  catalog: loadCatalog(),
+  ledger: openLedger(),
+  secret: new SigningSecret(env('LINKS_SECRET')),
+};
 
 export const handler = handle(
   route<(typeof PORTAL_ROUTES | typeof INBOX_ROUTES)[number]>({

@@ -1,6 +1,13 @@
 import * as v from 'valibot';
 import { check, parseJson } from '../../base/problem.ts';
-import { InboxQuery, ItemId, MOST_MARKED_AT_ONCE, MOST_UNREAD_COUNTED, ReadAllBody, showItem } from '../../core/api/inbox.ts';
+import {
+  InboxQuery,
+  ItemId,
+  MOST_MARKED_AT_ONCE,
+  MOST_UNREAD_COUNTED,
+  ReadAllBody,
+  showItem,
+} from '../../core/api/inbox.ts';
 import type { InboxItem, MarkedRead, Page, UnreadCount } from '../../core/api/replies.ts';
 import { tooLarge } from '../../core/events/event.ts';
 import type { Inbox } from '../ledger/inbox.ts';
@@ -16,12 +23,16 @@ export async function listInbox(inbox: Inbox, owner: string, request: Request): 
 }
 
 export async function countUnread(inbox: Inbox, owner: string): Promise<Reply> {
-  return json(200, { unread: await inbox.countUnread(owner, MOST_UNREAD_COUNTED) } satisfies UnreadCount);
+  return json(200, {
+    unread: await inbox.countUnread(owner, MOST_UNREAD_COUNTED),
+  } satisfies UnreadCount);
 }
 
 export async function markRead(inbox: Inbox, owner: string, request: Request): Promise<Reply> {
   const id = request.pathParameters?.id;
-  return v.is(ItemId, id) && (await inbox.markRead(owner, id)) ? { statusCode: 204 } : notFound('item');
+  return v.is(ItemId, id) && (await inbox.markRead(owner, id))
+    ? { statusCode: 204 }
+    : notFound('item');
 }
 
 export async function markAllRead(inbox: Inbox, owner: string, request: Request): Promise<Reply> {
@@ -30,5 +41,12 @@ export async function markAllRead(inbox: Inbox, owner: string, request: Request)
   const parsed = bytes.length > 0 ? parseJson(bytes) : { value: {} };
   const body = parsed.problem ? parsed : check(ReadAllBody, parsed.value);
   if (body.problem) return refuse(body.problem);
-  return json(200, (await inbox.markReadThrough(owner, body.value.through, MOST_MARKED_AT_ONCE)) satisfies MarkedRead);
+  return json(
+    200,
+    (await inbox.markReadThrough(
+      owner,
+      body.value.through,
+      MOST_MARKED_AT_ONCE,
+    )) satisfies MarkedRead,
+  );
 }

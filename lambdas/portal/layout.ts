@@ -5,7 +5,12 @@ import { LANGUAGES, type Language } from './words.ts';
 
 /** Escapes every value that is not itself markup. `false` and `undefined` print nothing. */
 export const html = (parts: TemplateStringsArray, ...values: unknown[]): Markup =>
-  new Markup(String.raw({ raw: parts }, ...values.map((value) => [value || []].flat().map(printHtml).join(''))));
+  new Markup(
+    String.raw(
+      { raw: parts },
+      ...values.map((value) => [value || []].flat().map(printHtml).join('')),
+    ),
+  );
 
 const STYLE = `
 :root { color-scheme: light dark; --page: #f4f4f5; --card: #fff; --ink: #18181b; --soft: #52525b; --line: #d4d4d8; --accent: #1d4ed8; --on-accent: #fff; --good: #dcfce7; --bad: #fee2e2 }
@@ -48,7 +53,11 @@ export interface Page {
   status?: number;
 }
 
-export function show({ title, body, status = 200 }: Page, language: Language, sender: string): Reply {
+export function show(
+  { title, body, status = 200 }: Page,
+  language: Language,
+  sender: string,
+): Reply {
   const others = Object.entries(LANGUAGES).filter(([code]) => code !== language);
   const page = html`<!doctype html>
 <html lang="${language}">

@@ -27,7 +27,11 @@ export async function serve(
     chooseLanguage(request.queryStringParameters?.lang, locale, request.headers['accept-language']);
   const plain = (status: number, what: 'badLink' | 'trouble'): Reply => {
     const { words } = LANGUAGES[languageFor()];
-    return show({ status, title: words[what], body: html`<p>${words[`${what}Explained`]}</p>` }, languageFor(), catalog.sender);
+    return show(
+      { status, title: words[what], body: html`<p>${words[`${what}Explained`]}</p>` },
+      languageFor(),
+      catalog.sender,
+    );
   };
   try {
     const link = await readLink(token, secret);

@@ -2,7 +2,12 @@ import { formatClock, formatWindow, parseWindow } from '../../base/clock.ts';
 import { check } from '../../base/problem.ts';
 import type { Markup } from '../../core/catalog/liquid.ts';
 import type { Channel } from '../../core/notification/model.ts';
-import { EVERY_TOPIC, latestChoice, type PreferenceSet, settingOf } from '../../core/people/preferences.ts';
+import {
+  EVERY_TOPIC,
+  latestChoice,
+  type PreferenceSet,
+  settingOf,
+} from '../../core/people/preferences.ts';
 import { TimeZone } from '../../core/people/user.ts';
 import { owners } from '../ledger/keys.ts';
 import { html, type Page } from './layout.ts';
@@ -11,7 +16,8 @@ import { isOutdated, labelOf, readPreferences, record, type Visit } from './visi
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
 /** Each control has a hidden twin with what it first showed. Only what the user changed is saved, so a stale tab undoes nothing. */
-const was = (name: string, value: unknown): Markup => html`<input type="hidden" name="was:${name}" value="${value}">`;
+const was = (name: string, value: unknown): Markup =>
+  html`<input type="hidden" name="was:${name}" value="${value}">`;
 
 const checkbox = (name: string, label: string, checked: boolean): Markup =>
   html`<label class="choice"><input type="checkbox" name="${name}"${checked && ' checked'}>${label}</label>${was(name, checked && 'on')}`;
@@ -25,10 +31,14 @@ interface Switch {
 
 /** The link's own channel, and for a user every other that has a topic. Each ends with the switch for all of it. */
 function switchesFor({ catalog, link }: Visit): Switch[][] {
-  const others = link.owners.some(owners.isUser) ? catalog.topics.flatMap(({ channels }) => channels) : [];
+  const others = link.owners.some(owners.isUser)
+    ? catalog.topics.flatMap(({ channels }) => channels)
+    : [];
   return [...new Set([link.channel, ...others])].map((channel) => {
     const suffix = channel === link.channel ? '' : `:${channel}`;
-    const topics = catalog.topics.filter(({ channels }) => channels.includes(channel) || (channels.length === 0 && !suffix));
+    const topics = catalog.topics.filter(
+      ({ channels }) => channels.includes(channel) || (channels.length === 0 && !suffix),
+    );
     return [
       ...topics.map(({ name, subscribedByDefault }) => ({
         name: `topic:${name}${suffix}`,
@@ -47,15 +57,19 @@ function page(visit: Visit, set: PreferenceSet, notice?: Markup): Page {
   const hours = settingOf(set, 'quietHours');
   const box = ({ name, topic, channel, usual }: Switch): Markup => {
     const on = latestChoice(set, topic, channel)?.on ?? usual;
-    return topic === EVERY_TOPIC ? checkbox(name, words.stopAll, !on) : checkbox(name, labelOf(visit, topic), on);
+    return topic === EVERY_TOPIC
+      ? checkbox(name, words.stopAll, !on)
+      : checkbox(name, labelOf(visit, topic), on);
   };
   const channels = switchesFor(visit).map(
-    (some) => html`<fieldset><legend>${words.channel[some[0]?.channel ?? link.channel]}</legend>${some.map(box)}</fieldset>`,
+    (some) =>
+      html`<fieldset><legend>${words.channel[some[0]?.channel ?? link.channel]}</legend>${some.map(box)}</fieldset>`,
   );
   const time = (name: 'from' | 'to', label: string): Markup =>
     html`<label>${label}<input type="time" name="${name}" value="${hours && formatClock(hours[name])}"></label>`;
   const options = [...new Set([...ZONES, zone])].map(
-    (one) => html`<option value="${one}"${one === zone && ' selected'}>${one.replaceAll('_', ' ')}</option>`,
+    (one) =>
+      html`<option value="${one}"${one === zone && ' selected'}>${one.replaceAll('_', ' ')}</option>`,
   );
   const body = html`${notice}<form method="post">
 <p class="hint">${words.alwaysSent}</p>${channels}
@@ -66,7 +80,8 @@ function page(visit: Visit, set: PreferenceSet, notice?: Markup): Page {
   return { title: words.preferences, body };
 }
 
-export const showPreferences = async (visit: Visit): Promise<Page> => page(visit, await readPreferences(visit));
+export const showPreferences = async (visit: Visit): Promise<Page> =>
+  page(visit, await readPreferences(visit));
 
 export async function savePreferences(visit: Visit): Promise<Page> {
   const { form, words } = visit;
@@ -83,16 +98,25 @@ export async function savePreferences(visit: Visit): Promise<Page> {
   const choices = switchesFor(visit)
     .flat()
     .filter(({ name }) => edited(name))
-    .map(({ name, topic, channel }) => ({ topic, channel, on: form.has(name) !== (topic === EVERY_TOPIC) }));
+    .map(({ name, topic, channel }) => ({
+      topic,
+      channel,
+      on: form.has(name) !== (topic === EVERY_TOPIC),
+    }));
   const change = {
     choices,
     timeZone: edited('zone') ? zone.value : undefined,
     quietHours: edited('hours', typed) ? hours : undefined,
   };
   const optOuts = choices.filter(({ on }) => !on);
-  const asksForMore = optOuts.length < choices.length || change.timeZone !== undefined || change.quietHours !== undefined;
+  const asksForMore =
+    optOuts.length < choices.length ||
+    change.timeZone !== undefined ||
+    change.quietHours !== undefined;
   const isCutBack = asksForMore && (await isOutdated(visit));
   await record(visit, isCutBack ? { choices: optOuts } : change, 'preference_page');
-  const notice = isCutBack ? html`<p role="alert">${words.onlyOptOuts}</p>` : html`<p role="status">${words.saved}</p>`;
+  const notice = isCutBack
+    ? html`<p role="alert">${words.onlyOptOuts}</p>`
+    : html`<p role="status">${words.saved}</p>`;
   return page(visit, await readPreferences(visit), notice);
 }

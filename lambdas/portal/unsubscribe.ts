@@ -17,7 +17,9 @@ export async function askToUnsubscribe(visit: Visit): Promise<Page> {
   const { link, words } = visit;
   if (!link.topic) return showPreferences(visit);
   const set = await readPreferences(visit);
-  if ([link.topic, EVERY_TOPIC].some((topic) => latestChoice(set, topic, link.channel)?.on === false))
+  if (
+    [link.topic, EVERY_TOPIC].some((topic) => latestChoice(set, topic, link.channel)?.on === false)
+  )
     return done(visit, link.topic);
   return {
     title: words.unsubscribeFrom(labelOf(visit, link.topic)),
@@ -29,6 +31,10 @@ export async function askToUnsubscribe(visit: Visit): Promise<Page> {
 export async function unsubscribe(visit: Visit): Promise<Page> {
   const { topic, channel } = visit.link;
   if (!topic) return showPreferences(visit);
-  await record(visit, { choices: [{ topic, channel, on: false }] }, visit.form.has('page') ? 'unsubscribe_page' : 'one_click');
+  await record(
+    visit,
+    { choices: [{ topic, channel, on: false }] },
+    visit.form.has('page') ? 'unsubscribe_page' : 'one_click',
+  );
   return done(visit, topic);
 }

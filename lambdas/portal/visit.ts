@@ -24,19 +24,32 @@ export function labelOf({ catalog, language }: Visit, name: string): string {
 
 const chooserOf = ({ owners: [owner = '', address] }: Link): Chooser => ({ owner, address });
 
-export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> => ledger.preferences.read(chooserOf(link));
+export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> =>
+  ledger.preferences.read(chooserOf(link));
 
 /** Whoever has the mailbox that a user has left must not be able to subscribe them to anything. */
 export async function isOutdated({ ledger, link }: Visit): Promise<boolean> {
   const { owner, address } = chooserOf(link);
-  return address !== undefined && ledger.profiles.hasMovedFrom(owner, link.channel, address, link.sentAt);
+  return (
+    address !== undefined && ledger.profiles.hasMovedFrom(owner, link.channel, address, link.sentAt)
+  );
 }
 
-export async function record({ ledger, link }: Visit, change: PreferenceChange, via: Author['via']): Promise<void> {
+export async function record(
+  { ledger, link }: Visit,
+  change: PreferenceChange,
+  via: Author['via'],
+): Promise<void> {
   const { userId, sentAt, notificationId, isMarketing, campaignKey, round } = link;
   const chooser = chooserOf(link);
   // Mail from before an erasure can still opt out, but must not bring the user's id back.
-  const erased = userId !== undefined && Number(await ledger.erasure.erasedAt(chooser.owner)) >= sentAt;
+  const erased =
+    userId !== undefined && Number(await ledger.erasure.erasedAt(chooser.owner)) >= sentAt;
   const mail = { notificationId, isMarketing, campaignKey, round };
-  await ledger.preferences.change(chooser, change, { by: 'user', via, userId: erased ? undefined : userId, mail });
+  await ledger.preferences.change(chooser, change, {
+    by: 'user',
+    via,
+    userId: erased ? undefined : userId,
+    mail,
+  });
 }

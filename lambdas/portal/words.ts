@@ -8,16 +8,19 @@ const en = {
     kakao: 'KakaoTalk',
     webhook: 'Webhooks',
   },
-  unsubscribeExplained: 'You will no longer get these messages. Receipts and security alerts will still reach you.',
+  unsubscribeExplained:
+    'You will no longer get these messages. Receipts and security alerts will still reach you.',
   unsubscribe: 'Unsubscribe',
   unsubscribed: 'You are unsubscribed',
-  unsubscribedFrom: (topic: string, channel: string): string => `${channel}: we will send nothing more about ${topic}.`,
+  unsubscribedFrom: (topic: string, channel: string): string =>
+    `${channel}: we will send nothing more about ${topic}.`,
   manage: 'Manage all preferences',
   preferences: 'Notification preferences',
   stopAll: 'Stop them all',
   alwaysSent: 'Receipts and security alerts are always sent.',
   timing: 'Quiet hours',
-  timingExplained: 'Messages that are not urgent wait until these hours end. Leave both empty to use the usual hours.',
+  timingExplained:
+    'Messages that are not urgent wait until these hours end. Leave both empty to use the usual hours.',
   from: 'From',
   until: 'Until',
   timeZone: 'Time zone',
@@ -28,7 +31,8 @@ const en = {
   badHours: 'Nothing was saved. Quiet hours need two different times, or none.',
   badZone: 'Nothing was saved. Choose a time zone from the list.',
   badLink: 'This link does not work',
-  badLinkExplained: 'It may have been cut short or changed. Nothing has been altered. Please open the link in the message again.',
+  badLinkExplained:
+    'It may have been cut short or changed. Nothing has been altered. Please open the link in the message again.',
   trouble: 'Something went wrong',
   troubleExplained: 'Your change may not have been saved. Please try again in a moment.',
 };
@@ -37,8 +41,16 @@ export type Words = typeof en;
 
 const ko: Words = {
   unsubscribeFrom: (topic) => `${topic} 알림 수신을 거부하시겠습니까?`,
-  channel: { email: '이메일', inbox: '앱 알림함', push: '푸시 알림', sms: '문자 메시지', kakao: '카카오톡', webhook: '웹훅' },
-  unsubscribeExplained: '앞으로 이 알림을 보내지 않습니다. 영수증과 보안 알림은 계속 받으실 수 있습니다.',
+  channel: {
+    email: '이메일',
+    inbox: '앱 알림함',
+    push: '푸시 알림',
+    sms: '문자 메시지',
+    kakao: '카카오톡',
+    webhook: '웹훅',
+  },
+  unsubscribeExplained:
+    '앞으로 이 알림을 보내지 않습니다. 영수증과 보안 알림은 계속 받으실 수 있습니다.',
   unsubscribe: '수신 거부',
   unsubscribed: '수신이 거부되었습니다',
   unsubscribedFrom: (topic, channel) => `${channel}: 앞으로 ${topic} 알림을 보내지 않습니다.`,
@@ -47,7 +59,8 @@ const ko: Words = {
   stopAll: '모두 받지 않기',
   alwaysSent: '영수증과 보안 알림은 항상 발송됩니다.',
   timing: '방해 금지 시간',
-  timingExplained: '급하지 않은 알림은 이 시간이 끝난 뒤에 보냅니다. 둘 다 비워 두면 기본 시간이 적용됩니다.',
+  timingExplained:
+    '급하지 않은 알림은 이 시간이 끝난 뒤에 보냅니다. 둘 다 비워 두면 기본 시간이 적용됩니다.',
   from: '시작',
   until: '종료',
   timeZone: '시간대',
@@ -58,7 +71,8 @@ const ko: Words = {
   badHours: '저장되지 않았습니다. 서로 다른 시작 시각과 종료 시각을 입력하거나 둘 다 비워 주세요.',
   badZone: '저장되지 않았습니다. 목록에서 시간대를 선택해 주세요.',
   badLink: '사용할 수 없는 링크입니다',
-  badLinkExplained: '링크가 잘렸거나 바뀌었을 수 있습니다. 설정은 변경되지 않았습니다. 메시지의 링크를 다시 열어 주세요.',
+  badLinkExplained:
+    '링크가 잘렸거나 바뀌었을 수 있습니다. 설정은 변경되지 않았습니다. 메시지의 링크를 다시 열어 주세요.',
   trouble: '문제가 발생했습니다',
   troubleExplained: '변경 사항이 저장되지 않았을 수 있습니다. 잠시 후 다시 시도해 주세요.',
 };
@@ -68,6 +82,8 @@ export type Language = keyof typeof LANGUAGES;
 
 /** The first of the wishes that we have words for. Each is a language tag, or a browser's list of them. */
 export function chooseLanguage(...wishes: (string | undefined)[]): Language {
-  const tags = wishes.flatMap((wish) => wish?.toLowerCase().split(',') ?? []).map((tag) => tag.trim().split(/[-;]/)[0] ?? '');
+  const tags = wishes
+    .flatMap((wish) => wish?.toLowerCase().split(',') ?? [])
+    .map((tag) => tag.trim().split(/[-;]/)[0] ?? '');
   return tags.find((tag): tag is Language => Object.hasOwn(LANGUAGES, tag)) ?? 'en';
 }

@@ -8,6 +8,9 @@ export function deadLetterQueues(): DeadLetterQueues {
   const { like, queues } = setting<DeadLetterSettings>('DEAD_LETTERS');
   const open = (name: string): Queue => new Queue(new URL(name, like).href);
   return new Map(
-    Object.entries(queues).map(([name, [from, to]]) => [name, { queue: open(from), to: to ? open(to) : undefined }]),
+    Object.entries(queues).map(([name, [from, to]]) => [
+      name,
+      { queue: open(from), to: to ? open(to) : undefined },
+    ]),
   );
 }

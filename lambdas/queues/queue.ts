@@ -18,7 +18,10 @@ const sqs = new SQSClient(CLIENT_CONFIG);
 
 // SQS refuses these two characters, and JSON.stringify leaves them unescaped.
 const serialise = (message: unknown): string =>
-  JSON.stringify(message).replace(/[\uFFFE\uFFFF]/g, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
+  JSON.stringify(message).replace(
+    /[\uFFFE\uFFFF]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16)}`,
+  );
 
 export interface Received {
   id: string;
@@ -40,12 +43,20 @@ export class Queue {
   }
 
   async sendText(body: string, group?: string): Promise<void> {
-    await sqs.send(new SendMessageCommand({ QueueUrl: this.#url, MessageBody: body, ...this.#grouping({ group }) }));
+    await sqs.send(
+      new SendMessageCommand({
+        QueueUrl: this.#url,
+        MessageBody: body,
+        ...this.#grouping({ group }),
+      }),
+    );
   }
 
   /** Sends small messages, and returns those that SQS did not take. */
   async trySendAll<T>(messages: T[]): Promise<T[]> {
-    const refused = await together(chunks(messages, 10).map(async (batch) => this.#sendBatch(await this.#sendBatch(batch))));
+    const refused = await together(
+      chunks(messages, 10).map(async (batch) => this.#sendBatch(await this.#sendBatch(batch))),
+    );
     return refused.flat();
   }
 
@@ -69,7 +80,9 @@ export class Queue {
       ...this.#grouping(message),
     }));
     try {
-      const { Successful = [] } = await sqs.send(new SendMessageBatchCommand({ QueueUrl: this.#url, Entries }));
+      const { Successful = [] } = await sqs.send(
+        new SendMessageBatchCommand({ QueueUrl: this.#url, Entries }),
+      );
       return batch.filter((_, index) => !Successful.some(({ Id }) => Id === `${index}`));
     } catch (error) {
       logFault('A batch could not be queued', error);
@@ -79,11 +92,23 @@ export class Queue {
 
   async hide(receiptHandle: string, milliseconds: number): Promise<void> {
     const VisibilityTimeout = Math.max(1, Math.ceil(milliseconds / 1000));
-    await sqs.send(new ChangeMessageVisibilityCommand({ QueueUrl: this.#url, ReceiptHandle: receiptHandle, VisibilityTimeout }));
+    await sqs.send(
+      new ChangeMessageVisibilityCommand({
+        QueueUrl: this.#url,
+        ReceiptHandle: receiptHandle,
+        VisibilityTimeout,
+      }),
+    );
   }
 
   async show(ReceiptHandle: string): Promise<void> {
-    await sqs.send(new ChangeMessageVisibilityCommand({ QueueUrl: this.#url, ReceiptHandle, VisibilityTimeout: 0 }));
+    await sqs.send(
+      new ChangeMessageVisibilityCommand({
+        QueueUrl: this.#url,
+        ReceiptHandle,
+        VisibilityTimeout: 0,
+      }),
+    );
   }
 
   /** It waits a second, since a poll that does not wait asks only some of SQS's servers. */
@@ -97,13 +122,15 @@ export class Queue {
         MessageSystemAttributeNames: ['SentTimestamp', 'MessageGroupId'],
       }),
     );
-    return Messages.map(({ MessageId: id = '', ReceiptHandle: handle = '', Body: body = '', Attributes }) => ({
-      id,
-      handle,
-      body,
-      sentAt: Number(Attributes?.SentTimestamp),
-      group: Attributes?.MessageGroupId,
-    }));
+    return Messages.map(
+      ({ MessageId: id = '', ReceiptHandle: handle = '', Body: body = '', Attributes }) => ({
+        id,
+        handle,
+        body,
+        sentAt: Number(Attributes?.SentTimestamp),
+        group: Attributes?.MessageGroupId,
+      }),
+    );
   }
 
   async delete(ReceiptHandle: string): Promise<void> {
@@ -112,8 +139,13 @@ export class Queue {
 
   /** About how many messages wait for a worker, and how many are hidden or being looked at. */
   async counts(): Promise<{ waiting: number; inFlight: number }> {
-    const AttributeNames: QueueAttributeName[] = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'];
-    const { Attributes } = await sqs.send(new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames }));
+    const AttributeNames: QueueAttributeName[] = [
+      'ApproximateNumberOfMessages',
+      'ApproximateNumberOfMessagesNotVisible',
+    ];
+    const { Attributes } = await sqs.send(
+      new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames }),
+    );
     const [waiting = 0, inFlight = 0] = AttributeNames.map((name) => Number(Attributes?.[name]));
     return { waiting, inFlight };
   }

@@ -9,15 +9,20 @@ import { Queue } from './queue.ts';
 /** Nothing when the message is finished with, or how long it should stay away. */
 export type Disposal = { comeBackIn: number } | undefined;
 
-export const receivesOf = (record: SQSRecord): number => Number(record.attributes.ApproximateReceiveCount);
+export const receivesOf = (record: SQSRecord): number =>
+  Number(record.attributes.ApproximateReceiveCount);
 
 /** A message whose fault is its own is dead-lettered after this many, which take about an hour. */
 const TRIES = 10;
 
 /** Anything but a bug of ours, or a service's clear refusal: an outage, a throttle or a conflict. */
 function isPassing(error: unknown): boolean {
-  const { name, isPassing, $metadata } = error as Error & { isPassing?: true; $metadata?: { httpStatusCode?: number } };
-  if (isPassing || /Timeout|Abort|Throttl|Throughput|LimitExceeded|^Transaction/.test(name)) return true;
+  const { name, isPassing, $metadata } = error as Error & {
+    isPassing?: true;
+    $metadata?: { httpStatusCode?: number };
+  };
+  if (isPassing || /Timeout|Abort|Throttl|Throughput|LimitExceeded|^Transaction/.test(name))
+    return true;
   const status = $metadata?.httpStatusCode ?? 0;
   return $metadata !== undefined && (status < 400 || status >= 500 || status === 429);
 }
@@ -38,7 +43,9 @@ export class Source {
       event.Records.map(async (record) => {
         // If this worker dies, the queue would hide its messages for six timeouts. Security mail waits for only one.
         const insured = this.isSecurity && this.#hide(record, context.getRemainingTimeInMillis());
-        const disposal = await work(record).catch((error: unknown) => this.#afterFault(record, error));
+        const disposal = await work(record).catch((error: unknown) =>
+          this.#afterFault(record, error),
+        );
         await insured;
         if (!disposal) return [];
         await this.#hide(record, disposal.comeBackIn);
@@ -64,7 +71,9 @@ export class Source {
   #hide({ receiptHandle, messageId }: SQSRecord, milliseconds: number): Promise<void> {
     return this.#queue
       .hide(receiptHandle, milliseconds)
-      .catch((error: unknown) => logFault("A message's visibility could not be changed", error, { message_id: messageId }));
+      .catch((error: unknown) =>
+        logFault("A message's visibility could not be changed", error, { message_id: messageId }),
+      );
   }
 }
 

@@ -6,7 +6,13 @@ import { isBulk } from '../../core/notification/classes.ts';
 import type { Attempt } from '../../core/notification/model.ts';
 import { affectsStatus } from '../../core/notification/status.ts';
 import { withReceipt } from '../../core/notification/transitions.ts';
-import { deliveredTo, type Grounds, type Suppression, softlyBounced, suppressed } from '../../core/people/suppression.ts';
+import {
+  deliveredTo,
+  type Grounds,
+  type Suppression,
+  softlyBounced,
+  suppressed,
+} from '../../core/people/suppression.ts';
 import { needsWitness } from '../../core/sending/doubt.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
@@ -21,10 +27,15 @@ interface Match {
 }
 
 export async function reconcile(ledger: Ledger, receipt: Receipt): Promise<void> {
-  if (receipt.nonce && !(await ledger.claimNonce(receipt.nonce))) return log.warn('A report came under the signature of another');
+  if (receipt.nonce && !(await ledger.claimNonce(receipt.nonce)))
+    return log.warn('A report came under the signature of another');
   if (!affectsStatus(receipt.kind)) return;
-  const probe = receipt.deployment === ledger.deployment ? readProbeTag(receipt.attempt ?? '') : undefined;
-  if (probe) return needsWitness(probe.lane, probe.provider) ? ledger.lanes.noteReceipt(probe, Date.now()) : undefined;
+  const probe =
+    receipt.deployment === ledger.deployment ? readProbeTag(receipt.attempt ?? '') : undefined;
+  if (probe)
+    return needsWitness(probe.lane, probe.provider)
+      ? ledger.lanes.noteReceipt(probe, Date.now())
+      : undefined;
   await together(receipt.recipients.map((address) => reconcileAddress(ledger, receipt, address)));
 }
 
@@ -41,32 +52,54 @@ async function reconcileAddress(ledger: Ledger, receipt: Receipt, address: strin
   if (!match) return;
 
   const { notification, attempt } = match;
-  await ledger.notifications.record(notification, (latest) => withReceipt(latest, attempt, receipt));
+  await ledger.notifications.record(notification, (latest) =>
+    withReceipt(latest, attempt, receipt),
+  );
   if (attempt.sampled && needsWitness(notification.class, attempt.provider))
-    await ledger.lanes.noteReceipt({ lane: notification.class, provider: attempt.provider, sentAt: attempt.at }, Date.now());
+    await ledger.lanes.noteReceipt(
+      { lane: notification.class, provider: attempt.provider, sentAt: attempt.at },
+      Date.now(),
+    );
 }
 
 type Change = (old: Suppression | undefined) => Suppression | undefined;
 
-function changeAtAddress(receipt: Receipt, address: string, match: Match | undefined): Change | undefined {
+function changeAtAddress(
+  receipt: Receipt,
+  address: string,
+  match: Match | undefined,
+): Change | undefined {
   const { kind, at, providerMessageId, reportId } = receipt;
   const mail = hash(providerMessageId ?? at).slice(0, 12);
   switch (kind) {
     case 'soft_bounce':
       // A number that has no KakaoTalk bounces softly for ever, and may still take SMS.
       if (!address.includes('@')) return undefined;
-      return (old) => softlyBounced(old, { address, mail, at, hasFailed: receipt.failed === true }, Date.now());
+      return (old) =>
+        softlyBounced(old, { address, mail, at, hasFailed: receipt.failed === true }, Date.now());
     case 'delivered': {
-      const hasFailed = match?.notification.receipts.some(({ attempt, failed }) => failed && attempt === match.attempt.id);
+      const hasFailed = match?.notification.receipts.some(
+        ({ attempt, failed }) => failed && attempt === match.attempt.id,
+      );
       return hasFailed ? undefined : (old) => deliveredTo(old, mail, at);
     }
     case 'hard_bounce':
     case 'complaint':
     case 'opted_out': {
       const aboutBulk = kind === 'complaint' && match && isBulk(match.notification.class);
-      const id = (providerMessageId ?? reportId) ? hash(kind, providerMessageId, reportId).slice(0, 12) : `${at}`;
-      const grounds: Grounds = { cause: aboutBulk ? 'bulk_complaint' : kind, address, receipt: { id, at } };
-      log.info('An address was reported', { cause: grounds.cause, notification_id: match?.notification.id });
+      const id =
+        (providerMessageId ?? reportId)
+          ? hash(kind, providerMessageId, reportId).slice(0, 12)
+          : `${at}`;
+      const grounds: Grounds = {
+        cause: aboutBulk ? 'bulk_complaint' : kind,
+        address,
+        receipt: { id, at },
+      };
+      log.info('An address was reported', {
+        cause: grounds.cause,
+        notification_id: match?.notification.id,
+      });
       return (old) => suppressed(old, grounds, Date.now());
     }
     default:
@@ -74,7 +107,11 @@ function changeAtAddress(receipt: Receipt, address: string, match: Match | undef
   }
 }
 
-async function findAttempt(ledger: Ledger, receipt: Receipt, address: string): Promise<Match | undefined> {
+async function findAttempt(
+  ledger: Ledger,
+  receipt: Receipt,
+  address: string,
+): Promise<Match | undefined> {
   const to = addressHash(address);
   // An erased notification no longer knows its address, so its tag must do.
   const isIt = ({ id, erased }: Stored, attempt: Attempt): boolean =>
@@ -90,8 +127,13 @@ async function findAttempt(ledger: Ledger, receipt: Receipt, address: string): P
 
 /** Tags are preferred, because a receipt can come before the provider's message id is in the ledger, or instead of it. */
 async function candidates(ledger: Ledger, receipt: Receipt, address: string): Promise<Stored[]> {
-  if (!receipt.attempt) return receipt.providerMessageId ? (await ledger.search({ address }, { limit: SEARCHED })).items : [];
+  if (!receipt.attempt)
+    return receipt.providerMessageId
+      ? (await ledger.search({ address }, { limit: SEARCHED })).items
+      : [];
   const tagged =
-    receipt.deployment === ledger.deployment ? await ledger.notifications.get(receipt.attempt.split('-')[0] ?? '') : undefined;
+    receipt.deployment === ledger.deployment
+      ? await ledger.notifications.get(receipt.attempt.split('-')[0] ?? '')
+      : undefined;
   return tagged ? [tagged] : [];
 }

@@ -17,7 +17,9 @@ function countedFor(change: Change): Counted<Change>[] {
   };
   const movedOn = !old || countedAs(old.status) !== countedAs(row.status);
   if (!movedOn && !Object.values(reactions).some(Boolean)) return [];
-  const counts = movedOn ? { [countedAs(row.status)]: 1, ...(old && { [countedAs(old.status)]: -1 }) } : {};
+  const counts = movedOn
+    ? { [countedAs(row.status)]: 1, ...(old && { [countedAs(old.status)]: -1 }) }
+    : {};
   return [
     {
       source: change,

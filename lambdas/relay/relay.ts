@@ -2,7 +2,12 @@ import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
 import { together } from '../../base/async.ts';
 import { LANES, type Lane, laneMessage, laneOf } from '../../core/notification/lanes.ts';
 import type { Status } from '../../core/notification/model.ts';
-import { campaignOutcome, notificationOutcome, type Outcome, unsubscribeOutcome } from '../../core/notification/outcomes.ts';
+import {
+  campaignOutcome,
+  notificationOutcome,
+  type Outcome,
+  unsubscribeOutcome,
+} from '../../core/notification/outcomes.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { type Change, readChange } from '../ledger/stream.ts';
 import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
@@ -18,14 +23,21 @@ interface RelayNeeds {
 }
 
 /** Each of its jobs can be repeated, so a record that fails at one is simply taken again. */
-export async function relay(needs: RelayNeeds, records: DynamoDBRecord[]): Promise<DynamoDBBatchResponse> {
+export async function relay(
+  needs: RelayNeeds,
+  records: DynamoDBRecord[],
+): Promise<DynamoDBBatchResponse> {
   const changes = records.flatMap(readChange);
   const failed = await together([
     ...LANES.map((lane) => hint(needs.lanes[lane], lane, changes)),
     announce(needs, changes),
     countChanges(needs.ledger, changes),
   ]);
-  return { batchItemFailures: [...new Set(failed.flat())].map(({ sequence }) => ({ itemIdentifier: sequence })) };
+  return {
+    batchItemFailures: [...new Set(failed.flat())].map(({ sequence }) => ({
+      itemIdentifier: sequence,
+    })),
+  };
 }
 
 function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
@@ -39,10 +51,15 @@ function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
   }
 }
 
-async function announce({ ledger, audience, statuses }: RelayNeeds, changes: Change[]): Promise<Change[]> {
+async function announce(
+  { ledger, audience, statuses }: RelayNeeds,
+  changes: Change[],
+): Promise<Change[]> {
   const causes = new Map(changes.map((change) => [outcomeOf(change, statuses), change]));
   const outcomes = [...causes.keys()].filter((outcome) => outcome !== undefined);
-  return (await publishOutcomes(ledger, audience, outcomes)).flatMap((outcome) => causes.get(outcome) ?? []);
+  return (await publishOutcomes(ledger, audience, outcomes)).flatMap(
+    (outcome) => causes.get(outcome) ?? [],
+  );
 }
 
 /** It has become ready on this lane, or is new and has only a short wait. */
@@ -55,6 +72,10 @@ async function hint(queue: Queue, lane: Lane, changes: Change[]): Promise<Change
   const wanted = changes
     .filter((change) => change.kind === 'notification')
     .filter((change) => laneOf(change.row) === lane && needsHint(change));
-  const messages = new Map(wanted.map((change) => [laneMessage(lane, change.row.id, change.row.device), change]));
-  return (await queue.trySendAll([...messages.keys()])).flatMap((message) => messages.get(message) ?? []);
+  const messages = new Map(
+    wanted.map((change) => [laneMessage(lane, change.row.id, change.row.device), change]),
+  );
+  return (await queue.trySendAll([...messages.keys()])).flatMap(
+    (message) => messages.get(message) ?? [],
+  );
 }

@@ -7,7 +7,8 @@ import { log, logFault } from './log.ts';
 export type Request = APIGatewayProxyEventV2;
 export type Reply = APIGatewayProxyStructuredResultV2;
 
-export const rawBody = (request: Request): Buffer => Buffer.from(request.body ?? '', request.isBase64Encoded ? 'base64' : 'utf8');
+export const rawBody = (request: Request): Buffer =>
+  Buffer.from(request.body ?? '', request.isBase64Encoded ? 'base64' : 'utf8');
 
 export const json = (statusCode: number, body: unknown, type = 'application/json'): Reply => ({
   statusCode,
@@ -17,11 +18,17 @@ export const json = (statusCode: number, body: unknown, type = 'application/json
 
 /** RFC 9457. */
 export const refuse = (problem: Problem): Reply =>
-  json(problem.status, { type: 'about:blank', title: STATUS_CODES[problem.status], ...problem }, 'application/problem+json');
+  json(
+    problem.status,
+    { type: 'about:blank', title: STATUS_CODES[problem.status], ...problem },
+    'application/problem+json',
+  );
 
-export const notFound = (what: string): Reply => refuse({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
+export const notFound = (what: string): Reply =>
+  refuse({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
 
-export const conflict = (detail: string): Reply => refuse({ status: 409, code: 'conflict', detail });
+export const conflict = (detail: string): Reply =>
+  refuse({ status: 409, code: 'conflict', detail });
 
 /** Answers a fault with 503, which SNS and webhook senders retry. Logs the route, never the path: it may hold an address. */
 export const replies: MiddlewareObj<Request, Reply> = {

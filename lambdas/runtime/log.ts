@@ -6,11 +6,17 @@ export const log = new Logger({ serviceName: 'postroom' });
 export function logFault(message: string, error: unknown, ids: Record<string, string> = {}): void {
   const { name, code, stack = '' } = error as NodeJS.ErrnoException;
   const frames = stack.split('\n').filter((line) => /^ +at .*:\d+:\d+\)?$/.test(line));
-  log.error(message, { ...ids, fault: name, code, at: frames.slice(0, 4).map((frame) => frame.trim()) });
+  log.error(message, {
+    ...ids,
+    fault: name,
+    code,
+    at: frames.slice(0, 4).map((frame) => frame.trim()),
+  });
 }
 
 /** An error whose name says it all, since only the name is logged. */
 export const fault = (name: string): Error => Object.assign(new Error(name), { name });
 
 /** A fault that is not the message's own, such as too much contention, and so goes away. */
-export const passingFault = (name: string): Error => Object.assign(fault(name), { isPassing: true });
+export const passingFault = (name: string): Error =>
+  Object.assign(fault(name), { isPassing: true });

@@ -2,7 +2,12 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import type { Context } from 'aws-lambda';
 import { SECOND } from '../../base/time.ts';
-import { type CountName, type Dimensions, METRIC_NAMESPACE, type TimingName } from '../../core/stack/metrics.ts';
+import {
+  type CountName,
+  type Dimensions,
+  METRIC_NAMESPACE,
+  type TimingName,
+} from '../../core/stack/metrics.ts';
 import { env } from './environment.ts';
 
 interface Line {
@@ -40,7 +45,8 @@ export function publishMetrics(): void {
   for (const [key, { dimensions, counts, timings }] of lines) {
     // Powertools starts a new line at 100 values, and keeps only its default dimensions when it does.
     const metrics =
-      publishers.get(key) ?? new Metrics({ namespace: METRIC_NAMESPACE, serviceName, defaultDimensions: dimensions });
+      publishers.get(key) ??
+      new Metrics({ namespace: METRIC_NAMESPACE, serviceName, defaultDimensions: dimensions });
     publishers.set(key, metrics);
     for (const [name, value] of counts) metrics.addMetric(name, MetricUnit.Count, value);
     for (const [name, value] of timings) metrics.addMetric(name, MetricUnit.Seconds, value);

@@ -17,7 +17,11 @@ export interface Reply {
 /** If it never `connected`, the other side cannot have the request. */
 export type Answer = Reply | { error: string; connected: boolean };
 
-export type Post = (url: string, headers: Record<string, string>, body: string | Buffer) => Promise<Answer>;
+export type Post = (
+  url: string,
+  headers: Record<string, string>,
+  body: string | Buffer,
+) => Promise<Answer>;
 
 export const NOT_PUBLIC = 'AddressNotPublic';
 
@@ -36,17 +40,25 @@ export const poster =
     new Promise((resolve) => {
       let connected = false;
       const fail = (error: NodeJS.ErrnoException): void =>
-        resolve({ error: error.name === 'AbortError' ? 'TimeoutError' : (error.code ?? error.name), connected });
+        resolve({
+          error: error.name === 'AbortError' ? 'TimeoutError' : (error.code ?? error.name),
+          connected,
+        });
       try {
         const { protocol, hostname: host, port, pathname, search } = new URL(url);
-        if (protocol !== 'https:' || !mayBePublic(host)) return resolve({ error: NOT_PUBLIC, connected });
+        if (protocol !== 'https:' || !mayBePublic(host))
+          return resolve({ error: NOT_PUBLIC, connected });
         const options = {
           ...connection,
           host: host.replace(/^\[|\]$/g, ''),
           port: port || undefined,
           path: pathname + search,
           method: 'POST',
-          headers: { 'user-agent': 'Postroom', ...headers, 'content-length': `${Buffer.byteLength(body)}` },
+          headers: {
+            'user-agent': 'Postroom',
+            ...headers,
+            'content-length': `${Buffer.byteLength(body)}`,
+          },
           // A kept connection may have died while Lambda was frozen, and a reset on it would make an unsent message look unknown.
           agent: false,
           signal: AbortSignal.timeout(SEND_DEADLINE),

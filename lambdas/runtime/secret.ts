@@ -51,10 +51,13 @@ export class SigningSecret {
 
   async #read(stage: string): Promise<string[]> {
     try {
-      const { SecretString = '' } = await client.send(new GetSecretValueCommand({ SecretId: this.#id, VersionStage: stage }));
+      const { SecretString = '' } = await client.send(
+        new GetSecretValueCommand({ SecretId: this.#id, VersionStage: stage }),
+      );
       return [SecretString.trim()].filter(Boolean);
     } catch (error) {
-      if (stage === 'AWSPREVIOUS' && (error as Error).name === 'ResourceNotFoundException') return [];
+      if (stage === 'AWSPREVIOUS' && (error as Error).name === 'ResourceNotFoundException')
+        return [];
       throw error;
     }
   }

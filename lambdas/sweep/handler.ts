@@ -19,5 +19,7 @@ const needs = {
 };
 
 export const handler = handle(
-  metered((_: ScheduledEvent, context: Context) => sweep(needs, () => context.getRemainingTimeInMillis())),
+  metered((_: ScheduledEvent, context: Context) =>
+    sweep(needs, () => context.getRemainingTimeInMillis()),
+  ),
 );

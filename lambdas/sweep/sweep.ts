@@ -42,8 +42,16 @@ export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<
 
 async function doChores(run: Run): Promise<void> {
   const { ledger, due, step, stopAt } = run;
-  const [erasures, recounts, owed] = await together([due.chores('erasure'), due.chores('recount'), due.outcomes(MOST_OUTCOMES)]);
-  const inTurn = async <T>(name: string, all: T[], work: (one: T) => Promise<void>): Promise<void> => {
+  const [erasures, recounts, owed] = await together([
+    due.chores('erasure'),
+    due.chores('recount'),
+    due.outcomes(MOST_OUTCOMES),
+  ]);
+  const inTurn = async <T>(
+    name: string,
+    all: T[],
+    work: (one: T) => Promise<void>,
+  ): Promise<void> => {
     for (const one of all) if (Date.now() < stopAt) await step(name, work(one));
   };
   await together([
@@ -55,5 +63,6 @@ async function doChores(run: Run): Promise<void> {
 
 async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]): Promise<void> {
   const outcomes = await ledger.outcomes.owed(entries.map(({ pk }) => pk));
-  if ((await publishOutcomes(ledger, audience, outcomes)).length > 0) throw fault('OutcomesNotPublished');
+  if ((await publishOutcomes(ledger, audience, outcomes)).length > 0)
+    throw fault('OutcomesNotPublished');
 }

@@ -99,18 +99,30 @@ async function rescue(run: Run, lane: Lane, room: number): Promise<void> {
 
 function capacity(klass: Class, quota: Quota, health: LaneHealth): number {
   const blocked = klass !== 'security' && (!quota.enabled || isFailing(health));
-  const sendable = blocked ? 0 : Math.min(allowedRate(quota, klass) * FILL_SECONDS, dailyRoom(quota, klass), MOST_WOKEN);
+  const sendable = blocked
+    ? 0
+    : Math.min(allowedRate(quota, klass) * FILL_SECONDS, dailyRoom(quota, klass), MOST_WOKEN);
   return Math.max(TRICKLE, Math.floor(sendable));
 }
 
 /** A row is marked before its message is sent. If the send then fails, the row is presumed lost two minutes later. */
-async function wake({ ledger, queues, stopAt }: Run, lane: Lane, entries: DueEntry[]): Promise<void> {
+async function wake(
+  { ledger, queues, stopAt }: Run,
+  lane: Lane,
+  entries: DueEntry[],
+): Promise<void> {
   for (const batch of chunks(entries, 50)) {
     // A row whose mark failed is sent too: a spare message does no harm.
     const rows = await together(
-      batch.map((entry) => ledger.due.markQueued(lane, entry, Date.now()).catch(() => ({ device: undefined }))),
+      batch.map((entry) =>
+        ledger.due.markQueued(lane, entry, Date.now()).catch(() => ({ device: undefined })),
+      ),
     );
-    await queues[lane].sendAll(batch.flatMap(({ pk }, index) => (rows[index] ? laneMessage(lane, pk, rows[index].device) : [])));
+    await queues[lane].sendAll(
+      batch.flatMap(({ pk }, index) =>
+        rows[index] ? laneMessage(lane, pk, rows[index].device) : [],
+      ),
+    );
     if (Date.now() > stopAt) return;
   }
 }

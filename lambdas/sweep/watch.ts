@@ -16,7 +16,9 @@ import { count, time } from '../runtime/metrics.ts';
 
 /** Rejected events have an alarm of their own. */
 export async function countDeadLetters(queues: DeadLetterQueues): Promise<void> {
-  const sizes = await together([...queues].flatMap(([name, { queue }]) => (name === REJECTED ? [] : queue.size())));
+  const sizes = await together(
+    [...queues].flatMap(([name, { queue }]) => (name === REJECTED ? [] : queue.size())),
+  );
   const total = sizes.reduce((sum, size) => sum + size, 0);
   if (total > 0) count('DeadLetters', {}, total);
 }
@@ -35,7 +37,11 @@ export async function checkReceipts({ lanes, notifications }: Ledger, klass: Cla
 }
 
 /** A lane whose workers do not run would otherwise report no delay at all. */
-export async function timeOldest({ notifications }: Ledger, klass: Class, due: DueView): Promise<void> {
+export async function timeOldest(
+  { notifications }: Ledger,
+  klass: Class,
+  due: DueView,
+): Promise<void> {
   const [entry] = await due.overdue(klass, 'queued', Date.now(), 1);
   const oldest = entry && (await notifications.get(entry.pk));
   const delay = oldest && isOpen(oldest) && delayOf(oldest, Date.now());

@@ -44,7 +44,10 @@ const keyOf = (secret: string): Buffer => createHash('sha256').update(secret).di
 export function sealLink(link: Link, secret: string): string {
   const fitting = {
     ...link,
-    userId: Buffer.byteLength(JSON.stringify(link.userId ?? '')) <= LONGEST_USER_ID ? link.userId : undefined,
+    userId:
+      Buffer.byteLength(JSON.stringify(link.userId ?? '')) <= LONGEST_USER_ID
+        ? link.userId
+        : undefined,
   };
   const text = JSON.stringify(FIELDS.map((field) => fitting[field]));
   // Made from the text, so that one link is always the same token, and two links never share a nonce.
@@ -59,10 +62,19 @@ export function openLink(token: string, secret: string): Link | undefined {
   // Node's decoder skips stray characters and spare bits, which would let an altered token pass.
   if (bytes.toString('base64url') !== token) return undefined;
   try {
-    const decipher = createDecipheriv('aes-256-gcm', keyOf(secret), bytes.subarray(1, 1 + NONCE), { authTagLength: TAG });
+    const decipher = createDecipheriv('aes-256-gcm', keyOf(secret), bytes.subarray(1, 1 + NONCE), {
+      authTagLength: TAG,
+    });
     decipher.setAAD(bytes.subarray(0, 1)).setAuthTag(bytes.subarray(-TAG));
-    const values = JSON.parse(Buffer.concat([decipher.update(bytes.subarray(1 + NONCE, -TAG)), decipher.final()]).toString());
-    return Object.fromEntries(FIELDS.map((field, index) => [field, values[index] ?? undefined])) as unknown as Link;
+    const values = JSON.parse(
+      Buffer.concat([
+        decipher.update(bytes.subarray(1 + NONCE, -TAG)),
+        decipher.final(),
+      ]).toString(),
+    );
+    return Object.fromEntries(
+      FIELDS.map((field, index) => [field, values[index] ?? undefined]),
+    ) as unknown as Link;
   } catch {
     return undefined;
   }

@@ -19,9 +19,14 @@ export const signUserToken = (token: UserToken, secret: string): string =>
   signed(Buffer.from(JSON.stringify(token)).toString('base64url'), secret);
 
 /** Gives a genuine token, even one that has expired. */
-export async function readUserToken(text: string, secret: SigningSecret): Promise<UserToken | undefined> {
+export async function readUserToken(
+  text: string,
+  secret: SigningSecret,
+): Promise<UserToken | undefined> {
   const [, claims] = /^([\w-]{1,400})\.[\w-]{43}$/.exec(text) ?? [];
   if (!claims) return undefined;
-  const genuine = await secret.verifies((value) => timingSafeEqual(Buffer.from(signed(claims, value)), Buffer.from(text)));
+  const genuine = await secret.verifies((value) =>
+    timingSafeEqual(Buffer.from(signed(claims, value)), Buffer.from(text)),
+  );
   return genuine ? JSON.parse(Buffer.from(claims, 'base64url').toString()) : undefined;
 }

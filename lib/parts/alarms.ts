@@ -1,5 +1,10 @@
 import { Duration } from 'aws-cdk-lib';
-import { Alarm, ComparisonOperator, type Metric, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  Alarm,
+  ComparisonOperator,
+  type Metric,
+  TreatMissingData,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
@@ -28,14 +33,23 @@ export class Alarms extends Construct {
   readonly all: Alarm[] = [];
   readonly #topic?: ITopic;
 
-  constructor(scope: Construct, id: string, { topic, metrics: { own, aws } }: { topic?: ITopic; metrics: StackMetrics }) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { topic, metrics: { own, aws } }: { topic?: ITopic; metrics: StackMetrics },
+  ) {
     super(scope, id);
     this.#topic = topic;
-    this.watch('ApiErrors', { metric: aws.apiErrors, atLeast: 5, meaning: 'The HTTP API is answering with 5xx.' });
+    this.watch('ApiErrors', {
+      metric: aws.apiErrors,
+      atLeast: 5,
+      meaning: 'The HTTP API is answering with 5xx.',
+    });
     this.watch('BadSignatures', {
       metric: own('BadSignatures'),
       atLeast: 20,
-      meaning: 'Events or receipts are being refused for their signatures. A sender may have the wrong secret.',
+      meaning:
+        'Events or receipts are being refused for their signatures. A sender may have the wrong secret.',
     });
     this.watch('DeadLetters', {
       metric: own('DeadLetters', 'Maximum'),
@@ -43,7 +57,10 @@ export class Alarms extends Construct {
       minutes: 15,
       meaning: 'A message keeps failing, or waits in a dead-letter queue.',
     });
-    this.watch('Rejected', { metric: aws.rejected, meaning: 'An event, or one of its recipients, was rejected.' });
+    this.watch('Rejected', {
+      metric: aws.rejected,
+      meaning: 'An event, or one of its recipients, was rejected.',
+    });
     this.watch('StreamBehind', {
       metric: aws.streamAge,
       atLeast: FIVE_MINUTES,
@@ -62,12 +79,14 @@ export class Alarms extends Construct {
       atLeast: 0.5,
       periods: 2,
       missing: TreatMissingData.BREACHING,
-      meaning: 'Sweep is failing or not running, so waiting mail is not woken, and dead letters are not counted.',
+      meaning:
+        'Sweep is failing or not running, so waiting mail is not woken, and dead letters are not counted.',
     });
     this.watch('ReceiptsSilent', {
       metric: own('ReceiptsSilent'),
       minutes: 30,
-      meaning: 'A mail that a provider accepted had no receipt in ten minutes. Bounces and complaints may be going unheard.',
+      meaning:
+        'A mail that a provider accepted had no receipt in ten minutes. Bounces and complaints may be going unheard.',
     });
     // SES publishes these only now and then. The thresholds are those at which it puts an account under review.
     const reputation = { minutes: 60, missing: TreatMissingData.IGNORE };
@@ -93,11 +112,17 @@ export class Alarms extends Construct {
       meaning:
         'A notification waits for approval, a campaign has paused itself, or a type has gone to one user 500 times in an hour.',
     });
-    this.watch('Unsent', { metric: own('Unsent'), meaning: 'A notification has failed, or has ended unconfirmed.' });
+    this.watch('Unsent', {
+      metric: own('Unsent'),
+      meaning: 'A notification has failed, or has ended unconfirmed.',
+    });
   }
 
   /** `name` is also the heading of its entry in the runbook. */
-  watch(name: string, { metric, meaning, atLeast = 1, minutes = 5, periods = 1, missing }: Watch): void {
+  watch(
+    name: string,
+    { metric, meaning, atLeast = 1, minutes = 5, periods = 1, missing }: Watch,
+  ): void {
     const alarm = new Alarm(this, name, {
       metric: metric.with({ period: Duration.minutes(minutes) }),
       threshold: atLeast,

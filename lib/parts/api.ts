@@ -31,7 +31,11 @@ export class Api extends Construct {
   readonly stage: HttpStage;
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { ledger, catalog }: { ledger: Ledger; catalog: CompiledCatalog }) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { ledger, catalog }: { ledger: Ledger; catalog: CompiledCatalog },
+  ) {
     super(scope, id);
     this.http = new HttpApi(this, 'Http', { apiName: 'Postroom', createDefaultStage: false });
     this.stage = this.http.addStage('Stage', {
@@ -44,10 +48,21 @@ export class Api extends Construct {
     });
 
     const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 25, catalog });
-    ledger.open(worker, ['BatchGetItem', 'Query', 'Scan', 'PutItem', 'UpdateItem', 'DeleteItem', 'ConditionCheckItem']);
+    ledger.open(worker, [
+      'BatchGetItem',
+      'Query',
+      'Scan',
+      'PutItem',
+      'UpdateItem',
+      'DeleteItem',
+      'ConditionCheckItem',
+    ]);
     ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
     worker.allow(['ses:DeleteSuppressedDestination', 'cloudwatch:GetMetricData'], ['*']);
-    worker.excuseWildcard('*', "Neither SES's own suppression list nor a CloudWatch metric has an ARN.");
+    worker.excuseWildcard(
+      '*',
+      "Neither SES's own suppression list nor a CloudWatch metric has an ARN.",
+    );
     this.#add(API_ROUTES, worker, new HttpIamAuthorizer());
     this.worker = worker;
   }
@@ -59,15 +74,27 @@ export class Api extends Construct {
 
   /** For routes whose function checks the caller itself. */
   addOpenRoutes(routeKeys: readonly string[], worker: Worker, reason: string): void {
-    for (const route of this.#add(routeKeys, worker)) Validations.of(route).acknowledge({ id: 'AwsSolutions-APIG4', reason });
+    for (const route of this.#add(routeKeys, worker))
+      Validations.of(route).acknowledge({ id: 'AwsSolutions-APIG4', reason });
   }
 
-  #add(routeKeys: readonly string[], worker: Worker, authorizer?: IHttpRouteAuthorizer): HttpRoute[] {
+  #add(
+    routeKeys: readonly string[],
+    worker: Worker,
+    authorizer?: IHttpRouteAuthorizer,
+  ): HttpRoute[] {
     // One permission for the whole API, so that the function's policy does not grow with its routes.
-    const integration = new HttpLambdaIntegration('Integration', worker.function, { scopePermissionToRoute: false });
+    const integration = new HttpLambdaIntegration('Integration', worker.function, {
+      scopePermissionToRoute: false,
+    });
     return routeKeys.flatMap((routeKey) => {
       const [method, path = ''] = routeKey.split(' ');
-      return this.http.addRoutes({ path, methods: [method as HttpMethod], integration, authorizer });
+      return this.http.addRoutes({
+        path,
+        methods: [method as HttpMethod],
+        integration,
+        authorizer,
+      });
     });
   }
 }

@@ -1,4 +1,10 @@
-import { AlarmStatusWidget, Dashboard, GraphWidget, type HorizontalAnnotation, type Metric } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  AlarmStatusWidget,
+  Dashboard,
+  GraphWidget,
+  type HorizontalAnnotation,
+  type Metric,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
 import { traitsOf } from '../../channels/providers.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
@@ -12,13 +18,25 @@ interface DashboardProps {
   providers: string[];
 }
 
-const graph = (title: string, left: Metric[], leftAnnotations?: HorizontalAnnotation[]): GraphWidget =>
+const graph = (
+  title: string,
+  left: Metric[],
+  leftAnnotations?: HorizontalAnnotation[],
+): GraphWidget =>
   new GraphWidget({ title, left, leftAnnotations, leftYAxis: { min: 0 }, width: 6 });
 
-export function addDashboard(scope: Construct, id: string, { metrics: { own, aws }, alarms, providers }: DashboardProps): void {
+export function addDashboard(
+  scope: Construct,
+  id: string,
+  { metrics: { own, aws }, alarms, providers }: DashboardProps,
+): void {
   const counts = (...names: CountName[]): Metric[] => names.map((name) => own(name));
   const delays = CLASSES.map((klass) =>
-    graph(`Delay p95, ${klass}`, [own('Delay', 'p95', { class: klass })], [{ value: DELAY_GOAL_SECONDS[klass], label: 'Goal' }]),
+    graph(
+      `Delay p95, ${klass}`,
+      [own('Delay', 'p95', { class: klass })],
+      [{ value: DELAY_GOAL_SECONDS[klass], label: 'Goal' }],
+    ),
   );
   const outcomes = COUNTS.class.map((name) =>
     graph(
@@ -41,7 +59,10 @@ export function addDashboard(scope: Construct, id: string, { metrics: { own, aws
       outcomes,
       calls,
       [
-        graph('Bounces and complaints', counts('HardBounces', 'SoftBounces', 'Complaints', 'InvalidTokens')),
+        graph(
+          'Bounces and complaints',
+          counts('HardBounces', 'SoftBounces', 'Complaints', 'InvalidTokens'),
+        ),
         graph("The SES account's reputation", [aws.bounceRate, aws.complaintRate]),
         graph('Opt-outs', counts('Unsubscribes', 'ChannelsTurnedOff')),
         graph('Stopped or put off', counts('Duplicates', 'CapHits', 'QuietHourDeferrals', 'Held')),

@@ -11,13 +11,18 @@ export class DeadLetters {
   readonly #settings: DeadLetterSettings = { like: '', queues: {} };
   readonly #workers: Worker[] = [];
   readonly #counting = new PolicyStatement({ actions: ['sqs:GetQueueAttributes'] });
-  readonly #taking = new PolicyStatement({ actions: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'] });
+  readonly #taking = new PolicyStatement({
+    actions: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'],
+  });
   readonly #sending = new PolicyStatement({ actions: ['sqs:SendMessage'] });
 
   /** `name` is how operators know it. */
   create(scope: Construct, id: string, name: string, fifo?: true): Queue {
     const queue = secureQueue(scope, id, { fifo });
-    Validations.of(queue).acknowledge({ id: 'AwsSolutions-SQS3', reason: 'This is itself a dead-letter queue.' });
+    Validations.of(queue).acknowledge({
+      id: 'AwsSolutions-SQS3',
+      reason: 'This is itself a dead-letter queue.',
+    });
     for (const statement of [this.#counting, this.#taking]) statement.addResources(queue.queueArn);
     this.#settings.like ||= queue.queueUrl;
     this.#set(name, [queue.queueName]);
@@ -37,7 +42,8 @@ export class DeadLetters {
 
   letMove(worker: Worker): void {
     this.letCount(worker);
-    for (const statement of [this.#taking, this.#sending]) worker.function.addToRolePolicy(statement);
+    for (const statement of [this.#taking, this.#sending])
+      worker.function.addToRolePolicy(statement);
   }
 
   #set(name: string, names: DeadLetterSettings['queues'][string]): void {

@@ -28,7 +28,11 @@ export class Gateway extends Construct {
   readonly #api: Api;
   readonly #feeds: FeedSettings = {};
 
-  constructor(scope: Construct, id: string, { catalog, ledger, api, intake, receipts }: GatewayProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { catalog, ledger, api, intake, receipts }: GatewayProps,
+  ) {
     super(scope, id);
     // SNS waits 15 seconds for an answer.
     this.#worker = new Worker(this, 'Worker', { bundle: 'gateway', seconds: 14, catalog });
@@ -50,14 +54,23 @@ export class Gateway extends Construct {
 
   addFeed(name: string, feed: Feed): ISecret | undefined {
     if (!/^[a-z0-9][a-z0-9_-]{0,39}$/.test(name))
-      throw new Error(`A feed's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`);
-    if (Object.hasOwn(this.#feeds, name)) throw new Error(`There is already a feed named "${name}"`);
+      throw new Error(
+        `A feed's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`,
+      );
+    if (Object.hasOwn(this.#feeds, name))
+      throw new Error(`There is already a feed named "${name}"`);
     let secret: ISecret | undefined;
     if (feed.kind === 'ses') {
       this.#feeds[name] = feed;
     } else {
-      secret = feed.secret ?? generateSecret(this, `FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`, BY_HAND);
-      this.#feeds[name] = { kind: feed.kind, header: feed.header, secret: this.#worker.mayRead(secret) };
+      secret =
+        feed.secret ??
+        generateSecret(this, `FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`, BY_HAND);
+      this.#feeds[name] = {
+        kind: feed.kind,
+        header: feed.header,
+        secret: this.#worker.mayRead(secret),
+      };
     }
     this.#tell();
     return secret;

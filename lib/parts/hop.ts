@@ -26,7 +26,11 @@ export class Hop extends Construct {
   readonly deadLetters: Queue;
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { name, deadLetters, track, staffing, byGroup, ...worker }: HopProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { name, deadLetters, track, staffing, byGroup, ...worker }: HopProps,
+  ) {
     super(scope, id);
     const staff = staffing[track];
     this.deadLetters = deadLetters.create(this, 'DeadLetters', name, byGroup);
@@ -44,7 +48,12 @@ export class Hop extends Construct {
     // SQS's own count is high enough to outlast an outage, so the worker dead-letters a bad message itself.
     this.worker.sendsTo('DEAD_LETTER_QUEUE', this.deadLetters);
     this.worker.allow(
-      ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:ChangeMessageVisibility'],
+      [
+        'sqs:ReceiveMessage',
+        'sqs:DeleteMessage',
+        'sqs:GetQueueAttributes',
+        'sqs:ChangeMessageVisibility',
+      ],
       [this.queue.queueArn],
     );
     this.worker.function.addEventSourceMapping('Source', {

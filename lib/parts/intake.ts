@@ -34,7 +34,9 @@ export class Intake extends Construct {
     const rejected = props.deadLetters.create(this, 'Rejected', REJECTED);
     this.rejected = rejected;
     // SQS redrives only from a queue that is another's dead-letter queue. Nothing is ever sent to this one.
-    secureQueue(this, 'RejectedAnchor', { deadLetterQueue: { queue: rejected, maxReceiveCount: 1 } });
+    secureQueue(this, 'RejectedAnchor', {
+      deadLetterQueue: { queue: rejected, maxReceiveCount: 1 },
+    });
 
     const security = this.#hop('security', rejected, props);
     security.worker.sendsTo(`${props.securityLane.variable}_QUEUE`, props.securityLane.queue);
@@ -49,7 +51,11 @@ export class Intake extends Construct {
     worker.sendsTo('SECURITY_EVENTS_QUEUE', this.#queues.security);
   }
 
-  #hop(track: Track, rejected: IQueue, { catalog, ledger, deadLetters, staffing, bus }: IntakeProps): Hop {
+  #hop(
+    track: Track,
+    rejected: IQueue,
+    { catalog, ledger, deadLetters, staffing, bus }: IntakeProps,
+  ): Hop {
     const hop = new Hop(this, track, {
       bundle: 'intake',
       // A dead worker's security events come back after this long.

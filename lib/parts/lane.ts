@@ -1,5 +1,10 @@
 import { Stack } from 'aws-cdk-lib';
-import { ConfigurationSet, EmailSendingEvent, EventDestination, SuppressionReasons } from 'aws-cdk-lib/aws-ses';
+import {
+  ConfigurationSet,
+  EmailSendingEvent,
+  EventDestination,
+  SuppressionReasons,
+} from 'aws-cdk-lib/aws-ses';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
@@ -40,14 +45,20 @@ export class Lane extends Construct {
     const track = klass === 'security' ? 'security' : 'standard';
     // SES's own list would stop a password reset after any complaint. The ledger knows which complaints should.
     const configurationSet = new ConfigurationSet(this, 'ConfigurationSet', {
-      suppressionReasons: isBulk(klass) ? SuppressionReasons.BOUNCES_AND_COMPLAINTS : SuppressionReasons.BOUNCES_ONLY,
+      suppressionReasons: isBulk(klass)
+        ? SuppressionReasons.BOUNCES_AND_COMPLAINTS
+        : SuppressionReasons.BOUNCES_ONLY,
     });
     configurationSet.addEventDestination('Receipts', {
       destination: EventDestination.snsTopic(receipts.tracks[track].topic),
       events: [SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT],
     });
     const name = configurationSet.configurationSetName;
-    const arn = Stack.of(this).formatArn({ service: 'ses', resource: 'configuration-set', resourceName: name });
+    const arn = Stack.of(this).formatArn({
+      service: 'ses',
+      resource: 'configuration-set',
+      resourceName: name,
+    });
     this.variable = `${klass.toUpperCase()}_LANE`;
 
     const { queue, worker } = new Hop(this, 'Deliver', {

@@ -1,11 +1,24 @@
 import { RemovalPolicy } from 'aws-cdk-lib';
-import { AttributeType, BillingMode, ProjectionType, StreamViewType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import {
+  AttributeType,
+  BillingMode,
+  ProjectionType,
+  StreamViewType,
+  Table,
+} from 'aws-cdk-lib/aws-dynamodb';
 import { Construct } from 'constructs';
 import type { Status } from '../../core/notification/model.ts';
 import { INDEXES, type IndexName } from '../../core/stack/indexes.ts';
 import type { Worker } from './worker.ts';
 
-type Action = 'BatchGetItem' | 'Query' | 'Scan' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'ConditionCheckItem';
+type Action =
+  | 'BatchGetItem'
+  | 'Query'
+  | 'Scan'
+  | 'PutItem'
+  | 'UpdateItem'
+  | 'DeleteItem'
+  | 'ConditionCheckItem';
 
 export class Ledger extends Construct {
   readonly table: Table;
@@ -29,7 +42,10 @@ export class Ledger extends Construct {
       this.table.addGlobalSecondaryIndex({
         indexName,
         partitionKey: { name: partition, type: AttributeType.STRING },
-        sortKey: { name: sort, type: sort === 'wakeAt' ? AttributeType.NUMBER : AttributeType.STRING },
+        sortKey: {
+          name: sort,
+          type: sort === 'wakeAt' ? AttributeType.NUMBER : AttributeType.STRING,
+        },
         projectionType: ProjectionType.KEYS_ONLY,
       });
     }

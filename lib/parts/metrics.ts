@@ -23,7 +23,10 @@ interface Watched {
 /** What the alarms and the dashboard read: the functions' metrics, and those that AWS keeps for nothing. */
 export interface StackMetrics {
   own(name: CountName | TimingName, statistic?: string, dimensions?: Dimensions): Metric;
-  aws: Record<'apiErrors' | 'rejected' | 'streamAge' | 'sweepErrors' | 'bounceRate' | 'complaintRate', Metric>;
+  aws: Record<
+    'apiErrors' | 'rejected' | 'streamAge' | 'sweepErrors' | 'bounceRate' | 'complaintRate',
+    Metric
+  >;
 }
 
 const reputation = (rate: string): Metric =>

@@ -27,7 +27,10 @@ const [text, bytes] = [{ S: FilterRule.exists() }, { B: FilterRule.exists() }];
 const SHAPES = [text, bytes, { M: { event_type: text } }, { M: { event_id: text } }];
 
 /** Synth cannot see an imported table's view type, so the records of a wrong one are let in, to raise the alarm. Lambda takes five filters. */
-const WANTED = [...SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })), { StreamViewType: BLIND_VIEWS }];
+const WANTED = [
+  ...SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })),
+  { StreamViewType: BLIND_VIEWS },
+];
 
 function checkStream(table: ITable): void {
   const refuse = (cause: string): never => {
@@ -42,7 +45,8 @@ function checkStream(table: ITable): void {
     if (BLIND_VIEWS.includes(stream.streamViewType))
       refuse(`its stream is ${stream.streamViewType}, which leaves out the new item. ${cure}`);
   }
-  if (!table.tableStreamArn) refuse('it has no stream ARN. Import it with fromTableAttributes, and give tableStreamArn');
+  if (!table.tableStreamArn)
+    refuse('it has no stream ARN. Import it with fromTableAttributes, and give tableStreamArn');
 }
 
 /** From the streams of the app's tables to intake's queues. One function serves them all. */
@@ -60,14 +64,18 @@ export class Outbox extends Construct {
     alarms.watch('OutboxBehind', {
       metric: this.#worker.function.metric('IteratorAge', { statistic: 'Maximum' }),
       atLeast: Duration.minutes(5).toMilliseconds(),
-      meaning: 'An outbox is five minutes behind its table. After 22 hours, items must be replayed by hand.',
+      meaning:
+        'An outbox is five minutes behind its table. After 22 hours, items must be replayed by hand.',
     });
   }
 
   read(table: ITable): void {
     checkStream(table);
-    const stream = JSON.stringify(Stack.of(table).resolve([table.stack.node.path, table.tableStreamArn]));
-    if (this.#streams.has(stream)) throw new Error(`The table ${table.node.path} is already an outbox`);
+    const stream = JSON.stringify(
+      Stack.of(table).resolve([table.stack.node.path, table.tableStreamArn]),
+    );
+    if (this.#streams.has(stream))
+      throw new Error(`The table ${table.node.path} is already an outbox`);
     this.#streams.add(stream);
     this.#worker.function.addEventSource(
       new DynamoEventSource(table, {

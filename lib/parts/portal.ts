@@ -45,23 +45,38 @@ export class Portal extends Construct {
     worker.readsSecret('LINKS_SECRET', this.#secret);
     ledger.open(worker, ['BatchGetItem', 'PutItem']);
     ledger.openIndexes(worker, ['Query'], ['user']);
-    api.addOpenRoutes(PORTAL_ROUTES, worker, 'The token in the path is the credential: RFC 8058 allows no other.');
+    api.addOpenRoutes(
+      PORTAL_ROUTES,
+      worker,
+      'The token in the path is the credential: RFC 8058 allows no other.',
+    );
     if (usesChannel(catalog, 'inbox')) {
       ledger.open(worker, ['Query', 'UpdateItem', 'DeleteItem']);
-      api.addOpenRoutes(INBOX_ROUTES, worker, "The function checks the user's token. A CORS preflight carries none.");
+      api.addOpenRoutes(
+        INBOX_ROUTES,
+        worker,
+        "The function checks the user's token. A CORS preflight carries none.",
+      );
       api.issueTokens(this.#secret);
     }
 
     // The API's own address stays in service, for links that were sent before the domain was set.
     this.#base = domain ? `https://${domain.name}` : api.http.apiEndpoint;
     if (!domain) return;
-    const domainName = new DomainName(this, 'Domain', { domainName: domain.name, certificate: domain.certificate });
+    const domainName = new DomainName(this, 'Domain', {
+      domainName: domain.name,
+      certificate: domain.certificate,
+    });
     new ApiMapping(this, 'Mapping', { api: api.http, domainName, stage: api.stage });
     this.domainTarget = domainName.regionalDomainName;
     const target = RecordTarget.fromAlias(
-      new ApiGatewayv2DomainProperties(domainName.regionalDomainName, domainName.regionalHostedZoneId),
+      new ApiGatewayv2DomainProperties(
+        domainName.regionalDomainName,
+        domainName.regionalHostedZoneId,
+      ),
     );
-    if (domain.hostedZone) new ARecord(this, 'Record', { zone: domain.hostedZone, recordName: domain.name, target });
+    if (domain.hostedZone)
+      new ARecord(this, 'Record', { zone: domain.hostedZone, recordName: domain.name, target });
   }
 
   /** Lets a function put links in mail. */

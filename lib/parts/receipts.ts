@@ -35,7 +35,10 @@ export class Receipts extends Construct {
     });
     this.#key = key;
     this.#lendKey('ses.amazonaws.com');
-    this.tracks = { security: this.#track('security', key, props), standard: this.#track('standard', key, props) };
+    this.tracks = {
+      security: this.#track('security', key, props),
+      standard: this.#track('standard', key, props),
+    };
   }
 
   /** Lets another service's resources in this account publish their events to a track. */
@@ -47,7 +50,10 @@ export class Receipts extends Construct {
         principals: [new ServicePrincipal(service)],
         actions: ['sns:Publish'],
         resources: [topic.topicArn],
-        conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account }, ArnLike: { 'aws:SourceArn': sourceArn } },
+        conditions: {
+          StringEquals: { 'aws:SourceAccount': Stack.of(this).account },
+          ArnLike: { 'aws:SourceArn': sourceArn },
+        },
       }),
     );
     return topic;
@@ -65,7 +71,11 @@ export class Receipts extends Construct {
     );
   }
 
-  #track(track: Track, key: Key, { ledger, deadLetters, staffing }: ReceiptsProps): { topic: Topic; queue: IQueue } {
+  #track(
+    track: Track,
+    key: Key,
+    { ledger, deadLetters, staffing }: ReceiptsProps,
+  ): { topic: Topic; queue: IQueue } {
     const {
       queue,
       deadLetters: undelivered,
@@ -84,7 +94,9 @@ export class Receipts extends Construct {
     if (track === 'standard') ledger.openIndexes(worker, ['Query'], ['address']);
 
     const topic = new Topic(this, `${track}Topic`, { masterKey: key, enforceSSL: true });
-    topic.addSubscription(new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue: undelivered }));
+    topic.addSubscription(
+      new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue: undelivered }),
+    );
     return { topic, queue };
   }
 }

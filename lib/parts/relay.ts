@@ -32,7 +32,11 @@ const wanted = (outcomes: Status[]): object[] => [
 export class Relay extends Construct {
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { ledger, deadLetters, lanes, bus, outcomes }: RelayProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { ledger, deadLetters, lanes, bus, outcomes }: RelayProps,
+  ) {
     super(scope, id);
     const worker = new Worker(this, 'Worker', { bundle: 'relay', seconds: 30 });
     this.worker = worker;
@@ -46,7 +50,9 @@ export class Relay extends Construct {
     worker.function.addEventSource(
       new DynamoEventSource(ledger.table, {
         startingPosition: StartingPosition.TRIM_HORIZON,
-        filters: wanted(outcomes).map((NewImage) => FilterCriteria.filter({ dynamodb: { NewImage } })),
+        filters: wanted(outcomes).map((NewImage) =>
+          FilterCriteria.filter({ dynamodb: { NewImage } }),
+        ),
         batchSize: 400,
         reportBatchItemFailures: true,
         // A record that is given up on loses nothing, whereas one retried for ever would block its shard.

@@ -3,7 +3,12 @@ import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { Construct } from 'constructs';
 
 /** Sixty-four letters and digits are also base64 for 48 bytes, which is what Standard Webhooks wants after `whsec_`. */
-export function generateSecret(scope: Construct, id: string, use: string, whyNotRotated: string): ISecret {
+export function generateSecret(
+  scope: Construct,
+  id: string,
+  use: string,
+  whyNotRotated: string,
+): ISecret {
   const secret = new Secret(scope, id, {
     description: `Postroom: ${use}`,
     generateSecretString: { passwordLength: 64, excludePunctuation: true },

@@ -12,13 +12,22 @@ export class Senders {
   constructor(catalog: CompiledCatalog, identity: IEmailIdentity) {
     this.#addresses = [...new Set(catalog.types.map(({ from }) => bareAddress(from) ?? from))];
     const { region, account } = identity.env;
-    this.#anyIdentity = identity.stack.formatArn({ service: 'ses', region, account, resource: 'identity', resourceName: '*' });
+    this.#anyIdentity = identity.stack.formatArn({
+      service: 'ses',
+      region,
+      account,
+      resource: 'identity',
+      resourceName: '*',
+    });
 
     const name = identity.emailIdentityName;
     const written = Token.isUnresolved(name)
       ? (identity.node.defaultChild as { emailIdentity?: string } | undefined)?.emailIdentity
       : name;
-    const stray = written && !Token.isUnresolved(written) && this.#addresses.find((address) => !covers(written, address));
+    const stray =
+      written &&
+      !Token.isUnresolved(written) &&
+      this.#addresses.find((address) => !covers(written, address));
     if (stray)
       throw new Error(
         `The catalog sends from ${stray}, which the SES identity ${written} does not cover. Change the catalog's "from" or the identity.`,
@@ -28,7 +37,9 @@ export class Senders {
   /** AWS does not say whether a mail with attachments counts as raw, so for those both actions are allowed. */
   grant(worker: Worker, configurationSetArn: string, withAttachments: boolean): void {
     const actions = withAttachments ? ['ses:SendEmail', 'ses:SendRawEmail'] : ['ses:SendEmail'];
-    worker.allow(actions, [this.#anyIdentity], { StringEquals: { 'ses:FromAddress': this.#addresses } });
+    worker.allow(actions, [this.#anyIdentity], {
+      StringEquals: { 'ses:FromAddress': this.#addresses },
+    });
     worker.allow(actions, [configurationSetArn]);
     worker.excuseWildcard(
       this.#anyIdentity,

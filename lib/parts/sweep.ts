@@ -22,7 +22,11 @@ interface SweepProps {
 export class Sweep extends Construct {
   readonly worker: Worker;
 
-  constructor(scope: Construct, id: string, { ledger, deadLetters, lanes, bus, rateShare, beyondSes }: SweepProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { ledger, deadLetters, lanes, bus, rateShare, beyondSes }: SweepProps,
+  ) {
     super(scope, id);
     const worker = new Worker(this, 'Worker', { bundle: 'sweep', seconds: 55 });
     this.worker = worker;
@@ -44,6 +48,9 @@ export class Sweep extends Construct {
 
     // A sweep that fails or is late is not worth running again: the next is a minute away.
     worker.function.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
-    new Rule(this, 'Schedule', { schedule: Schedule.rate(Duration.minutes(1)), targets: [new LambdaFunction(worker.function)] });
+    new Rule(this, 'Schedule', {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaFunction(worker.function)],
+    });
   }
 }

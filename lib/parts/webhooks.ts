@@ -29,7 +29,11 @@ export class Webhooks extends Construct {
   readonly #publishers: Worker[];
   readonly #hooks: Record<string, { url: string; secret: string }> = {};
 
-  constructor(scope: Construct, id: string, { catalog, ledger, deadLetters, portal, relay, sweep, workers }: WebhooksProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { catalog, ledger, deadLetters, portal, relay, sweep, workers }: WebhooksProps,
+  ) {
     super(scope, id);
     const { queue, worker } = new Hop(this, 'Deliver', {
       bundle: 'deliver',
@@ -59,15 +63,25 @@ export class Webhooks extends Construct {
 
   add(name: string, url: string, given?: ISecret): ISecret {
     if (!/^[a-z0-9][a-z0-9_-]{0,39}$/.test(name))
-      throw new Error(`A webhook's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`);
-    if (Object.hasOwn(this.#hooks, name)) throw new Error(`There is already a webhook named "${name}"`);
-    if (!Token.isUnresolved(url) && !isWebhookUrl(url)) throw new Error(`The url of the webhook ${name} ${WEBHOOK_RULE}`);
+      throw new Error(
+        `A webhook's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`,
+      );
+    if (Object.hasOwn(this.#hooks, name))
+      throw new Error(`There is already a webhook named "${name}"`);
+    if (!Token.isUnresolved(url) && !isWebhookUrl(url))
+      throw new Error(`The url of the webhook ${name} ${WEBHOOK_RULE}`);
     const secret =
       given ??
-      generateSecret(this, `Secret-${name}`, `Signs the webhook ${name}`, 'The receiver holds a copy, so rotation is by hand.');
+      generateSecret(
+        this,
+        `Secret-${name}`,
+        `Signs the webhook ${name}`,
+        'The receiver holds a copy, so rotation is by hand.',
+      );
     this.#hooks[name] = { url, secret: this.#worker.mayRead(secret) };
     this.#worker.addSetting('HOOKS', { ...this.#hooks });
-    for (const publisher of this.#publishers) publisher.addSetting('HOOKS', Object.keys(this.#hooks));
+    for (const publisher of this.#publishers)
+      publisher.addSetting('HOOKS', Object.keys(this.#hooks));
     return secret;
   }
 }

@@ -15,14 +15,26 @@ import { PACKAGE_ROOT } from '../package-root.ts';
 const BUNDLES = join(PACKAGE_ROOT, 'dist', 'lambdas');
 
 export interface WorkerProps {
-  bundle: 'gateway' | 'intake' | 'relay' | 'deliver' | 'reconcile' | 'sweep' | 'api' | 'portal' | 'outbox';
+  bundle:
+    | 'gateway'
+    | 'intake'
+    | 'relay'
+    | 'deliver'
+    | 'reconcile'
+    | 'sweep'
+    | 'api'
+    | 'portal'
+    | 'outbox';
   seconds: number;
   catalog?: CompiledCatalog;
   reserved?: number;
 }
 
 export const logGroup = (scope: Construct, id: string): LogGroup =>
-  new LogGroup(scope, id, { retention: RetentionDays.ONE_MONTH, removalPolicy: RemovalPolicy.DESTROY });
+  new LogGroup(scope, id, {
+    retention: RetentionDays.ONE_MONTH,
+    removalPolicy: RemovalPolicy.DESTROY,
+  });
 
 /** A resolved value as cdk-nag spells it. */
 function spelt(value: string | Record<string, never>): string {
@@ -67,8 +79,14 @@ export class Worker extends Construct {
     if (!existsSync(join(source, 'index.js')))
       throw new Error(`Postroom's ${bundle} bundle is missing. Run "npm run build" first.`);
     const names = readdirSync(source).filter((name) => name.endsWith('.js'));
-    const files = names.sort().map((name) => [name, readFileSync(join(source, name), 'latin1')] as const);
-    const folder = join(Stage.of(this)?.outdir ?? '', 'postroom', `${bundle}-${hash(files, catalog)}`);
+    const files = names
+      .sort()
+      .map((name) => [name, readFileSync(join(source, name), 'latin1')] as const);
+    const folder = join(
+      Stage.of(this)?.outdir ?? '',
+      'postroom',
+      `${bundle}-${hash(files, catalog)}`,
+    );
     mkdirSync(folder, { recursive: true });
     for (const [name, text] of files) writeFileSync(join(folder, name), text, 'latin1');
     if (catalog) writeFileSync(join(folder, CATALOG_FILE), JSON.stringify(catalog));
@@ -81,12 +99,18 @@ export class Worker extends Construct {
 
   /** For what the function reads with `setting`. */
   addSetting(name: string, value: unknown): void {
-    this.addEnvironment(name, Stack.of(this).toJsonString(JSON.parse(JSON.stringify(value ?? null))));
+    this.addEnvironment(
+      name,
+      Stack.of(this).toJsonString(JSON.parse(JSON.stringify(value ?? null))),
+    );
   }
 
   /** Gives the id by which to read it. A secret that was imported by name has no whole ARN. */
   mayRead(secret: ISecret): string {
-    this.allow(['secretsmanager:GetSecretValue'], [secret.secretFullArn ?? `${secret.secretArn}-??????`]);
+    this.allow(
+      ['secretsmanager:GetSecretValue'],
+      [secret.secretFullArn ?? `${secret.secretArn}-??????`],
+    );
     secret.encryptionKey?.grantDecrypt(this.function);
     return secret.secretFullArn ?? secret.secretName;
   }
@@ -97,7 +121,10 @@ export class Worker extends Construct {
 
   /** Tells cdk-nag why a grant cannot name its resources one by one. */
   excuseWildcard(resource: string, reason: string): void {
-    Validations.of(this).acknowledge({ id: `AwsSolutions-IAM5[Resource::${spelt(Stack.of(this).resolve(resource))}]`, reason });
+    Validations.of(this).acknowledge({
+      id: `AwsSolutions-IAM5[Resource::${spelt(Stack.of(this).resolve(resource))}]`,
+      reason,
+    });
   }
 
   readsSecret(variable: string, secret: ISecret): void {

@@ -56,7 +56,12 @@ export class CloudWatch {
     }
   }
 
-  record(namespace: string, name: string, dimensions: [string, string][], ...values: number[]): void {
+  record(
+    namespace: string,
+    name: string,
+    dimensions: [string, string][],
+    ...values: number[]
+  ): void {
     const key = seriesKey(namespace, name, dimensions);
     const series = this.#series.get(key) ?? new Series();
     for (const value of values) series.add(this.#world.clock.now, value);
@@ -66,7 +71,12 @@ export class CloudWatch {
   /** The logical ids of the alarms that breach in each of their evaluation periods, the last of which ends with this minute. */
   alarms(): string[] {
     for (const { resource, depth } of this.#sqs.queues)
-      this.record('AWS/SQS', 'ApproximateNumberOfMessagesVisible', [['QueueName', resource.ref.replace(/.*\//, '')]], depth);
+      this.record(
+        'AWS/SQS',
+        'ApproximateNumberOfMessagesVisible',
+        [['QueueName', resource.ref.replace(/.*\//, '')]],
+        depth,
+      );
     return this.#world.resources
       .all('CloudWatch::Alarm')
       .filter(({ props }) => this.#breaches(props))
@@ -79,47 +89,73 @@ export class CloudWatch {
   }
 
   #breaches(alarm: Json): boolean {
-    const { Statistic, ExtendedStatistic, ComparisonOperator, Threshold, EvaluationPeriods, TreatMissingData } = alarm;
-    const [statistic, compare, period] = [Statistic ?? ExtendedStatistic, COMPARISONS[ComparisonOperator], alarm.Period * SECOND];
-    if (!compare || !isStatistic(statistic)) throw new Error(`The sandbox cannot judge ${statistic} ${ComparisonOperator}`);
+    const {
+      Statistic,
+      ExtendedStatistic,
+      ComparisonOperator,
+      Threshold,
+      EvaluationPeriods,
+      TreatMissingData,
+    } = alarm;
+    const [statistic, compare, period] = [
+      Statistic ?? ExtendedStatistic,
+      COMPARISONS[ComparisonOperator],
+      alarm.Period * SECOND,
+    ];
+    if (!compare || !isStatistic(statistic))
+      throw new Error(`The sandbox cannot judge ${statistic} ${ComparisonOperator}`);
     const series = this.#find(alarm);
     // An alarm that ignores missing data stays as its last data left it.
     const latest = TreatMissingData === 'ignore' && series ? series.lastAt : this.#world.clock.now;
     const end = (Math.floor(latest / MINUTE) + 1) * MINUTE;
-    return Array.from({ length: EvaluationPeriods }, (_, back) => end - (back + 1) * period).every((from) => {
-      const level = series?.read(statistic, from, from + period);
-      // Silence from before the sandbox started means nothing.
-      return level === undefined ? TreatMissingData === 'breaching' && from >= this.#startedAt : compare(level, Threshold);
-    });
+    return Array.from({ length: EvaluationPeriods }, (_, back) => end - (back + 1) * period).every(
+      (from) => {
+        const level = series?.read(statistic, from, from + period);
+        // Silence from before the sandbox started means nothing.
+        return level === undefined
+          ? TreatMissingData === 'breaching' && from >= this.#startedAt
+          : compare(level, Threshold);
+      },
+    );
   }
 
   readonly operations: Operations = {
     GetMetricData: ({ MetricDataQueries = [], StartTime, EndTime }, authorize) => {
       authorize('cloudwatch:GetMetricData', '*');
-      if (!(StartTime < EndTime)) throw new Invalid('ValidationError', 'StartTime must be before EndTime.');
+      if (!(StartTime < EndTime))
+        throw new Invalid('ValidationError', 'StartTime must be before EndTime.');
       const start = Math.floor((StartTime * SECOND) / MINUTE) * MINUTE;
-      const MetricDataResults = MetricDataQueries.map(({ Id, MetricStat: { Metric, Period, Stat } = {} }: Json) => {
-        if (!/^[a-z]\w*$/.test(Id)) throw new Invalid('ValidationError', `The id ${Id} must begin with a lower-case letter.`);
-        if (!(Period > 0 && Period % 60 === 0) || !isStatistic(Stat))
-          throw new Invalid('ValidationError', `The sandbox cannot give ${Stat} over ${Period} seconds.`);
-        const series = this.#find(Metric);
-        const result = {
-          Id,
-          Label: Metric.MetricName,
-          StatusCode: 'Complete',
-          Timestamps: [] as number[],
-          Values: [] as number[],
-        };
-        const last = Math.min(EndTime * SECOND - 1, series?.lastAt ?? 0);
-        for (let from = start; from <= last; from += Period * SECOND) {
-          const value = series?.read(Stat, from, from + Period * SECOND);
-          if (value === undefined) continue;
-          // Newest first, and with no entry for a period without data.
-          result.Timestamps.unshift(from / SECOND);
-          result.Values.unshift(value);
-        }
-        return result;
-      });
+      const MetricDataResults = MetricDataQueries.map(
+        ({ Id, MetricStat: { Metric, Period, Stat } = {} }: Json) => {
+          if (!/^[a-z]\w*$/.test(Id))
+            throw new Invalid(
+              'ValidationError',
+              `The id ${Id} must begin with a lower-case letter.`,
+            );
+          if (!(Period > 0 && Period % 60 === 0) || !isStatistic(Stat))
+            throw new Invalid(
+              'ValidationError',
+              `The sandbox cannot give ${Stat} over ${Period} seconds.`,
+            );
+          const series = this.#find(Metric);
+          const result = {
+            Id,
+            Label: Metric.MetricName,
+            StatusCode: 'Complete',
+            Timestamps: [] as number[],
+            Values: [] as number[],
+          };
+          const last = Math.min(EndTime * SECOND - 1, series?.lastAt ?? 0);
+          for (let from = start; from <= last; from += Period * SECOND) {
+            const value = series?.read(Stat, from, from + Period * SECOND);
+            if (value === undefined) continue;
+            // Newest first, and with no entry for a period without data.
+            result.Timestamps.unshift(from / SECOND);
+            result.Values.unshift(value);
+          }
+          return result;
+        },
+      );
       return { MetricDataResults, Messages: [] };
     },
   };

@@ -12,17 +12,31 @@ const db = load('dynalite/db/index.js');
 
 export const MAX_ITEM_BYTES = 400 * 1024;
 const OPTIONS = { maxItemSize: MAX_ITEM_BYTES };
-const ACTIONS = ['putItem', 'updateItem', 'deleteItem', 'getItem', 'batchGetItem', 'query', 'scan'] as const;
+const ACTIONS = [
+  'putItem',
+  'updateItem',
+  'deleteItem',
+  'getItem',
+  'batchGetItem',
+  'query',
+  'scan',
+] as const;
 export type Action = (typeof ACTIONS)[number];
 
 const MODULES = new Map<string, Json>(
-  ACTIONS.map((name) => [name, { ...load(`dynalite/validations/${name}.js`), run: load(`dynalite/actions/${name}.js`) }]),
+  ACTIONS.map((name) => [
+    name,
+    { ...load(`dynalite/validations/${name}.js`), run: load(`dynalite/actions/${name}.js`) },
+  ]),
 );
 
 function translate(error: Json): Error {
   if (!error.body) return error;
   const code = error.body.__type.split('#')[1];
-  return new (code === 'ConditionalCheckFailedException' ? AwsError : Invalid)(code, error.body.message ?? error.body.Message);
+  return new (code === 'ConditionalCheckFailedException' ? AwsError : Invalid)(
+    code,
+    error.body.message ?? error.body.Message,
+  );
 }
 
 /** Gives the request with its expressions parsed. */
@@ -57,18 +71,24 @@ export function rehearse(
   };
   const items = {
     lock: (_: string, run: (release: (done: Done) => Done) => void): void => run((done) => done),
-    get: (_: string, done: Done): void => done(current ? undefined : { name: 'NotFoundError' }, current),
+    get: (_: string, done: Done): void =>
+      done(current ? undefined : { name: 'NotFoundError' }, current),
     put: (_: string, item: Item, done: Done): void => write(item, done),
     del: (_: string, done: Done): void => write(null, done),
   };
-  const index = { put: (_: string, __: Item, done: Done): void => done(), del: (_: string, done: Done): void => done() };
+  const index = {
+    put: (_: string, __: Item, done: Done): void => done(),
+    del: (_: string, done: Done): void => done(),
+  };
   const store = {
     options: OPTIONS,
     getTable: (_: string, done: Done): void => done(undefined, description),
     getItemDb: () => items,
     getIndexDb: () => index,
   };
-  MODULES.get(action).run(store, request, (error: Json, reply: Json) => Object.assign(result, { error, reply }));
+  MODULES.get(action).run(store, request, (error: Json, reply: Json) =>
+    Object.assign(result, { error, reply }),
+  );
   if (result.error) throw translate(result.error);
   return result;
 }

@@ -12,7 +12,8 @@ const KEY_BYTES = { HASH: 2048, RANGE: 1024 };
 
 const scalar = (value: Json): string | number => value.S ?? Number(value.N);
 const order = (a: string | number, b: string | number): number => (a < b ? -1 : a > b ? 1 : 0);
-const pick = (item: Item, names: string[]): Item => Object.fromEntries(names.map((name) => [name, item[name]]));
+const pick = (item: Item, names: string[]): Item =>
+  Object.fromEntries(names.map((name) => [name, item[name]]));
 
 /** Equal but for the order of attributes. */
 function same(a: Json, b: Json): boolean {
@@ -33,13 +34,18 @@ class Index {
 
   constructor({ KeySchema, Projection }: Json, tableKeys: string[]) {
     [this.#hash, this.#range] = KeySchema.map((key: Json) => key.AttributeName);
-    this.keys = [...new Set<string>([...KeySchema.map((key: Json) => key.AttributeName), ...tableKeys])];
+    this.keys = [
+      ...new Set<string>([...KeySchema.map((key: Json) => key.AttributeName), ...tableKeys]),
+    ];
     const projected = [...this.keys, ...(Projection?.NonKeyAttributes ?? [])];
     this.#project =
-      !Projection || Projection.ProjectionType === 'ALL' ? (item): Item => item : (item): Item => pick(item, projected);
+      !Projection || Projection.ProjectionType === 'ALL'
+        ? (item): Item => item
+        : (item): Item => pick(item, projected);
   }
 
-  #compare = (a: Item, b: Item): number => this.keys.reduce((result, key) => result || order(scalar(a[key]), scalar(b[key])), 0);
+  #compare = (a: Item, b: Item): number =>
+    this.keys.reduce((result, key) => result || order(scalar(a[key]), scalar(b[key])), 0);
 
   /** The position of the first item that is not before `item`. */
   #seek(items: Item[], item: Item): number {
@@ -69,12 +75,21 @@ class Index {
   }
 
   query(request: Json): Json {
-    const { [this.#hash]: partition, [this.#range ?? '']: range, ...others } = request.KeyConditions;
+    const {
+      [this.#hash]: partition,
+      [this.#range ?? '']: range,
+      ...others
+    } = request.KeyConditions;
     if (partition?.ComparisonOperator !== 'EQ' || Object.keys(others).length > 0)
       throw new Invalid('ValidationException', 'Query condition missed key schema element');
-    const filtered = [this.#hash, this.#range].find((name) => name && request._filter?.pathHeads[name]);
+    const filtered = [this.#hash, this.#range].find(
+      (name) => name && request._filter?.pathHeads[name],
+    );
     if (filtered)
-      throw new Invalid('ValidationException', `Filter Expression can only contain non-primary key attributes: ${filtered}`);
+      throw new Invalid(
+        'ValidationException',
+        `Filter Expression can only contain non-primary key attributes: ${filtered}`,
+      );
     const items = (this.#partitions.get(scalar(partition.AttributeValueList[0])) ?? []).filter(
       (item) => !range || meetsCondition(item[this.#range ?? ''], range),
     );
@@ -86,13 +101,18 @@ class Index {
   }
 
   scan(request: Json): Json {
-    this.#inOrder ??= [...this.#partitions].sort(([a], [b]) => order(a, b)).flatMap(([, items]) => items);
+    this.#inOrder ??= [...this.#partitions]
+      .sort(([a], [b]) => order(a, b))
+      .flatMap(([, items]) => items);
     return this.#page(this.#inOrder, request, 1);
   }
 
   #page(items: Iterable<Item>, request: Json, direction: number): Json {
     const start = request.ExclusiveStartKey;
-    if (start && (Object.keys(start).length !== this.keys.length || this.keys.some((key) => !start[key]))) {
+    if (
+      start &&
+      (Object.keys(start).length !== this.keys.length || this.keys.some((key) => !start[key]))
+    ) {
       throw new Invalid('ValidationException', 'The provided starting key is invalid');
     }
     const read: Item[] = [];
@@ -139,7 +159,8 @@ export class Table {
       this.#primary.replace(undefined, item);
       this.#reindex(id);
     }
-    if (resource.props.TimeToLiveSpecification?.Enabled) this.#reap(resource.props.TimeToLiveSpecification.AttributeName);
+    if (resource.props.TimeToLiveSpecification?.Enabled)
+      this.#reap(resource.props.TimeToLiveSpecification.AttributeName);
   }
 
   idOf(item: Item): string {
@@ -152,14 +173,31 @@ export class Table {
 
   index(request: Json): Index {
     const index = request.IndexName ? this.#indexes.get(request.IndexName) : this.#primary;
-    if (!index) throw new Invalid('ValidationException', `The table does not have the specified index: ${request.IndexName}`);
+    if (!index)
+      throw new Invalid(
+        'ValidationException',
+        `The table does not have the specified index: ${request.IndexName}`,
+      );
     if (request.IndexName && request.ConsistentRead)
-      throw new Invalid('ValidationException', 'Consistent reads are not supported on global secondary indexes');
+      throw new Invalid(
+        'ValidationException',
+        'Consistent reads are not supported on global secondary indexes',
+      );
     if (request._projection || request.Select)
-      throw new Invalid('ValidationException', 'The sandbox does not project the results of a query or scan');
+      throw new Invalid(
+        'ValidationException',
+        'The sandbox does not project the results of a query or scan',
+      );
     for (const { AttributeName, AttributeType } of this.resource.props.AttributeDefinitions) {
-      if (request.KeyConditions?.[AttributeName]?.AttributeValueList.some((value: Json) => !(AttributeType in value)))
-        throw new Invalid('ValidationException', 'Condition parameter type does not match schema type');
+      if (
+        request.KeyConditions?.[AttributeName]?.AttributeValueList.some(
+          (value: Json) => !(AttributeType in value),
+        )
+      )
+        throw new Invalid(
+          'ValidationException',
+          'Condition parameter type does not match schema type',
+        );
     }
     return index;
   }
@@ -169,10 +207,14 @@ export class Table {
     for (const [name, limit] of this.#keyLimits) {
       const text: string | undefined = item[name]?.S;
       if (text === '' || (text && Buffer.byteLength(text) > limit))
-        throw new Invalid('ValidationException', `The value of the key ${name} must have from 1 to ${limit} bytes`);
+        throw new Invalid(
+          'ValidationException',
+          `The value of the key ${name} must have from 1 to ${limit} bytes`,
+        );
     }
     const bytes = itemSize(item);
-    if (bytes > MAX_ITEM_BYTES) throw new Invalid('ValidationException', 'Item size has exceeded the maximum allowed size');
+    if (bytes > MAX_ITEM_BYTES)
+      throw new Invalid('ValidationException', 'Item size has exceeded the maximum allowed size');
     return bytes;
   }
 
@@ -190,7 +232,10 @@ export class Table {
     else this.#reindex(id);
 
     const view: string | undefined = this.resource.props.StreamSpecification?.StreamViewType;
-    const images = { NewImage: view?.includes('NEW') ? next : undefined, OldImage: view?.includes('OLD') ? old : undefined };
+    const images = {
+      NewImage: view?.includes('NEW') ? next : undefined,
+      OldImage: view?.includes('OLD') ? old : undefined,
+    };
     this.onChange?.({
       eventName: next ? (old ? 'MODIFY' : 'INSERT') : 'REMOVE',
       dynamodb: { Keys: pick(key, this.#primary.keys), ...images, StreamViewType: view },

@@ -31,12 +31,21 @@ interface Rehearsal {
 function cancellation(steps: Rehearsal[]): AwsError {
   const CancellationReasons = steps.map(({ failure, invalid }) => {
     if (invalid) return { Code: 'ValidationError', Message: invalid.message };
-    return failure ? { Code: 'ConditionalCheckFailed', Message: 'The conditional request failed', ...failure } : { Code: 'None' };
+    return failure
+      ? { Code: 'ConditionalCheckFailed', Message: 'The conditional request failed', ...failure }
+      : { Code: 'None' };
   });
   const invalid = steps.find((step) => step.invalid)?.invalid;
   return invalid
-    ? new Invalid('TransactionCanceledException', `Transaction cancelled: ${invalid.message}`, 400, { CancellationReasons })
-    : new AwsError('TransactionCanceledException', 'Transaction cancelled', 400, { CancellationReasons });
+    ? new Invalid(
+        'TransactionCanceledException',
+        `Transaction cancelled: ${invalid.message}`,
+        400,
+        { CancellationReasons },
+      )
+    : new AwsError('TransactionCanceledException', 'Transaction cancelled', 400, {
+        CancellationReasons,
+      });
 }
 
 export class DynamoDb {
@@ -47,7 +56,9 @@ export class DynamoDb {
 
   constructor(world: World) {
     this.#world = world;
-    this.tables = world.resources.all('DynamoDB::Table').map((resource) => new Table(world, resource));
+    this.tables = world.resources
+      .all('DynamoDB::Table')
+      .map((resource) => new Table(world, resource));
   }
 
   #open({ TableName, IndexName }: Json, authorize: Authorize, action: string): Table {
@@ -69,14 +80,19 @@ export class DynamoDb {
         id,
         reply,
         bytes: next ? table.admit(next) : 0,
-        commit: () => next !== undefined && iamAction !== 'ConditionCheckItem' && table.write(key, next ?? undefined),
+        commit: () =>
+          next !== undefined &&
+          iamAction !== 'ConditionCheckItem' &&
+          table.write(key, next ?? undefined),
       };
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
       if (error instanceof Invalid) return { id, invalid: error, commit: () => {} };
       return {
         id,
-        failure: { Item: input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD' ? current : undefined },
+        failure: {
+          Item: input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD' ? current : undefined,
+        },
         commit: () => {},
       };
     }
@@ -84,9 +100,18 @@ export class DynamoDb {
 
   #single(iamAction: string, action: Action): Operations[string] {
     return (input, authorize) => {
-      const { reply, failure, invalid, commit } = this.#rehearse(input, authorize, [iamAction, action]);
+      const { reply, failure, invalid, commit } = this.#rehearse(input, authorize, [
+        iamAction,
+        action,
+      ]);
       if (invalid) throw invalid;
-      if (failure) throw new AwsError('ConditionalCheckFailedException', 'The conditional request failed', 400, failure);
+      if (failure)
+        throw new AwsError(
+          'ConditionalCheckFailedException',
+          'The conditional request failed',
+          400,
+          failure,
+        );
       commit();
       return reply;
     };
@@ -110,14 +135,19 @@ export class DynamoDb {
 
     BatchGetItem: (input, authorize) => {
       const reply = { Responses: {} as Json, UnprocessedKeys: {} as Json };
-      for (const [TableName, wanted] of Object.entries<Json>(validate('batchGetItem', input).RequestItems)) {
+      for (const [TableName, wanted] of Object.entries<Json>(
+        validate('batchGetItem', input).RequestItems,
+      )) {
         const table = this.#open({ TableName }, authorize, 'BatchGetItem');
         const keys: Item[] = wanted.Keys;
         for (const key of keys) checkKey(key, table.resource.props);
         const left = keys.slice(1).filter(() => this.#world.weather.entryFails('dynamodb'));
-        if (left.length > 0) reply.UnprocessedKeys[TableName] = { ...input.RequestItems[TableName], Keys: left };
+        if (left.length > 0)
+          reply.UnprocessedKeys[TableName] = { ...input.RequestItems[TableName], Keys: left };
         // DynamoDB promises no order, so the sandbox does not keep it.
-        reply.Responses[TableName] = keys.flatMap((key) => (left.includes(key) ? [] : (table.get(key) ?? []))).reverse();
+        reply.Responses[TableName] = keys
+          .flatMap((key) => (left.includes(key) ? [] : (table.get(key) ?? [])))
+          .reverse();
       }
       return reply;
     },
@@ -129,16 +159,26 @@ export class DynamoDb {
       const steps: Rehearsal[] = TransactItems.map((item: Json) => {
         const [kind = '', input] = Object.entries<Json>(item)[0] ?? [];
         const step = STEPS[kind];
-        if (!step) throw new Invalid('ValidationException', 'TransactItems can only contain one of Check, Put, Update or Delete');
+        if (!step)
+          throw new Invalid(
+            'ValidationException',
+            'TransactItems can only contain one of Check, Put, Update or Delete',
+          );
         return this.#rehearse(input, authorize, step);
       });
       if (new Set(steps.map(({ id }) => id)).size < steps.length)
-        throw new Invalid('ValidationException', 'Transaction request cannot include multiple operations on one item');
+        throw new Invalid(
+          'ValidationException',
+          'Transaction request cannot include multiple operations on one item',
+        );
       if (steps.reduce((sum, { bytes = 0 }) => sum + bytes, 0) > TRANSACTION_BYTES)
         throw new Invalid('ValidationException', 'Transaction request cannot be larger than 4 MB');
       if (this.#tokens.get(token) === digest) return {};
       if (this.#tokens.has(token))
-        throw new Invalid('IdempotentParameterMismatchException', 'The token was already used for another transaction');
+        throw new Invalid(
+          'IdempotentParameterMismatchException',
+          'The token was already used for another transaction',
+        );
       if (steps.some(({ failure, invalid }) => failure || invalid)) throw cancellation(steps);
       for (const { commit } of steps) commit();
       if (token) {

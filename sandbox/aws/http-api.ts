@@ -30,18 +30,26 @@ export class HttpApi {
     const deployed = (apiId: string): boolean =>
       resources
         .all('ApiGatewayV2::Stage')
-        .some(({ props }) => props.ApiId === apiId && props.StageName === '$default' && props.AutoDeploy);
+        .some(
+          ({ props }) =>
+            props.ApiId === apiId && props.StageName === '$default' && props.AutoDeploy,
+        );
     this.#routes = resources
       .all('ApiGatewayV2::Route')
       .filter(({ props }) => deployed(props.ApiId))
       .map(({ props }) => ({
         key: props.RouteKey,
         needsIam: props.AuthorizationType === 'AWS_IAM',
-        pattern: new RegExp(`^${props.RouteKey.replace(/\{(\w+)\+\}/, '(?<$1>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`, 's'),
+        pattern: new RegExp(
+          `^${props.RouteKey.replace(/\{(\w+)\+\}/, '(?<$1>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`,
+          's',
+        ),
         apiId: props.ApiId,
-        apiArn: resources.all('ApiGatewayV2::Api').find(({ ref }) => ref === props.ApiId)?.arn ?? '',
-        functionArn: resources.all('ApiGatewayV2::Integration').find(({ ref }) => props.Target === `integrations/${ref}`)?.props
-          .IntegrationUri,
+        apiArn:
+          resources.all('ApiGatewayV2::Api').find(({ ref }) => ref === props.ApiId)?.arn ?? '',
+        functionArn: resources
+          .all('ApiGatewayV2::Integration')
+          .find(({ ref }) => props.Target === `integrations/${ref}`)?.props.IntegrationUri,
       }))
       // A greedy route is tried only when no other matches.
       .sort((a, b) => Number(a.key.includes('+}')) - Number(b.key.includes('+}')));
@@ -55,7 +63,8 @@ export class HttpApi {
     if (!route) return jsonReply(404, { message: 'Not Found' });
 
     const event = JSON.stringify(this.#event(request, route, path, query));
-    if (Buffer.byteLength(event) > LAMBDA_PAYLOAD) return jsonReply(413, { message: 'Request Entity Too Large' });
+    if (Buffer.byteLength(event) > LAMBDA_PAYLOAD)
+      return jsonReply(413, { message: 'Request Entity Too Large' });
     const allowed = this.#world.iam.allowsService(
       'apigateway',
       `${route.apiArn}/$default/${route.key.replace(' ', '')}`,
@@ -71,13 +80,19 @@ export class HttpApi {
       Number(!result?.ok || result.value.statusCode >= 500),
     );
     if (!result?.ok) return jsonReply(500, { message: 'Internal Server Error' });
-    return { status: result.value.statusCode, headers: result.value.headers ?? {}, body: result.value.body ?? '' };
+    return {
+      status: result.value.statusCode,
+      headers: result.value.headers ?? {},
+      body: result.value.body ?? '',
+    };
   }
 
   #event({ method, headers, body }: HttpRequest, route: Route, path: string, query: string): Json {
     const { clock, random } = this.#world;
     const parameters = new URLSearchParams(query);
-    const isText = /^(text\/|application\/(json|xml|javascript))/.test(headers['content-type'] ?? '');
+    const isText = /^(text\/|application\/(json|xml|javascript))/.test(
+      headers['content-type'] ?? '',
+    );
     return {
       version: '2.0',
       routeKey: route.key,
@@ -85,12 +100,16 @@ export class HttpApi {
       rawQueryString: query,
       headers,
       queryStringParameters: query
-        ? Object.fromEntries([...parameters.keys()].map((name) => [name, parameters.getAll(name).join(',')]))
+        ? Object.fromEntries(
+            [...parameters.keys()].map((name) => [name, parameters.getAll(name).join(',')]),
+          )
         : undefined,
       pathParameters: route.pattern.exec(`${method} ${path}`)?.groups,
       requestContext: {
         accountId: ACCOUNT,
-        authorizer: route.needsIam ? { iam: { accountId: ACCOUNT, userArn: arnOf('iam', 'user/sandbox') } } : undefined,
+        authorizer: route.needsIam
+          ? { iam: { accountId: ACCOUNT, userArn: arnOf('iam', 'user/sandbox') } }
+          : undefined,
         http: { method, path, sourceIp: '127.0.0.1' },
         requestId: random.uuid(),
         routeKey: route.key,

@@ -10,7 +10,8 @@ export interface Question {
   context?: Context;
 }
 
-const list = <T>(value: T | T[] | undefined): T[] => (value === undefined ? [] : ([value].flat() as T[]));
+const list = <T>(value: T | T[] | undefined): T[] =>
+  value === undefined ? [] : ([value].flat() as T[]);
 
 function like(pattern: string, text: string): boolean {
   const source = pattern
@@ -33,20 +34,27 @@ const OPERATORS: Record<string, (expected: string, given: string) => boolean> = 
 
 function holds(conditions: Json, context: Context): boolean {
   const lowered = new Map(
-    Object.entries({ 'aws:SecureTransport': 'true', ...context }).map(([key, value]) => [key.toLowerCase(), value]),
+    Object.entries({ 'aws:SecureTransport': 'true', ...context }).map(([key, value]) => [
+      key.toLowerCase(),
+      value,
+    ]),
   );
   return Object.entries<Json>(conditions ?? {}).every(([name, tests]) => {
     const operator = OPERATORS[name.replace(/^ForAllValues:/, '')];
     if (!operator) throw new Error(`The sandbox does not know the condition operator ${name}`);
     return Object.entries<Json>(tests).every(([key, expected]) => {
       const given = list(lowered.get(key.toLowerCase()));
-      const matches = (value: string): boolean => list<string>(expected).some((one) => operator(one, value));
+      const matches = (value: string): boolean =>
+        list<string>(expected).some((one) => operator(one, value));
       return name.startsWith('ForAllValues:') ? given.every(matches) : given.some(matches);
     });
   });
 }
 
-function applies(statement: Json, { principal, action, resource, context = {} }: Question): boolean {
+function applies(
+  statement: Json,
+  { principal, action, resource, context = {} }: Question,
+): boolean {
   const unknown = Object.keys(statement).find((key) => key.startsWith('Not'));
   if (unknown) throw new Error(`The sandbox does not know the policy element ${unknown}`);
   const named =
@@ -55,7 +63,9 @@ function applies(statement: Json, { principal, action, resource, context = {} }:
       : [...list<string>(statement.Principal?.AWS), ...list<string>(statement.Principal?.Service)];
   return (
     (!statement.Principal || named.includes('*') || named.includes(principal)) &&
-    list<string>(statement.Action).some((pattern) => like(pattern.toLowerCase(), action.toLowerCase())) &&
+    list<string>(statement.Action).some((pattern) =>
+      like(pattern.toLowerCase(), action.toLowerCase()),
+    ) &&
     list<string>(statement.Resource).some((pattern) => like(pattern, resource)) &&
     holds(statement.Condition, context)
   );
@@ -71,7 +81,8 @@ export class Iam {
     const arnOf = (type: string, ref: string): string =>
       resources.all(type).find((one) => one.ref === ref || one.arn === ref)?.arn ?? ref;
     const attach = (arns: string[], statements: Json): void => {
-      for (const arn of arns) this.#statements.set(arn, [...this.statementsOf(arn), ...list(statements)]);
+      for (const arn of arns)
+        this.#statements.set(arn, [...this.statementsOf(arn), ...list(statements)]);
     };
     for (const [policy, key, type] of [
       ['IAM::Policy', 'Roles', 'IAM::Role'],
@@ -84,11 +95,18 @@ export class Iam {
           props.PolicyDocument.Statement,
         );
     }
-    for (const { arn, props } of resources.all('KMS::Key')) attach([arn], props.KeyPolicy.Statement);
+    for (const { arn, props } of resources.all('KMS::Key'))
+      attach([arn], props.KeyPolicy.Statement);
     for (const { props } of resources.all('Lambda::Permission')) {
       const Resource = arnOf('Lambda::Function', props.FunctionName);
       const Condition = props.SourceArn && { ArnLike: { 'aws:SourceArn': props.SourceArn } };
-      attach([Resource], { Effect: 'Allow', Principal: { Service: props.Principal }, Action: props.Action, Resource, Condition });
+      attach([Resource], {
+        Effect: 'Allow',
+        Principal: { Service: props.Principal },
+        Action: props.Action,
+        Resource,
+        Condition,
+      });
     }
   }
 
@@ -101,8 +119,13 @@ export class Iam {
     const key = JSON.stringify(question);
     const known = this.asked.get(key);
     if (known) return known.allowed;
-    const statements = [...this.statementsOf(question.principal), ...this.statementsOf(question.resource)];
-    const effects = statements.filter((statement) => applies(statement, question)).map(({ Effect }) => Effect);
+    const statements = [
+      ...this.statementsOf(question.principal),
+      ...this.statementsOf(question.resource),
+    ];
+    const effects = statements
+      .filter((statement) => applies(statement, question))
+      .map(({ Effect }) => Effect);
     const allowed = effects.includes('Allow') && !effects.includes('Deny');
     // Recipients make most SES questions distinct, so the memory is bounded.
     if (this.asked.size < 5000) this.asked.set(key, { ...question, allowed });

@@ -4,12 +4,15 @@ import type { Json } from '../template.ts';
 export function matchesPattern(pattern: Json, value: Json): boolean {
   if (!Array.isArray(pattern))
     return Object.entries<Json>(pattern).every(([key, child]) =>
-      key === '$or' ? child.some((branch: Json) => matchesPattern(branch, value)) : matchesPattern(child, value?.[key]),
+      key === '$or'
+        ? child.some((branch: Json) => matchesPattern(branch, value))
+        : matchesPattern(child, value?.[key]),
     );
   if (Array.isArray(value)) return value.some((member) => matchesPattern(pattern, member));
   return pattern.some((rule) => {
     if (typeof rule !== 'object' || rule === null) return rule === value;
-    if (typeof rule.prefix === 'string') return typeof value === 'string' && value.startsWith(rule.prefix);
+    if (typeof rule.prefix === 'string')
+      return typeof value === 'string' && value.startsWith(rule.prefix);
     if (typeof rule.exists === 'boolean')
       return rule.exists === (value !== undefined && (typeof value !== 'object' || value === null));
     const excluded = [rule['anything-but']].flat();

@@ -41,7 +41,11 @@ export class RawReply {
 }
 
 /** Throws unless the caller may do this. */
-export type Authorize = (action: string, resource: string, context?: Record<string, string | string[]>) => void;
+export type Authorize = (
+  action: string,
+  resource: string,
+  context?: Record<string, string | string[]>,
+) => void;
 
 export type Operations = Record<string, (input: Json, authorize: Authorize) => object>;
 
@@ -69,19 +73,37 @@ const SES_ROUTES: [RegExp, string][] = [
 const LAMBDA_SETTINGS = '/2016-08-19/account-settings';
 
 export const isAwsRequest = ({ path, headers }: HttpRequest): boolean =>
-  headers['x-amz-target'] !== undefined || path.startsWith('/v2/email/') || path === LAMBDA_SETTINGS;
+  headers['x-amz-target'] !== undefined ||
+  path.startsWith('/v2/email/') ||
+  path === LAMBDA_SETTINGS;
 
 export function readAwsRequest({ method, path, headers, body }: HttpRequest): AwsRequest {
   const [target = '', operation] = headers['x-amz-target']?.split('.') ?? [];
   if (operation) return { service: TARGETS[target] ?? target, operation, input: readJson(body) };
   const [route, query] = path.split('?');
   if (`${method} ${route}` === 'GET /v2/email/suppression/addresses')
-    return { service: 'ses', operation: 'ListSuppressedDestinations', input: Object.fromEntries(new URLSearchParams(query)) };
-  if (`${method} ${route}` === `GET ${LAMBDA_SETTINGS}`) return { service: 'lambda', operation: 'GetAccountSettings', input: {} };
+    return {
+      service: 'ses',
+      operation: 'ListSuppressedDestinations',
+      input: Object.fromEntries(new URLSearchParams(query)),
+    };
+  if (`${method} ${route}` === `GET ${LAMBDA_SETTINGS}`)
+    return { service: 'lambda', operation: 'GetAccountSettings', input: {} };
   const [, identity] = /^GET \/v2\/email\/identities\/([^/]+)$/.exec(`${method} ${route}`) ?? [];
-  if (identity) return { service: 'ses', operation: 'GetEmailIdentity', input: { EmailIdentity: decodeURIComponent(identity) } };
-  const [, Bucket, key] = /^GET \/([^/]+)\/([^?]+)\?x-id=GetObject$/.exec(`${method} ${path}`) ?? [];
-  if (key) return { service: 's3', operation: 'GetObject', input: { Bucket, Key: decodeURIComponent(key) } };
+  if (identity)
+    return {
+      service: 'ses',
+      operation: 'GetEmailIdentity',
+      input: { EmailIdentity: decodeURIComponent(identity) },
+    };
+  const [, Bucket, key] =
+    /^GET \/([^/]+)\/([^?]+)\?x-id=GetObject$/.exec(`${method} ${path}`) ?? [];
+  if (key)
+    return {
+      service: 's3',
+      operation: 'GetObject',
+      input: { Bucket, Key: decodeURIComponent(key) },
+    };
   for (const [pattern, name] of SES_ROUTES) {
     const match = pattern.exec(`${method} ${path}`);
     if (match)
@@ -102,7 +124,11 @@ function readJson(body: Buffer): Json {
   }
 }
 
-export const jsonReply = (status: number, body: unknown, headers: Record<string, string> = {}): HttpReply => ({
+export const jsonReply = (
+  status: number,
+  body: unknown,
+  headers: Record<string, string> = {},
+): HttpReply => ({
   status,
   headers: { 'content-type': 'application/json', ...headers },
   body: JSON.stringify(body),
@@ -125,4 +151,8 @@ export const errorReply = ({
         headers: { 'content-type': 'application/xml' },
         body: `<Error><Code>${code}</Code><Message>${message}</Message></Error>`,
       }
-    : jsonReply(status, { __type: code, message: message ?? code, ...fields }, { 'x-amzn-errortype': code });
+    : jsonReply(
+        status,
+        { __type: code, message: message ?? code, ...fields },
+        { 'x-amzn-errortype': code },
+      );

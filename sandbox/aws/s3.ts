@@ -22,7 +22,10 @@ export const s3Operations = ({ resources }: World, folder: string | undefined): 
       throw new AwsError('AccessDenied', 'Access Denied', 403, { xml: true });
     const body = readFileSync(file);
     return new RawReply(
-      { 'content-type': TYPES[extname(file)] ?? 'binary/octet-stream', 'content-length': `${body.length}` },
+      {
+        'content-type': TYPES[extname(file)] ?? 'binary/octet-stream',
+        'content-length': `${body.length}`,
+      },
       body,
     );
   },

@@ -13,7 +13,8 @@ export class Secrets {
         .bytes(2 * length)
         .toString('base64')
         .replace(/\W/g, '');
-      if (!this.#versions.has(arn)) this.put(arn, `${ExcludePunctuation ? '' : '!"'}${text}`.slice(0, length));
+      if (!this.#versions.has(arn))
+        this.put(arn, `${ExcludePunctuation ? '' : '!"'}${text}`.slice(0, length));
     }
   }
 
@@ -36,14 +37,20 @@ export class Secrets {
       authorize('secretsmanager:GetSecretValue', SecretId);
       const SecretString = this.#versions.get(SecretId)?.[VersionStage as 'AWSCURRENT'];
       if (SecretString === undefined)
-        throw new AwsError('ResourceNotFoundException', "Secrets Manager can't find the specified secret value");
+        throw new AwsError(
+          'ResourceNotFoundException',
+          "Secrets Manager can't find the specified secret value",
+        );
       return { ARN: SecretId, SecretString, VersionStages: [VersionStage] };
     },
 
     PutSecretValue: ({ SecretId, SecretString }, authorize) => {
       authorize('secretsmanager:PutSecretValue', SecretId);
       if (!this.#versions.has(SecretId))
-        throw new Invalid('ResourceNotFoundException', "Secrets Manager can't find the specified secret");
+        throw new Invalid(
+          'ResourceNotFoundException',
+          "Secrets Manager can't find the specified secret",
+        );
       this.put(SecretId, String(SecretString));
       return { ARN: SecretId, VersionStages: ['AWSCURRENT'] };
     },

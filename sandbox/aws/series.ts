@@ -44,7 +44,8 @@ class Buckets {
   }
 }
 
-export const isStatistic = (name: string): boolean => /^(Sum|Average|Maximum|SampleCount|p\d\d?(\.\d+)?)$/.test(name);
+export const isStatistic = (name: string): boolean =>
+  /^(Sum|Average|Maximum|SampleCount|p\d\d?(\.\d+)?)$/.test(name);
 
 /** One metric with one set of dimensions: three days of it by the minute, and 93 by the hour. */
 export class Series {
@@ -60,7 +61,10 @@ export class Series {
 
   /** Nothing, if the period has no data. */
   read(statistic: string, from: number, to: number): number | undefined {
-    const buckets = (from % HOUR === 0 && to % HOUR === 0 ? this.#hours : this.#minutes).between(from, to);
+    const buckets = (from % HOUR === 0 && to % HOUR === 0 ? this.#hours : this.#minutes).between(
+      from,
+      to,
+    );
     if (buckets.length === 0) return undefined;
     const sum = buckets.reduce((total, bucket) => total + bucket.sum, 0);
     if (statistic === 'Sum') return sum;

@@ -5,8 +5,10 @@ import { AwsError } from './protocol.ts';
 /** An identity in the template counts as verified, with Easy DKIM and any MAIL FROM domain in working order. */
 export function describeIdentity({ resources }: World, name: string): object {
   const identity = resources.all('SES::EmailIdentity').find(({ ref }) => ref === name);
-  if (!identity) throw new AwsError('NotFoundException', `Email identity ${name} does not exist.`, 404);
-  const { MailFromDomain, BehaviorOnMxFailure = 'USE_DEFAULT_VALUE' } = identity.props.MailFromAttributes ?? {};
+  if (!identity)
+    throw new AwsError('NotFoundException', `Email identity ${name} does not exist.`, 404);
+  const { MailFromDomain, BehaviorOnMxFailure = 'USE_DEFAULT_VALUE' } =
+    identity.props.MailFromAttributes ?? {};
   return {
     IdentityType: 'DOMAIN',
     VerifiedForSendingStatus: true,
@@ -18,6 +20,10 @@ export function describeIdentity({ resources }: World, name: string): object {
       SigningHostedZone: 'dkim.amazonses.com',
       Tokens: [1, 2, 3].map((number) => hash(name, number)),
     },
-    MailFromAttributes: { BehaviorOnMxFailure, MailFromDomain, MailFromDomainStatus: MailFromDomain && 'SUCCESS' },
+    MailFromAttributes: {
+      BehaviorOnMxFailure,
+      MailFromDomain,
+      MailFromDomainStatus: MailFromDomain && 'SUCCESS',
+    },
   };
 }

@@ -23,17 +23,29 @@ export function checkSendEmail({
     Content?.Simple && !Destination.CcAddresses && !Destination.BccAddresses,
     'The sandbox takes only Simple content and To addresses',
   );
-  demand(recipients.length > 0 && recipients.length <= 50, 'A message needs from 1 to 50 recipients');
+  demand(
+    recipients.length > 0 && recipients.length <= 50,
+    'A message needs from 1 to 50 recipients',
+  );
   for (const mailbox of [FromEmailAddress, ...ReplyToAddresses, ...recipients]) {
-    demand(typeof mailbox === 'string' && /^[ -~]+$/.test(mailbox), 'An address must be 7-bit ASCII');
+    demand(
+      typeof mailbox === 'string' && /^[ -~]+$/.test(mailbox),
+      'An address must be 7-bit ASCII',
+    );
     demand(/^[^\s@<>,]+@[^\s@<>,]+$/.test(bare(mailbox)), 'Illegal address');
   }
 
   const { Subject, Body, Headers = [] } = Content.Simple;
-  demand(typeof Subject?.Data === 'string' && !/[\r\n]/.test(Subject.Data), 'Illegal header: Subject');
+  demand(
+    typeof Subject?.Data === 'string' && !/[\r\n]/.test(Subject.Data),
+    'Illegal header: Subject',
+  );
   demand(Body?.Text || Body?.Html, 'A message needs a body');
   for (const part of [Subject, Body.Text, Body.Html])
-    demand(!part || part.Charset || !/\P{ASCII}/u.test(part.Data), 'Text outside ASCII needs a Charset');
+    demand(
+      !part || part.Charset || !/\P{ASCII}/u.test(part.Data),
+      'Text outside ASCII needs a Charset',
+    );
   for (const { FileName, RawContent, ContentType = '-' } of Content.Simple.Attachments ?? [])
     demand(
       typeof RawContent === 'string' && /^.{1,255}$/.test(FileName) && ContentType.length <= 78,

@@ -20,7 +20,8 @@ export interface SesAccount {
   complaintRate?: number;
 }
 
-const isSimulator = (address: string): boolean => address.toLowerCase().endsWith('@simulator.amazonses.com');
+const isSimulator = (address: string): boolean =>
+  address.toLowerCase().endsWith('@simulator.amazonses.com');
 const toObject = (pairs: { Name: string; Value: string }[] = []): Record<string, string> =>
   Object.fromEntries(pairs.map(({ Name, Value }) => [Name, Value]));
 
@@ -47,7 +48,9 @@ export class Ses {
     this.account = account;
     this.sent = world.journal.shelf('ses/sent');
     this.listed = world.journal.shelf('ses/listed');
-    this.#counted = [...this.sent.values()].filter(({ to }) => !isSimulator(to)).map(({ at }) => Date.parse(at));
+    this.#counted = [...this.sent.values()]
+      .filter(({ to }) => !isSimulator(to))
+      .map(({ at }) => Date.parse(at));
     this.#bucket = { tokens: Number.POSITIVE_INFINITY, at: world.clock.now };
     this.#reports = new Reports(world, sns, 'ses', 'ses/pending');
   }
@@ -62,11 +65,15 @@ export class Ses {
   #spend(recipients: string[]): void {
     const { rate, daily, enabled } = this.account;
     const { now } = this.#world.clock;
-    if (!enabled) throw new AwsError('SendingPausedException', 'Sending is paused for this account.');
+    if (!enabled)
+      throw new AwsError('SendingPausedException', 'Sending is paused for this account.');
     const counted = recipients.filter((address) => !isSimulator(address));
     if (counted.length > 0 && this.#sentLast24Hours() + counted.length > daily)
       throw new AwsError('TooManyRequestsException', 'Daily message quota exceeded.', 429);
-    const tokens = Math.min(Math.max(1, rate), this.#bucket.tokens + ((now - this.#bucket.at) * rate) / 1000);
+    const tokens = Math.min(
+      Math.max(1, rate),
+      this.#bucket.tokens + ((now - this.#bucket.at) * rate) / 1000,
+    );
     if (tokens < recipients.length) {
       this.throttled++;
       throw new AwsError('TooManyRequestsException', 'Maximum sending rate exceeded.', 429);
@@ -83,21 +90,41 @@ export class Ses {
     const identity = resources
       .all('SES::EmailIdentity')
       .find(({ ref }) => from === ref || from.endsWith(`@${ref}`) || from.endsWith(`.${ref}`));
-    const set = resources.all('SES::ConfigurationSet').find(({ ref }) => ref === input.ConfigurationSetName);
-    for (const arn of [identity?.arn ?? arnOf('ses', `identity/${from}`), ...(set ? [set.arn] : [])]) {
+    const set = resources
+      .all('SES::ConfigurationSet')
+      .find(({ ref }) => ref === input.ConfigurationSetName);
+    for (const arn of [
+      identity?.arn ?? arnOf('ses', `identity/${from}`),
+      ...(set ? [set.arn] : []),
+    ]) {
       authorize('ses:SendEmail', arn, { 'ses:FromAddress': from, 'ses:Recipients': recipients });
     }
     if (input.ConfigurationSetName && !set)
-      throw new Invalid('NotFoundException', `Configuration set <${input.ConfigurationSetName}> does not exist.`, 404);
+      throw new Invalid(
+        'NotFoundException',
+        `Configuration set <${input.ConfigurationSetName}> does not exist.`,
+        404,
+      );
     if (!identity)
-      throw new Invalid('MessageRejected', `Email address is not verified. The following identities failed the check: ${from}`);
+      throw new Invalid(
+        'MessageRejected',
+        `Email address is not verified. The following identities failed the check: ${from}`,
+      );
     this.#spend(recipients);
     this.#cloudwatch.record('AWS/SES', 'Reputation.BounceRate', [], this.account.bounceRate ?? 0);
-    this.#cloudwatch.record('AWS/SES', 'Reputation.ComplaintRate', [], this.account.complaintRate ?? 0);
+    this.#cloudwatch.record(
+      'AWS/SES',
+      'Reputation.ComplaintRate',
+      [],
+      this.account.complaintRate ?? 0,
+    );
 
     const { Subject, Body, Headers, Attachments } = input.Content.Simple;
     const MessageId = `0100${clock.now.toString(16).padStart(12, '0')}-${random.uuid()}-000000`;
-    const heeded: string[] = set?.props.SuppressionOptions?.SuppressedReasons ?? ['BOUNCE', 'COMPLAINT'];
+    const heeded: string[] = set?.props.SuppressionOptions?.SuppressedReasons ?? [
+      'BOUNCE',
+      'COMPLAINT',
+    ];
     for (const to of recipients) {
       const mail: SentMail = {
         channel: 'email',
@@ -121,7 +148,10 @@ export class Ses {
       this.sent.set(`${MessageId} ${to}`, mail);
       this.onAccepted?.(mail);
       const [, listedFor] =
-        [...this.listed].find(([address, reason]) => address.toLowerCase() === to.toLowerCase() && heeded.includes(reason)) ?? [];
+        [...this.listed].find(
+          ([address, reason]) =>
+            address.toLowerCase() === to.toLowerCase() && heeded.includes(reason),
+        ) ?? [];
       if (set) this.#report(mail, listedFor, set.arn);
     }
     return { MessageId };
@@ -167,12 +197,17 @@ export class Ses {
 
     ListSuppressedDestinations: ({ NextToken = '0', PageSize = 1000 }, authorize) => {
       authorize('ses:ListSuppressedDestinations', '*');
-      if (!/^\d+$/.test(NextToken)) throw new Invalid('InvalidNextTokenException', 'The token is not valid.');
+      if (!/^\d+$/.test(NextToken))
+        throw new Invalid('InvalidNextTokenException', 'The token is not valid.');
       const [all, end] = [[...this.listed], Number(NextToken) + Number(PageSize)];
       return {
         SuppressedDestinationSummaries: all
           .slice(Number(NextToken), end)
-          .map(([EmailAddress, Reason]) => ({ EmailAddress, Reason, LastUpdateTime: this.#startedAt / 1000 })),
+          .map(([EmailAddress, Reason]) => ({
+            EmailAddress,
+            Reason,
+            LastUpdateTime: this.#startedAt / 1000,
+          })),
         NextToken: end < all.length ? `${end}` : undefined,
       };
     },
@@ -180,7 +215,11 @@ export class Ses {
     DeleteSuppressedDestination: ({ EmailAddress }, authorize) => {
       authorize('ses:DeleteSuppressedDestination', '*');
       if (!this.listed.delete(EmailAddress))
-        throw new AwsError('NotFoundException', `Email address ${EmailAddress} does not exist on your suppression list.`, 404);
+        throw new AwsError(
+          'NotFoundException',
+          `Email address ${EmailAddress} does not exist on your suppression list.`,
+          404,
+        );
       return {};
     },
   };

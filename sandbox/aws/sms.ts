@@ -10,7 +10,11 @@ import type { Sns } from './sns.ts';
 
 export const SMS_FAULTS: Record<'throttle' | 'paused' | 'reject', Mishap> = {
   throttle: { status: 400, code: 'ThrottlingException' },
-  paused: { status: 400, code: 'ServiceQuotaExceededException', fields: { Reason: 'MONTHLY_SPEND_LIMIT_REACHED_FOR_TEXT' } },
+  paused: {
+    status: 400,
+    code: 'ServiceQuotaExceededException',
+    fields: { Reason: 'MONTHLY_SPEND_LIMIT_REACHED_FOR_TEXT' },
+  },
   reject: {
     status: 400,
     code: 'ValidationException',
@@ -27,7 +31,12 @@ const Request = v.strictObject({
   MessageType: v.optional(v.picklist(['TRANSACTIONAL', 'PROMOTIONAL'])),
   ConfigurationSetName: v.optional(matching(/^[\w:/-]{1,256}$/)),
   TimeToLive: v.optional(v.pipe(v.number(), v.integer(), v.minValue(5), v.maxValue(259_200))),
-  Context: v.optional(v.pipe(v.record(matching(/^\S{1,100}$/), matching(/^(?!\s).{1,800}(?<!\s)$/s)), v.maxEntries(5))),
+  Context: v.optional(
+    v.pipe(
+      v.record(matching(/^\S{1,100}$/), matching(/^(?!\s).{1,800}(?<!\s)$/s)),
+      v.maxEntries(5),
+    ),
+  ),
   DryRun: v.optional(v.boolean()),
 });
 
@@ -41,7 +50,8 @@ const FAILURES: Record<string, string> = { '0002': 'INVALID', '0003': 'UNREACHAB
 function identityArn(identity: string, to: string): string {
   if (identity.startsWith('arn:')) return identity;
   if (identity.startsWith('pool-')) return arnOf('sms-voice', `pool/${identity}`);
-  if (/^(phone-|\+)/.test(identity)) return arnOf('sms-voice', `phone-number/${identity.replace('+', 'phone-')}`);
+  if (/^(phone-|\+)/.test(identity))
+    return arnOf('sms-voice', `phone-number/${identity.replace('+', 'phone-')}`);
   return arnOf('sms-voice', `sender-id/${identity}/${parsePhoneNumberFromString(to)?.country}`);
 }
 
@@ -82,9 +92,14 @@ export class Sms {
     for (const arn of [identityArn(OriginationIdentity, to), ...(set ? [set.arn] : [])])
       authorize('sms-voice:SendTextMessage', arn);
     if (ConfigurationSetName && !set)
-      throw new Invalid('ResourceNotFoundException', `Configuration set ${ConfigurationSetName} does not exist.`);
+      throw new Invalid(
+        'ResourceNotFoundException',
+        `Configuration set ${ConfigurationSetName} does not exist.`,
+      );
     if (to.endsWith('0001'))
-      throw new AwsError('ConflictException', 'The number has opted out.', 400, { Reason: 'DESTINATION_PHONE_NUMBER_OPTED_OUT' });
+      throw new AwsError('ConflictException', 'The number has opted out.', 400, {
+        Reason: 'DESTINATION_PHONE_NUMBER_OPTED_OUT',
+      });
 
     const messageId = random.uuid();
     if (parsed.output.DryRun) return { MessageId: messageId };
@@ -102,7 +117,8 @@ export class Sms {
       at: new Date(clock.now).toISOString(),
     });
     const gsm = GSM.test(MessageBody);
-    const failure = MessageBody.length > (gsm ? 1530 : 630) ? 'INVALID_MESSAGE' : FAILURES[to.slice(-4)];
+    const failure =
+      MessageBody.length > (gsm ? 1530 : 630) ? 'INVALID_MESSAGE' : FAILURES[to.slice(-4)];
     const statuses = failure ? [failure] : ['SUCCESSFUL', 'DELIVERED'];
     for (const [index, messageStatus] of statuses.entries()) {
       const event = {
@@ -131,7 +147,11 @@ export class Sms {
     const { weather } = this.#world;
     const { eventType, eventTimestamp, messageId } = event;
     for (const { Enabled, MatchingEventTypes, SnsDestination } of destinations) {
-      if (!Enabled || !SnsDestination || !['ALL', 'TEXT_ALL', eventType].some((type) => MatchingEventTypes.includes(type)))
+      if (
+        !Enabled ||
+        !SnsDestination ||
+        !['ALL', 'TEXT_ALL', eventType].some((type) => MatchingEventTypes.includes(type))
+      )
         continue;
       for (const extra of weather.receiptCopies({ eventType, mail: { messageId } })) {
         this.#reports.add({

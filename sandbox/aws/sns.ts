@@ -22,12 +22,14 @@ export class Sns {
     const unknown = world.resources
       .all('SNS::Subscription')
       .find(({ props }) => props.Protocol !== 'sqs' || !props.RawMessageDelivery);
-    if (unknown) throw new Error(`The sandbox cannot run ${unknown.id}: it knows only raw delivery to SQS`);
+    if (unknown)
+      throw new Error(`The sandbox cannot run ${unknown.id}: it knows only raw delivery to SQS`);
   }
 
   publishFrom(service: string, sourceArn: string, topicArn: string, message: string): void {
     const { resources, iam, complain } = this.#world;
-    const key = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn)?.props.KmsMasterKeyId;
+    const key = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn)
+      ?.props.KmsMasterKeyId;
     const needs = [
       ['sns:Publish', topicArn],
       ...(key
@@ -37,14 +39,22 @@ export class Sns {
           ]
         : []),
     ];
-    const lacking = needs.find(([action, resource]) => !iam.allowsService(service, sourceArn, action, resource));
+    const lacking = needs.find(
+      ([action, resource]) => !iam.allowsService(service, sourceArn, action, resource),
+    );
     if (lacking) {
       complain(`${sourceArn} may not ${lacking.join(' on ')}`);
       return;
     }
     for (const { props } of resources.all('SNS::Subscription')) {
       if (props.TopicArn === topicArn)
-        this.#sqs.deliverFrom('sns', topicArn, message, props.Endpoint, props.RedrivePolicy?.deadLetterTargetArn);
+        this.#sqs.deliverFrom(
+          'sns',
+          topicArn,
+          message,
+          props.Endpoint,
+          props.RedrivePolicy?.deadLetterTargetArn,
+        );
     }
   }
 
@@ -84,8 +94,10 @@ export class Sns {
 
   /** Answers a function's GET, if the address is one of SNS's. */
   serve(url: URL): { status: number; body: string } | undefined {
-    if (!/^sns\.[a-z]{2}-[a-z]+-\d\.amazonaws\.com$/.test(url.host) || url.protocol !== 'https:') return undefined;
-    if (url.searchParams.get('Action') !== 'ConfirmSubscription') return this.pages.get(url.href) ?? { status: 404, body: '' };
+    if (!/^sns\.[a-z]{2}-[a-z]+-\d\.amazonaws\.com$/.test(url.host) || url.protocol !== 'https:')
+      return undefined;
+    if (url.searchParams.get('Action') !== 'ConfirmSubscription')
+      return this.pages.get(url.href) ?? { status: 404, body: '' };
     this.confirmed.push(String(url.searchParams.get('TopicArn')));
     return { status: 200, body: '<ConfirmSubscriptionResponse/>' };
   }

@@ -58,7 +58,10 @@ export class Queue {
     if (typeof body !== 'string' || body === '')
       return new Invalid('MissingParameter', 'The request must contain the parameter MessageBody.');
     if (FORBIDDEN.test(body))
-      return new Invalid('InvalidMessageContents', 'The message contains characters outside the allowed set.');
+      return new Invalid(
+        'InvalidMessageContents',
+        'The message contains characters outside the allowed set.',
+      );
     const limit = this.resource.props.MaximumMessageSize ?? 1024 * 1024;
     if (Buffer.byteLength(body) > limit)
       return new Invalid('InvalidParameterValue', `Message must be shorter than ${limit} bytes.`);
@@ -70,7 +73,14 @@ export class Queue {
     const ids = weather
       .queueCopies(this.resource.id)
       .map((delay) =>
-        this.#store({ id: random.uuid(), body, group, sentAt: clock.now, visibleAt: clock.now + delay, receives: 0 }),
+        this.#store({
+          id: random.uuid(),
+          body,
+          group,
+          sentAt: clock.now,
+          visibleAt: clock.now + delay,
+          receives: 0,
+        }),
       );
     return ids[0] ?? random.uuid();
   }
@@ -81,12 +91,15 @@ export class Queue {
     const taken: Message[] = [];
     // A FIFO queue gives out nothing of a group while one of its messages is in flight.
     const inFlight = this.resource.props.FifoQueue
-      ? [...this.messages.values()].filter(({ receives, visibleAt }) => receives > 0 && visibleAt > now)
+      ? [...this.messages.values()].filter(
+          ({ receives, visibleAt }) => receives > 0 && visibleAt > now,
+        )
       : [];
     const locked = new Set(inFlight.map(({ group }) => group));
     for (const id of this.#visible) {
       const message = this.messages.get(id);
-      if (!message || taken.length === most || this.messages.size - this.depth >= MOST_IN_FLIGHT) break;
+      if (!message || taken.length === most || this.messages.size - this.depth >= MOST_IN_FLIGHT)
+        break;
       if (locked.has(message.group)) continue;
       this.#visible.delete(id);
       if (now - message.sentAt > MessageRetentionPeriod * 1000) {
@@ -95,7 +108,12 @@ export class Queue {
         this.messages.delete(id);
         this.deadLetters.#store(message);
       } else {
-        const received = { ...message, receives: message.receives + 1, receivedAt: now, visibleAt: now + hideFor * 1000 };
+        const received = {
+          ...message,
+          receives: message.receives + 1,
+          receivedAt: now,
+          visibleAt: now + hideFor * 1000,
+        };
         this.#store(received);
         taken.push(received);
       }
@@ -114,9 +132,17 @@ export class Queue {
     const message = this.messages.get(handle.split('#')[0] ?? '');
     if (!message || handleOf(message) !== handle)
       throw new AwsError('ReceiptHandleIsInvalid', 'The receipt handle is not valid.');
-    if (message.visibleAt <= now) throw new AwsError('MessageNotInflight', 'The message is not in flight.');
-    if (!Number.isInteger(seconds) || seconds < 0 || now + seconds * 1000 > Number(message.receivedAt) + LONGEST_HIDING * 1000) {
-      throw new Invalid('InvalidParameterValue', `Value ${seconds} for parameter VisibilityTimeout is invalid.`);
+    if (message.visibleAt <= now)
+      throw new AwsError('MessageNotInflight', 'The message is not in flight.');
+    if (
+      !Number.isInteger(seconds) ||
+      seconds < 0 ||
+      now + seconds * 1000 > Number(message.receivedAt) + LONGEST_HIDING * 1000
+    ) {
+      throw new Invalid(
+        'InvalidParameterValue',
+        `Value ${seconds} for parameter VisibilityTimeout is invalid.`,
+      );
     }
     this.#store({ ...message, visibleAt: now + seconds * 1000 });
   }
@@ -146,7 +172,8 @@ export class Sqs {
   constructor(world: World) {
     this.#world = world;
     this.queues = world.resources.all('SQS::Queue').map((resource) => new Queue(world, resource));
-    for (const queue of this.queues) queue.deadLetters = this.find(queue.resource.props.RedrivePolicy?.deadLetterTargetArn);
+    for (const queue of this.queues)
+      queue.deadLetters = this.find(queue.resource.props.RedrivePolicy?.deadLetterTargetArn);
   }
 
   /** By URL or ARN. */
@@ -155,7 +182,13 @@ export class Sqs {
   }
 
   /** Delivers for SNS or EventBridge, which each need the queue's own policy to let them. */
-  deliverFrom(service: string, sourceArn: string, body: string, queueArn: string, deadLetterArn?: string): void {
+  deliverFrom(
+    service: string,
+    sourceArn: string,
+    body: string,
+    queueArn: string,
+    deadLetterArn?: string,
+  ): void {
     for (const arn of [queueArn, deadLetterArn]) {
       if (arn && this.#world.iam.allowsService(service, sourceArn, 'sqs:SendMessage', arn))
         return void this.find(arn)?.send(body);
@@ -171,28 +204,49 @@ export class Sqs {
       throw new Invalid('UnsupportedOperation', 'The sandbox does not delay messages.');
     const isNamed = ({ MessageGroupId = '', MessageDeduplicationId = '' }: Json): boolean =>
       [MessageGroupId, MessageDeduplicationId].every((name) => /^[!-~]{1,128}$/.test(name));
-    if (queue.resource.props.FifoQueue && action === 'SendMessage' && !(input.Entries ?? [input]).every(isNamed))
-      throw new Invalid('MissingParameter', 'A message for a FIFO queue needs a MessageGroupId and a MessageDeduplicationId.');
+    if (
+      queue.resource.props.FifoQueue &&
+      action === 'SendMessage' &&
+      !(input.Entries ?? [input]).every(isNamed)
+    )
+      throw new Invalid(
+        'MissingParameter',
+        'A message for a FIFO queue needs a MessageGroupId and a MessageDeduplicationId.',
+      );
     return queue;
   }
 
   /** How many messages are in the queues whose logical id matches. */
   held(name: RegExp): number {
-    return this.queues.filter(({ resource }) => name.test(resource.id)).reduce((sum, { messages }) => sum + messages.size, 0);
+    return this.queues
+      .filter(({ resource }) => name.test(resource.id))
+      .reduce((sum, { messages }) => sum + messages.size, 0);
   }
 
   readonly operations: Operations = {
     SendMessage: (input, authorize) => {
       const queue = this.#open(input, authorize, 'SendMessage');
       queue.check(input.MessageBody);
-      return { MessageId: queue.send(input.MessageBody, input.MessageGroupId), MD5OfMessageBody: md5(input.MessageBody) };
+      return {
+        MessageId: queue.send(input.MessageBody, input.MessageGroupId),
+        MD5OfMessageBody: md5(input.MessageBody),
+      };
     },
 
     SendMessageBatch: (input, authorize) => {
       const queue = this.#open(input, authorize, 'SendMessage');
-      const entries: { Id: string; MessageBody: string; MessageGroupId?: string }[] = input.Entries ?? [];
-      if (entries.length === 0) throw new Invalid('EmptyBatchRequest', 'There should be at least one entry in the request.');
-      if (entries.length > 10) throw new Invalid('TooManyEntriesInBatchRequest', 'Maximum number of entries per request are 10.');
+      const entries: { Id: string; MessageBody: string; MessageGroupId?: string }[] =
+        input.Entries ?? [];
+      if (entries.length === 0)
+        throw new Invalid(
+          'EmptyBatchRequest',
+          'There should be at least one entry in the request.',
+        );
+      if (entries.length > 10)
+        throw new Invalid(
+          'TooManyEntriesInBatchRequest',
+          'Maximum number of entries per request are 10.',
+        );
       if (entries.some(({ Id }) => !/^[\w-]{1,80}$/.test(Id)))
         throw new Invalid('InvalidBatchEntryId', 'A batch entry id is not valid.');
       if (new Set(entries.map(({ Id }) => Id)).size < entries.length)
@@ -203,11 +257,18 @@ export class Sqs {
       for (const { Id, MessageBody, MessageGroupId } of entries) {
         const fault = queue.faultIn(MessageBody);
         if (fault) {
-          this.#world.complain(`An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`);
+          this.#world.complain(
+            `An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`,
+          );
           reply.Failed.push({ Id, SenderFault: true, Code: fault.code, Message: fault.message });
-        } else if (this.#world.weather.entryFails('sqs')) reply.Failed.push({ Id, SenderFault: false, Code: 'InternalError' });
+        } else if (this.#world.weather.entryFails('sqs'))
+          reply.Failed.push({ Id, SenderFault: false, Code: 'InternalError' });
         else
-          reply.Successful.push({ Id, MessageId: queue.send(MessageBody, MessageGroupId), MD5OfMessageBody: md5(MessageBody) });
+          reply.Successful.push({
+            Id,
+            MessageId: queue.send(MessageBody, MessageGroupId),
+            MD5OfMessageBody: md5(MessageBody),
+          });
       }
       return reply;
     },
@@ -234,16 +295,24 @@ export class Sqs {
     },
 
     ChangeMessageVisibility: (input, authorize) => {
-      this.#open(input, authorize, 'ChangeMessageVisibility').hide(String(input.ReceiptHandle), input.VisibilityTimeout);
+      this.#open(input, authorize, 'ChangeMessageVisibility').hide(
+        String(input.ReceiptHandle),
+        input.VisibilityTimeout,
+      );
       return {};
     },
 
     GetQueueAttributes: (input, authorize) => {
       const { depth, messages } = this.#open(input, authorize, 'GetQueueAttributes');
-      const all = { ApproximateNumberOfMessages: `${depth}`, ApproximateNumberOfMessagesNotVisible: `${messages.size - depth}` };
+      const all = {
+        ApproximateNumberOfMessages: `${depth}`,
+        ApproximateNumberOfMessagesNotVisible: `${messages.size - depth}`,
+      };
       const wanted: string[] = input.AttributeNames ?? [];
       return {
-        Attributes: Object.fromEntries(Object.entries(all).filter(([name]) => wanted.includes(name) || wanted.includes('All'))),
+        Attributes: Object.fromEntries(
+          Object.entries(all).filter(([name]) => wanted.includes(name) || wanted.includes('All')),
+        ),
       };
     },
   };

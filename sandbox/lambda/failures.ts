@@ -5,6 +5,8 @@ import type { Result } from './functions.ts';
 export function failedItems(mapping: Json, result: Result, ids: string[]): string[] {
   if (!result.ok) return ids;
   if (!mapping.FunctionResponseTypes?.includes('ReportBatchItemFailures')) return [];
-  const named: string[] = (result.value?.batchItemFailures ?? []).map((failure: Json) => failure.itemIdentifier);
+  const named: string[] = (result.value?.batchItemFailures ?? []).map(
+    (failure: Json) => failure.itemIdentifier,
+  );
   return named.every((id) => ids.includes(id)) ? named : ids;
 }

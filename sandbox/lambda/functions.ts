@@ -16,7 +16,12 @@ export interface Caller {
 }
 
 export interface Network {
-  call(caller: Caller, origin: string, request: HttpRequest, answer: (answer: Answer) => void): void;
+  call(
+    caller: Caller,
+    origin: string,
+    request: HttpRequest,
+    answer: (answer: Answer) => void,
+  ): void;
   fetch(caller: Caller, url: URL): Promise<Response>;
 }
 
@@ -29,7 +34,11 @@ interface Slot {
 export const folderOf = ({ props }: Resource, assembly: string): string =>
   join(assembly, `asset.${props.Code.S3Key.replace(/\.zip$/, '')}`);
 
-export const environmentOf = ({ id, props }: Resource, folder: string, endpoint: string): Record<string, string> => ({
+export const environmentOf = (
+  { id, props }: Resource,
+  folder: string,
+  endpoint: string,
+): Record<string, string> => ({
   ...props.Environment?.Variables,
   AWS_REGION: REGION,
   AWS_ENDPOINT_URL: endpoint,
@@ -52,17 +61,29 @@ export class LambdaFunction {
   readonly #idle: Slot[] = [];
   #running = 0;
 
-  constructor(world: World, resource: Resource, assembly: string, network: Network, logs: CloudWatch) {
+  constructor(
+    world: World,
+    resource: Resource,
+    assembly: string,
+    network: Network,
+    logs: CloudWatch,
+  ) {
     this.#world = world;
     this.resource = resource;
     this.#network = network;
     this.#logs = logs;
     const { Environment, LoggingConfig, Runtime } = resource.props;
-    if (Runtime !== 'nodejs24.x') throw new Error(`The sandbox cannot run ${resource.id} on ${Runtime}`);
+    if (Runtime !== 'nodejs24.x')
+      throw new Error(`The sandbox cannot run ${resource.id} on ${Runtime}`);
     if (Buffer.byteLength(JSON.stringify(Environment?.Variables ?? {})) > 4096)
       throw new Error(`The environment of ${resource.id} is over Lambda's 4 KB`);
-    const group = world.resources.all('Logs::LogGroup').find(({ ref }) => ref === LoggingConfig?.LogGroup);
-    this.needs(['logs:CreateLogStream', 'logs:PutLogEvents'], group?.arn.replace(/\*$/, 'log-stream:1') ?? 'its log group');
+    const group = world.resources
+      .all('Logs::LogGroup')
+      .find(({ ref }) => ref === LoggingConfig?.LogGroup);
+    this.needs(
+      ['logs:CreateLogStream', 'logs:PutLogEvents'],
+      group?.arn.replace(/\*$/, 'log-stream:1') ?? 'its log group',
+    );
 
     const folder = folderOf(resource, assembly);
     this.bundle = new Bundle(folder, `${resource.props.Handler.split('.')[0]}.js`);
@@ -71,8 +92,12 @@ export class LambdaFunction {
 
   /** For what Lambda itself does with the function's role. Without these the stack would not deploy, or would not log. */
   needs(actions: string[], resource: string): void {
-    const lacking = actions.find((action) => !this.#world.iam.allows({ principal: this.resource.props.Role, action, resource }));
-    if (lacking) throw new Error(`The role of ${this.resource.id} does not allow ${lacking} on ${resource}`);
+    const lacking = actions.find(
+      (action) =>
+        !this.#world.iam.allows({ principal: this.resource.props.Role, action, resource }),
+    );
+    if (lacking)
+      throw new Error(`The role of ${this.resource.id} does not allow ${lacking} on ${resource}`);
   }
 
   /** One of Lambda's own metrics. */
@@ -83,7 +108,8 @@ export class LambdaFunction {
   invoke(event: string): Promise<Result> {
     const { clock, weather, random } = this.#world;
     const { id, arn, props } = this.resource;
-    if (this.#running >= (props.ReservedConcurrentExecutions ?? Number.POSITIVE_INFINITY)) return Promise.resolve({ ok: false });
+    if (this.#running >= (props.ReservedConcurrentExecutions ?? Number.POSITIVE_INFINITY))
+      return Promise.resolve({ ok: false });
     this.#running++;
     const slot = this.#idle.pop() ?? {};
     const { promise, resolve } = Promise.withResolvers<Result>();
@@ -113,14 +139,20 @@ export class LambdaFunction {
         getRemainingTimeInMillis: () => deadline - clock.now,
       };
       return JSON.parse(
-        JSON.stringify((await slot.instance.exports[props.Handler.split('.')[1]](JSON.parse(event), context)) ?? null),
+        JSON.stringify(
+          (await slot.instance.exports[props.Handler.split('.')[1]](JSON.parse(event), context)) ??
+            null,
+        ),
       );
     };
     clock.after(start, () => {
       run().then(
         (value) => finish({ ok: true, value }),
         (error: Error) => {
-          this.#logs.log(id, JSON.stringify({ errorType: error.name, errorMessage: error.message }));
+          this.#logs.log(
+            id,
+            JSON.stringify({ errorType: error.name, errorMessage: error.message }),
+          );
           if (!slot.instance) this.#world.complain(`${id} could not start: ${error.message}`);
           finish({ ok: false });
         },
@@ -137,17 +169,29 @@ export class LambdaFunction {
 
   #start(slot: Slot): Instance {
     const { id, props } = this.resource;
-    const caller: Caller = { id, role: props.Role, crash: () => this.#kill(slot, 'Runtime exited') };
+    const caller: Caller = {
+      id,
+      role: props.Role,
+      crash: () => this.#kill(slot, 'Runtime exited'),
+    };
     const mayCall = (): boolean => {
       if (slot.instance?.alive && !slot.finish)
-        this.#world.complain(`${id} made a call between invocations, when Lambda would have frozen it`);
+        this.#world.complain(
+          `${id} made a call between invocations, when Lambda would have frozen it`,
+        );
       return slot.instance?.alive === true;
     };
     return new Instance(this.bundle, this.#world, {
       env: { ...this.#env },
       log: (line) => this.#logs.log(id, line),
       transport: (origin, request, answer) =>
-        mayCall() && this.#network.call(caller, origin, request, (reply) => slot.instance?.alive && answer(reply)),
+        mayCall() &&
+        this.#network.call(
+          caller,
+          origin,
+          request,
+          (reply) => slot.instance?.alive && answer(reply),
+        ),
       fetch: (url) => (mayCall() ? this.#network.fetch(caller, url) : new Promise(() => {})),
     });
   }

@@ -26,7 +26,15 @@ const SUPPLIED = [
   'fetch',
 ] as const;
 
-const SEALED = new Set(['net', 'tls', 'dgram', 'http2', 'child_process', 'worker_threads', 'cluster']);
+const SEALED = new Set([
+  'net',
+  'tls',
+  'dgram',
+  'http2',
+  'child_process',
+  'worker_threads',
+  'cluster',
+]);
 
 type Compiled = (...supplied: unknown[]) => void;
 
@@ -35,7 +43,8 @@ const COMPILED = new Map<string, Compiled>();
 
 function compile(filename: string): Compiled {
   const source = readFileSync(filename, 'utf8');
-  const code = COMPILED.get(source) ?? (compileFunction(source, [...SUPPLIED], { filename }) as Compiled);
+  const code =
+    COMPILED.get(source) ?? (compileFunction(source, [...SUPPLIED], { filename }) as Compiled);
   COMPILED.set(source, code);
   return code;
 }
@@ -72,7 +81,11 @@ export class Instance {
   alive = true;
   readonly exports: Json;
 
-  constructor(bundle: Bundle, { clock, random }: World, { env, transport, fetch, log }: Surroundings) {
+  constructor(
+    bundle: Bundle,
+    { clock, random }: World,
+    { env, transport, fetch, log }: Surroundings,
+  ) {
     const setTimeout = (run: (...args: unknown[]) => void, delay = 0, ...args: unknown[]): Timer =>
       Object.assign(
         clock.after(delay, () => this.alive && run(...args)),
@@ -101,14 +114,27 @@ export class Instance {
       emitWarning: log,
     };
 
-    const absent = (): Promise<never> => Promise.reject(Object.assign(new Error('no such file'), { code: 'ENOENT' }));
+    const absent = (): Promise<never> =>
+      Promise.reject(Object.assign(new Error('no such file'), { code: 'ENOENT' }));
     const replaced: Record<string, () => object> = {
       process: () => ownProcess,
       dns: () => ({ lookup }),
       timers: () => ({ setTimeout, clearTimeout }),
-      crypto: () => ({ ...load('node:crypto'), randomBytes: random.bytes, randomUUID: random.uuid }),
-      http: () => ({ ...load('node:http'), request: requestOver('http:', transport), get: undefined }),
-      https: () => ({ ...load('node:https'), request: requestOver('https:', transport), get: undefined }),
+      crypto: () => ({
+        ...load('node:crypto'),
+        randomBytes: random.bytes,
+        randomUUID: random.uuid,
+      }),
+      http: () => ({
+        ...load('node:http'),
+        request: requestOver('http:', transport),
+        get: undefined,
+      }),
+      https: () => ({
+        ...load('node:https'),
+        request: requestOver('https:', transport),
+        get: undefined,
+      }),
       // The SDK looks for ~/.aws this way. Lambda has none, and the developer's own must not be read.
       'fs/promises': () => ({ readFile: absent }),
     };
@@ -128,7 +154,13 @@ export class Instance {
     }
     const timeout = (delay: number): AbortSignal => {
       const controller = new AbortController();
-      setTimeout(() => controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError')), delay);
+      setTimeout(
+        () =>
+          controller.abort(
+            new DOMException('The operation was aborted due to timeout', 'TimeoutError'),
+          ),
+        delay,
+      );
       return controller.signal;
     };
 

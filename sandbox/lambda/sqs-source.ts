@@ -8,12 +8,18 @@ import type { LambdaFunction } from './functions.ts';
 const MOST_POLLERS = 20;
 
 /** Lambda's event source mapping for a queue. */
-export function pollQueue({ clock, weather }: World, mapping: Json, queue: Queue, target: LambdaFunction): void {
+export function pollQueue(
+  { clock, weather }: World,
+  mapping: Json,
+  queue: Queue,
+  target: LambdaFunction,
+): void {
   const { arn, id, props } = queue.resource;
   target.needs(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], arn);
   if ((props.VisibilityTimeout ?? 30) < (target.resource.props.Timeout ?? 3))
     throw new Error(`The visibility timeout of ${id} is shorter than its function's timeout`);
-  if (mapping.FilterCriteria) throw new Error('The sandbox does not filter the messages of a queue');
+  if (mapping.FilterCriteria)
+    throw new Error('The sandbox does not filter the messages of a queue');
   const most = mapping.ScalingConfig?.MaximumConcurrency ?? MOST_POLLERS;
   let busy = 0;
   let polling = false;
@@ -42,7 +48,8 @@ export function pollQueue({ clock, weather }: World, mapping: Json, queue: Queue
       result,
       messages.map((message) => message.id),
     );
-    for (const message of messages) if (!failed.includes(message.id)) queue.remove(handleOf(message));
+    for (const message of messages)
+      if (!failed.includes(message.id)) queue.remove(handleOf(message));
     busy--;
     poll();
   }

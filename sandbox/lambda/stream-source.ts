@@ -15,12 +15,22 @@ export function pollStream(
   onFailure?: Queue,
 ): void {
   target.needs(
-    ['dynamodb:DescribeStream', 'dynamodb:GetRecords', 'dynamodb:GetShardIterator', 'dynamodb:ListStreams'],
+    [
+      'dynamodb:DescribeStream',
+      'dynamodb:GetRecords',
+      'dynamodb:GetShardIterator',
+      'dynamodb:ListStreams',
+    ],
     mapping.EventSourceArn,
   );
   if (onFailure) target.needs(['sqs:SendMessage'], onFailure.resource.arn);
-  const filters: Json[] = (mapping.FilterCriteria?.Filters ?? []).map(({ Pattern }: Json) => JSON.parse(Pattern));
-  if (filters.length > 5) throw new Error(`The stream source of ${target.resource.id} has more than Lambda's five filters`);
+  const filters: Json[] = (mapping.FilterCriteria?.Filters ?? []).map(({ Pattern }: Json) =>
+    JSON.parse(Pattern),
+  );
+  if (filters.length > 5)
+    throw new Error(
+      `The stream source of ${target.resource.id} has more than Lambda's five filters`,
+    );
   const unread = journal.shelf<Json>(`stream/${target.resource.id}`);
   let sequence = Number([...unread.keys()].at(-1) ?? 0);
   let retries = 0;
@@ -28,7 +38,11 @@ export function pollStream(
 
   function append(record: Json): void {
     const SequenceNumber = `${++sequence}`.padStart(21, '0');
-    const dynamodb = { ...record.dynamodb, SequenceNumber, ApproximateCreationDateTime: Math.floor(clock.now / 1000) };
+    const dynamodb = {
+      ...record.dynamodb,
+      SequenceNumber,
+      ApproximateCreationDateTime: Math.floor(clock.now / 1000),
+    };
     unread.set(SequenceNumber, {
       ...record,
       dynamodb,
@@ -46,15 +60,30 @@ export function pollStream(
       .take(mapping.BatchSize ?? 100)
       .toArray();
     // Lambda measures the last record of the batch.
-    target.report('IteratorAge', clock.now - unread.get(ids.at(-1) ?? '').dynamodb.ApproximateCreationDateTime * 1000);
-    const failed = failedItems(mapping, await target.invoke(JSON.stringify({ Records: ids.map((id) => unread.get(id)) })), ids);
+    target.report(
+      'IteratorAge',
+      clock.now - unread.get(ids.at(-1) ?? '').dynamodb.ApproximateCreationDateTime * 1000,
+    );
+    const failed = failedItems(
+      mapping,
+      await target.invoke(JSON.stringify({ Records: ids.map((id) => unread.get(id)) })),
+      ids,
+    );
     const checkpoint = ids.findIndex((id) => failed.includes(id));
     retries = checkpoint < 0 ? 0 : retries + 1;
-    const age = checkpoint < 0 ? 0 : clock.now / 1000 - unread.get(ids[checkpoint] ?? '').dynamodb.ApproximateCreationDateTime;
+    const age =
+      checkpoint < 0
+        ? 0
+        : clock.now / 1000 - unread.get(ids[checkpoint] ?? '').dynamodb.ApproximateCreationDateTime;
     const tooOld = age > (mapping.MaximumRecordAgeInSeconds ?? Number.POSITIVE_INFINITY);
     if (tooOld || retries > (mapping.MaximumRetryAttempts ?? Number.POSITIVE_INFINITY)) {
       onFailure?.send(
-        JSON.stringify({ DDBStreamBatchInfo: { startSequenceNumber: ids[checkpoint], endSequenceNumber: ids.at(-1) } }),
+        JSON.stringify({
+          DDBStreamBatchInfo: {
+            startSequenceNumber: ids[checkpoint],
+            endSequenceNumber: ids.at(-1),
+          },
+        }),
       );
       retries = 0;
     }
@@ -66,7 +95,10 @@ export function pollStream(
   function poll(): void {
     if (busy || unread.size === 0) return;
     busy = true;
-    clock.after(retries > 0 ? 100 * 2 ** Math.min(retries, 9) : weather.latency('stream'), () => void work());
+    clock.after(
+      retries > 0 ? 100 * 2 ** Math.min(retries, 9) : weather.latency('stream'),
+      () => void work(),
+    );
   }
 
   table.onChange = (record): void => {

@@ -9,7 +9,11 @@ const BundleError: ErrorConstructor = runInThisContext('Error');
 /** What a client hears of its request. `connected` is not the end of it. */
 export type Answer = (HttpReply & { bytes?: Buffer }) | { errorCode: string } | 'connected';
 
-export type Transport = (origin: string, request: HttpRequest, answer: (answer: Answer) => void) => void;
+export type Transport = (
+  origin: string,
+  request: HttpRequest,
+  answer: (answer: Answer) => void,
+) => void;
 
 interface RequestOptions {
   host: string;
@@ -49,7 +53,9 @@ export const requestOver =
         request.emit('socket', socket);
         socket.emit('secureConnect');
       } else if ('errorCode' in answer) {
-        fail(Object.assign(new BundleError(`connect ${answer.errorCode}`), { code: answer.errorCode }));
+        fail(
+          Object.assign(new BundleError(`connect ${answer.errorCode}`), { code: answer.errorCode }),
+        );
       } else {
         const response = Object.assign(new Readable({ read: () => {} }), {
           statusCode: answer.status,
@@ -64,7 +70,9 @@ export const requestOver =
     }
 
     const end = (body: string | Uint8Array = ''): void => {
-      const lowered = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+      const lowered = Object.fromEntries(
+        Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+      );
       const send = (): void =>
         transport(
           `${protocol}//${host}${port ? `:${port}` : ''}`,

@@ -7,13 +7,17 @@ import { claimsOf } from './jwt.ts';
 import type { Host, StandIn } from './stand-in.ts';
 
 const TOKEN_URL = 'https://oauth2.googleapis.com/token';
-const SCOPES = ['firebase.messaging', 'cloud-platform'].map((name) => `https://www.googleapis.com/auth/${name}`);
+const SCOPES = ['firebase.messaging', 'cloud-platform'].map(
+  (name) => `https://www.googleapis.com/auth/${name}`,
+);
 
 const text = v.optional(v.string());
-const matching = (pattern: RegExp): v.GenericSchema<string | undefined> => v.optional(v.pipe(v.string(), v.regex(pattern)));
+const matching = (pattern: RegExp): v.GenericSchema<string | undefined> =>
+  v.optional(v.pipe(v.string(), v.regex(pattern)));
 const part = <Entries extends v.ObjectEntries>(
   entries: Entries,
-): v.OptionalSchema<v.StrictObjectSchema<Entries, undefined>, undefined> => v.optional(v.strictObject(entries));
+): v.OptionalSchema<v.StrictObjectSchema<Entries, undefined>, undefined> =>
+  v.optional(v.strictObject(entries));
 
 const Send = v.pipe(
   v.string(),
@@ -22,7 +26,9 @@ const Send = v.pipe(
     message: v.strictObject({
       token: v.pipe(v.string(), v.nonEmpty()),
       notification: part({ title: text, body: text, image: text }),
-      data: v.optional(v.record(v.pipe(v.string(), v.regex(/^(?!from$|message_type$|google|gcm)/)), v.string())),
+      data: v.optional(
+        v.record(v.pipe(v.string(), v.regex(/^(?!from$|message_type$|google|gcm)/)), v.string()),
+      ),
       android: part({
         collapse_key: text,
         priority: matching(/^(normal|high)$/i),
@@ -53,28 +59,54 @@ const Send = v.pipe(
   }),
 );
 
-const fcmError = (errorCode: string): object => ({ '@type': 'type.googleapis.com/google.firebase.fcm.v1.FcmError', errorCode });
+const fcmError = (errorCode: string): object => ({
+  '@type': 'type.googleapis.com/google.firebase.fcm.v1.FcmError',
+  errorCode,
+});
 
 const failure = (code: number, status: string, message: string, ...details: object[]): HttpReply =>
   jsonReply(code, { error: { code, message, status, details } });
 
 const badField = (field: string): HttpReply =>
-  failure(400, 'INVALID_ARGUMENT', 'Request contains an invalid argument.', fcmError('INVALID_ARGUMENT'), {
-    '@type': 'type.googleapis.com/google.rpc.BadRequest',
-    fieldViolations: [{ field }],
-  });
+  failure(
+    400,
+    'INVALID_ARGUMENT',
+    'Request contains an invalid argument.',
+    fcmError('INVALID_ARGUMENT'),
+    {
+      '@type': 'type.googleapis.com/google.rpc.BadRequest',
+      fieldViolations: [{ field }],
+    },
+  );
 
-const DENIED = failure(403, 'PERMISSION_DENIED', "Permission 'cloudmessaging.messages.create' denied.");
+const DENIED = failure(
+  403,
+  'PERMISSION_DENIED',
+  "Permission 'cloudmessaging.messages.create' denied.",
+);
 
 function grant({ headers, body }: HttpRequest, host: Host): HttpReply {
   const account = JSON.parse(host.secret);
-  const form = new URLSearchParams(headers['content-type']?.startsWith('application/x-www-form-urlencoded') ? `${body}` : '');
+  const form = new URLSearchParams(
+    headers['content-type']?.startsWith('application/x-www-form-urlencoded') ? `${body}` : '',
+  );
   if (form.get('grant_type') !== 'urn:ietf:params:oauth:grant-type:jwt-bearer')
-    return host.refuse('the grant type is not jwt-bearer', jsonReply(400, { error: 'unsupported_grant_type' }));
+    return host.refuse(
+      'the grant type is not jwt-bearer',
+      jsonReply(400, { error: 'unsupported_grant_type' }),
+    );
   const { iss, aud, iat, exp, scope } =
     claimsOf(form.get('assertion') ?? '', 'RS256', createPublicKey(account.private_key)) ?? {};
   const now = host.now / 1000;
-  if (!(iss === account.client_email && aud === TOKEN_URL && iat <= now && now < exp && exp - iat <= 3600))
+  if (
+    !(
+      iss === account.client_email &&
+      aud === TOKEN_URL &&
+      iat <= now &&
+      now < exp &&
+      exp - iat <= 3600
+    )
+  )
     return host.refuse('the assertion is not valid', jsonReply(400, { error: 'invalid_grant' }));
   if (!`${scope}`.split(' ').some((one) => SCOPES.includes(one)))
     return host.refuse('the scope does not cover FCM', jsonReply(400, { error: 'invalid_scope' }));
@@ -100,7 +132,8 @@ function send(url: URL, { method, headers, body }: HttpRequest, host: Host): Htt
   const { token, notification = {}, data = {}, ...platforms } = parsed.output.message;
   if (Buffer.byteLength([notification, data].flatMap(Object.entries).flat().join('')) > 4096)
     return host.refuse('the payload is over 4096 bytes', badField('message'));
-  if (token.includes('gone')) return failure(404, 'NOT_FOUND', 'Requested entity was not found.', fcmError('UNREGISTERED'));
+  if (token.includes('gone'))
+    return failure(404, 'NOT_FOUND', 'Requested entity was not found.', fcmError('UNREGISTERED'));
   if (!/^[\w:-]+$/.test(token)) return badField('message.token');
   const name = `${project}/messages/${host.random.uuid()}`;
   host.accept({
@@ -117,9 +150,12 @@ function send(url: URL, { method, headers, body }: HttpRequest, host: Host): Htt
 }
 
 export const fcm: StandIn = {
-  serves: (url) => url.href === TOKEN_URL || (url.host === 'fcm.googleapis.com' && url.pathname.startsWith('/v1/')),
+  serves: (url) =>
+    url.href === TOKEN_URL ||
+    (url.host === 'fcm.googleapis.com' && url.pathname.startsWith('/v1/')),
   isSend: (url) => url.href !== TOKEN_URL,
-  answer: (url, request, host) => (url.href === TOKEN_URL ? grant(request, host) : send(url, request, host)),
+  answer: (url, request, host) =>
+    url.href === TOKEN_URL ? grant(request, host) : send(url, request, host),
   faults: {
     throttle: failure(429, 'RESOURCE_EXHAUSTED', 'Quota exceeded.', fcmError('QUOTA_EXCEEDED')),
     paused: DENIED,

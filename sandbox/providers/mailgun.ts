@@ -16,7 +16,12 @@ const PART =
 
 const EVENTS = {
   delivered: { event: 'delivered' },
-  bounced: { event: 'failed', severity: 'permanent', reason: 'bounce', 'delivery-status': { code: 550 } },
+  bounced: {
+    event: 'failed',
+    severity: 'permanent',
+    reason: 'bounce',
+    'delivery-status': { code: 550 },
+  },
   complained: { event: 'complained' },
 };
 
@@ -24,7 +29,8 @@ const error = (status: number, message: string): HttpReply => jsonReply(status, 
 
 /** RFC 7578. */
 function partsOf({ headers, body }: HttpRequest): Part[] | undefined {
-  const [, boundary] = /^multipart\/form-data; *boundary="?([^"]{1,70})"?$/.exec(headers['content-type'] ?? '') ?? [];
+  const [, boundary] =
+    /^multipart\/form-data; *boundary="?([^"]{1,70})"?$/.exec(headers['content-type'] ?? '') ?? [];
   const chunks = `\r\n${body.toString('latin1')}`.split(`\r\n--${boundary}`).slice(1);
   if (!boundary || !chunks.pop()?.startsWith('--')) return undefined;
   const parts: Part[] = [];
@@ -32,7 +38,12 @@ function partsOf({ headers, body }: HttpRequest): Part[] | undefined {
     const [head, name, filename, type = 'text/plain'] = PART.exec(chunk) ?? [];
     if (!head || !name) return undefined;
     const bytes = Buffer.from(chunk.slice(head.length), 'latin1');
-    parts.push({ name, filename: filename && Buffer.from(filename, 'latin1').toString(), type, bytes });
+    parts.push({
+      name,
+      filename: filename && Buffer.from(filename, 'latin1').toString(),
+      type,
+      bytes,
+    });
   }
   return parts;
 }
@@ -43,7 +54,10 @@ export const mailgun: StandIn = {
     const refuse = (status: number, why: string): HttpReply => host.refuse(why, error(status, why));
     const [, domain] = /^\/v3\/([\w.-]+)\/messages$/.exec(url.pathname) ?? [];
     if (request.method !== 'POST' || !domain) return refuse(404, 'No such endpoint');
-    if (request.headers.authorization !== `Basic ${Buffer.from(`api:${host.secret}`).toString('base64')}`)
+    if (
+      request.headers.authorization !==
+      `Basic ${Buffer.from(`api:${host.secret}`).toString('base64')}`
+    )
       return host.refuse('Bad or missing API key', { status: 401, headers: {}, body: 'Forbidden' });
     if (request.body.length > 25 * MEGABYTE) return refuse(413, 'A message may be at most 25 MB');
     const parts = partsOf(request);
@@ -58,7 +72,8 @@ export const mailgun: StandIn = {
     const to = addressOf(mailbox);
     if (!addressOf(from)) return refuse(400, 'from parameter is not a valid address');
     if (!to) return refuse(400, 'to parameter is not a valid address');
-    if (!text && !html) return refuse(400, "Need at least one of 'text' or 'html' parameters specified");
+    if (!text && !html)
+      return refuse(400, "Need at least one of 'text' or 'html' parameters specified");
     const options = parts.filter(({ name }) => /^[ohvt]:/.test(name));
     if (options.reduce((sum, { name, bytes }) => sum + name.length + bytes.length, 0) > 16 * 1024)
       return refuse(400, 'Send options may be at most 16 KB');
@@ -71,7 +86,9 @@ export const mailgun: StandIn = {
         ?.replace(/%(tag_|mailing_list_)?unsubscribe_url%/g, 'https://mailgun.invalid/unsubscribe')
         .replaceAll('%recipient%', () => to);
     const attachments = parts.flatMap(({ name, filename, type, bytes }) =>
-      name === 'attachment' && filename ? [{ filename, content_type: type, base64: bytes.toString('base64') }] : [],
+      name === 'attachment' && filename
+        ? [{ filename, content_type: type, base64: bytes.toString('base64') }]
+        : [],
     );
     host.accept({
       channel: 'email',
@@ -96,9 +113,17 @@ export const mailgun: StandIn = {
         'user-variables': tags,
       };
       host.report(delay, () => {
-        const [timestamp, token] = [`${Math.floor(host.now / 1000)}`, host.random.bytes(25).toString('hex')];
-        const signature = createHmac('sha256', host.signingKey).update(`${timestamp}${token}`).digest('hex');
-        return { body: JSON.stringify({ signature: { timestamp, token, signature }, 'event-data': event }), headers: JSON_TYPE };
+        const [timestamp, token] = [
+          `${Math.floor(host.now / 1000)}`,
+          host.random.bytes(25).toString('hex'),
+        ];
+        const signature = createHmac('sha256', host.signingKey)
+          .update(`${timestamp}${token}`)
+          .digest('hex');
+        return {
+          body: JSON.stringify({ signature: { timestamp, token, signature }, 'event-data': event }),
+          headers: JSON_TYPE,
+        };
       });
     }
     return jsonReply(200, { id: `<${id}>`, message: 'Queued. Thank you.' });

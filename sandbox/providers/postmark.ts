@@ -9,18 +9,25 @@ const FIELDS =
 const FORBIDDEN =
   /\.(vbs|exe|bin|bat|chm|com|cpl|crt|hlp|hta|inf|ins|isp|jse|lnk|mdb|pcd|pif|reg|scr|sct|shs|vbe|vba|wsf|wsh|wsl|msc|msi|msp|mst)$/i;
 
-const error = (ErrorCode: number, Message: string, status = 422): HttpReply => jsonReply(status, { ErrorCode, Message });
+const error = (ErrorCode: number, Message: string, status = 422): HttpReply =>
+  jsonReply(status, { ErrorCode, Message });
 
 function faultIn(mail: Json): [number, string] | undefined {
   if (!mail) return [402, 'Invalid JSON'];
-  if (!Object.keys(mail).every((field) => FIELDS.test(field))) return [403, 'Invalid request field(s)'];
+  if (!Object.keys(mail).every((field) => FIELDS.test(field)))
+    return [403, 'Invalid request field(s)'];
   for (const field of ['From', 'To', ...(mail.ReplyTo ? ['ReplyTo'] : [])])
     if (!addressOf(mail[field])) return [300, `Invalid '${field}' address`];
-  if (mail.From.length > 255 || mail.Subject?.length > 2000) return [300, 'From may have 255 characters, and Subject 2000'];
+  if (mail.From.length > 255 || mail.Subject?.length > 2000)
+    return [300, 'From may have 255 characters, and Subject 2000'];
   if (!mail.TextBody && !mail.HtmlBody) return [300, 'Provide either TextBody or HtmlBody or both'];
-  if (!/^(None|HtmlAndText|HtmlOnly|TextOnly)$/.test(mail.TrackLinks ?? 'None')) return [403, 'Invalid TrackLinks'];
+  if (!/^(None|HtmlAndText|HtmlOnly|TextOnly)$/.test(mail.TrackLinks ?? 'None'))
+    return [403, 'Invalid TrackLinks'];
   const metadata = Object.entries(mail.Metadata ?? {});
-  if (metadata.length > 10 || metadata.some(([name, value]) => name.length > 20 || String(value).length > 80))
+  if (
+    metadata.length > 10 ||
+    metadata.some(([name, value]) => name.length > 20 || String(value).length > 80)
+  )
     return [300, 'Metadata may have 10 fields, with names of 20 characters and values of 80'];
   for (const { Name, Content, ContentType } of mail.Attachments ?? []) {
     if (!Name || !ContentType || !isBase64(Content)) return [300, 'Invalid attachment'];
@@ -40,10 +47,14 @@ function recordOf(fate: Fate, address: string, at: string, ID: number): object {
 export const postmark: StandIn = {
   serves: (url) => url.host === 'api.postmarkapp.com',
   answer(url, request, host) {
-    const refuse = (code: number, why: string, status?: number): HttpReply => host.refuse(why, error(code, why, status));
-    if (request.method !== 'POST' || url.pathname !== '/email') return refuse(404, 'No such endpoint', 404);
-    if (request.headers['x-postmark-server-token'] !== host.secret) return refuse(10, 'Bad or missing server token', 401);
-    if (request.headers.accept !== 'application/json') return refuse(409, 'Accept must be application/json');
+    const refuse = (code: number, why: string, status?: number): HttpReply =>
+      host.refuse(why, error(code, why, status));
+    if (request.method !== 'POST' || url.pathname !== '/email')
+      return refuse(404, 'No such endpoint', 404);
+    if (request.headers['x-postmark-server-token'] !== host.secret)
+      return refuse(10, 'Bad or missing server token', 401);
+    if (request.headers.accept !== 'application/json')
+      return refuse(409, 'Accept must be application/json');
     if (request.body.length > 10 * MEGABYTE) return refuse(413, 'Payload too large', 413);
     const mail = jsonOf(request);
     const fault = faultIn(mail);
@@ -61,7 +72,9 @@ export const postmark: StandIn = {
       subject: mail.Subject,
       text: fill(mail.TextBody),
       html: fill(mail.HtmlBody),
-      headers: Object.fromEntries((mail.Headers ?? []).map(({ Name, Value }: Json) => [Name, Value])),
+      headers: Object.fromEntries(
+        (mail.Headers ?? []).map(({ Name, Value }: Json) => [Name, Value]),
+      ),
       tags: Metadata,
       attachments: mail.Attachments?.map((file: Json) => ({
         filename: file.Name,
@@ -72,13 +85,27 @@ export const postmark: StandIn = {
       message_id: MessageID,
     });
     for (const [delay, fate] of fatesOf(to)) {
-      const record = recordOf(fate, to, new Date(host.now + delay).toISOString(), host.random.bytes(4).readUInt32BE());
+      const record = recordOf(
+        fate,
+        to,
+        new Date(host.now + delay).toISOString(),
+        host.random.bytes(4).readUInt32BE(),
+      );
       host.report(delay, () => ({
         body: JSON.stringify({ ...record, MessageID, MessageStream, Metadata }),
-        headers: { ...JSON_TYPE, authorization: `Basic ${Buffer.from(`postmark:${host.signingKey}`).toString('base64')}` },
+        headers: {
+          ...JSON_TYPE,
+          authorization: `Basic ${Buffer.from(`postmark:${host.signingKey}`).toString('base64')}`,
+        },
       }));
     }
-    return jsonReply(200, { To: mail.To, SubmittedAt: new Date(host.now).toISOString(), MessageID, ErrorCode: 0, Message: 'OK' });
+    return jsonReply(200, {
+      To: mail.To,
+      SubmittedAt: new Date(host.now).toISOString(),
+      MessageID,
+      ErrorCode: 0,
+      Message: 'OK',
+    });
   },
   faults: {
     throttle: error(429, 'Rate limit exceeded', 429),

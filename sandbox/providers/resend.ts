@@ -7,18 +7,35 @@ import type { Host, StandIn } from './stand-in.ts';
 
 const KEY_LIFE = 24 * 60 * 60 * 1000;
 
-const error = (statusCode: number, name: string, message: string, headers?: Record<string, string>): HttpReply =>
-  jsonReply(statusCode, { statusCode, name, message }, headers);
+const error = (
+  statusCode: number,
+  name: string,
+  message: string,
+  headers?: Record<string, string>,
+): HttpReply => jsonReply(statusCode, { statusCode, name, message }, headers);
 
 function faultIn(mail: Json): [number, string, string] | undefined {
   if (!mail) return [400, 'validation_error', 'The body must be JSON'];
-  const missing = ['from', 'to', 'subject', mail.html ? 'html' : 'text'].find((field) => !mail[field]);
+  const missing = ['from', 'to', 'subject', mail.html ? 'html' : 'text'].find(
+    (field) => !mail[field],
+  );
   if (missing) return [422, 'missing_required_field', `Missing \`${missing}\` field`];
-  const wrong = ['from', 'to', 'reply_to'].find((field) => ![mail[field] ?? []].flat().every(addressOf));
+  const wrong = ['from', 'to', 'reply_to'].find(
+    (field) => ![mail[field] ?? []].flat().every(addressOf),
+  );
   if (wrong) return [422, 'validation_error', `Invalid \`${wrong}\` field`];
-  if (/[\r\n]/.test(mail.subject)) return [422, 'validation_error', 'The subject may not hold a line break'];
-  if (!(mail.tags ?? []).every(({ name, value }: Json) => [name, value].every((text) => /^[\w-]{1,256}$/.test(text ?? ''))))
-    return [422, 'validation_error', 'Tags may only hold ASCII letters, numbers, underscores and dashes'];
+  if (/[\r\n]/.test(mail.subject))
+    return [422, 'validation_error', 'The subject may not hold a line break'];
+  if (
+    !(mail.tags ?? []).every(({ name, value }: Json) =>
+      [name, value].every((text) => /^[\w-]{1,256}$/.test(text ?? '')),
+    )
+  )
+    return [
+      422,
+      'validation_error',
+      'Tags may only hold ASCII letters, numbers, underscores and dashes',
+    ];
   if (!(mail.attachments ?? []).every((file: Json) => isBase64(file.content)))
     return [422, 'invalid_attachment', 'An attachment must have content'];
   return undefined;
@@ -46,9 +63,19 @@ function send(mail: Json, host: Host): string {
     attachments,
     message_id: id,
   });
-  const data = { created_at: new Date(host.now).toISOString(), email_id: id, from, to: [to], subject, tags };
+  const data = {
+    created_at: new Date(host.now).toISOString(),
+    email_id: id,
+    from,
+    to: [to],
+    subject,
+    tags,
+  };
   for (const [delay, fate] of fatesOf(to)) {
-    const bounce = fate === 'bounced' ? { type: 'Permanent', subType: 'General', message: 'No such mailbox' } : undefined;
+    const bounce =
+      fate === 'bounced'
+        ? { type: 'Permanent', subType: 'General', message: 'No such mailbox' }
+        : undefined;
     const body = JSON.stringify({
       type: `email.${fate}`,
       created_at: new Date(host.now + delay).toISOString(),
@@ -58,10 +85,17 @@ function send(mail: Json, host: Host): string {
     host.report(delay, () => {
       const timestamp = `${Math.floor(host.now / 1000)}`;
       const key = Buffer.from(host.signingKey.slice('whsec_'.length), 'base64');
-      const signature = createHmac('sha256', key).update(`${reportId}.${timestamp}.${body}`).digest('base64');
+      const signature = createHmac('sha256', key)
+        .update(`${reportId}.${timestamp}.${body}`)
+        .digest('base64');
       return {
         body,
-        headers: { ...JSON_TYPE, 'svix-id': reportId, 'svix-timestamp': timestamp, 'svix-signature': `v1,${signature}` },
+        headers: {
+          ...JSON_TYPE,
+          'svix-id': reportId,
+          'svix-timestamp': timestamp,
+          'svix-signature': `v1,${signature}`,
+        },
       };
     });
   }
@@ -71,23 +105,34 @@ function send(mail: Json, host: Host): string {
 export const resend: StandIn = {
   serves: (url) => url.host === 'api.resend.com',
   answer(url, request, host) {
-    const refuse = (status: number, name: string, why: string): HttpReply => host.refuse(why, error(status, name, why));
+    const refuse = (status: number, name: string, why: string): HttpReply =>
+      host.refuse(why, error(status, name, why));
     const { authorization, 'idempotency-key': key } = request.headers;
-    if (request.method !== 'POST' || url.pathname !== '/emails') return refuse(404, 'not_found', 'No such endpoint');
+    if (request.method !== 'POST' || url.pathname !== '/emails')
+      return refuse(404, 'not_found', 'No such endpoint');
     if (!authorization) return refuse(401, 'missing_api_key', 'Missing API Key');
-    if (authorization !== `Bearer ${host.secret}`) return refuse(401, 'validation_error', 'API key is invalid');
-    if (key === '' || (key && key.length > 256)) return refuse(400, 'invalid_idempotency_key', 'A key has 1 to 256 characters');
-    if (request.body.length > 40 * MEGABYTE) return refuse(422, 'validation_error', 'An email may be at most 40 MB');
+    if (authorization !== `Bearer ${host.secret}`)
+      return refuse(401, 'validation_error', 'API key is invalid');
+    if (key === '' || (key && key.length > 256))
+      return refuse(400, 'invalid_idempotency_key', 'A key has 1 to 256 characters');
+    if (request.body.length > 40 * MEGABYTE)
+      return refuse(422, 'validation_error', 'An email may be at most 40 MB');
     const mail = jsonOf(request);
     const fault = faultIn(mail);
     if (fault) return refuse(...fault);
 
     const digest = createHash('sha256').update(request.body).digest('hex');
-    const first = host.memory.get(`resend:${key}`) as { id: string; digest: string; at: number } | undefined;
+    const first = host.memory.get(`resend:${key}`) as
+      | { id: string; digest: string; at: number }
+      | undefined;
     if (first && host.now - first.at < KEY_LIFE)
       return first.digest === digest
         ? jsonReply(200, { id: first.id })
-        : error(409, 'invalid_idempotent_request', 'This idempotency key was used with a different payload');
+        : error(
+            409,
+            'invalid_idempotent_request',
+            'This idempotency key was used with a different payload',
+          );
     const id = send(mail, host);
     if (key) host.memory.set(`resend:${key}`, { id, digest, at: host.now });
     return jsonReply(200, { id });

@@ -27,7 +27,8 @@ const Send = v.pipe(
   v.strictObject({ messages: v.strictTuple([Message]), showMessageList: v.optional(v.boolean()) }),
 );
 
-const failure = (status: number, errorCode: string): HttpReply => jsonReply(status, { errorCode, errorMessage: errorCode });
+const failure = (status: number, errorCode: string): HttpReply =>
+  jsonReply(status, { errorCode, errorMessage: errorCode });
 
 const notTaken = (statusCode: string): HttpReply =>
   jsonReply(200, {
@@ -40,7 +41,8 @@ function authenticationFault(header: string, { secret, now, memory }: Host): str
   const [, key, date = '', salt, signature = ''] =
     /^HMAC-SHA256 apiKey=(\S+), date=(\S+), salt=(\S{12,64}), signature=(\S+)$/.exec(header) ?? [];
   if (key !== apiKey) return 'InvalidAPIKey';
-  if (signature !== createHmac('sha256', apiSecret).update(`${date}${salt}`).digest('hex')) return 'SignatureDoesNotMatch';
+  if (signature !== createHmac('sha256', apiSecret).update(`${date}${salt}`).digest('hex'))
+    return 'SignatureDoesNotMatch';
   if (!(Math.abs(Date.parse(date) - now) < SKEW)) return 'RequestTimeTooSkewed';
   for (const [old, at] of memory) {
     if (!(Number(at) < now - SKEW)) break;
@@ -52,10 +54,18 @@ function authenticationFault(header: string, { secret, now, memory }: Host): str
 }
 
 /** Solapi's status code for a message that it will not take. */
-function statusFault({ from, kakaoOptions, customFields }: v.InferOutput<typeof Message>): string | undefined {
+function statusFault({
+  from,
+  kakaoOptions,
+  customFields,
+}: v.InferOutput<typeof Message>): string | undefined {
   if (!from && !kakaoOptions.disableSms) return '1010';
   if ([...Object.values(kakaoOptions.variables).join('')].length > 1000) return '1031';
-  return Object.entries(customFields).some(([name, value]) => name.length > 30 || value.length > 100) ? '1032' : undefined;
+  return Object.entries(customFields).some(
+    ([name, value]) => name.length > 30 || value.length > 100,
+  )
+    ? '1032'
+    : undefined;
 }
 
 export const solapi: StandIn = {
@@ -68,13 +78,18 @@ export const solapi: StandIn = {
     if (denied) return host.refuse(denied, failure(403, denied));
     const parsed = v.safeParse(Send, `${body}`);
     if (!parsed.success)
-      return host.refuse(`${v.getDotPath(parsed.issues[0]) ?? 'the body'} is not valid`, failure(400, 'ValidationError'));
+      return host.refuse(
+        `${v.getDotPath(parsed.issues[0]) ?? 'the body'} is not valid`,
+        failure(400, 'ValidationError'),
+      );
     const [message] = parsed.output.messages;
     const fault = statusFault(message);
     if (fault) return host.refuse(`status code ${fault}`, notTaken(fault));
 
     const { to, kakaoOptions, customFields } = message;
-    const [groupId, messageId] = ['G4V', 'M4V'].map((prefix) => prefix + host.random.bytes(14).toString('hex').toUpperCase());
+    const [groupId, messageId] = ['G4V', 'M4V'].map(
+      (prefix) => prefix + host.random.bytes(14).toString('hex').toUpperCase(),
+    );
     host.accept({
       channel: 'kakao',
       to: to.replace(/^0/, '+82'),
@@ -86,7 +101,9 @@ export const solapi: StandIn = {
     const statusCode = /^01\d{8,9}$/.test(to) ? (to.endsWith('0000') ? '3104' : '4000') : '3010';
     const dateReported = new Date(host.now + 2000).toISOString();
     host.report(2000, () => ({
-      body: JSON.stringify([{ messageId, groupId, type: 'ATA', to, statusCode, dateReported, customFields }]),
+      body: JSON.stringify([
+        { messageId, groupId, type: 'ATA', to, statusCode, dateReported, customFields },
+      ]),
       headers: {
         'content-type': 'application/json',
         'x-solapi-event-name': 'SINGLE-REPORT',
@@ -96,14 +113,23 @@ export const solapi: StandIn = {
     return jsonReply(200, {
       failedMessageList: [],
       groupInfo: { groupId, count: { total: 1, registeredSuccess: 1, registeredFailed: 0 } },
-      messageList: parsed.output.showMessageList ? [{ messageId, statusCode: '2000', customFields }] : undefined,
+      messageList: parsed.output.showMessageList
+        ? [{ messageId, statusCode: '2000', customFields }]
+        : undefined,
     });
   },
 
-  faults: { throttle: failure(429, 'TooManyRequests'), paused: notTaken('1030'), reject: notTaken('1043') },
+  faults: {
+    throttle: failure(429, 'TooManyRequests'),
+    paused: notTaken('1030'),
+    reject: notTaken('1043'),
+  },
 
   newSecret: (random) =>
-    JSON.stringify({ apiKey: random.bytes(8).toString('hex').toUpperCase(), apiSecret: random.bytes(16).toString('hex') }),
+    JSON.stringify({
+      apiKey: random.bytes(8).toString('hex').toUpperCase(),
+      apiSecret: random.bytes(16).toString('hex'),
+    }),
 
   newFeedKeys(random) {
     const secret = random.bytes(16).toString('hex');

@@ -19,7 +19,11 @@ export const webhook: StandIn = {
         message_id,
       });
     }
-    return jsonReply(status, {}, { location: `${url.origin}/moved`, ...Object.fromEntries(url.searchParams) });
+    return jsonReply(
+      status,
+      {},
+      { location: `${url.origin}/moved`, ...Object.fromEntries(url.searchParams) },
+    );
   },
 
   faults: { throttle: jsonReply(429, {}), paused: jsonReply(503, {}), reject: jsonReply(400, {}) },

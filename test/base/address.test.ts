@@ -35,15 +35,21 @@ test.each([
 
 test('any display name makes a 7-bit header that still names the one address', () => {
   fc.assert(
-    fc.property(fc.oneof(fc.string({ maxLength: 40 }), fc.string({ unit: 'binary', maxLength: 40 })), (name) => {
-      const header = formatMailbox({ name, address: 'a@example.com' });
-      expect(header).toMatch(/^[ -~]+$/);
-      expect(parseMailbox(header).address).toBe('a@example.com');
-    }),
+    fc.property(
+      fc.oneof(fc.string({ maxLength: 40 }), fc.string({ unit: 'binary', maxLength: 40 })),
+      (name) => {
+        const header = formatMailbox({ name, address: 'a@example.com' });
+        expect(header).toMatch(/^[ -~]+$/);
+        expect(parseMailbox(header).address).toBe('a@example.com');
+      },
+    ),
     { seed: 1 },
   );
 });
 
 test('a mask never shows the whole local part', () => {
-  expect(['Ana@example.com', 'a@example.com'].map(maskAddress)).toEqual(['a***@example.com', '***@example.com']);
+  expect(['Ana@example.com', 'a@example.com'].map(maskAddress)).toEqual([
+    'a***@example.com',
+    '***@example.com',
+  ]);
 });

@@ -1,18 +1,28 @@
 import { parseDuration, parseInstant } from '../../base/time.ts';
 
 test('durations are read as people write them, and the ambiguous are refused', () => {
-  expect(['90s', '1.5 min', ' 2H', '1 day'].map(parseDuration)).toEqual([90_000, 90_000, 7_200_000, 86_400_000]);
-  expect(['5', '1M', '1 month', '-1h', '1h30m', ''].map(parseDuration)).toEqual(Array(6).fill(undefined));
+  expect(['90s', '1.5 min', ' 2H', '1 day'].map(parseDuration)).toEqual([
+    90_000, 90_000, 7_200_000, 86_400_000,
+  ]);
+  expect(['5', '1M', '1 month', '-1h', '1h30m', ''].map(parseDuration)).toEqual(
+    Array(6).fill(undefined),
+  );
 });
 
 test('an instant needs an offset and a day that exists', () => {
   const noon = Date.UTC(2027, 2, 1, 12);
-  expect(['2027-03-01T12:00:00Z', '2027-03-01 21:00+09:00', '2027-03-01t07:00:00.000000-0500'].map(parseInstant)).toEqual([
-    noon,
-    noon,
-    noon,
-  ]);
   expect(
-    ['2027-03-01', '2027-03-01T12:00:00', '2027-02-30T12:00:00Z', '03/01/2027', '2027-13-01T00:00Z'].map(parseInstant),
+    ['2027-03-01T12:00:00Z', '2027-03-01 21:00+09:00', '2027-03-01t07:00:00.000000-0500'].map(
+      parseInstant,
+    ),
+  ).toEqual([noon, noon, noon]);
+  expect(
+    [
+      '2027-03-01',
+      '2027-03-01T12:00:00',
+      '2027-02-30T12:00:00Z',
+      '03/01/2027',
+      '2027-13-01T00:00Z',
+    ].map(parseInstant),
   ).toEqual(Array(5).fill(undefined));
 });

@@ -30,7 +30,8 @@ export function writesFor(
     const entries = [entryIn(index, before), entryIn(index, after)];
     if (JSON.stringify(entries[0]) === JSON.stringify(entries[1])) return [];
     return entries.flatMap(
-      (entry): Writes => (entry ? [[`${index.IndexName}: ${entry[index.KeySchema[0].AttributeName].S}`, 1]] : []),
+      (entry): Writes =>
+        entry ? [[`${index.IndexName}: ${entry[index.KeySchema[0].AttributeName].S}`, 1]] : [],
     );
   });
   return [[`table: ${key.pk.S}`, inTransaction ? 2 * units : units], ...indexed];
@@ -49,7 +50,9 @@ export function readUnitsFor(operation: string, input: Json, reply: Json): numbe
     );
   return Object.entries<Json>(operation === 'BatchGetItem' ? input.RequestItems : {})
     .flatMap(([table, { Keys, ConsistentRead }]) =>
-      Keys.map((_: Item, index: number) => unitsToRead(sizeOf(reply.Responses[table][index]), ConsistentRead)),
+      Keys.map((_: Item, index: number) =>
+        unitsToRead(sizeOf(reply.Responses[table][index]), ConsistentRead),
+      ),
     )
     .reduce((sum, units) => sum + units, 0);
 }

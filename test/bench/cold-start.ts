@@ -22,9 +22,15 @@ interface Subject {
 }
 
 const start = ({ folder, env }: Subject): number =>
-  Number(execFileSync(process.execPath, ['-e', START, ...(folder ? [join(folder, 'index.js')] : [])], { env, encoding: 'utf8' }));
+  Number(
+    execFileSync(process.execPath, ['-e', START, ...(folder ? [join(folder, 'index.js')] : [])], {
+      env,
+      encoding: 'utf8',
+    }),
+  );
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /** test/journeys/cold-start.test.ts shows that a plain mail needs no file beyond those that are timed here. */
 export async function coldStarts(directory: string): Promise<Record<string, unknown>> {
@@ -32,18 +38,27 @@ export async function coldStarts(directory: string): Promise<Record<string, unkn
   const functions: Record<string, Subject> = {};
   for (const resource of new Resources(stack.template, ENDPOINT).all('Lambda::Function')) {
     const folder = folderOf(resource, stack.directory);
-    functions[resource.props.Description.split(' ')[1]] ??= { folder, env: environmentOf(resource, folder, ENDPOINT) };
+    functions[resource.props.Description.split(' ')[1]] ??= {
+      folder,
+      env: environmentOf(resource, folder, ENDPOINT),
+    };
   }
   const [env, folder] = [functions.gateway?.env ?? {}, join(directory, 'sqs-only')];
   await bundleFunction(join(import.meta.dirname, 'sqs-only.ts'), folder);
   const subjects = Object.entries({ node: { env }, sqs_only: { folder, env }, ...functions });
 
   // Each round starts every one in turn, so that a busy spell on the machine falls on all alike.
-  const rounds = Array.from({ length: ROUNDS }, () => subjects.map(([, subject]) => start(subject)));
-  const medians = subjects.map(([name], index) => [name, median(rounds.map((round) => Number(round[index])))] as const);
+  const rounds = Array.from({ length: ROUNDS }, () =>
+    subjects.map(([, subject]) => start(subject)),
+  );
+  const medians = subjects.map(
+    ([name], index) => [name, median(rounds.map((round) => Number(round[index])))] as const,
+  );
   const { node = 0, sqs_only = 0, ...ours } = Object.fromEntries(medians);
   const ratiosAbove = (floor: number): Record<string, number> =>
-    Object.fromEntries(Object.entries(ours).map(([name, time]) => [name, (time - floor) / (sqs_only - floor)]));
+    Object.fromEntries(
+      Object.entries(ours).map(([name, time]) => [name, (time - floor) / (sqs_only - floor)]),
+    );
   const ratios = ratiosAbove(0);
   return {
     gateway_cold_start_ratio: ratios.gateway,

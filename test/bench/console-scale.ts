@@ -35,12 +35,36 @@ function notification(index, at) {
     { verdict: 'skipped', reason: 'unsubscribed' },
   ][index % 10];
   return {
-    ...{ id: idOf(index), type: 'order_paid', class: 'transactional', channel: 'email', event: 'order.paid' },
-    ...{ eventId: `evt_${index}`, userId: `${Math.floor(index / 10)}`, campaign: 'spring', basis: 'required:transactional' },
-    ...{ address: 'c***@example.com', addressHash: addressHash(addressOf(index)), policyVersion: 'p', templateVersion: 't' },
-    ...{ createdAt: at, happenedAt: at, dueAt: NOW + DAY, expiresAt: NOW + 2 * DAY, retainUntil: NOW + 30 * DAY },
+    ...{
+      id: idOf(index),
+      type: 'order_paid',
+      class: 'transactional',
+      channel: 'email',
+      event: 'order.paid',
+    },
+    ...{
+      eventId: `evt_${index}`,
+      userId: `${Math.floor(index / 10)}`,
+      campaign: 'spring',
+      basis: 'required:transactional',
+    },
+    ...{
+      address: 'c***@example.com',
+      addressHash: addressHash(addressOf(index)),
+      policyVersion: 'p',
+      templateVersion: 't',
+    },
+    ...{
+      createdAt: at,
+      happenedAt: at,
+      dueAt: NOW + DAY,
+      expiresAt: NOW + 2 * DAY,
+      retainUntil: NOW + 30 * DAY,
+    },
     decisions: [{ ...(ruling ?? { verdict: 'allowed' }), at, after: 0 }],
-    attempts: ruling ? [] : [{ id: 'a', at, provider: 'ses', outcome: 'accepted', messageId: `m${index}` }],
+    attempts: ruling
+      ? []
+      : [{ id: 'a', at, provider: 'ses', outcome: 'accepted', messageId: `m${index}` }],
     receipts: ruling ? [] : [{ attempt: 'a', kind: 'delivered', at }],
   };
 }
@@ -51,17 +75,36 @@ process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
 const stack = synthesize(Catalog.fromFile(catalogFile), directory);
 
 async function seeded(size) {
-  const sandbox = await startSandbox(stack, { port: 0, now: NOW, catalogFile, pages: consoleInSandbox(`${size}`) });
+  const sandbox = await startSandbox(stack, {
+    port: 0,
+    now: NOW,
+    catalogFile,
+    pages: consoleInSandbox(`${size}`),
+  });
   const { dynamodb, ses } = sandbox.cloud;
   const [table] = dynamodb.tables;
   // With no stream, the pipeline never hears of these rows.
   table.onChange = undefined;
   for (let index = 0; index < size; index++) {
     const at = NOW - (size - index) * 100;
-    const item = marshall({ ...toRow(notification(index, at)), v: 1, rev: 'r' }, { removeUndefinedValues: true });
+    const item = marshall(
+      { ...toRow(notification(index, at)), v: 1, rev: 'r' },
+      { removeUndefinedValues: true },
+    );
     table.write(item, item);
-    const mail = { channel: 'email', to: addressOf(index), subject: `Order ${index}`, html: '<p>Thank you.</p>' };
-    ses.sent.set(`${index}`, { ...mail, headers: {}, tags: {}, message_id: `m${index}`, at: iso(at) });
+    const mail = {
+      channel: 'email',
+      to: addressOf(index),
+      subject: `Order ${index}`,
+      html: '<p>Thank you.</p>',
+    };
+    ses.sent.set(`${index}`, {
+      ...mail,
+      headers: {},
+      tags: {},
+      message_id: `m${index}`,
+      at: iso(at),
+    });
   }
   return sandbox;
 }
@@ -102,18 +145,24 @@ async function timeToDraw([screen, proof]) {
   const main = document.querySelector('main');
   const began = performance.now();
   dispatchEvent(new Event('hashchange'));
-  await new Promise((resolve) => new MutationObserver(resolve).observe(main, { attributeFilter: ['aria-busy'] }));
-  if (main.querySelector('.trouble') || !main.querySelector(proof)) throw new Error(`${screen} shows: ${main.textContent}`);
+  await new Promise((resolve) =>
+    new MutationObserver(resolve).observe(main, { attributeFilter: ['aria-busy'] }),
+  );
+  if (main.querySelector('.trouble') || !main.querySelector(proof))
+    throw new Error(`${screen} shows: ${main.textContent}`);
   main.getBoundingClientRect();
   return performance.now() - began;
 }
 
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-console.log(`${'screen'.padEnd(36)}${SIZES.map((size) => `${size}`.padStart(10)).join('')}     ratio`);
+console.log(
+  `${'screen'.padEnd(36)}${SIZES.map((size) => `${size}`.padStart(10)).join('')}     ratio`,
+);
 for (const entry of Object.entries(SCREENS)) {
   const times = SIZES.map(() => []);
   for (let round = 0; round < ROUNDS; round++)
-    for (const [index, { page }] of sites.entries()) times[index].push(await page.evaluate(timeToDraw, entry));
+    for (const [index, { page }] of sites.entries())
+      times[index].push(await page.evaluate(timeToDraw, entry));
   const [small, large] = times.map(median);
   const cells = [`${small.toFixed(0)} ms`, `${large.toFixed(0)} ms`, (large / small).toFixed(1)];
   console.log(entry[0].slice(0, 35).padEnd(36) + cells.map((cell) => cell.padStart(10)).join(''));

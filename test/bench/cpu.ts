@@ -22,7 +22,10 @@ export async function handlerTime(
 
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const owners = new Map<number, string | undefined>();
-  const visit = ({ id, callFrame: { url }, children = [] }: Profiler.ProfileNode, above?: string): void => {
+  const visit = (
+    { id, callFrame: { url }, children = [] }: Profiler.ProfileNode,
+    above?: string,
+  ): void => {
     const owner = url === '' || url.startsWith('node:') ? above : nameOf(url);
     owners.set(id, owner);
     for (const child of children) visit(byId.get(child) as Profiler.ProfileNode, owner);

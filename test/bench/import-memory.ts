@@ -10,7 +10,8 @@ import { promisify } from 'node:util';
 
 const LIMIT = 1.5;
 const CLI = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const REPORT_PEAK =
+  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 let received = 0;
 const sink = createServer((request, response) => {
@@ -29,7 +30,16 @@ async function peakFor(rows) {
   for (let from = 0; from < rows; from += 10_000)
     appendFileSync(file, Array.from({ length: 10_000 }, (_, n) => row(from + n)).join(''));
   received = 0;
-  const args = ['--import', REPORT_PEAK, CLI, 'import', 'opt-outs', file, '--url', `http://127.0.0.1:${sink.address().port}`];
+  const args = [
+    '--import',
+    REPORT_PEAK,
+    CLI,
+    'import',
+    'opt-outs',
+    file,
+    '--url',
+    `http://127.0.0.1:${sink.address().port}`,
+  ];
   const { stderr } = await promisify(execFile)(process.execPath, args, { cwd: folder });
   if (received !== rows) throw new Error(`The sink got ${received} of ${rows} rows`);
   const peak = Number(stderr.trim().split('\n').at(-1)) / 1024;

@@ -4,7 +4,15 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { synthesizePlain } from '../simulation/plain/stack.ts';
 import { coldStarts } from './cold-start.ts';
-import { afterHistory, bulk, cpuEach, idleMonth, roundTrips, type Steady, steady } from './measures.ts';
+import {
+  afterHistory,
+  bulk,
+  cpuEach,
+  idleMonth,
+  roundTrips,
+  type Steady,
+  steady,
+} from './measures.ts';
 import { mapUsage, priced, total } from './prices.ts';
 import { synthesizeBench } from './rig.ts';
 
@@ -14,12 +22,17 @@ process.once('SIGINT', () => process.exit(130));
 
 const stackWith = (workers?: number): ReturnType<typeof synthesizeBench> =>
   synthesizeBench(join(directory, `${workers}`), workers);
-const plainStack = (): ReturnType<typeof synthesizePlain> => synthesizePlain(join(directory, 'plain'));
+const plainStack = (): ReturnType<typeof synthesizePlain> =>
+  synthesizePlain(join(directory, 'plain'));
 
 const MAILS = 1500;
 const MONTHLY_MINUTES = 730 * 60;
 
-const shown = ({ usage, calls, hottest }: Steady): Record<string, unknown> & { usd_per_million: number } => ({
+const shown = ({
+  usage,
+  calls,
+  hottest,
+}: Steady): Record<string, unknown> & { usd_per_million: number } => ({
   usd_per_million: total(priced(usage)) * 1e6,
   usd_per_million_by_part: mapUsage(priced(usage), (usd) => usd * 1e6),
   write_units: usage.write_units,
@@ -37,7 +50,8 @@ const PARTS: Record<string, () => Promise<Record<string, unknown>>> = {
     return {
       write_units_per_email: usual.usage.write_units,
       usd_per_million: shown(usual).usd_per_million,
-      hottest_key_writes_per_second: 5000 * Math.max(usual.hottest.writes, marketing.hottest.writes),
+      hottest_key_writes_per_second:
+        5000 * Math.max(usual.hottest.writes, marketing.hottest.writes),
       transactional: shown(usual),
       marketing: shown(marketing),
       plain: shown(plain),
@@ -47,7 +61,9 @@ const PARTS: Record<string, () => Promise<Record<string, unknown>>> = {
     const { plain = 0, ...ours } = await cpuEach([await plainStack(), stackWith(4)]);
     return {
       cpu_ratio: total(ours) / plain,
-      cpu_ratio_by_function: Object.fromEntries(Object.entries(ours).map(([name, time]) => [name, time / plain])),
+      cpu_ratio_by_function: Object.fromEntries(
+        Object.entries(ours).map(([name, time]) => [name, time / plain]),
+      ),
     };
   },
   async idle() {
@@ -58,16 +74,29 @@ const PARTS: Record<string, () => Promise<Record<string, unknown>>> = {
       usd_idle_month: total(ours),
       idle: ours,
       plain_usd_idle_month: total(plain),
-      one_a_minute: { usd_month: month, write_units: usage.write_units, metrics: usage.metric_months * MONTHLY_MINUTES },
+      one_a_minute: {
+        usd_month: month,
+        write_units: usage.write_units,
+        metrics: usage.metric_months * MONTHLY_MINUTES,
+      },
     };
   },
   async trips() {
-    const [inline, fromProfile] = [await roundTrips(stackWith(), true), await roundTrips(stackWith(), false)];
-    return { round_trips_to_send: Math.max(inline, fromProfile), round_trips_with_inline_address: inline };
+    const [inline, fromProfile] = [
+      await roundTrips(stackWith(), true),
+      await roundTrips(stackWith(), false),
+    ];
+    return {
+      round_trips_to_send: Math.max(inline, fromProfile),
+      round_trips_with_inline_address: inline,
+    };
   },
   cold: () => coldStarts(directory),
   async bulk() {
-    const [slow, fast] = [await bulk(stackWith(), 1000, 14), await bulk(stackWith(40), 10_000, 1000)];
+    const [slow, fast] = [
+      await bulk(stackWith(), 1000, 14),
+      await bulk(stackWith(40), 10_000, 1000),
+    ];
     return {
       bulk_quota_use: Math.min(slow.use, fast.use),
       bulk_throttled: Math.max(slow.throttled, fast.throttled),
@@ -109,7 +138,8 @@ const options = new Command('npm run bench --')
 const report: Record<string, unknown> = {};
 for (const part of options.only ?? Object.keys(PARTS)) Object.assign(report, await PARTS[part]?.());
 
-const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? Number(value.toPrecision(3)) : value);
+const rounded = (_: string, value: unknown): unknown =>
+  typeof value === 'number' ? Number(value.toPrecision(3)) : value;
 if (options.json) console.log(JSON.stringify(report, rounded));
 for (const [name, [least, most]] of Object.entries(GOALS)) {
   const figure = report[name];
@@ -117,6 +147,8 @@ for (const [name, [least, most]] of Object.entries(GOALS)) {
   const holds = figure >= least && figure <= most;
   const goal = least > 0 ? `${least} or more` : `${most} or less`;
   if (!options.json)
-    console.log(`${name.padEnd(32)}${`${rounded(name, figure)}`.padEnd(10)}${holds ? 'meets' : 'MISSES'} ${goal}`);
+    console.log(
+      `${name.padEnd(32)}${`${rounded(name, figure)}`.padEnd(10)}${holds ? 'meets' : 'MISSES'} ${goal}`,
+    );
   if (!holds && !/cpu|cold/.test(name)) process.exitCode = 1;
 }

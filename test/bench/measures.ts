@@ -61,12 +61,17 @@ export async function cpuEach(assemblies: Assembly[]): Promise<Record<string, nu
   const [ROUNDS, MAILS] = [12, 200];
   const rigs = await Promise.all(assemblies.map((assembly) => started(assembly)));
   const run = async (): Promise<void> => {
-    for (let round = 0; round < ROUNDS; round++) for (const rig of rigs) await rig.stream('transactional', MAILS, 100);
+    for (let round = 0; round < ROUNDS; round++)
+      for (const rig of rigs) await rig.stream('transactional', MAILS, 100);
   };
   // Once unmeasured, for V8 to compile what a busy function would have compiled.
   await run();
-  const times = await handlerTime(run, (url) => assemblies.map((assembly) => bundleOf(assembly, url)).find(Boolean));
-  return Object.fromEntries(Object.entries(times).map(([name, time]) => [name, time / (ROUNDS * MAILS)]));
+  const times = await handlerTime(run, (url) =>
+    assemblies.map((assembly) => bundleOf(assembly, url)).find(Boolean),
+  );
+  return Object.fromEntries(
+    Object.entries(times).map(([name, time]) => [name, time / (ROUNDS * MAILS)]),
+  );
 }
 
 /** Dollars a month, by what they are for. */
@@ -80,7 +85,10 @@ export async function idleMonth(assembly: Assembly): Promise<Record<string, numb
     resources
       .all(type)
       .reduce(
-        (sum, { props }) => sum + rent * (props.Metrics?.filter((one: { MetricStat?: object }) => one.MetricStat).length ?? 1),
+        (sum, { props }) =>
+          sum +
+          rent *
+            (props.Metrics?.filter((one: { MetricStat?: object }) => one.MetricStat).length ?? 1),
         0,
       ),
   ]);
@@ -101,7 +109,8 @@ export async function roundTrips(assembly: Assembly, inline: boolean): Promise<n
   const STEP = 100;
   const rig = await started(assembly);
   await rig.giveProfile(1);
-  rig.cloud.world.weather.latency = (service): number => ({ poll: 0, cold: 0, stream: 10 * STEP })[service] ?? STEP;
+  rig.cloud.world.weather.latency = (service): number =>
+    ({ poll: 0, cold: 0, stream: 10 * STEP })[service] ?? STEP;
   const began = rig.cloud.world.clock.now;
   rig.emit('security', { user: 1, inline });
   await rig.finish();

@@ -56,7 +56,10 @@ export class Meter {
   #storage(): Pick<Usage, 'table_gb_months' | 'index_gb_months'> {
     const sum = { table_gb_months: 0, index_gb_months: 0 };
     for (const item of this.#table.items.values()) {
-      const kept = Math.min(90 * DAY, Number(item.ttl?.N ?? Number.POSITIVE_INFINITY) * 1000 + 2 * DAY - this.#began);
+      const kept = Math.min(
+        90 * DAY,
+        Number(item.ttl?.N ?? Number.POSITIVE_INFINITY) * 1000 + 2 * DAY - this.#began,
+      );
       const { table, indexes } = storedBytes(this.#table.resource.props, item);
       sum.table_gb_months += ((table / GB) * kept) / MONTH;
       sum.index_gb_months += ((indexes / GB) * kept) / MONTH;
@@ -76,8 +79,13 @@ export class Meter {
       if (service !== 'dynamodb') return execute(request, authorize);
 
       const steps: Json[] =
-        input.TransactItems?.flatMap(Object.values) ?? (/^(Put|Update|Delete)/.test(operation) ? [input] : []);
-      const written = steps.map(({ Key, Item }) => ({ key: Key ?? Item, tried: Item, before: this.#table.get(Key ?? Item) }));
+        input.TransactItems?.flatMap(Object.values) ??
+        (/^(Put|Update|Delete)/.test(operation) ? [input] : []);
+      const written = steps.map(({ Key, Item }) => ({
+        key: Key ?? Item,
+        tried: Item,
+        before: this.#table.get(Key ?? Item),
+      }));
       try {
         const reply = execute(request, authorize);
         this.#usage.read_units += readUnitsFor(operation, input, reply);
@@ -85,7 +93,11 @@ export class Meter {
       } finally {
         for (const one of written) {
           const change = { ...one, after: this.#table.get(one.key) };
-          for (const [partition, units] of writesFor(this.#table.resource.props, change, operation === 'TransactWriteItems')) {
+          for (const [partition, units] of writesFor(
+            this.#table.resource.props,
+            change,
+            operation === 'TransactWriteItems',
+          )) {
             add(this.writes, partition, units);
             this.#usage.write_units += units;
           }
@@ -117,7 +129,8 @@ export class Meter {
         const began = world.clock.now;
         const result = await invoke(event);
         this.#usage.invocations++;
-        this.#usage.gb_seconds += (Math.max(1, world.clock.now - began) / 1000) * ((props.MemorySize ?? 128) / 1024);
+        this.#usage.gb_seconds +=
+          (Math.max(1, world.clock.now - began) / 1000) * ((props.MemorySize ?? 128) / 1024);
         this.#usage.log_gb += (PLATFORM_BYTES + 3 * LINE_BYTES) / GB;
         // Lambda's receive and its delete.
         if (event.includes('"eventSource":"aws:sqs"')) this.#usage.sqs_requests += 2;
@@ -130,7 +143,8 @@ export class Meter {
       const record = line.startsWith('{"_aws"') ? JSON.parse(line) : undefined;
       for (const { Dimensions, Metrics } of record?._aws.CloudWatchMetrics ?? [])
         for (const names of Dimensions)
-          for (const { Name } of Metrics) this.#series.add([Name, ...names.map((name: string) => record[name])].join());
+          for (const { Name } of Metrics)
+            this.#series.add([Name, ...names.map((name: string) => record[name])].join());
       log(from, line);
     };
   }

@@ -29,9 +29,16 @@ export const RENTS: Record<string, number> = {
 
 export const MONTH = 730 * 3_600_000;
 
-export const mapUsage = (usage: Usage, change: (amount: number, name: keyof Usage) => number): Usage =>
-  Object.fromEntries(Object.entries(usage).map(([name, amount]) => [name, change(amount, name as keyof Usage)])) as Usage;
+export const mapUsage = (
+  usage: Usage,
+  change: (amount: number, name: keyof Usage) => number,
+): Usage =>
+  Object.fromEntries(
+    Object.entries(usage).map(([name, amount]) => [name, change(amount, name as keyof Usage)]),
+  ) as Usage;
 
-export const priced = (usage: Usage): Usage => mapUsage(usage, (amount, name) => amount * PRICES[name]);
+export const priced = (usage: Usage): Usage =>
+  mapUsage(usage, (amount, name) => amount * PRICES[name]);
 
-export const total = (amounts: Record<string, number>): number => Object.values(amounts).reduce((sum, one) => sum + one, 0);
+export const total = (amounts: Record<string, number>): number =>
+  Object.values(amounts).reduce((sum, one) => sum + one, 0);

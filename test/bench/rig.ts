@@ -23,9 +23,15 @@ export function synthesizeBench(directory: string, workers?: number): Assembly {
       marketing: keyedType('marketing', 'marketing', { topic: 'news' }),
     },
   });
-  const app = new App({ outdir: directory, builtinCloudFormationValidation: false, analyticsReporting: false });
+  const app = new App({
+    outdir: directory,
+    builtinCloudFormationValidation: false,
+    analyticsReporting: false,
+  });
   const stack = new Stack(app, 'Bench', { env: { account: ACCOUNT, region: REGION } });
-  const emailIdentity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') });
+  const emailIdentity = new EmailIdentity(stack, 'Identity', {
+    identity: Identity.domain('example.com'),
+  });
   new CfnOutput(stack, 'BusName', {
     value: new Postroom(stack, 'Postroom', { catalog, emailIdentity, workers }).bus.eventBusName,
   });
@@ -59,10 +65,17 @@ export class Rig {
   }
 
   /** One event. A recipient is a new user unless `user` names one. */
-  emit(kind: Kind, { recipients = 1, user = undefined as number | undefined, inline = true } = {}): void {
+  emit(
+    kind: Kind,
+    { recipients = 1, user = undefined as number | undefined, inline = true } = {},
+  ): void {
     const to = Array.from({ length: recipients }, () => {
       const [key, who] = [idOf('key', ++this.#asked), user ?? -this.#asked];
-      return { user_id: idOf('user', who), email: inline ? `reader${who}@example.com` : undefined, data: { key } };
+      return {
+        user_id: idOf('user', who),
+        email: inline ? `reader${who}@example.com` : undefined,
+        data: { key },
+      };
     });
     const note = 'x'.repeat(DATA_BYTES - JSON.stringify({ key: idOf(), note: '' }).length);
     const campaign = kind === 'marketing' ? 'spring-sale' : undefined;
@@ -71,11 +84,18 @@ export class Rig {
 
   async giveProfile(user: number): Promise<void> {
     const body = JSON.stringify({ email: `reader${user}@example.com` });
-    await this.cloud.world.clock.until(this.backend.request('PATCH', `/v1/users/${idOf('user', user)}`, body));
+    await this.cloud.world.clock.until(
+      this.backend.request('PATCH', `/v1/users/${idOf('user', user)}`, body),
+    );
   }
 
   /** Events at random moments, `rate` a second on average, and then until all is delivered. */
-  async stream(kind: Kind, count: number, rate: number, userOf?: (index: number) => number): Promise<void> {
+  async stream(
+    kind: Kind,
+    count: number,
+    rate: number,
+    userOf?: (index: number) => number,
+  ): Promise<void> {
     for (let index = 0; index < count; index++)
       this.cloud.world.clock.after((this.#chance.fraction() * count * 1000) / rate, () =>
         this.emit(kind, { user: userOf?.(index) }),
@@ -86,17 +106,25 @@ export class Rig {
 
   /** A campaign that lands all at once. */
   async campaign(count: number): Promise<void> {
-    for (let left = count; left > 0; left -= 100) this.emit('marketing', { recipients: Math.min(100, left) });
+    for (let left = count; left > 0; left -= 100)
+      this.emit('marketing', { recipients: Math.min(100, left) });
     await this.finish();
   }
 
   /** A figure for mail that did not all go, once, would mean nothing. */
   async finish(): Promise<void> {
-    for (let seconds = 0; seconds < 7200 && this.acceptedAt.length < this.#asked; seconds++) await this.wait(1);
+    for (let seconds = 0; seconds < 7200 && this.acceptedAt.length < this.#asked; seconds++)
+      await this.wait(1);
     await this.wait(10);
     const rows = [...(this.cloud.dynamodb.tables[0]?.items.values() ?? [])];
     const done = rows.filter((row) => row.status?.S === 'delivered' || row.done).length;
-    if (this.acceptedAt.length !== this.#asked || done !== this.#asked || this.cloud.complaints.size > 0)
-      throw new Error(`Of ${this.#asked} mails, ${this.acceptedAt.length} went and ${done} ended. ${[...this.cloud.complaints]}`);
+    if (
+      this.acceptedAt.length !== this.#asked ||
+      done !== this.#asked ||
+      this.cloud.complaints.size > 0
+    )
+      throw new Error(
+        `Of ${this.#asked} mails, ${this.acceptedAt.length} went and ${done} ended. ${[...this.cloud.complaints]}`,
+      );
   }
 }

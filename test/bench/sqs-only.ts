@@ -4,4 +4,6 @@ import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 const client = new SQSClient();
 
 export const handler = (event: unknown): Promise<unknown> =>
-  client.send(new SendMessageCommand({ QueueUrl: process.env.QUEUE, MessageBody: JSON.stringify(event) }));
+  client.send(
+    new SendMessageCommand({ QueueUrl: process.env.QUEUE, MessageBody: JSON.stringify(event) }),
+  );

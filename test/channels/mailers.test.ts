@@ -18,13 +18,22 @@ const MAILERS = {
   sendgrid: [sendgrid, sendgridStandIn, sendgridFeed],
   mailgun: [mailgun, mailgunStandIn, mailgunFeed],
 };
-const SETTINGS = { secret: 'id', region: 'eu', domain: 'mg.example.com', streams: { transactional: 'outbound', bulk: 'news' } };
+const SETTINGS = {
+  secret: 'id',
+  region: 'eu',
+  domain: 'mg.example.com',
+  streams: { transactional: 'outbound', bulk: 'news' },
+};
 const TAGS = { deployment: 'shop-1', attempt: `${'a'.repeat(32)}-${'b'.repeat(16)}` };
 const MAIL = {
   notification: { class: 'security' },
   to: 'ana@example.com',
   from: 'Shop <shop@example.com>',
-  parts: { subject: '주문 paid', text: 'Grüße\r\n--\r\nhttps://example.com/?a=%2F', html: '<p>Hi</p>' },
+  parts: {
+    subject: '주문 paid',
+    text: 'Grüße\r\n--\r\nhttps://example.com/?a=%2F',
+    html: '<p>Hi</p>',
+  },
   attachments: [],
 };
 
@@ -47,11 +56,18 @@ function connect(name, { reply, key } = {}) {
     const url = new URL(address);
     expect(standIn.serves(url)).toBe(true);
     requests.push(`${body}`);
-    const answer = reply ?? standIn.answer(url, { method: 'POST', path: url.pathname, headers, body: Buffer.from(body) }, host);
+    const answer =
+      reply ??
+      standIn.answer(
+        url,
+        { method: 'POST', path: url.pathname, headers, body: Buffer.from(body) },
+        host,
+      );
     return { ...answer, body: Buffer.from(answer.body) };
   };
   const provider = adapter(SETTINGS, { post, secret: async () => key ?? `${host.secret}\n` });
-  const send = async (changes, tags = TAGS) => (await provider.prepare({ ...MAIL, ...changes }))(tags);
+  const send = async (changes, tags = TAGS) =>
+    (await provider.prepare({ ...MAIL, ...changes }))(tags);
   return { send, sent, reports, requests, host, feed, feedSecret };
 }
 
@@ -73,9 +89,18 @@ describe.each(Object.keys(MAILERS))('%s', (name) => {
         to: MAIL.to,
         from: MAIL.from,
         reply_to: 'help@example.com',
-        headers: { 'List-Unsubscribe': '<https://example.com/u/1>', 'List-Unsubscribe-Post': 'List-Unsubscribe=One-Click' },
+        headers: {
+          'List-Unsubscribe': '<https://example.com/u/1>',
+          'List-Unsubscribe-Post': 'List-Unsubscribe=One-Click',
+        },
         tags: { postroom_deployment: TAGS.deployment, postroom_attempt: TAGS.attempt },
-        attachments: [{ filename: '영수증.pdf', content_type: 'application/pdf', base64: bytes.toString('base64') }],
+        attachments: [
+          {
+            filename: '영수증.pdf',
+            content_type: 'application/pdf',
+            base64: bytes.toString('base64'),
+          },
+        ],
       },
     ]);
   });
@@ -83,11 +108,17 @@ describe.each(Object.keys(MAILERS))('%s', (name) => {
   test("interprets nothing in a user's text", async () => {
     const { send, sent } = connect(name);
     const text = '{{{ pm:unsubscribe }}} %recipient% %unsubscribe_url% %tag_unsubscribe_url%';
-    const file = { filename: 'a";\r\nBcc: x.txt', contentType: 'text/plain\r\nBcc: x', bytes: Buffer.from('x') };
+    const file = {
+      filename: 'a";\r\nBcc: x.txt',
+      contentType: 'text/plain\r\nBcc: x',
+      bytes: Buffer.from('x'),
+    };
     await send({ parts: { subject: '=?a?b?c?=', text }, attachments: [file] });
     expect(sent[0].text.replaceAll('\u2060', '')).toBe(text);
     expect(sent[0].subject).toBe(`=?UTF-8?B?${btoa('=?a?b?c?=')}?=`);
-    expect(sent[0].attachments).toMatchObject([{ filename: 'a____Bcc: x.txt', content_type: 'text/plain' }]);
+    expect(sent[0].attachments).toMatchObject([
+      { filename: 'a____Bcc: x.txt', content_type: 'text/plain' },
+    ]);
   });
 
   test.each([
@@ -104,7 +135,9 @@ describe.each(Object.keys(MAILERS))('%s', (name) => {
       expect(feed.verify(MAILERS[name][1].newFeedKeys(host.random).secret, posted)).toBe(false);
       return feed.read(JSON.parse(body), posted).value;
     });
-    expect(receipts).toMatchObject(kinds.map((kind) => ({ kind, recipients: [to], providerMessageId, ...TAGS })));
+    expect(receipts).toMatchObject(
+      kinds.map((kind) => ({ kind, recipients: [to], providerMessageId, ...TAGS })),
+    );
     expect(new Set(receipts.map(({ reportId }) => reportId)).size).toBe(kinds.length);
   });
 
@@ -119,20 +152,39 @@ describe.each(Object.keys(MAILERS))('%s', (name) => {
     ['paused', PAUSED],
     ['reject', { kind: 'rejected' }],
   ])("its stand-in's %s fault is understood", async (fault, outcome) => {
-    expect(await connect(name, { reply: MAILERS[name][1].faults[fault] }).send()).toMatchObject(outcome);
+    expect(await connect(name, { reply: MAILERS[name][1].faults[fault] }).send()).toMatchObject(
+      outcome,
+    );
   });
 
   test.each([200, 202, 500, 503])('a %d that says nothing is unknown', async (status) => {
-    expect(await connect(name, { reply: { status, headers: {}, body: '<html>' } }).send()).toMatchObject({ kind: 'unknown' });
+    expect(
+      await connect(name, { reply: { status, headers: {}, body: '<html>' } }).send(),
+    ).toMatchObject({ kind: 'unknown' });
   });
 });
 
 test.each([
-  ...[10, 400, 401, 405, 412, 413, 1235].map((ErrorCode) => ['postmark', 422, { ErrorCode }, PAUSED]),
-  ...[300, 406, 411].map((ErrorCode) => ['postmark', 422, { ErrorCode, Message: 'ana@example.com' }, { kind: 'rejected' }]),
+  ...[10, 400, 401, 405, 412, 413, 1235].map((ErrorCode) => [
+    'postmark',
+    422,
+    { ErrorCode },
+    PAUSED,
+  ]),
+  ...[300, 406, 411].map((ErrorCode) => [
+    'postmark',
+    422,
+    { ErrorCode, Message: 'ana@example.com' },
+    { kind: 'rejected' },
+  ]),
   ['postmark', 503, { ErrorCode: 100 }, PAUSED],
   ['resend', 400, { name: 'validation_error', message: 'API key is invalid' }, PAUSED],
-  ['resend', 403, { name: 'validation_error', message: 'The example.com domain is not verified' }, PAUSED],
+  [
+    'resend',
+    403,
+    { name: 'validation_error', message: 'The example.com domain is not verified' },
+    PAUSED,
+  ],
   ['resend', 429, { name: 'monthly_quota_exceeded' }, PAUSED],
   ['resend', 422, { name: 'invalid_from_address' }, PAUSED],
   ['resend', 422, { name: 'invalid_attachment' }, { kind: 'rejected' }],
@@ -143,13 +195,18 @@ test.each([
   ['mailgun', 400, { message: 'Sandbox subdomains are for test purposes only.' }, PAUSED],
   ['mailgun', 404, { message: 'Domain not found: example.com' }, PAUSED],
 ])('%s answering %d %j gives %j', async (name, status, body, expected) => {
-  const outcome = await connect(name, { reply: { status, headers: {}, body: JSON.stringify(body) } }).send();
+  const outcome = await connect(name, {
+    reply: { status, headers: {}, body: JSON.stringify(body) },
+  }).send();
   expect(outcome).toMatchObject({ ...expected, code: expect.stringMatching(/^\w+$/) });
 });
 
 test.each([
   ['postmark', /"TrackOpens":false,"TrackLinks":"None"/],
-  ['sendgrid', /"click_tracking":\{"enable":false,"enable_text":false\},"open_tracking":\{"enable":false/],
+  [
+    'sendgrid',
+    /"click_tracking":\{"enable":false,"enable_text":false\},"open_tracking":\{"enable":false/,
+  ],
   ['mailgun', /name="o:tracking-clicks"\r\n\r\nno\r\n/],
 ])('%s is told not to track', async (name, pattern) => {
   const { send, requests } = connect(name);
@@ -159,14 +216,18 @@ test.each([
 
 test('Postmark gets bulk mail on the bulk stream', async () => {
   const { send, sent } = connect('postmark');
-  for (const klass of ['security', 'transactional', 'marketing', 'digest']) await send({ notification: { class: klass } });
+  for (const klass of ['security', 'transactional', 'marketing', 'digest'])
+    await send({ notification: { class: klass } });
   expect(sent.map(({ data }) => data.stream)).toEqual(['outbound', 'outbound', 'news', 'news']);
 });
 
 test('Resend sends a repeated attempt once, for a day', async () => {
   const { send, sent, host } = connect('resend');
   expect(await send()).toEqual(await send());
-  expect(await send({ to: 'ben@example.com' })).toEqual({ kind: 'unknown', code: 'invalid_idempotent_request' });
+  expect(await send({ to: 'ben@example.com' })).toEqual({
+    kind: 'unknown',
+    code: 'invalid_idempotent_request',
+  });
   expect(sent).toHaveLength(1);
   host.now += 24 * 3600_000;
   await send();

@@ -34,7 +34,12 @@ const outgoing = (fields, notification) => ({
 beforeEach(() => setTime(now));
 afterEach(() => jest.restoreAllMocks());
 
-const secrets = new Map([pushService, fcmStandIn, solapiStandIn].map((standIn) => [standIn, standIn.newSecret(new Random('a'))]));
+const secrets = new Map(
+  [pushService, fcmStandIn, solapiStandIn].map((standIn) => [
+    standIn,
+    standIn.newSecret(new Random('a')),
+  ]),
+);
 
 /** An adapter joined to its stand-in. `reply` takes the place of the stand-in's answer to a send. */
 function join(adapter, standIn, settings, fields) {
@@ -57,21 +62,31 @@ function join(adapter, standIn, settings, fields) {
     rig.requests.push({ href, headers, body });
     const reply =
       (standIn.isSend?.(url) !== false && rig.reply) ||
-      standIn.answer(url, { method: 'POST', path: url.pathname, headers, body: Buffer.from(body) }, host);
+      standIn.answer(
+        url,
+        { method: 'POST', path: url.pathname, headers, body: Buffer.from(body) },
+        host,
+      );
     return { ...reply, body: Buffer.from(reply.body) };
   };
   const provider = adapter(settings, { post: rig.post, secret: async () => rig.secret });
-  rig.send = async (more, notification) => (await provider.prepare(outgoing({ ...fields, ...more }, notification)))(tags);
+  rig.send = async (more, notification) =>
+    (await provider.prepare(outgoing({ ...fields, ...more }, notification)))(tags);
   rig.outcomeOf = (reply) => Object.assign(rig, { reply }).send();
   return rig;
 }
 
-const parts = { title: 'Paid "in full"', body: '주문 </script> 🎉', url: 'https://example.com/orders/1' };
+const parts = {
+  title: 'Paid "in full"',
+  body: '주문 </script> 🎉',
+  url: 'https://example.com/orders/1',
+};
 
 describe('Web Push', () => {
   const ana = newSubscriber();
   const device = { kind: 'webpush', endpoint: ana.endpoint, keys: ana.keys };
-  const start = () => join(webpush, pushService, { subject: 'mailto:ops@example.com' }, { device, parts });
+  const start = () =>
+    join(webpush, pushService, { subject: 'mailto:ops@example.com' }, { device, parts });
 
   test('the test subscriber decrypts the example of RFC 8291', () => {
     const { decrypt } = newSubscriber({
@@ -85,30 +100,54 @@ describe('Web Push', () => {
 
   test('only the subscriber can read a message, and a repeat has the same topic and token', async () => {
     const rig = start();
-    expect(await rig.send()).toEqual({ kind: 'accepted', providerMessageId: rig.sent[0].message_id });
+    expect(await rig.send()).toEqual({
+      kind: 'accepted',
+      providerMessageId: rig.sent[0].message_id,
+    });
     await rig.send({}, { class: 'marketing', expiresAt: now + 90 * DAY });
     const [first, second] = rig.sent;
-    expect(JSON.parse(ana.decrypt(first.data.encrypted))).toEqual({ ...parts, notification_id: id });
+    expect(JSON.parse(ana.decrypt(first.data.encrypted))).toEqual({
+      ...parts,
+      notification_id: id,
+    });
     expect(() => newSubscriber().decrypt(first.data.encrypted)).toThrow();
-    expect(first.headers).toMatchObject({ ttl: '3600', urgency: 'high', topic: expect.any(String) });
-    expect(second.headers).toMatchObject({ ttl: '2419200', urgency: 'normal', topic: first.headers.topic });
+    expect(first.headers).toMatchObject({
+      ttl: '3600',
+      urgency: 'high',
+      topic: expect.any(String),
+    });
+    expect(second.headers).toMatchObject({
+      ttl: '2419200',
+      urgency: 'normal',
+      topic: first.headers.topic,
+    });
     expect(rig.requests[1].headers.authorization).toBe(rig.requests[0].headers.authorization);
   });
 
   test('3,993 bytes of JSON fit, and no more', async () => {
     const room = 3993 - JSON.stringify({ title: '', notification_id: id }).length;
-    expect(await start().send({ parts: { title: 'x'.repeat(room) } })).toMatchObject({ kind: 'accepted' });
-    expect(await start().send({ parts: { title: 'x'.repeat(room + 1) } })).toEqual({ kind: 'rejected', code: 'Http413' });
+    expect(await start().send({ parts: { title: 'x'.repeat(room) } })).toMatchObject({
+      kind: 'accepted',
+    });
+    expect(await start().send({ parts: { title: 'x'.repeat(room + 1) } })).toEqual({
+      kind: 'rejected',
+      code: 'Http413',
+    });
   });
 
   test('a dead subscription is blocked, and one made with another key pauses nothing', async () => {
     const rig = start();
     const dead = { kind: 'rejected', blocks: 'hard_bounce' };
-    expect(await rig.send({ device: { ...device, endpoint: 'https://fcm.googleapis.com/wp/gone' } })).toMatchObject(dead);
+    expect(
+      await rig.send({ device: { ...device, endpoint: 'https://fcm.googleapis.com/wp/gone' } }),
+    ).toMatchObject(dead);
     rig.secret = pushService.newSecret(new Random('other'));
     expect(await rig.send()).toEqual({ kind: 'retry', code: 'Http403' });
     expect(await rig.outcomeOf(jsonReply(404, {}))).toMatchObject(dead);
-    expect(await rig.outcomeOf(pushService.faults.throttle)).toMatchObject({ ...throttled, after: 10_000 });
+    expect(await rig.outcomeOf(pushService.faults.throttle)).toMatchObject({
+      ...throttled,
+      after: 10_000,
+    });
   });
 
   test.each([
@@ -125,28 +164,39 @@ describe('Web Push', () => {
   });
 
   test('Safari and Edge are known, and keys must be a point on the curve and 16 bytes', async () => {
-    expect(['https://web.push.apple.com/a', 'https://wns2-par02p.notify.windows.com/w/?token=a'].every(isPushService)).toBe(true);
+    expect(
+      ['https://web.push.apple.com/a', 'https://wns2-par02p.notify.windows.com/w/?token=a'].every(
+        isPushService,
+      ),
+    ).toBe(true);
     const offCurve = Buffer.alloc(65, 4).toString('base64url');
-    expect([{}, { p256dh: offCurve }, { auth: 'AAAA' }].map((keys) => isPushKeys({ ...ana.keys, ...keys }))).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect(
+      [{}, { p256dh: offCurve }, { auth: 'AAAA' }].map((keys) =>
+        isPushKeys({ ...ana.keys, ...keys }),
+      ),
+    ).toEqual([true, false, false]);
     const padded = (key) => Buffer.from(key, 'base64url').toString('base64');
     const rig = start();
-    await rig.send({ device: { ...device, keys: { p256dh: padded(ana.keys.p256dh), auth: padded(ana.keys.auth) } } });
+    await rig.send({
+      device: { ...device, keys: { p256dh: padded(ana.keys.p256dh), auth: padded(ana.keys.auth) } },
+    });
     expect(ana.decrypt(rig.sent[0].data.encrypted)).toContain(id);
   });
 });
 
 describe('FCM', () => {
-  const start = () => join(fcm, fcmStandIn, {}, { device: { kind: 'fcm', token: 'app:token' }, parts });
+  const start = () =>
+    join(fcm, fcmStandIn, {}, { device: { kind: 'fcm', token: 'app:token' }, parts });
   const exchanges = (rig) => rig.requests.filter(({ href }) => href.endsWith('/token')).length;
-  const error = (status, errorCode, message) => jsonReply(status, { error: { message, details: [{ errorCode }] } });
+  const error = (status, errorCode, message) =>
+    jsonReply(status, { error: { message, details: [{ errorCode }] } });
 
   test('a message carries its life, priority and collapse key for each platform', async () => {
     const rig = start();
-    expect(await rig.send()).toEqual({ kind: 'accepted', providerMessageId: rig.sent[0].message_id });
+    expect(await rig.send()).toEqual({
+      kind: 'accepted',
+      providerMessageId: rig.sent[0].message_id,
+    });
     const key = rig.sent[0].data.android.collapse_key;
     expect(rig.sent[0]).toMatchObject({ to: 'app:token', subject: parts.title, text: parts.body });
     expect(rig.sent[0].data).toEqual({
@@ -154,11 +204,20 @@ describe('FCM', () => {
       notification_id: id,
       android: { collapse_key: key, ttl: '3600s', priority: 'HIGH', notification: { tag: key } },
       apns: {
-        headers: { 'apns-collapse-id': key, 'apns-expiration': `${Math.floor(now / 1000) + 3600}`, 'apns-priority': '10' },
+        headers: {
+          'apns-collapse-id': key,
+          'apns-expiration': `${Math.floor(now / 1000) + 3600}`,
+          'apns-priority': '10',
+        },
       },
-      webpush: { headers: { Topic: key, TTL: '3600', Urgency: 'high' }, fcm_options: { link: parts.url } },
+      webpush: {
+        headers: { Topic: key, TTL: '3600', Urgency: 'high' },
+        fcm_options: { link: parts.url },
+      },
     });
-    expect(await rig.send({ parts: { title: 'a', url: 'shop://1' } }, { expiresAt: now + 90 * DAY })).toMatchObject({
+    expect(
+      await rig.send({ parts: { title: 'a', url: 'shop://1' } }, { expiresAt: now + 90 * DAY }),
+    ).toMatchObject({
       kind: 'accepted',
     });
   });
@@ -190,14 +249,22 @@ describe('FCM', () => {
     ['gone', 'UNREGISTERED'],
     ['not a token', 'INVALID_ARGUMENT'],
   ])('the token "%s" is blocked', async (token, code) => {
-    expect(await start().send({ device: { kind: 'fcm', token } })).toEqual({ kind: 'rejected', code, blocks: 'hard_bounce' });
+    expect(await start().send({ device: { kind: 'fcm', token } })).toEqual({
+      kind: 'rejected',
+      code,
+      blocks: 'hard_bounce',
+    });
   });
 
   test.each([
     [{ kind: 'rejected', code: 'INVALID_ARGUMENT' }, fcmStandIn.faults.reject],
     [
       { kind: 'rejected', code: 'INVALID_ARGUMENT', blocks: 'hard_bounce' },
-      error(400, 'INVALID_ARGUMENT', 'The registration token is not a valid FCM registration token'),
+      error(
+        400,
+        'INVALID_ARGUMENT',
+        'The registration token is not a valid FCM registration token',
+      ),
     ],
     [{ kind: 'rejected', code: 'SENDER_ID_MISMATCH' }, error(403, 'SENDER_ID_MISMATCH')],
     [{ ...paused, code: 'THIRD_PARTY_AUTH_ERROR' }, error(401, 'THIRD_PARTY_AUTH_ERROR')],
@@ -205,11 +272,16 @@ describe('FCM', () => {
     [{ ...paused, code: 'Http404' }, jsonReply(404, {})],
     [{ ...throttled, code: 'QUOTA_EXCEEDED', after: 60_000 }, fcmStandIn.faults.throttle],
     [{ kind: 'unknown', code: 'Http503' }, error(503, 'UNAVAILABLE')],
-  ])('an error is read as %j', async (outcome, reply) => expect(await start().outcomeOf(reply)).toEqual(outcome));
+  ])('an error is read as %j', async (outcome, reply) =>
+    expect(await start().outcomeOf(reply)).toEqual(outcome),
+  );
 });
 
 describe('Solapi', () => {
-  const fields = { to: '+821012345678', parts: { templateId: 'KA01TP1', 'variables.이름': '"아나"' } };
+  const fields = {
+    to: '+821012345678',
+    parts: { templateId: 'KA01TP1', 'variables.이름': '"아나"' },
+  };
   const start = () => join(solapi, solapiStandIn, { pfId: 'KA01PF1' }, fields);
 
   test.each([
@@ -227,7 +299,10 @@ describe('Solapi', () => {
     });
     const [{ body, headers, delay }] = rig.reports;
     const posted = { body: Buffer.from(body), headers, now };
-    expect(['feed-secret', 'other'].map((secret) => solapiFeed.verify(secret, posted))).toEqual([true, false]);
+    expect(['feed-secret', 'other'].map((secret) => solapiFeed.verify(secret, posted))).toEqual([
+      true,
+      false,
+    ]);
     expect([solapiFeed.fault(posted), solapiFeed.fault({ headers: {} })]).toEqual([
       undefined,
       expect.stringContaining('missing'),
@@ -245,21 +320,31 @@ describe('Solapi', () => {
     await rig.post(...Object.values(rig.requests[0]));
     rig.secret = JSON.stringify({ ...JSON.parse(rig.secret), apiSecret: 'wrong' });
     expect(await rig.send()).toMatchObject(paused);
-    expect([rig.sent.length, rig.refused]).toEqual([2, ['DuplicatedSignature', 'SignatureDoesNotMatch']]);
+    expect([rig.sent.length, rig.refused]).toEqual([
+      2,
+      ['DuplicatedSignature', 'SignatureDoesNotMatch'],
+    ]);
   });
 
   test.each([
     [{ ...throttled, code: 'Http429' }, solapiStandIn.faults.throttle],
     [{ ...paused, code: 'Solapi1030' }, solapiStandIn.faults.paused],
     [{ kind: 'rejected', code: 'Solapi1043' }, solapiStandIn.faults.reject],
-    [{ kind: 'retry', code: 'Solapi1024' }, jsonReply(200, { failedMessageList: [{ statusCode: '1024' }] })],
+    [
+      { kind: 'retry', code: 'Solapi1024' },
+      jsonReply(200, { failedMessageList: [{ statusCode: '1024' }] }),
+    ],
     [{ kind: 'unknown', code: 'Http200' }, jsonReply(200, {})],
-  ])('an error is read as %j', async (outcome, reply) => expect(await start().outcomeOf(reply)).toEqual(outcome));
+  ])('an error is read as %j', async (outcome, reply) =>
+    expect(await start().outcomeOf(reply)).toEqual(outcome),
+  );
 });
 
 describe('SMS', () => {
   const pool = 'arn:aws:sms-voice:us-east-1:123456789012:pool/pool-1';
-  const EventDestinations = [{ Enabled: true, MatchingEventTypes: ['TEXT_ALL'], SnsDestination: { TopicArn: 'topic' } }];
+  const EventDestinations = [
+    { Enabled: true, MatchingEventTypes: ['TEXT_ALL'], SnsDestination: { TopicArn: 'topic' } },
+  ];
   let rig = {};
   const server = createServer(async (request, response) => {
     const input = JSON.parse(await buffer(request));
@@ -278,10 +363,16 @@ describe('SMS', () => {
     response.writeHead(reply.status, { ...reply.headers, connection: 'close' }).end(reply.body);
   });
   const boot = () =>
-    new Sms(rig.world, { publishFrom: (...given) => rig.events.push(JSON.parse(given[3])) }, (sent) => rig.sent.push(sent));
+    new Sms(
+      rig.world,
+      { publishFrom: (...given) => rig.events.push(JSON.parse(given[3])) },
+      (sent) => rig.sent.push(sent),
+    );
   const send = async (to, notification) => {
     const provider = sms({ originationIdentity: pool, configurationSet: 'Set' }, {});
-    return (await provider.prepare(outgoing({ to, parts: { text: 'New sign-in.' } }, notification)))(tags);
+    return (
+      await provider.prepare(outgoing({ to, parts: { text: 'New sign-in.' } }, notification))
+    )(tags);
   };
   const receipts = () => {
     for (const publish of rig.timers.splice(0)) publish();
@@ -309,7 +400,9 @@ describe('SMS', () => {
     const { providerMessageId } = await send('+12025550101');
     expect(rig.targets).toEqual(['PinpointSMSVoiceV2.SendTextMessage']);
     expect(rig.asked).toEqual([pool, 'set-arn'].map((arn) => ['sms-voice:SendTextMessage', arn]));
-    expect(rig.sent).toMatchObject([{ text: 'New sign-in.', data: { message_type: 'TRANSACTIONAL', time_to_live: 3600 } }]);
+    expect(rig.sent).toMatchObject([
+      { text: 'New sign-in.', data: { message_type: 'TRANSACTIONAL', time_to_live: 3600 } },
+    ]);
     rig.timers.length = 0;
     boot();
     const about = { recipients: ['+12025550101'], providerMessageId, ...tags };
@@ -344,11 +437,17 @@ describe('SMS', () => {
     [paused, fault('ResourceNotFoundException')],
     [paused, fault('ConflictException', 'DESTINATION_PHONE_NUMBER_NOT_VERIFIED')],
     [paused, fault('ValidationException', 'INVALID_IDENTITY_FOR_DESTINATION_COUNTRY')],
-    [{ kind: 'rejected' }, fault('ConflictException', 'DESTINATION_PHONE_NUMBER_BLOCKED_BY_PROTECT_NUMBER_OVERRIDE')],
+    [
+      { kind: 'rejected' },
+      fault('ConflictException', 'DESTINATION_PHONE_NUMBER_BLOCKED_BY_PROTECT_NUMBER_OVERRIDE'),
+    ],
     [{ kind: 'unknown' }, { status: 500, code: 'InternalServerException' }],
   ])('one call gives %j for %j', async (outcome, mishap) => {
     rig.fault = mishap;
-    expect(await send('+12025550101')).toEqual({ ...outcome, code: mishap.fields?.Reason ?? mishap.code });
+    expect(await send('+12025550101')).toEqual({
+      ...outcome,
+      code: mishap.fields?.Reason ?? mishap.code,
+    });
     expect(rig.targets).toHaveLength(1);
   });
 

@@ -3,7 +3,9 @@ import { createServer } from 'node:http';
 import { jest } from '@jest/globals';
 
 test('a connection to SES is used again at once, and not after a quiet spell', async () => {
-  const server = createServer((request, response) => request.resume().on('end', () => response.end('{"MessageId":"m"}')));
+  const server = createServer((request, response) =>
+    request.resume().on('end', () => response.end('{"MessageId":"m"}')),
+  );
   let connections = 0;
   server.on('connection', () => connections++);
   await once(server.listen(0, '127.0.0.1'), 'listening');

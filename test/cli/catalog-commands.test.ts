@@ -9,12 +9,19 @@ const EXAMPLE = join(import.meta.dirname, '..', '..', 'example', 'catalog.yaml')
 
 test('check lists every fault with its place, or else the effective policy', async () => {
   const app = project();
-  app.write('bad.yaml', 'from: a@example.com\ntypes:\n  a:\n    event: a\n    class: marketng\n    example: {}\n    dely: 1h\n');
+  app.write(
+    'bad.yaml',
+    'from: a@example.com\ntypes:\n  a:\n    event: a\n    class: marketng\n    example: {}\n    dely: 1h\n',
+  );
   const [good, bad, absent] = await Promise.all(
-    [[EXAMPLE], ['bad.yaml', '--json'], ['absent.yaml']].map((args) => app.postroom('check', '--catalog', ...args)),
+    [[EXAMPLE], ['bad.yaml', '--json'], ['absent.yaml']].map((args) =>
+      app.postroom('check', '--catalog', ...args),
+    ),
   );
   expect(good.code).toBe(0);
-  expect(good.stdout).toMatch(/cart_reminder +marketing +email +offers .* [0-9a-f]{12} +delay 3h; frequencyCap 2 per 1d/);
+  expect(good.stdout).toMatch(
+    /cart_reminder +marketing +email +offers .* [0-9a-f]{12} +delay 3h; frequencyCap 2 per 1d/,
+  );
   expect(bad.code).toBe(2);
   expect(JSON.parse(bad.stdout).faults).toEqual([
     expect.stringContaining('bad.yaml:5 types.a.class'),
@@ -25,7 +32,9 @@ test('check lists every fault with its place, or else the effective policy', asy
 
 test('preview shows what deliver sends, from a catalog and from the ledger, and hostile data stays text', async () => {
   const email = { subject: 'Hi {{ data.name }}', html: '<h1>{{ data.name }}</h1><p>안녕</p>' };
-  const types = { hello: emailType('hello', 'transactional', { example: { name: 'x' }, channels: { email } }) };
+  const types = {
+    hello: emailType('hello', 'transactional', { example: { name: 'x' }, channels: { email } }),
+  };
   const data = { name: '<b>\x1b[2J' };
   const room = await start(stackOf(types));
   const { notification_id } = await room.evidence(await room.emit('hello', user('ana'), data));
@@ -57,16 +66,25 @@ test('preview renders digests and locales, and names what is misspelt or missing
     ['order_payed', 1, /Did you mean order_paid\?/],
     ['order_paid --channel emial', 1, /Did you mean email\?/],
   ];
-  const results = await Promise.all(cases.map(([args]) => app.postroom('preview', ...args.split(' '), '--catalog', EXAMPLE)));
+  const results = await Promise.all(
+    cases.map(([args]) => app.postroom('preview', ...args.split(' '), '--catalog', EXAMPLE)),
+  );
   expect(results.map(({ code, stdout, stderr }) => [code, stdout + stderr])).toEqual(
     cases.map(([, code, output]) => [code, expect.stringMatching(output)]),
   );
 });
 
 test('preview renders the default for a locale that the type lacks, and says so', async () => {
-  const run = (...more) => runCommand(previewCommand, 'order_shipped', '--catalog', EXAMPLE, ...more);
+  const run = (...more) =>
+    runCommand(previewCommand, 'order_shipped', '--catalog', EXAMPLE, ...more);
   const { code, text } = await run('--locale', 'fr');
-  expect([code, text.split('\n')[0]]).toEqual([0, expect.stringMatching(/no locale "fr" \(it has ko\).* default/)]);
+  expect([code, text.split('\n')[0]]).toEqual([
+    0,
+    expect.stringMatching(/no locale "fr" \(it has ko\).* default/),
+  ]);
   expect(text).toContain((await run()).text);
-  expect(await run('--locale', 'no such!')).toEqual({ code: 1, text: expect.stringContaining('must be a language tag') });
+  expect(await run('--locale', 'no such!')).toEqual({
+    code: 1,
+    text: expect.stringContaining('must be a language tag'),
+  });
 });

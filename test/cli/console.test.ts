@@ -16,7 +16,10 @@ import { emailType, PLAIN, scratch, stackOf, start, user } from '../journeys/roo
 const HOSTILE = `<img src=x onerror=alert(1)>"'&<b id=planted>`;
 const [ana, ben] = [user('ana'), user('ben')];
 
-const echo = { example: { say: 'Hi' }, channels: { email: { subject: '{{ data.say }}', html: '<p>{{ data.say }}</p>' } } };
+const echo = {
+  example: { say: 'Hi' },
+  channels: { email: { subject: '{{ data.say }}', html: '<p>{{ data.say }}</p>' } },
+};
 const stack = stackOf({
   ...PLAIN,
   echo: emailType('echo', 'transactional', echo),
@@ -36,7 +39,10 @@ async function serve(api) {
   /** With node:http, since fetch would set Host and tidy the path. */
   async function ask(method, path, headers = {}, body = undefined) {
     const authorization = `Bearer ${hash.replace('#token=', '')}`;
-    const [reply] = await once(request(origin, { method, path, headers: { authorization, ...headers } }).end(body), 'response');
+    const [reply] = await once(
+      request(origin, { method, path, headers: { authorization, ...headers } }).end(body),
+      'response',
+    );
     return { status: reply.statusCode, headers: reply.headers, body: await text(reply) };
   }
   return { link, origin, ask };
@@ -90,7 +96,9 @@ describe('the server', () => {
       stepUp: await ask('GET', '/v1/events/../users/ana'),
       hiddenStepUp: await ask('DELETE', '/v1/suppressions/..%2Fusers%2Fana'),
     };
-    expect(Object.fromEntries(Object.entries(replies).map(([name, { status }]) => [name, status]))).toEqual({
+    expect(
+      Object.fromEntries(Object.entries(replies).map(([name, { status }]) => [name, status])),
+    ).toEqual({
       ...{ noToken: 401, otherRunsToken: 401, sandboxNoToken: 401, large: 413, notJson: 400 },
       ...{ host: 403, origin: 403, nullOrigin: 403, crossSite: 403, sameSite: 403 },
       ...{ erase: 404, aws: 404, stepUp: 404, hiddenStepUp: 404 },
@@ -100,18 +108,28 @@ describe('the server', () => {
 
     const { headers, body } = await ask('GET', '/');
     expect(body).not.toContain(link.split('=')[1]);
-    expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
+    expect(headers['content-security-policy']).toMatch(
+      /^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
+    );
     expect(headers['content-security-policy']).not.toContain('unsafe');
   });
 
   test('the command prints a link that works, and stops with the cause if its port is taken', async () => {
     const api = await witness('{"now":"then"}');
     const run = (...more) =>
-      spawn(process.execPath, [join(PACKAGE_ROOT, 'dist', 'cli.cjs'), 'console', '--url', api.url, ...more]);
+      spawn(process.execPath, [
+        join(PACKAGE_ROOT, 'dist', 'cli.cjs'),
+        'console',
+        '--url',
+        api.url,
+        ...more,
+      ]);
     const child = run('--json');
     leavings.push(() => child.kill());
     const { origin, hash, port } = new URL(JSON.parse(await once(child.stdout, 'data')).url);
-    const health = await fetch(`${origin}/v1/health`, { headers: { authorization: `Bearer ${hash.split('=')[1]}` } });
+    const health = await fetch(`${origin}/v1/health`, {
+      headers: { authorization: `Bearer ${hash.split('=')[1]}` },
+    });
     expect(await health.json()).toEqual({ now: 'then' });
     expect((await fetch(`${origin}/_console/main.js`)).status).toBe(200);
 
@@ -136,14 +154,26 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
   expect(await subjects('limit=2&cursor=1')).toEqual(['One', null]);
   expect(await subjects('q=FOU')).toEqual(['Four', null]);
   expect(await subjects('channel=sms')).toEqual(['', null]);
-  expect((await room.sent()).map(({ subject }) => subject)).toEqual(['One', 'Two', 'Three', 'Four']);
-  expect((await room.call('GET', '/_sandbox/sent?limit=101')).body).toMatchObject({ status: 422, field: 'limit' });
+  expect((await room.sent()).map(({ subject }) => subject)).toEqual([
+    'One',
+    'Two',
+    'Three',
+    'Four',
+  ]);
+  expect((await room.call('GET', '/_sandbox/sent?limit=101')).body).toMatchObject({
+    status: 422,
+    field: 'limit',
+  });
 });
 
 (executablePath ? describe : describe.skip)('in Chromium', () => {
   const launched = [];
   beforeAll(async () => {
-    const args = ['--disable-background-networking', '--disable-component-update', '--disable-quic'];
+    const args = [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-quic',
+    ];
     launched.push(await chromium.launch({ executablePath, args }));
   });
   afterAll(() => launched[0].close());
@@ -153,7 +183,9 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     leavings.unshift(() => page.close());
     page.setDefaultTimeout(20_000);
     const mishaps = [];
-    page.on('pageerror', (error) => mishaps.push(error.message)).on('dialog', (dialog) => mishaps.push(dialog.message()));
+    page
+      .on('pageerror', (error) => mishaps.push(error.message))
+      .on('dialog', (dialog) => mishaps.push(dialog.message()));
     const settled = () => page.locator('main[aria-busy=false]').waitFor();
     await page.goto(link);
     await settled();
@@ -187,9 +219,18 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
   function catalogOnDisk() {
     const folder = scratch();
     const [catalogFile, template] = [join(folder, 'catalog.json'), join(folder, 'hello.html')];
-    const channels = { email: { subject: 'Hello', html: { file: 'hello.html' } }, sms: { text: 'A short hello' } };
+    const channels = {
+      email: { subject: 'Hello', html: { file: 'hello.html' } },
+      sms: { text: 'A short hello' },
+    };
     const locales = { ko: { email: { subject: '안녕하세요', text: '안녕' } } };
-    const hello = { event: 'hello', class: 'transactional', example: { name: 'Ana' }, channels, locales };
+    const hello = {
+      event: 'hello',
+      class: 'transactional',
+      example: { name: 'Ana' },
+      channels,
+      locales,
+    };
     writeFileSync(catalogFile, JSON.stringify({ from: 'no-reply@example.com', types: { hello } }));
     writeFileSync(template, '<p>Hello {{ data.name }}</p>');
     return { catalogFile, template };
@@ -226,7 +267,11 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
         await page.setViewportSize({ width, height: 900 });
         const faults = await page.evaluate(async () => {
           // The mail's own HTML is its author's to mend, and no script can run there.
-          const { violations } = await axe.run({ iframes: false, preload: false, resultTypes: ['violations'] });
+          const { violations } = await axe.run({
+            iframes: false,
+            preload: false,
+            resultTypes: ['violations'],
+          });
           return [
             ...violations.map(({ id, nodes }) => `${id} ${nodes[0].html}`),
             ...(document.documentElement.scrollWidth > innerWidth ? ['too wide'] : []),
@@ -261,9 +306,9 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     expect([found, mishaps]).toEqual([[], []]);
 
     await go('overview', { hours: 1 });
-    expect(await page.locator('svg[aria-label^="Sent by class"]').getAttribute('aria-label')).toContain(
-      '1 transactional, 1 marketing',
-    );
+    expect(
+      await page.locator('svg[aria-label^="Sent by class"]').getAttribute('aria-label'),
+    ).toContain('1 transactional, 1 marketing');
   });
 
   test('mail keeps its styles, but runs nothing and reaches nothing', async () => {
@@ -285,15 +330,17 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     });
     await go('mailbox');
     const paragraph = mailIn(page).locator('p');
-    expect(await paragraph.evaluate((p) => [p.textContent, getComputedStyle(p).color, origin])).toEqual([
-      'Untouched',
-      'rgb(1, 2, 3)',
-      'null',
-    ]);
+    expect(
+      await paragraph.evaluate((p) => [p.textContent, getComputedStyle(p).color, origin]),
+    ).toEqual(['Untouched', 'rgb(1, 2, 3)', 'null']);
     expect(remote.connections).toBe(0);
     await mailIn(page).getByText('Go').click();
     await page.waitForTimeout(300);
-    expect([await paragraph.textContent(), remote.requests.length, mishaps]).toEqual(['Untouched', 0, []]);
+    expect([await paragraph.textContent(), remote.requests.length, mishaps]).toEqual([
+      'Untouched',
+      0,
+      [],
+    ]);
   });
 
   test('search finds by each kind of id, narrows and pages', async () => {
@@ -353,7 +400,9 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     const shown = await page.locator('main').textContent();
     expect(shown).toContain('All of this event was refused');
     expect(shown).not.toContain('Nothing matches');
-    expect((await room.evidence(later)).decisions.map(({ verdict }) => verdict)).toContain('retried');
+    expect((await room.evidence(later)).decisions.map(({ verdict }) => verdict)).toContain(
+      'retried',
+    );
 
     await room.emit('marketing', ben, {}, { campaign: 'spring/sale 1' });
     const status = async () => (await room.get('/v1/campaigns')).items[0].status;
@@ -377,7 +426,8 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
   test('dead letters, the clock and faults are really changed', async () => {
     const { room, page, go, press } = await visit();
     await room.emit('echo', ana, {});
-    const letters = async () => (await room.get('/v1/dead-letters/rejected')).items.map(({ message_id }) => message_id);
+    const letters = async () =>
+      (await room.get('/v1/dead-letters/rejected')).items.map(({ message_id }) => message_id);
     await go('dead-letters');
     await press('Redrive', 'Sent 1 message back');
     await room.advance('1m');
@@ -396,7 +446,10 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     await press('Advance', 'Give a length of time');
     await page.getByLabel('Or by').fill('62m');
     await press('Advance', 'It is now 1 Mar, 13:04');
-    expect(await room.evidence(later)).toMatchObject({ status: 'failed', attempts: [{ error_code: 'MessageRejected' }] });
+    expect(await room.evidence(later)).toMatchObject({
+      status: 'failed',
+      attempts: [{ error_code: 'MessageRejected' }],
+    });
   });
 
   test('on the port of the sandbox, a template is shown again when it is saved, and so is its fault', async () => {
@@ -421,6 +474,9 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     const { page, words } = await open(origin);
     expect(await words()).toContain('Open the link');
     await page.goto((await witness(`<iframe src="${link}"></iframe>`, 'text/html')).url);
-    expect([await page.frameLocator('iframe').locator('.brand').count(), api.requests]).toEqual([0, []]);
+    expect([await page.frameLocator('iframe').locator('.brand').count(), api.requests]).toEqual([
+      0,
+      [],
+    ]);
   });
 });

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 
 const CLI = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');
-const run = (...args) => promisify(execFile)(process.execPath, [CLI, 'dev', ...args]).catch((failure) => failure);
+const run = (...args) =>
+  promisify(execFile)(process.execPath, [CLI, 'dev', ...args]).catch((failure) => failure);
 
 test('the tour plays to its end and exits 0', async () => {
   const { code, stdout, stderr } = await run('--tour', '--once');
@@ -24,13 +25,18 @@ test('after the tour it serves in the present, and the event that it suggests se
     expect(Math.abs(Date.parse(now) - Date.now())).toBeLessThan(300_000);
     const announced = once(child.stdout, 'data');
     await fetch(url, { method: 'POST', body, headers: { 'x-amz-target': 'AWSEvents.PutEvents' } });
-    expect(String(await announced)).toContain('you@example.com: "Your order ord_5544 is confirmed"');
+    expect(String(await announced)).toContain(
+      'you@example.com: "Your order ord_5544 is confirmed"',
+    );
 
-    const status = async () => (await (await fetch(`${url}/v1/events/my-first`)).json()).notifications[0].status;
+    const status = async () =>
+      (await (await fetch(`${url}/v1/events/my-first`)).json()).notifications[0].status;
     for (let tries = 0; tries < 300 && (await status()) !== 'delivered'; tries++)
       await new Promise((done) => setTimeout(done, 100));
     expect(await status()).toBe('delivered');
-    expect((await run('--port', new URL(url).port)).stderr).toMatch(/is in use. Choose another with --port/);
+    expect((await run('--port', new URL(url).port)).stderr).toMatch(
+      /is in use. Choose another with --port/,
+    );
   } finally {
     child.kill();
   }

@@ -21,9 +21,19 @@ const socket = createSocket('udp4', (message, { port, address }) => {
   const [{ type, name }] = questions;
   const found = zone[`${type} ${name.toLowerCase()}`] ?? NXDOMAIN;
   const [flags, records] = Array.isArray(found) ? [0, found] : [found, []];
-  const answers = records.map((data) => ({ type, name, data: type === 'MX' ? { preference: 10, exchange: data } : data }));
+  const answers = records.map((data) => ({
+    type,
+    name,
+    data: type === 'MX' ? { preference: 10, exchange: data } : data,
+  }));
   socket.send(
-    packet.encode({ id, type: 'response', flags: flags | packet.RECURSION_AVAILABLE, questions, answers }),
+    packet.encode({
+      id,
+      type: 'response',
+      flags: flags | packet.RECURSION_AVAILABLE,
+      questions,
+      answers,
+    }),
     port,
     address,
   );
@@ -61,7 +71,11 @@ function senderWith({ dkim, mailFrom, ...rest } = {}) {
       SigningHostedZone: 'dkim.eu-west-1.amazonses.com',
       ...dkim,
     },
-    MailFromAttributes: { MailFromDomain: 'bounce.shop.co.uk', MailFromDomainStatus: 'SUCCESS', ...mailFrom },
+    MailFromAttributes: {
+      MailFromDomain: 'bounce.shop.co.uk',
+      MailFromDomainStatus: 'SUCCESS',
+      ...mailFrom,
+    },
     ...rest,
   };
   return { domain: 'news.shop.co.uk', region: 'eu-west-1', identity, signer: identity };
@@ -70,25 +84,52 @@ function senderWith({ dkim, mailFrom, ...rest } = {}) {
 test.each(
   [
     ['a sound zone', {}, {}],
-    ['no SPF', { [SPF]: [] }, { spf: 'fail' }, 'bounce.shop.co.uk TXT "v=spf1 include:amazonses.com ~all"'],
-    ['two SPF records', { [SPF]: ['v=spf1 include:amazonses.com ~all', 'v=spf1 -all'] }, { spf: 'fail' }, 'more than one'],
+    [
+      'no SPF',
+      { [SPF]: [] },
+      { spf: 'fail' },
+      'bounce.shop.co.uk TXT "v=spf1 include:amazonses.com ~all"',
+    ],
+    [
+      'two SPF records',
+      { [SPF]: ['v=spf1 include:amazonses.com ~all', 'v=spf1 -all'] },
+      { spf: 'fail' },
+      'more than one',
+    ],
     ['SES after all', { [SPF]: ['v=spf1 -all include:amazonses.com'] }, { spf: 'fail' }],
     ['SES refused', { [SPF]: ['v=spf1 -include:amazonses.com'] }, { spf: 'fail' }],
-    ['a mistyped term', { [SPF]: ['v=spf1 include:amazonses.com ipv4:192.0.2.1'] }, { spf: 'fail' }, 'not an SPF term'],
+    [
+      'a mistyped term',
+      { [SPF]: ['v=spf1 include:amazonses.com ipv4:192.0.2.1'] },
+      { spf: 'fail' },
+      'not an SPF term',
+    ],
     ['SPF for anyone', { [SPF]: ['v=spf1 +all'] }, { spf: 'warn' }],
     [
       'SES by redirect and include',
-      { [SPF]: ['v=spf1 mx redirect=a.test'], 'TXT a.test': ['V=SPF1 ip4:192.0.2.0/24 include:AmazonSES.com. -all'] },
+      {
+        [SPF]: ['v=spf1 mx redirect=a.test'],
+        'TXT a.test': ['V=SPF1 ip4:192.0.2.0/24 include:AmazonSES.com. -all'],
+      },
       {},
     ],
-    ['an SPF loop', { [SPF]: ['v=spf1 include:bounce.shop.co.uk'] }, { spf: 'fail' }, 'more than 10'],
+    [
+      'an SPF loop',
+      { [SPF]: ['v=spf1 include:bounce.shop.co.uk'] },
+      { spf: 'fail' },
+      'more than 10',
+    ],
     [
       "another region's MX",
       { [BOUNCES]: ['feedback-smtp.us-east-1.amazonses.com'] },
       { mail_from_mx: 'fail' },
       'MX 10 feedback-smtp.eu-west-1',
     ],
-    ['a second MAIL FROM MX', { [BOUNCES]: [...SOUND[BOUNCES], 'mx.test'] }, { mail_from_mx: 'fail' }],
+    [
+      'a second MAIL FROM MX',
+      { [BOUNCES]: [...SOUND[BOUNCES], 'mx.test'] },
+      { mail_from_mx: 'fail' },
+    ],
     ['a null MX', { [MX]: ['.'] }, { mx: 'warn' }, 'null MX'],
     [
       'no DKIM',
@@ -96,22 +137,68 @@ test.each(
       { dkim_records: 'fail', dmarc_alignment: 'warn' },
       'a._domainkey.shop.co.uk CNAME a.dkim.eu-west-1.amazonses.com',
     ],
-    ['neither DKIM nor SPF', { [DKIM]: ['x.test'], [SPF]: [] }, { dkim_records: 'fail', spf: 'fail', dmarc_alignment: 'fail' }],
+    [
+      'neither DKIM nor SPF',
+      { [DKIM]: ['x.test'], [SPF]: [] },
+      { dkim_records: 'fail', spf: 'fail', dmarc_alignment: 'fail' },
+    ],
     ['no DMARC', { [DMARC]: NXDOMAIN }, { dmarc: 'fail' }, 'Add: _dmarc.shop.co.uk TXT'],
-    ['no DMARC, whose cure leaves a warning', { [DMARC]: NXDOMAIN }, { dmarc: 'fail' }, 'warns until you raise it'],
-    ['two DMARC records', { [DMARC]: ['v=DMARC1; p=none', 'v=DMARC1; p=reject'] }, { dmarc: 'fail' }],
+    [
+      'no DMARC, whose cure leaves a warning',
+      { [DMARC]: NXDOMAIN },
+      { dmarc: 'fail' },
+      'warns until you raise it',
+    ],
+    [
+      'two DMARC records',
+      { [DMARC]: ['v=DMARC1; p=none', 'v=DMARC1; p=reject'] },
+      { dmarc: 'fail' },
+    ],
     ['a mistyped policy', { [DMARC]: ['v=DMARC1; p=rejct'] }, { dmarc: 'fail' }],
-    ['no policy for subdomains', { [DMARC]: ['v=DMARC1; p=reject; sp=none'] }, { dmarc: 'warn' }, 'sp=quarantine'],
-    ["the subdomain's own policy", { [OWN_DMARC]: ['v=DMARC1;p=reject;sp=none'], [DMARC]: SERVFAIL }, {}],
-    ['strict DKIM', { [DMARC]: ['v=DMARC1; p=reject; adkim=s'] }, { dmarc_alignment: 'warn' }, 'adkim=r'],
-    ['both strict', { [DMARC]: ['v=DMARC1; p=reject; adkim = s; aspf=S'] }, { dmarc_alignment: 'fail' }],
-    ['a failed lookup of DKIM', { [DKIM]: SERVFAIL }, { dkim_records: 'unknown', dmarc_alignment: 'unknown' }],
-    ['a failed lookup of an include', { [SPF]: ['v=spf1 include:a.test'], 'TXT a.test': SERVFAIL }, { spf: 'unknown' }],
-    ['a failed lookup of DMARC', { [OWN_DMARC]: SERVFAIL }, { dmarc: 'unknown', dmarc_alignment: 'unknown' }, 'Could not check'],
+    [
+      'no policy for subdomains',
+      { [DMARC]: ['v=DMARC1; p=reject; sp=none'] },
+      { dmarc: 'warn' },
+      'sp=quarantine',
+    ],
+    [
+      "the subdomain's own policy",
+      { [OWN_DMARC]: ['v=DMARC1;p=reject;sp=none'], [DMARC]: SERVFAIL },
+      {},
+    ],
+    [
+      'strict DKIM',
+      { [DMARC]: ['v=DMARC1; p=reject; adkim=s'] },
+      { dmarc_alignment: 'warn' },
+      'adkim=r',
+    ],
+    [
+      'both strict',
+      { [DMARC]: ['v=DMARC1; p=reject; adkim = s; aspf=S'] },
+      { dmarc_alignment: 'fail' },
+    ],
+    [
+      'a failed lookup of DKIM',
+      { [DKIM]: SERVFAIL },
+      { dkim_records: 'unknown', dmarc_alignment: 'unknown' },
+    ],
+    [
+      'a failed lookup of an include',
+      { [SPF]: ['v=spf1 include:a.test'], 'TXT a.test': SERVFAIL },
+      { spf: 'unknown' },
+    ],
+    [
+      'a failed lookup of DMARC',
+      { [OWN_DMARC]: SERVFAIL },
+      { dmarc: 'unknown', dmarc_alignment: 'unknown' },
+      'Could not check',
+    ],
   ].map(([name, changes, levels, words = '']) => [name, changes, levels, words]),
 )('DNS with %s', async (_, changes, levels, words) => {
   zone = { ...SOUND, ...changes };
-  const verdicts = Object.entries(await checkRecords(new Dns(server), 'news.shop.co.uk', senderWith()));
+  const verdicts = Object.entries(
+    await checkRecords(new Dns(server), 'news.shop.co.uk', senderWith()),
+  );
   const faults = verdicts.filter(([, { level }]) => level !== 'ok');
   expect(Object.fromEntries(faults.map(([check, { level }]) => [check, level]))).toEqual(levels);
   expect(faults.map(([, { detail, cure }]) => `${detail} ${cure}`).join()).toContain(words);
@@ -124,7 +211,9 @@ test('a DKIM key of your own is looked for as TXT', async () => {
     ['v=DKIM1; p=', 'fail'],
   ]) {
     zone = { 'TXT a._domainkey.shop.co.uk': [key] };
-    expect((await checkRecords(new Dns(server), sender.domain, sender)).dkim_records.level).toBe(level);
+    expect((await checkRecords(new Dns(server), sender.domain, sender)).dkim_records.level).toBe(
+      level,
+    );
   }
 });
 
@@ -149,7 +238,11 @@ test('a late sweep, a failing lane, a silent feed and a provider with no feed ar
     swept_at: '2027-03-01T12:00:00Z',
     providers: ['ses', 'postmark', 'resend'],
     feeds: ['resend'],
-    lanes: [true, false, null].map((heard) => ({ class: `${heard}`, failing: heard === null, receipts_heard: heard })),
+    lanes: [true, false, null].map((heard) => ({
+      class: `${heard}`,
+      failing: heard === null,
+      receipts_heard: heard,
+    })),
   });
   expect(findings.map(({ check, level }) => `${check} ${level}`).join()).toBe(
     'sweep fail,lanes fail,receipts ok,receipts fail,receipts skipped,feed warn',
@@ -161,17 +254,22 @@ test("a sandbox passes with DNS skipped, and with --dns the cures are the zone's
   await room.advance('1m');
   zone = {};
   const [plain, bare] = await Promise.all(
-    [[], ['--dns', server, '--json']].map((more) => postroom(['doctor', '--url', room.url, ...more])),
+    [[], ['--dns', server, '--json']].map((more) =>
+      postroom(['doctor', '--url', room.url, ...more]),
+    ),
   );
   expect([plain.code, bare.code]).toEqual([0, 2]);
   expect(plain.stdout).toMatch(/^skipped +dns +This is a sandbox/m);
-  expect(plain.stdout).toMatch(/^ok +identity +no-reply@example.com: The identity example.com is verified/m);
+  expect(plain.stdout).toMatch(
+    /^ok +identity +no-reply@example.com: The identity example.com is verified/m,
+  );
 
   const failures = (findings) => findings.filter(({ level }) => level === 'fail');
   const cures = failures(JSON.parse(bare.stdout).findings)
     .map(({ cure }) => cure)
     .join('\n');
-  for (const [, name, type, value] of cures.matchAll(/^Add: (\S+) (\w+) "?(.*?)"?$/gm)) zone[`${type} ${name}`] = [value];
+  for (const [, name, type, value] of cures.matchAll(/^Add: (\S+) (\w+) "?(.*?)"?$/gm))
+    zone[`${type} ${name}`] = [value];
   expect(cures.match(/^Add: /gm)).toHaveLength(4);
   expect(failures(await examine({ url: room.url, dns: server }))).toEqual([]);
 });
@@ -181,17 +279,24 @@ test("the account's troubles are found, and a refusal is never taken for an answ
   await room.emit('no_such_event', { email: 'ana@example.com' });
   const { operations } = room.cloud.ses;
   const found = async () =>
-    Object.fromEntries((await examine({ url: room.url })).map((one) => [one.check, `${one.level} ${one.cure}`]));
+    Object.fromEntries(
+      (await examine({ url: room.url })).map((one) => [one.check, `${one.level} ${one.cure}`]),
+    );
   const failing = (name) => () => {
     throw new AwsError(name, 'No.', 403);
   };
-  operations.GetAccount = () => ({ SendingEnabled: false, SendQuota: { Max24HourSend: 200, SentLast24Hours: 170 } });
+  operations.GetAccount = () => ({
+    SendingEnabled: false,
+    SendQuota: { Max24HourSend: 200, SentLast24Hours: 170 },
+  });
   operations.GetEmailIdentity = failing('NotFoundException');
   expect(await found()).toMatchObject({
     ses_access: expect.stringMatching(/^fail .*--production-access-enabled/),
     ses_sending: expect.stringMatching(/^fail .*--sending-enabled/),
     ses_quota: expect.stringMatching(/^warn .*--desired-value 400/),
-    identity: expect.stringMatching(/^fail .*create-email-identity --region us-east-1 --email-identity example.com/),
+    identity: expect.stringMatching(
+      /^fail .*create-email-identity --region us-east-1 --email-identity example.com/,
+    ),
     dead_letters: expect.stringMatching(/^fail .*dead-letters list rejected --url/),
     lambda_concurrency: expect.stringMatching(/^warn Set reservedSecurityWorkers/),
   });
@@ -202,17 +307,22 @@ test("the account's troubles are found, and a refusal is never taken for an answ
     ses_account: 'unknown Allow ses:GetAccount to your credentials.',
     identity: 'unknown Allow ses:GetEmailIdentity to your credentials.',
   });
-  await expect(examine({ url: room.url, dns: 'not an address' })).rejects.toThrow('--dns must be an IP address');
+  await expect(examine({ url: room.url, dns: 'not an address' })).rejects.toThrow(
+    '--dns must be an IP address',
+  );
 });
 
 test('lanes fail while SES refuses every mail, and pass once it has gone', async () => {
   const room = await start(stack);
-  const found = async (name) => (await examine({ url: room.url })).find(({ check }) => check === name);
+  const found = async (name) =>
+    (await examine({ url: room.url })).find(({ check }) => check === name);
   await room.fault('ses', 'paused');
   await room.emit('transactional', { email: 'ana@example.com' });
   expect(await found('lanes')).toMatchObject({
     level: 'fail',
-    detail: expect.stringMatching(/^1 notification \(transactional email\).*SendingPausedException/),
+    detail: expect.stringMatching(
+      /^1 notification \(transactional email\).*SendingPausedException/,
+    ),
     cure: expect.stringContaining('support case'),
   });
   await room.advance('6m');

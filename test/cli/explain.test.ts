@@ -2,18 +2,35 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { explainCommand } from '../../cli/commands/explain/command.ts';
-import { bounce, emailType, PLAIN, scratch, stackOf, start, tagged, user } from '../journeys/room.ts';
+import {
+  bounce,
+  emailType,
+  PLAIN,
+  scratch,
+  stackOf,
+  start,
+  tagged,
+  user,
+} from '../journeys/room.ts';
 import { runCommand } from './in-process.ts';
 
 const email = { subject: 'Subject', text: 'Text' };
 const sms = { text: 'Text' };
 const bulk = (event, rest) =>
-  emailType(event, 'marketing', { quietHours: false, frequencyCap: false, repeatWindow: false, ...rest });
+  emailType(event, 'marketing', {
+    quietHours: false,
+    frequencyCap: false,
+    repeatWindow: false,
+    ...rest,
+  });
 const types = {
   ...PLAIN,
   later: emailType('later', 'transactional', { delay: '1h', cancelKey: 'cart' }),
   night: bulk('night', { quietHours: '11:00-13:00' }),
-  login: emailType('login', 'security', { channels: { email, sms }, fallback: { channel: 'sms', after: '20s' } }),
+  login: emailType('login', 'security', {
+    channels: { email, sms },
+    fallback: { channel: 'sms', after: '20s' },
+  }),
   refund: emailType('refund', 'transactional', { approval: 'required' }),
   loop: emailType('loop', 'transactional', { loopLimit: 1 }),
   offer: bulk('offer', { topic: 'offers' }),
@@ -21,7 +38,9 @@ const types = {
   once: bulk('once', { repeatWindow: '6h' }),
   like: emailType('like', 'digest', { channels: undefined, into: 'daily' }),
   pushed: emailType('pushed', 'transactional', { channels: { email, push: { title: 'Title' } } }),
-  named: emailType('named', 'transactional', { channels: { email: { subject: '{{ user.name }}', text: 'Text' } } }),
+  named: emailType('named', 'transactional', {
+    channels: { email: { subject: '{{ user.name }}', text: 'Text' } },
+  }),
   keyed: emailType('keyed', 'transactional', { dedupKey: '{{ user.user_id }}' }),
   brief: emailType('brief', 'transactional', { retries: ['2s'] }),
   code: emailType('code', 'security', { expiresAfter: '5s' }),
@@ -34,12 +53,15 @@ const stack = stackOf(types, {
 });
 const ana = user('ana', { phone: '+12025550123' });
 
-const explain = (room, what, ...more) => runCommand(explainCommand, what, '--url', room.url, ...more);
+const explain = (room, what, ...more) =>
+  runCommand(explainCommand, what, '--url', room.url, ...more);
 
 async function expectCause(room, address, status, reason, cause) {
   const { notifications } = JSON.parse((await explain(room, address, '--json')).text);
   const found = notifications.find((one) => one.status === status && one.reason === reason);
-  expect(found?.summary ?? notifications.map((one) => `${one.status}/${one.reason}`)).toMatch(cause);
+  expect(found?.summary ?? notifications.map((one) => `${one.status}/${one.reason}`)).toMatch(
+    cause,
+  );
   expect(JSON.stringify(found.steps)).not.toMatch(/undefined|null|NaN/);
 }
 
@@ -60,8 +82,18 @@ const CASES = [
   ['deferred', 'scheduled', /until 2027-03-01 13:00:00 UTC, because .* delay/, sending('later')],
   ['deferred', 'quiet_hours', /their quiet hours, 11:00-13:00 in UTC/, sending('night')],
   ['deferred', 'backoff', /the last attempt failed/, failing('refuse', 1, 'transactional')],
-  ['deferred', 'throttled', /asked for less traffic \(TooManyRequests/, failing('throttle', 1, 'transactional')],
-  ['deferred', 'provider_paused', /refuses to send anything \(SendingPaused/, failing('paused', 1, 'transactional')],
+  [
+    'deferred',
+    'throttled',
+    /asked for less traffic \(TooManyRequests/,
+    failing('throttle', 1, 'transactional'),
+  ],
+  [
+    'deferred',
+    'provider_paused',
+    /refuses to send anything \(SendingPaused/,
+    failing('paused', 1, 'transactional'),
+  ],
   [
     'deferred',
     'campaign_paused',
@@ -71,7 +103,12 @@ const CASES = [
       await room.emit('marketing', ana, {}, { campaign: 'spring' });
     },
   ],
-  ['deferred', 'standby', /it is a fallback, and the other channels have their turn first/, sending('login')],
+  [
+    'deferred',
+    'standby',
+    /it is a fallback, and the other channels have their turn first/,
+    sending('login'),
+  ],
   ['held', 'approval_required', /this type needs approval/, sending('refund')],
   ['held', 'loop_guard', /gone to them 1 time within an hour/, twice('loop')],
   [
@@ -94,10 +131,21 @@ const CASES = [
   ],
   ['skipped', 'unsubscribed', /the topic offers needs an opt-in/, sending('offer')],
   ['skipped', 'frequency_cap', /had had 1 of the 1 allowed in 24 hours/, twice('capped')],
-  ['skipped', 'repeat_window', /went to them at 2027-03-01 12:00:00 UTC, and may not repeat within 6 hours/, twice('once')],
+  [
+    'skipped',
+    'repeat_window',
+    /went to them at 2027-03-01 12:00:00 UTC, and may not repeat within 6 hours/,
+    twice('once'),
+  ],
   ['skipped', 'digested', /put in the digest ntf_\w+\.$/, sending('like')],
   ['skipped', 'no_address', /they have no device registered/, sending('pushed')],
-  ['skipped', 'not_allowed', /not in this stack's allowRecipients/, sending('transactional'), 'ana@example.org'],
+  [
+    'skipped',
+    'not_allowed',
+    /not in this stack's allowRecipients/,
+    sending('transactional'),
+    'ana@example.org',
+  ],
   [
     'skipped',
     'cancelled',
@@ -109,7 +157,13 @@ const CASES = [
     },
   ],
   ['skipped', 'not_needed', /it is a fallback, and the email arrived/, sending('login', '30s')],
-  ['bounced', 'hard_bounce', /bounced for good/, sending('transactional', '5s'), 'bounce@simulator.amazonses.com'],
+  [
+    'bounced',
+    'hard_bounce',
+    /bounced for good/,
+    sending('transactional', '5s'),
+    'bounce@simulator.amazonses.com',
+  ],
   [
     'bounced',
     'soft_bounce',
@@ -120,7 +174,12 @@ const CASES = [
       await room.sns(bounce(ana.email, tagged((await room.sent())[0]), 'Transient'));
     },
   ],
-  ['failed', 'provider_rejected', /ses refused it for good \(MessageRejected\)/, failing('reject', 1, 'transactional')],
+  [
+    'failed',
+    'provider_rejected',
+    /ses refused it for good \(MessageRejected\)/,
+    failing('reject', 1, 'transactional'),
+  ],
   ['failed', 'render_error', /could not be made\. The subject .*user\.name/, sending('named')],
   [
     'failed',
@@ -154,7 +213,13 @@ test('from an address alone: failed, type_removed', async () => {
   await before.stop();
   const after = await start(stackOf(), { dataDirectory, seed: 'second' });
   await after.advance('3m');
-  await expectCause(after, ana.email, 'failed', 'type_removed', /brief by email, or its digest, is no longer in the catalog/);
+  await expectCause(
+    after,
+    ana.email,
+    'failed',
+    'type_removed',
+    /brief by email, or its digest, is no longer in the catalog/,
+  );
 });
 
 test('the story runs from the event through each rule, attempt and receipt, whichever id is given', async () => {
@@ -162,11 +227,19 @@ test('the story runs from the event through each rule, attempt and receipt, whic
   await room.fault('ses', 'refuse');
   await room.emit('capped', ana, {}, { event_id: 'e/1\x1b[2J' });
   await room.advance('7m');
-  const { notification_id, policy_version, template_version, attempts } = await room.evidence('e/1\x1b[2J');
+  const { notification_id, policy_version, template_version, attempts } =
+    await room.evidence('e/1\x1b[2J');
 
   const cli = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');
-  const { stdout } = await promisify(execFile)(process.execPath, [cli, 'explain', ' Ana@Example.com', '--url', room.url]);
-  const allowed = /rules let it through: the topic news is on by default.*; they had had 0 of the 1 allowed/;
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    cli,
+    'explain',
+    ' Ana@Example.com',
+    '--url',
+    room.url,
+  ]);
+  const allowed =
+    /rules let it through: the topic news is on by default.*; they had had 0 of the 1 allowed/;
   const lines = [
     /^capped by email to a\*\*\*@example.com, user ana: delivered$/,
     /^Delivered/,
@@ -177,7 +250,9 @@ test('the story runs from the event through each rule, attempt and receipt, whic
     allowed,
     /Attempt 2: ses accepted it/,
   ];
-  expect(stdout.split('\n').slice(0, lines.length)).toEqual(lines.map((line) => expect.stringMatching(line)));
+  expect(stdout.split('\n').slice(0, lines.length)).toEqual(
+    lines.map((line) => expect.stringMatching(line)),
+  );
   expect(stdout).toContain(
     `side accepted it.\n  ${notification_id} · policy ${policy_version} · template capped.email ${template_version}`,
   );
@@ -192,17 +267,24 @@ test('a rejected event, a bare suppression, an erased user, too many, and nothin
     /^All of this event was refused:\n {2}securty: .*security.*\nIf the event is wrong/,
   );
   await room.ok('PUT', '/v1/suppressions/ben@example.com', { reason: 'complaint' });
-  expect((await explain(room, 'ben@example.com')).text).toMatch(/^This address has been suppressed since .* \(complaint\)\.$/);
+  expect((await explain(room, 'ben@example.com')).text).toMatch(
+    /^This address has been suppressed since .* \(complaint\)\.$/,
+  );
 
   const [id] = await twice('offer')(room);
-  expect((await explain(room, 'ana', '--limit', '1')).text).toMatch(/\nThere are more\. Raise --limit/);
+  expect((await explain(room, 'ana', '--limit', '1')).text).toMatch(
+    /\nThere are more\. Raise --limit/,
+  );
   const { notification_id } = await room.evidence(id);
   await room.ok('DELETE', '/v1/users/ana');
   const { text } = await explain(room, notification_id);
   expect(text).toMatch(/Its user has been erased/);
   expect(text).not.toMatch(/undefined|null|ana/);
   for (const nothing of ['ana', 'who@', '..', 'a?b', 'ntf_00'])
-    expect(await explain(room, nothing)).toEqual({ code: 2, text: expect.stringMatching(/^Nothing is known/) });
+    expect(await explain(room, nothing)).toEqual({
+      code: 2,
+      text: expect.stringMatching(/^Nothing is known/),
+    });
   await room.stop();
   expect((await explain(room, 'ana')).code).toBe(1);
 });
@@ -211,9 +293,13 @@ test('a duplicate, a partly refused event, an unknown outcome and a repeated wai
   const room = await start(stack);
   const told = async (id) => (await explain(room, id)).text;
   const [first, second] = await twice('keyed')(room);
-  expect(await told(second)).toMatch(new RegExp(`^This event was a duplicate of the event ${first},`));
+  expect(await told(second)).toMatch(
+    new RegExp(`^This event was a duplicate of the event ${first},`),
+  );
   expect(await told(first)).not.toContain('duplicate');
-  expect(await told(await room.emit('transactional', [ana, { email: 'ben@' }]))).toMatch(/^Part of this event was refused/);
+  expect(await told(await room.emit('transactional', [ana, { email: 'ben@' }]))).toMatch(
+    /^Part of this event was refused/,
+  );
   expect(await told(await room.emit('transactional', { ...ana, time_zone: 'GMT+9' }))).toMatch(
     /^This event was accepted, with something left out:\n.*time_zone/,
   );

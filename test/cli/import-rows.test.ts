@@ -30,7 +30,11 @@ test.each([
     'sep=;\nUsers, March;;\n\n User ID ;E-mail Address;First Name;\n;;\n"1"; a@example.com ;Ana;\n\n',
     6,
   ],
-  ['a repeated header', 'user_id,email,First Name\n1,a@example.com,Ana\n\uFEFFuser_id,email,First Name\n', 2],
+  [
+    'a repeated header',
+    'user_id,email,First Name\n1,a@example.com,Ana\n\uFEFFuser_id,email,First Name\n',
+    2,
+  ],
   ['JSON Lines', '\uFEFF\n{"userId":"1","Email":"a@example.com","First Name":"Ana"}\r\n', 2],
 ])('%s gives the same row', async (_, content, line) => {
   const rows = await rowsIn(content);
@@ -73,7 +77,9 @@ test('lines are counted rightly where a CRLF falls between two reads', async () 
 });
 
 test('a row above the header is not lost in silence', async () => {
-  expect((await rowsIn('a@example.com\nemail\nz@example.com'))[0].problem).toMatch('the header is below it');
+  expect((await rowsIn('a@example.com\nemail\nz@example.com'))[0].problem).toMatch(
+    'the header is below it',
+  );
 });
 
 test.each([
@@ -82,7 +88,9 @@ test.each([
   [Buffer.from('\uFEFFemail\na@example.com', 'utf16le'), 'UTF-16'],
   ['[{"email":"a@example.com"}]', 'JSON array'],
   ['email,Email\n', 'two columns for "email"'],
-])('a file that cannot be read says why: %#', (content, cause) => expect(rowsIn(content)).rejects.toThrow(cause));
+])('a file that cannot be read says why: %#', (content, cause) =>
+  expect(rowsIn(content)).rejects.toThrow(cause),
+);
 
 test.each([
   ['2026-03-14', '2026-03-14T00:00:00Z'],
@@ -97,7 +105,9 @@ test.each([
   ['1773446400', '2026-03-14T00:00:00Z'],
   ['03/04/2026', '2026-04-03T00:00:00Z', 'dmy'],
   ['3/4/26', '2026-03-04T00:00:00Z', 'mdy'],
-])('%s is %s', (text, time, order = undefined) => expect(readDate(text, order)).toMatchObject({ time: Date.parse(time) }));
+])('%s is %s', (text, time, order = undefined) =>
+  expect(readDate(text, order)).toMatchObject({ time: Date.parse(time) }),
+);
 
 test.each([
   ['user_id,date\n1,03/04/2026', '--date-order'],
@@ -114,7 +124,11 @@ test.each([
   ['user_id,topc\n1,news', '"topc" may change'],
   ['user_id,resubscribed_at\n1,2026-01-01', 'may change'],
   ['email,reason\na@example.com,unsubscribe', 'as an opt-out', 'suppressions'],
-  ['email,bounce_type\na@example.com,Transient', 'does not look like a suppression', 'suppressions'],
+  [
+    'email,bounce_type\na@example.com,Transient',
+    'does not look like a suppression',
+    'suppressions',
+  ],
   ['id,unsubscribed\n1,true', 'files of their own', 'profiles'],
 ])('%j is a bad row', async (content, cause, kind = undefined) =>
   expect(await recordsIn(content, kind)).toEqual([expect.stringContaining(cause)]),
@@ -122,7 +136,11 @@ test.each([
 
 test('a column that agrees with its row, or is named to be ignored, lets it in', async () => {
   expect(
-    await recordsIn('id,user_id,subscribed,status,vip,topic\n1,007,FALSE,Unsubscribed,yes,NULL', 'opt-outs', ['vip']),
+    await recordsIn(
+      'id,user_id,subscribed,status,vip,topic\n1,007,FALSE,Unsubscribed,yes,NULL',
+      'opt-outs',
+      ['vip'],
+    ),
   ).toEqual([{ user_id: '007' }]);
 });
 
@@ -132,5 +150,8 @@ test('the bar is drawn on a terminal only', () => {
     new Progress({ isTTY, write: (text) => written.push(text) }).show(1200, 3, 0.5);
     return written.at(-1);
   };
-  expect([drawn(true), drawn(false)]).toEqual(['[############............] 50%  1,200 rows, 3 bad', undefined]);
+  expect([drawn(true), drawn(false)]).toEqual([
+    '[############............] 50%  1,200 rows, 3 bad',
+    undefined,
+  ]);
 });

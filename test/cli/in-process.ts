@@ -3,7 +3,9 @@ import { jest } from '@jest/globals';
 /** Runs a command without the half second that a new process takes. A thrown error is the exit status 1. */
 export async function runCommand(make, ...args) {
   const lines = [];
-  const spies = ['log', 'error'].map((name) => jest.spyOn(console, name).mockImplementation((line) => lines.push(line)));
+  const spies = ['log', 'error'].map((name) =>
+    jest.spyOn(console, name).mockImplementation((line) => lines.push(line)),
+  );
   try {
     await make().parseAsync(args, { from: 'user' });
     return { code: process.exitCode ?? 0, text: lines.join('\n') };

@@ -3,7 +3,16 @@ import { campaignsCommand } from '../../cli/commands/operate/campaigns.ts';
 import { deadLettersCommand } from '../../cli/commands/operate/dead-letters.ts';
 import { retryCommand } from '../../cli/commands/operate/retry.ts';
 import { suppressionsCommand } from '../../cli/commands/operate/suppressions.ts';
-import { emailType, FOR_GOOD, LOST_BEFORE, PLAIN, scratch, stackOf, start, user } from '../journeys/room.ts';
+import {
+  emailType,
+  FOR_GOOD,
+  LOST_BEFORE,
+  PLAIN,
+  scratch,
+  stackOf,
+  start,
+  user,
+} from '../journeys/room.ts';
 import { runCommand } from './in-process.ts';
 
 const held = (event) => emailType(event, 'transactional', { approval: 'required' });
@@ -25,25 +34,37 @@ const says = (code, words) => ({ code, text: expect.stringMatching(words) });
 
 test('a campaign is paused, resumed and cancelled, and a misspelt one is not taken for it', async () => {
   const { room, run, json } = await open(campaignsCommand);
-  expect(await run('pause', 'spring')).toEqual(says(2, /no campaign "spring"\. To stop one that has not begun/));
+  expect(await run('pause', 'spring')).toEqual(
+    says(2, /no campaign "spring"\. To stop one that has not begun/),
+  );
   expect(await run('pause', 'spring', '--yes')).toEqual(says(0, /^spring is paused \(operator\)/));
   await room.emit('marketing', ana, {}, { campaign: 'spring' });
   expect(await room.sent()).toEqual([]);
   await run('resume', 'spring');
   await room.advance('2m');
-  expect(await json('show', 'spring')).toMatchObject({ status: 'running', counts: { delivered: 1 } });
+  expect(await json('show', 'spring')).toMatchObject({
+    status: 'running',
+    counts: { delivered: 1 },
+  });
   expect((await run('list')).text).toMatch(/^CAMPAIGN .*\nspring +running .* 1 +1$/);
 
   expect(await run('cancel', 'spring')).toEqual(says(1, /pass --yes/));
   expect(await json('cancel', 'spring', '--yes')).toMatchObject({ status: 'cancelled' });
   expect(await run('resume', 'spring')).toEqual(says(2, /that is final/));
-  expect(await json('resume', 'spring')).toEqual({ error: expect.stringContaining('that is final') });
+  expect(await json('resume', 'spring')).toEqual({
+    error: expect.stringContaining('that is final'),
+  });
 });
 
 test('suppressions are added, listed and removed, and one bad address does not stop the others', async () => {
   const { room, run, json } = await open(suppressionsCommand);
-  expect(await run('add', ana.email, 'ben@', ben.email)).toEqual(says(2, /\nben@: address must be one email address/));
-  expect(await json('list', '--limit', '1')).toMatchObject({ items: [{ reason: 'manual' }], more: true });
+  expect(await run('add', ana.email, 'ben@', ben.email)).toEqual(
+    says(2, /\nben@: address must be one email address/),
+  );
+  expect(await json('list', '--limit', '1')).toMatchObject({
+    items: [{ reason: 'manual' }],
+    more: true,
+  });
   expect(await run('show', 'ANA@example.com')).toEqual(says(0, /is suppressed since/));
   expect(await run('remove', ana.email)).toEqual(says(1, /pass --yes/));
   expect(await run('remove', ana.email, '--yes')).toEqual(says(0, /removed; it was suppressed/));
@@ -56,15 +77,25 @@ test('held mail is approved or cancelled, by id or all of a type', async () => {
   await room.emit('refund', [ana, ben]);
   const credit = await room.emit('credit', ana);
   const [{ notification_id }] = (await json('list', '--type', 'credit')).items;
-  expect((await run('list', '--type', 'credit')).text).toMatch(new RegExp(`USER +EVENT .*\\n.* ana +${credit} `));
+  expect((await run('list', '--type', 'credit')).text).toMatch(
+    new RegExp(`USER +EVENT .*\\n.* ana +${credit} `),
+  );
   expect(await run('list', '--type', 'refnud')).toEqual(says(2, /Did you mean refund\?/));
-  expect(await run('approve', '--all', '--reason', 'loop_gaurd')).toEqual(says(2, /Did you mean loop_guard\?/));
+  expect(await run('approve', '--all', '--reason', 'loop_gaurd')).toEqual(
+    says(2, /Did you mean loop_guard\?/),
+  );
   expect(await run('list', '--campaign', 'nope')).toEqual(says(2, /no campaign "nope"/));
-  expect(await run('list', '--type', 'code', '--reason', 'loop_guard')).toEqual(says(0, /^There are none/));
+  expect(await run('list', '--type', 'code', '--reason', 'loop_guard')).toEqual(
+    says(0, /^There are none/),
+  );
   expect(await run('approve')).toEqual(says(1, /either notification ids, or --all/));
-  expect(await run('approve', '--all', '--type', 'refund')).toEqual(says(1, /^Approve 2 notifications \(2 refund\)\?/));
+  expect(await run('approve', '--all', '--type', 'refund')).toEqual(
+    says(1, /^Approve 2 notifications \(2 refund\)\?/),
+  );
   expect((await run('approve', '--all', '--type', 'refund', '--yes')).code).toBe(0);
-  expect(await run('cancel', notification_id, 'ntf_0')).toEqual(says(2, /: cancelled\nntf_0: There is no such/));
+  expect(await run('cancel', notification_id, 'ntf_0')).toEqual(
+    says(2, /: cancelled\nntf_0: There is no such/),
+  );
   await room.advance();
   expect((await room.sent()).map(({ subject }) => subject)).toEqual(['refund', 'refund']);
   expect(await room.outcomes(credit)).toEqual(['skipped/cancelled']);
@@ -107,7 +138,9 @@ test('--failed takes the unconfirmed too, unless --only says not to, and leaves 
   ]);
 
   expect(await run('--failed', '--only', 'failed', '--yes')).toEqual(says(0, /^There are none/));
-  expect(await run('--failed')).toEqual(says(1, /a rule or an operator stopped\.\nRetry 1 .* 1 of them may have arrived/));
+  expect(await run('--failed')).toEqual(
+    says(1, /a rule or an operator stopped\.\nRetry 1 .* 1 of them may have arrived/),
+  );
   expect((await run('--failed', '--yes')).code).toBe(0);
   await room.advance('5s');
   expect((await room.sent()).map(({ to }) => to)).toEqual([ana.email]);
@@ -119,13 +152,21 @@ test('a rejected event is listed with its cause, redriven once the catalog knows
   await before.room.emit('welcome', ana, {}, { event_id: 'w1' });
   await before.room.emit('nonsense', ana);
   expect((await before.run('list')).text).toMatch(/\nrejected +2/);
-  expect((await before.run('list', 'rejected')).text).toMatch(/welcome w1 +event_type is not an event in the catalog/);
-  expect(await before.run('redrive', 'rejects')).toEqual(says(2, /no dead-letter queue "rejects"\. There are .*rejected/));
+  expect((await before.run('list', 'rejected')).text).toMatch(
+    /welcome w1 +event_type is not an event in the catalog/,
+  );
+  expect(await before.run('redrive', 'rejects')).toEqual(
+    says(2, /no dead-letter queue "rejects"\. There are .*rejected/),
+  );
   expect(await before.run('list', 'nope')).toEqual(says(2, /no dead-letter queue/));
   await before.room.stop();
 
   const mended = stackOf({ ...PLAIN, welcome: emailType('welcome', 'security') });
-  const { room, run, json } = await open(deadLettersCommand, { dataDirectory, seed: 'second' }, mended);
+  const { room, run, json } = await open(
+    deadLettersCommand,
+    { dataDirectory, seed: 'second' },
+    mended,
+  );
   await room.advance('1s');
   expect(await json('redrive', 'rejected')).toEqual({ moved: 2 });
   await room.advance('5s');
@@ -158,11 +199,15 @@ test('retry refuses what is scheduled, what is in a cancelled campaign, and a mi
   const { room, run } = await open(retryCommand);
   const later = await room.emit('later', ana);
   await room.ok('PUT', `/v1/suppressions/${ana.email}`, {});
-  expect(await run((await room.evidence(later)).notification_id)).toEqual(says(2, /scheduled time, 2027-03-01 13:00:00/));
+  expect(await run((await room.evidence(later)).notification_id)).toEqual(
+    says(2, /scheduled time, 2027-03-01 13:00:00/),
+  );
   await room.fault('ses', 'reject');
   await room.emit('transactional', ben, {}, { campaign: 'spring' });
   await room.ok('POST', '/v1/campaigns/spring/cancel');
-  expect(await run('--failed', '--yes')).toEqual(says(2, /not retried: its campaign spring was cancelled/));
+  expect(await run('--failed', '--yes')).toEqual(
+    says(2, /not retried: its campaign spring was cancelled/),
+  );
   expect(await run('--failed', '--reason', 'expird')).toEqual(says(2, /Did you mean expired\?/));
   expect(await room.outcomes(later)).toEqual(['deferred/scheduled']);
 });

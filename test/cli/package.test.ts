@@ -14,23 +14,39 @@ test('init writes a catalog that names its schema and sends mail, and never over
   const catalog = join(app.folder, 'notifications', 'catalog.yaml');
   const text = readFileSync(catalog, 'utf8');
   expect(existsSync(join(catalog, '..', /\$schema=(.*)/.exec(text)[1]))).toBe(true);
-  expect(await app.postroom('init')).toMatchObject({ code: 1, stderr: expect.stringContaining('exists already') });
+  expect(await app.postroom('init')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('exists already'),
+  });
   expect(readFileSync(catalog, 'utf8')).toBe(text);
 
   const sandbox = await startSandbox({ catalog, now: '2027-03-01T23:00:00Z' });
   try {
     const to = { user_id: 1, email: 'a@example.com' };
     await sandbox.api.patchPreferences('1', { topics: { news: { email: true } } });
-    await sandbox.emit({ event_type: 'news.published', event_id: 1, to, data: { title: 'News', text: 'Text' } });
+    await sandbox.emit({
+      event_type: 'news.published',
+      event_id: 1,
+      to,
+      data: { title: 'News', text: 'Text' },
+    });
     await sandbox.fault('ses', 'reject');
     for (const event_id of [1, 2])
-      await sandbox.put({ source: 'shop', detailType: 'order.paid', detail: { event_id, to, data: { order_id: event_id } } });
-    expect((await sandbox.sent('A@example.com')).map(({ subject }) => subject)).toEqual(['Your order 2 is confirmed']);
+      await sandbox.put({
+        source: 'shop',
+        detailType: 'order.paid',
+        detail: { event_id, to, data: { order_id: event_id } },
+      });
+    expect((await sandbox.sent('A@example.com')).map(({ subject }) => subject)).toEqual([
+      'Your order 2 is confirmed',
+    ]);
     await sandbox.advance('10h');
     expect(await sandbox.now()).toEqual(new Date('2027-03-02T09:00:00Z'));
     expect((await sandbox.sent()).at(-1).subject).toBe('News');
     expect(await sandbox.sent('b@example.com')).toEqual([]);
-    await expect(sandbox.emit({ event_type: 'order.paid', event_id: 3, to })).rejects.toThrow('data.order_id');
+    await expect(sandbox.emit({ event_type: 'order.paid', event_id: 3, to })).rejects.toThrow(
+      'data.order_id',
+    );
     await expect(sandbox.advance(60)).rejects.toThrow('a duration with a unit');
   } finally {
     await sandbox.stop();
@@ -43,8 +59,11 @@ test('a sandbox that cannot start says why', async () => {
 });
 
 test('on too old a Node the command says which it needs', async () => {
-  const pretend = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.19.0"})';
-  expect(await project().node(['--import', pretend, join(PACKAGE_ROOT, 'bin', 'launch.js'), '--help'])).toEqual({
+  const pretend =
+    'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.19.0"})';
+  expect(
+    await project().node(['--import', pretend, join(PACKAGE_ROOT, 'bin', 'launch.js'), '--help']),
+  ).toEqual({
     code: 1,
     stdout: '',
     stderr: 'The postroom command needs Node 22.12 or later, and this is Node 20.19.0.\n',
@@ -56,7 +75,13 @@ test('the generated types take what the pipeline takes, and refuse misspellings'
   const paid = emailType('paid', 'transactional', {
     cancelKey: '{{ data.cart }}',
     cancelOn: ['emptied'],
-    example: { id: 'o1', cart: 1, at: '2027-03-01T12:00:00Z', 'gift-note': 'x', items: [{ name: 'a', size: 2 }] },
+    example: {
+      id: 'o1',
+      cart: 1,
+      at: '2027-03-01T12:00:00Z',
+      'gift-note': 'x',
+      items: [{ name: 'a', size: 2 }],
+    },
     channels: {
       email: {
         subject: '{{ data.id }}',
@@ -66,9 +91,14 @@ test('the generated types take what the pipeline takes, and refuse misspellings'
   });
   app.write(
     'catalog.json',
-    JSON.stringify({ from: 'a@example.com', types: { paid, plain: emailType('say "hi"', 'transactional') } }),
+    JSON.stringify({
+      from: 'a@example.com',
+      types: { paid, plain: emailType('say "hi"', 'transactional') },
+    }),
   );
-  expect(await app.postroom('types', '--catalog', 'catalog.json', '--out', 'events.ts')).toMatchObject({ code: 0 });
+  expect(
+    await app.postroom('types', '--catalog', 'catalog.json', '--out', 'events.ts'),
+  ).toMatchObject({ code: 0 });
 
   const base = `event_id: 1, to: { email: 'a@example.com' }`;
   const data = (more) => `event_type: 'paid', ${base}, data: { id: 'o', cart: 1, ${more} }`;
@@ -113,8 +143,14 @@ test('the client loads neither the CDK nor a validator, and the package declares
       ].map(([, name]) => name),
     ),
   ];
-  expect(loadedBy('client').sort()).toEqual(['@aws-sdk/client-eventbridge', '@aws-sdk/credential-provider-node', 'aws4fetch']);
-  const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'));
+  expect(loadedBy('client').sort()).toEqual([
+    '@aws-sdk/client-eventbridge',
+    '@aws-sdk/credential-provider-node',
+    'aws4fetch',
+  ]);
+  const { dependencies, peerDependencies } = JSON.parse(
+    readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'),
+  );
   expect([...new Set(['index', 'client', 'testing', 'cli'].flatMap(loadedBy))].sort()).toEqual(
     Object.keys({ ...dependencies, ...peerDependencies }).sort(),
   );

@@ -6,7 +6,11 @@ const topics = (news = true) => ({
   tips: { label: 'Tips', subscribedByDefault: news },
 });
 const digests = {
-  daily: { when: { window: '30m' }, topic: 'news', channels: { email: { subject: 'All', text: '{{ total }}' } } },
+  daily: {
+    when: { window: '30m' },
+    topic: 'news',
+    channels: { email: { subject: 'All', text: '{{ total }}' } },
+  },
 };
 const own = (name, klass, rest = {}) => [name, emailType(name, klass, rest)];
 const says = (text) => ({ channels: { email: { subject: 'Hi', text } } });
@@ -22,12 +26,18 @@ const A = Object.fromEntries([
   own('notice', 'transactional'),
   own('old', 'transactional'),
   own('payout', 'transactional', { approval: 'required' }),
-  own('cart', 'transactional', { delay: '1h', cancelKey: 'cart:{{ user.user_id }}', cancelOn: ['paid'] }),
+  own('cart', 'transactional', {
+    delay: '1h',
+    cancelKey: 'cart:{{ user.user_id }}',
+    cancelOn: ['paid'],
+  }),
   own('reply', 'digest', { into: 'daily', frequencyCap: { limit: 1, per: '24h' } }),
 ]);
 const changed = (changes) =>
   Object.fromEntries(
-    Object.entries({ ...A, ...changes }).flatMap(([name, type]) => (type ? [[name, { ...A[name], ...type }]] : [])),
+    Object.entries({ ...A, ...changes }).flatMap(([name, type]) =>
+      type ? [[name, { ...A[name], ...type }]] : [],
+    ),
   );
 const B = changed({
   offer: { frequencyCap: { limit: 3, per: '24h' }, repeatWindow: '1h' },
@@ -41,7 +51,11 @@ const B = changed({
   reply: { frequencyCap: { limit: 2, per: '24h' } },
 });
 
-const [ana, ben, cy] = [user('ana', { time_zone: 'UTC' }), user('ben', { time_zone: 'Asia/Seoul' }), user('cy')];
+const [ana, ben, cy] = [
+  user('ana', { time_zone: 'UTC' }),
+  user('ben', { time_zone: 'Asia/Seoul' }),
+  user('cy'),
+];
 const guest = { email: 'guest@example.com' };
 
 /** From noon UTC, which is 21:00 in Seoul. Gives the room and its evidence. */
@@ -54,7 +68,8 @@ async function live(types, catalog) {
       await room.advance('1s');
     }
   };
-  for (const { user_id, time_zone } of [ana, ben]) await room.ok('PATCH', `/v1/users/${user_id}`, { time_zone });
+  for (const { user_id, time_zone } of [ana, ben])
+    await room.ok('PATCH', `/v1/users/${user_id}`, { time_zone });
   await room.choose(ben, { topics: { tips: { email: true } } });
   await room.choose(cy, { topics: { news: { email: false } } });
   await room.ok('PUT', '/v1/suppressions/dead@example.com', {});
@@ -74,7 +89,10 @@ async function live(types, catalog) {
 
 async function plan(room, types, catalog, ...args) {
   const app = project();
-  app.write('new.json', JSON.stringify({ from: 'Acme <no-reply@example.com>', digests, types, ...catalog }));
+  app.write(
+    'new.json',
+    JSON.stringify({ from: 'Acme <no-reply@example.com>', digests, types, ...catalog }),
+  );
   const result = await app.postroom('plan', '--catalog', 'new.json', '--url', room.url, ...args);
   expect(result.stderr).toBe('');
   expect(result.stdout).not.toContain('"faults"');
@@ -83,7 +101,8 @@ async function plan(room, types, catalog, ...args) {
 
 function reallyChanged(was, now) {
   if (!now) return 'event rejected';
-  const fate = ({ attempts, status, reason }) => (attempts.length > 0 ? 'sent' : `${status}: ${reason}`);
+  const fate = ({ attempts, status, reason }) =>
+    attempts.length > 0 ? 'sent' : `${status}: ${reason}`;
   if (fate(now) !== fate(was)) return fate(now);
   if (fate(now) !== 'sent') return undefined;
   const shift = Date.parse(now.attempts[0].at) - Date.parse(was.attempts[0].at);
@@ -95,7 +114,8 @@ function reallyChanged(was, now) {
   return ways.length > 0 ? `sent ${ways.join(', ')}` : undefined;
 }
 
-const doubtsIn = ({ cannot_tell }) => cannot_tell.map(({ type, doubt, count }) => `${type} ${doubt} ${count}`).sort();
+const doubtsIn = ({ cannot_tell }) =>
+  cannot_tell.map(({ type, doubt, count }) => `${type} ${doubt} ${count}`).sort();
 
 test('the plan foretells what the new catalog really does, finds nothing in an unchanged one, and owns up to what it cannot tell', async () => {
   const { room, evidence } = await live(A, { topics: topics() });
@@ -115,22 +135,39 @@ test('the plan foretells what the new catalog really does, finds nothing in an u
   ]);
 
   expect(new Set(evidence.map(({ reason }) => reason)).size).toBeGreaterThan(10);
-  expect(same).toMatchObject({ code: 0, changes: [], differences: [], cannot_tell: [], caveats: [], unexplained: 0 });
+  expect(same).toMatchObject({
+    code: 0,
+    changes: [],
+    differences: [],
+    cannot_tell: [],
+    caveats: [],
+    unexplained: 0,
+  });
   expect(same.replayed).toBe(evidence.length);
 
-  const then = new Map((await live(B, { topics: topics(false) })).evidence.map((one) => [one.notification_id, one]));
+  const then = new Map(
+    (await live(B, { topics: topics(false) })).evidence.map((one) => [one.notification_id, one]),
+  );
   const real = evidence.flatMap((was) => {
     const change = was.type !== 'daily' && reallyChanged(was, then.get(was.notification_id));
     return change ? `${was.type} ${was.notification_id} ${change}` : [];
   });
-  expect(foretold.differences.flatMap(({ type, would, ids }) => ids.map((id) => `${type} ${id} ${would}`)).sort()).toEqual(
-    real.sort(),
-  );
+  expect(
+    foretold.differences
+      .flatMap(({ type, would, ids }) => ids.map((id) => `${type} ${id} ${would}`))
+      .sort(),
+  ).toEqual(real.sort());
   expect(new Set(foretold.differences.map(({ would }) => would)).size).toBeGreaterThan(8);
   expect(doubtsIn(foretold)).toEqual(['daily digest 2', 'offer count 1']);
   expect(foretold.changes).toContainEqual({ key: 'types.survey.delay', from: '1h', to: '3h' });
 
-  expect(doubtsIn(doubted)).toEqual(['cart cancel 1', 'extra added 2', 'payout unseen 2', 'receipt data 2', 'tip keys 2']);
+  expect(doubtsIn(doubted)).toEqual([
+    'cart cancel 1',
+    'extra added 2',
+    'payout unseen 2',
+    'receipt data 2',
+    'tip keys 2',
+  ]);
   expect(doubted.caveats).toContainEqual(expect.stringContaining('How often fresh happens'));
 
   expect(cut).toMatchObject({ code: 2, stdout: expect.stringContaining('an arbitrary part') });
@@ -138,7 +175,10 @@ test('the plan foretells what the new catalog really does, finds nothing in an u
 
 test('with no time zone it cannot tell, nor for what shares a cap; mail before --since still counts', async () => {
   const loose = { quietHours: false, repeatWindow: false, frequencyCap: { limit: 5, per: '24h' } };
-  const types = Object.fromEntries([own('offer', 'marketing', loose), own('sale', 'marketing', loose)]);
+  const types = Object.fromEntries([
+    own('offer', 'marketing', loose),
+    own('sale', 'marketing', loose),
+  ]);
   const room = await start(stackOf(types, { catalog: { digests: {}, topics: topics() } }));
   await room.emit('sale', ana);
   await room.advance('2h');
@@ -149,8 +189,18 @@ test('with no time zone it cannot tell, nor for what shares a cap; mail before -
     offer: { ...types.offer, quietHours: '22:00-08:00' },
     sale: { ...types.sale, frequencyCap: { limit: 1, per: '24h' } },
   };
-  const result = await plan(room, next, { digests: {}, topics: topics() }, '--since', '1h', '--json');
-  expect(result).toMatchObject({ replayed: 3, differences: [{ type: 'sale', count: 1, would: 'skipped: frequency_cap' }] });
+  const result = await plan(
+    room,
+    next,
+    { digests: {}, topics: topics() },
+    '--since',
+    '1h',
+    '--json',
+  );
+  expect(result).toMatchObject({
+    replayed: 3,
+    differences: [{ type: 'sale', count: 1, would: 'skipped: frequency_cap' }],
+  });
   expect(doubtsIn(result)).toEqual(['offer time_zone 1', 'sale count 1']);
 });
 
@@ -171,7 +221,9 @@ test('a rename with formerly changes nothing that goes, and one without it would
     differences: [],
     cannot_tell: [],
   });
-  expect(careless.differences).toMatchObject([{ type: 'survey', was: 'waiting', would: 'failed: type_removed' }]);
+  expect(careless.differences).toMatchObject([
+    { type: 'survey', was: 'waiting', would: 'failed: type_removed' },
+  ]);
 });
 
 test('two types that are merged under one formerly are neither removed nor added', async () => {
@@ -180,7 +232,11 @@ test('two types that are merged under one formerly are neither removed nor added
   const catalog = { digests: {}, topics: topics() };
   const room = await start(stackOf({ survey, nudge }, { catalog }));
   await room.emit('asked', ana);
-  const poll = { ...survey, formerly: ['survey', 'nudge'], channels: { ...survey.channels, ...nudge.channels } };
+  const poll = {
+    ...survey,
+    formerly: ['survey', 'nudge'],
+    channels: { ...survey.channels, ...nudge.channels },
+  };
   const { changes, differences, cannot_tell } = await plan(room, { poll }, catalog, '--json');
   expect(changes).toContainEqual({ key: 'types.nudge', from: 'present', to: 'part of poll' });
   expect([differences, cannot_tell]).toEqual([[], []]);

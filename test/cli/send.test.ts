@@ -31,15 +31,32 @@ const stack = stackOf(
     other_twin: offer('both'),
     reminder: offer('reminder', { cancelKey: '{{ data.code }}', cancelOn: ['coupon'] }),
   },
-  { bus: 'shop', catalog: { events: { 'Sale Began': { source: 'shop', event_id: 'id', to: { email: 'buyer.mail' } } } } },
+  {
+    bus: 'shop',
+    catalog: {
+      events: { 'Sale Began': { source: 'shop', event_id: 'id', to: { email: 'buyer.mail' } } },
+    },
+  },
 );
 
 function send(target, rows, args = ['--yes', '--json'], { type = 'sale', env } = {}) {
   const cwd = scratch();
   writeFileSync(join(cwd, 'people.csv'), rows);
   writeFileSync(join(cwd, 'data.json'), '\uFEFF{ "sale": "Spring" }');
-  const usual = ['--type', type, '--to', 'people.csv', '--campaign', 'spring', '--data', 'data.json'];
-  return postroom(['send', ...usual, ...(env ? ['--stack', 'Shop'] : ['--url', target.url]), ...args], { cwd, env });
+  const usual = [
+    '--type',
+    type,
+    '--to',
+    'people.csv',
+    '--campaign',
+    'spring',
+    '--data',
+    'data.json',
+  ];
+  return postroom(
+    ['send', ...usual, ...(env ? ['--stack', 'Shop'] : ['--url', target.url]), ...args],
+    { cwd, env },
+  );
 }
 
 async function mails(room) {
@@ -57,9 +74,19 @@ ANA@example.com;;A2
 ;+12025550100;D1
 eve@example.com;;\x1b[2J
 `;
-  const [unasked, dry] = await Promise.all([send(room, rows, []), send(room, rows, ['--dry-run', '--yes', '--json'])]);
+  const [unasked, dry] = await Promise.all([
+    send(room, rows, []),
+    send(room, rows, ['--dry-run', '--yes', '--json']),
+  ]);
   expect([unasked.code, dry.code, await mails(room)]).toEqual([1, 2, []]);
-  expect(JSON.parse(dry.stdout)).toMatchObject({ rows: 6, to_send: 2, repeated: 1, bad: 3, queued: 0, sample: { line: 2 } });
+  expect(JSON.parse(dry.stdout)).toMatchObject({
+    rows: 6,
+    to_send: 2,
+    repeated: 1,
+    bad: 3,
+    queued: 0,
+    sample: { line: 2 },
+  });
   expect(unasked.stderr.split('\n')).toEqual(
     expect.arrayContaining([
       expect.stringContaining('people.csv:3 email must be one email address'),
@@ -67,7 +94,9 @@ eve@example.com;;\x1b[2J
       'people.csv:5 is left out: the same person is on an earlier line',
       'people.csv:6 has no user_id, and no address for email',
       '  email subject: Spring sale',
-      expect.stringContaining('Send sale (marketing) to 2 people, as the campaign spring? There is no terminal'),
+      expect.stringContaining(
+        'Send sale (marketing) to 2 people, as the campaign spring? There is no terminal',
+      ),
     ]),
   );
 
@@ -83,7 +112,10 @@ eve@example.com;;\x1b[2J
 test('after a kill, a reordered file with user_ids added reaches the rest, and nobody twice', async () => {
   const room = await start(stack);
   const names = Array.from({ length: 60 }, (_, index) => `p${index}`);
-  const running = send(room, `email,code\n${names.map((name) => `${name}@example.com,old`).join('\n')}`);
+  const running = send(
+    room,
+    `email,code\n${names.map((name) => `${name}@example.com,old`).join('\n')}`,
+  );
   const { operations } = room.cloud.events;
   const put = operations.PutEvents;
   operations.PutEvents = (...call) => {
@@ -97,14 +129,25 @@ test('after a kill, a reordered file with user_ids added reaches the rest, and n
 
   const edited = names.toReversed().map((name) => `${name},${name.toUpperCase()}@example.com,new`);
   const { code, stdout } = await send(room, `user_id,email,code\n${edited.join('\n')}`);
-  expect([code, JSON.parse(stdout)]).toMatchObject([0, { already_sent: reached, queued: 60 - reached }]);
-  expect((await mails(room)).map((mail) => mail.split('@')[0].toLowerCase()).sort()).toEqual(names.sort());
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { already_sent: reached, queued: 60 - reached },
+  ]);
+  expect((await mails(room)).map((mail) => mail.split('@')[0].toLowerCase()).sort()).toEqual(
+    names.sort(),
+  );
 });
 
 test("with --stack, a person is known again under another name, and whatever the type's dedupKey", async () => {
   const room = await start(stack);
-  const outputs = Object.entries({ [OUTPUTS.ApiUrl]: room.url, [OUTPUTS.BusName]: (await room.state()).bus })
-    .map(([what, value]) => `<member><Description>${what}</Description><OutputValue>${value}</OutputValue></member>`)
+  const outputs = Object.entries({
+    [OUTPUTS.ApiUrl]: room.url,
+    [OUTPUTS.BusName]: (await room.state()).bus,
+  })
+    .map(
+      ([what, value]) =>
+        `<member><Description>${what}</Description><OutputValue>${value}</OutputValue></member>`,
+    )
     .join('');
   const cloudFormation = createServer((_, response) =>
     response.end(
@@ -117,7 +160,8 @@ test("with --stack, a person is known again under another name, and whatever the
     AWS_ENDPOINT_URL_CLOUDFORMATION: `http://127.0.0.1:${cloudFormation.address().port}`,
   };
   const lines = (...rows) => rows.map((row) => JSON.stringify(row)).join('\n');
-  for (const name of ['ben', 'cy']) await room.ok('PATCH', `/v1/users/${name}`, { email: `${name}@example.com` });
+  for (const name of ['ben', 'cy'])
+    await room.ok('PATCH', `/v1/users/${name}`, { email: `${name}@example.com` });
 
   const first = lines(
     { user_id: 'ana', email: 'ana@example.com', code: 1 },
@@ -145,11 +189,25 @@ test("with --stack, a person is known again under another name, and whatever the
 
 test('two rows that only a profile links are one person, in either order and however far apart', async () => {
   const room = await start(stack);
-  for (const name of ['ana', 'ben']) await room.ok('PATCH', `/v1/users/${name}`, { email: `${name}@example.com` });
+  for (const name of ['ana', 'ben'])
+    await room.ok('PATCH', `/v1/users/${name}`, { email: `${name}@example.com` });
   const between = Array.from({ length: 20 }, (_, n) => `u${n},u${n}@example.com,X`);
-  const rows = ['user_id,email,code', 'ana,,1', ...between, ',ana@example.com,2', ',ben@example.com,3', 'ben,,4'];
-  expect(JSON.parse((await send(room, rows.join('\n'))).stdout)).toMatchObject({ repeated: 2, queued: 22 });
-  expect((await mails(room)).slice(0, 2)).toEqual(['ana@example.com Use 1.', 'ben@example.com Use 3.']);
+  const rows = [
+    'user_id,email,code',
+    'ana,,1',
+    ...between,
+    ',ana@example.com,2',
+    ',ben@example.com,3',
+    'ben,,4',
+  ];
+  expect(JSON.parse((await send(room, rows.join('\n'))).stdout)).toMatchObject({
+    repeated: 2,
+    queued: 22,
+  });
+  expect((await mails(room)).slice(0, 2)).toEqual([
+    'ana@example.com Use 1.',
+    'ben@example.com Use 3.',
+  ]);
 });
 
 test('a bus that refuses stops the run with status 1, and says how to go on', async () => {
@@ -157,25 +215,34 @@ test('a bus that refuses stops the run with status 1, and says how to go on', as
   const { operations } = room.cloud.events;
   const put = operations.PutEvents;
   operations.PutEvents = (input, authorize) =>
-    input.Entries.length === 10 ? put(input, authorize) : { Entries: [{ ErrorCode: 'AccessDeniedException' }] };
+    input.Entries.length === 10
+      ? put(input, authorize)
+      : { Entries: [{ ErrorCode: 'AccessDeniedException' }] };
   const rows = Array.from({ length: 11 }, (_, index) => `p${index}@example.com,A`);
   expect(await send(room, ['email,code', ...rows].join('\n'))).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('refused an event: AccessDeniedException\nStopped after 10 people.'),
+    stderr: expect.stringContaining(
+      'refused an event: AccessDeniedException\nStopped after 10 people.',
+    ),
   });
 });
 
 test('what else would happen is refused or named', async () => {
   const room = await start(stack);
-  const ask = (type, campaign = 'spring') => prepare(new Api({ url: room.url }), { type, campaign });
+  const ask = (type, campaign = 'spring') =>
+    prepare(new Api({ url: room.url }), { type, campaign });
   await expect(ask('sael')).rejects.toThrow('Did you mean sale?');
   await expect(ask('twin')).rejects.toThrow('would also send other_twin');
   await expect(ask('sale', ' ')).rejects.toThrow('--campaign must be');
   await room.ok('POST', '/v1/campaigns/spring/pause');
-  expect((await ask('coupon')).notes.join('\n')).toMatch(/is paused.*\n.*cancels waiting mail of reminder.*\n.*dedupKey/);
+  expect((await ask('coupon')).notes.join('\n')).toMatch(
+    /is paused.*\n.*cancels waiting mail of reminder.*\n.*dedupKey/,
+  );
   await room.ok('POST', '/v1/campaigns/spring/cancel');
   await expect(ask('sale')).rejects.toThrow('was cancelled');
-  await expect(runSend({ url: room.url, bus: 'other', to: import.meta.filename })).rejects.toThrow('Leave --bus out');
+  await expect(runSend({ url: room.url, bus: 'other', to: import.meta.filename })).rejects.toThrow(
+    'Leave --bus out',
+  );
 });
 
 test.each([
@@ -183,7 +250,11 @@ test.each([
   [{ user_id: '1', email: 'a@x.com' }, { user_id: '1', email: 'b@x.com' }, true],
   [{ user_id: '1', email: 'a@x.com' }, { user_id: '2', email: 'a@x.com' }, false],
   [{ phone: '010-1234-5678' }, { email: 'a@x.com', phone: '+821012345678' }, true],
-  [{ email: 'a@x.com', phone: '+821012345678' }, { email: 'b@x.com', phone: '+821012345678' }, false],
+  [
+    { email: 'a@x.com', phone: '+821012345678' },
+    { email: 'b@x.com', phone: '+821012345678' },
+    false,
+  ],
   [{ user_id: 'a@x.com' }, { email: 'b@x.com' }, false],
 ])('%j and %j are one person: %s', (a, b, same) => {
   const mailing = { campaign: 'spring', type: { name: 'sale' }, catalog: { country: 'KR' } };
@@ -226,7 +297,10 @@ test('damaged cells and doubtful columns are named, and a rerun says that all ha
     ['email,sale,code\na@example.com,S,"Two\nlines, meant"', /^0 .*for 1 person/s],
     ['email,sale,code\na@example.com,S,#N/A', /^2 .*:2 has the spreadsheet error #N\/A in "code"/],
     ['ID,email,sale,code\n1,a@example.com,S,A', /^1 The column "ID" .*Rename it to user_id/],
-    ['id,uid,sale,code\n1,7,S,A', /^0 Read the columns "id" as data.id, "uid" as user_id, "sale" as data.sale/],
+    [
+      'id,uid,sale,code\n1,7,S,A',
+      /^0 Read the columns "id" as data.id, "uid" as user_id, "sale" as data.sale/,
+    ],
     ['email,sale,Code\na@example.com,S,A', /^2 .*rename the column "Code" to code/],
   ])
     expect(await run(rows)).toMatch(words);

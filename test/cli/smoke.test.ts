@@ -11,22 +11,31 @@ const ROOT = join(import.meta.dirname, '..', '..');
 async function smoke(room, args, env = {}) {
   // The journeys sign with the real time, so the sandbox's clock keeps close to it.
   const ticking = setInterval(() => void room.cloud.world.clock.advance(200), 100);
-  const result = await promisify(execFile)(process.execPath, [join(ROOT, 'bin', 'smoke.ts'), ...args], {
-    env: { ...process.env, ...env },
-  }).catch((failure) => failure);
+  const result = await promisify(execFile)(
+    process.execPath,
+    [join(ROOT, 'bin', 'smoke.ts'), ...args],
+    {
+      env: { ...process.env, ...env },
+    },
+  ).catch((failure) => failure);
   clearInterval(ticking);
   return result;
 }
 
 test("given a stack's outputs file, the smoke test passes and writes only to the mailbox simulator", async () => {
-  const room = await start(synthesize(Catalog.fromFile(join(ROOT, 'example', 'catalog.yaml')), scratch()), {
-    now: new Date().toISOString(),
-  });
+  const room = await start(
+    synthesize(Catalog.fromFile(join(ROOT, 'example', 'catalog.yaml')), scratch()),
+    {
+      now: new Date().toISOString(),
+    },
+  );
   const file = join(scratch(), 'outputs.json');
   writeFileSync(file, JSON.stringify({ Postroom: (await room.state()).outputs }));
   const { code, stdout } = await smoke(room, ['--outputs', file], { AWS_ENDPOINT_URL: room.url });
   expect([code, stdout.match(/^\w+/gm)]).toEqual([undefined, ['ok', 'ok', 'ok', 'ok']]);
-  expect((await room.sent()).map(({ to }) => to.split('@')[1])).toEqual(Array(5).fill('simulator.amazonses.com'));
+  expect((await room.sent()).map(({ to }) => to.split('@')[1])).toEqual(
+    Array(5).fill('simulator.amazonses.com'),
+  );
   expect(await room.suppressed()).toEqual([]);
 });
 

@@ -7,7 +7,21 @@ import { build } from 'esbuild';
 import { Api } from '../../client/api.ts';
 import { emailType, PLAIN, stackOf, start, user } from '../journeys/room.ts';
 
-const AWKWARD = ['a@b', 'a+b', 'org/7', 'a b', '김é😀', '100%', '%2F', '%2e', "it's(*)!", 'a#b', 'a\\b', 'a&b=c', '...'];
+const AWKWARD = [
+  'a@b',
+  'a+b',
+  'org/7',
+  'a b',
+  '김é😀',
+  '100%',
+  '%2F',
+  '%2e',
+  "it's(*)!",
+  'a#b',
+  'a\\b',
+  'a&b=c',
+  '...',
+];
 
 describe('against the sandbox', () => {
   const stack = stackOf({
@@ -24,7 +38,11 @@ describe('against the sandbox', () => {
     const { api } = await open();
     for (const get of ['getEvent', 'getNotification', 'getUser', 'getCampaign', 'getSuppression'])
       expect(await api[get]('no@example.com')).toBeUndefined();
-    await expect(api.patchUser(1, { email: 'x' })).rejects.toMatchObject({ name: 'ApiError', status: 422, field: 'email' });
+    await expect(api.patchUser(1, { email: 'x' })).rejects.toMatchObject({
+      name: 'ApiError',
+      status: 422,
+      field: 'email',
+    });
     await expect(api.resumeCampaign('none')).rejects.toMatchObject({ code: 'not_found' });
   });
 
@@ -37,7 +55,9 @@ describe('against the sandbox', () => {
     for (const id of AWKWARD) {
       await api.patchUser(id, { name: id });
       expect(await api.getUser(id)).toEqual({ user_id: id, name: id });
-      expect(await Array.fromAsync(api.listNotifications({ user_id: id }))).toMatchObject([{ user_id: id }]);
+      expect(await Array.fromAsync(api.listNotifications({ user_id: id }))).toMatchObject([
+        { user_id: id },
+      ]);
     }
   });
 
@@ -51,7 +71,8 @@ describe('against the sandbox', () => {
 
   test('an operator acts on notifications and campaigns', async () => {
     const { room, api } = await open();
-    const [{ notification_id: id }] = (await api.getEvent(await room.emit('held', user('ana')))).notifications;
+    const [{ notification_id: id }] = (await api.getEvent(await room.emit('held', user('ana'))))
+      .notifications;
     await api.approveNotification(id);
     const later = await room.emit('later', user('ana'));
     await room.advance('1m');
@@ -81,16 +102,25 @@ describe('against the sandbox', () => {
     expect((await api.getPreferences(7)).topics.offers).toEqual({ email: true });
     expect(await Array.fromAsync(api.listPreferenceHistory(7))).toMatchObject([{ via: 'api' }]);
     const all = await api.exportUser(7, { pageSize: 1 });
-    expect([all.notifications.length, all.suppressions.map(({ address }) => address).sort()]).toEqual([3, addresses]);
+    expect([
+      all.notifications.length,
+      all.suppressions.map(({ address }) => address).sort(),
+    ]).toEqual([3, addresses]);
     await api.deleteSuppression(addresses[0]);
-    expect(await Array.fromAsync(api.listSuppressions({ pageSize: 1 }))).toMatchObject(Array(2).fill({ reason: 'complaint' }));
+    expect(await Array.fromAsync(api.listSuppressions({ pageSize: 1 }))).toMatchObject(
+      Array(2).fill({ reason: 'complaint' }),
+    );
     await api.eraseUser(7);
     expect(await api.getUser(7)).toBeUndefined();
   });
 });
 
 describe('against a loopback server', () => {
-  const credentials = { accessKeyId: 'AKIDEXAMPLE', secretAccessKey: 'dummy', sessionToken: 'dummy/token+=' };
+  const credentials = {
+    accessKeyId: 'AKIDEXAMPLE',
+    secretAccessKey: 'dummy',
+    sessionToken: 'dummy/token+=',
+  };
   let server: ReturnType<typeof createServer>;
   afterEach(() => server.close().closeAllConnections());
 
@@ -99,18 +129,33 @@ describe('against a loopback server', () => {
     const seen = [];
     server = createServer(async (request, response) => {
       const [status, body] = replies[seen.length] ?? replies.at(-1);
-      seen.push({ method: request.method, url: request.url, headers: request.headers, body: await text(request) });
+      seen.push({
+        method: request.method,
+        url: request.url,
+        headers: request.headers,
+        body: await text(request),
+      });
       if (status === 0) response.destroy();
       else response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    return { seen, api: new Api({ url: `http://127.0.0.1:${server.address().port}`, region: 'eu-west-1', credentials }) };
+    return {
+      seen,
+      api: new Api({
+        url: `http://127.0.0.1:${server.address().port}`,
+        region: 'eu-west-1',
+        credentials,
+      }),
+    };
   }
 
   class Sha256 {
     constructor(key) {
       const hash = key ? createHmac('sha256', key) : createHash('sha256');
-      Object.assign(this, { update: (data) => hash.update(data), digest: async () => hash.digest() });
+      Object.assign(this, {
+        update: (data) => hash.update(data),
+        digest: async () => hash.digest(),
+      });
     }
   }
 
@@ -130,22 +175,48 @@ describe('against a loopback server', () => {
     });
     for (const { method, url, headers, body } of seen) {
       const [path, search] = url.split('?');
-      const query = Object.fromEntries(search?.split('&').map((pair) => pair.split('=').map(decodeURIComponent)) ?? []);
-      const signingDate = new Date(headers['x-amz-date'].replace(/(....)(..)(..T..)(..)/, '$1-$2-$3:$4:'));
-      const signed = await signer.sign({ method, path, query, body, headers: { host: headers.host } }, { signingDate });
+      const query = Object.fromEntries(
+        search?.split('&').map((pair) => pair.split('=').map(decodeURIComponent)) ?? [],
+      );
+      const signingDate = new Date(
+        headers['x-amz-date'].replace(/(....)(..)(..T..)(..)/, '$1-$2-$3:$4:'),
+      );
+      const signed = await signer.sign(
+        { method, path, query, body, headers: { host: headers.host } },
+        { signingDate },
+      );
       expect([url, headers.authorization]).toEqual([url, signed.headers.authorization]);
     }
   });
 
   test('an id that would reach another user or route is refused before any call', async () => {
     const { api, seen } = await serve([204]);
-    for (const id of ['', ' ', '.', '..', 'a/../b', '42?x', '42/preferences', '42/export', '\ud800', undefined, null, 1.5])
-      await expect(api.patchUser(id, {})).rejects.toMatchObject({ code: 'invalid_field', field: 'user_id' });
+    for (const id of [
+      '',
+      ' ',
+      '.',
+      '..',
+      'a/../b',
+      '42?x',
+      '42/preferences',
+      '42/export',
+      '\ud800',
+      undefined,
+      null,
+      1.5,
+    ])
+      await expect(api.patchUser(id, {})).rejects.toMatchObject({
+        code: 'invalid_field',
+        field: 'user_id',
+      });
     expect(seen).toEqual([]);
   });
 
   test('a list goes on past an empty page, and fetches no more than is read', async () => {
-    const { api, seen } = await serve([200, { items: [], next_cursor: 'a' }], [200, { items: [1], next_cursor: 'b' }]);
+    const { api, seen } = await serve(
+      [200, { items: [], next_cursor: 'a' }],
+      [200, { items: [1], next_cursor: 'b' }],
+    );
     expect((await api.listCampaigns().next()).value).toBe(1);
     expect(seen.map(({ url }) => url)).toEqual(['/v1/campaigns', '/v1/campaigns?cursor=a']);
   });
@@ -170,7 +241,14 @@ describe('against a loopback server', () => {
 });
 
 test('it bundles to CommonJS, and needs neither valibot nor the CDK', async () => {
-  const options = { bundle: true, packages: 'external', format: 'cjs', platform: 'node', target: 'node20', write: false };
+  const options = {
+    bundle: true,
+    packages: 'external',
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    write: false,
+  };
   const { outputFiles, warnings } = await build({ entryPoints: ['client/api.ts'], ...options });
   expect(warnings).toEqual([]);
   expect(outputFiles[0].text).toContain('listNotifications');

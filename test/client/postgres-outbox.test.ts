@@ -9,10 +9,18 @@ import { PostgresOutbox, PostgresRelay, Producer } from '../../client/index.ts';
 import { stackOf, start, user } from '../journeys/room.ts';
 
 const { POSTGRES_URL } = process.env;
-if (!POSTGRES_URL) console.warn('POSTGRES_URL is not set, so the PostgreSQL outbox is not tested. Use .ci/with-postgres.');
+if (!POSTGRES_URL)
+  console.warn(
+    'POSTGRES_URL is not set, so the PostgreSQL outbox is not tested. Use .ci/with-postgres.',
+  );
 
 const outbox = new PostgresOutbox();
-const eventFor = (id, rest = {}) => ({ event_id: id, event_type: 'transactional', to: user(id), ...rest });
+const eventFor = (id, rest = {}) => ({
+  event_id: id,
+  event_type: 'transactional',
+  to: user(id),
+  ...rest,
+});
 const eventsFor = (count) => Array.from({ length: count }, (_, index) => eventFor(`u${index}`));
 
 async function until(holds) {
@@ -50,7 +58,12 @@ async function until(holds) {
   });
 
   const relayOf = (options = {}) =>
-    new PostgresRelay({ pool, producer, onError: (error) => errors.push(error.message), ...options });
+    new PostgresRelay({
+      pool,
+      producer,
+      onError: (error) => errors.push(error.message),
+      ...options,
+    });
   const rows = async () => (await pool.query('SELECT * FROM postroom_outbox ORDER BY id')).rows;
   const insert = (text) => pool.query('INSERT INTO postroom_outbox (event) VALUES ($1)', [text]);
 
@@ -77,7 +90,10 @@ async function until(holds) {
 
   async function spawnRelay(stall = false) {
     const file = fileURLToPath(new URL('postgres-relay-process.ts', import.meta.url));
-    const child = Object.assign(fork(file, [JSON.stringify({ database, http, stall })], { execArgv: [] }), { took: [] });
+    const child = Object.assign(
+      fork(file, [JSON.stringify({ database, http, stall })], { execArgv: [] }),
+      { took: [] },
+    );
     children.push(child);
     child.on('message', (ids) => child.took.push(...ids));
     await once(child, 'message');
@@ -129,14 +145,20 @@ async function until(holds) {
   test('a pool, or a client outside a transaction, is refused', async () => {
     await expect(outbox.add(pool, eventFor('a'))).rejects.toThrow('given a pool');
     const client = await pool.connect();
-    await expect(outbox.add(client, eventFor('a')).finally(() => client.release())).rejects.toThrow('not in a transaction');
+    await expect(outbox.add(client, eventFor('a')).finally(() => client.release())).rejects.toThrow(
+      'not in a transaction',
+    );
     expect(await rows()).toEqual([]);
   });
 
   test('an event that cannot be carried is refused at insert, and the transaction can go on', async () => {
     await transaction(async (client) => {
-      await expect(outbox.add(client, [eventFor('a'), eventFor('')])).rejects.toThrow('event_id is required');
-      await expect(outbox.add(client, eventFor('b', { data: { n: 1n } }))).rejects.toThrow('cannot be written as JSON');
+      await expect(outbox.add(client, [eventFor('a'), eventFor('')])).rejects.toThrow(
+        'event_id is required',
+      );
+      await expect(outbox.add(client, eventFor('b', { data: { n: 1n } }))).rejects.toThrow(
+        'cannot be written as JSON',
+      );
       await outbox.add(client, eventFor('c'));
     });
     expect((await rows()).map(({ event }) => JSON.parse(event).event_id)).toEqual(['c']);
@@ -170,17 +192,24 @@ async function until(holds) {
       [JSON.stringify(eventFor('huge', { data: { text: 'x'.repeat(2_000_000) } })), /^too_large/],
       [JSON.stringify(eventFor('nul', { 'a\0': 1 })), /not a known field/],
       [JSON.stringify(eventFor('half', { to: [user('half'), {}] })), /to\[1\]/],
-      ...Array(50).fill([JSON.stringify(eventFor('typo', { event_type: 'transactionl' })), /^unknown_event_type/]),
+      ...Array(50).fill([
+        JSON.stringify(eventFor('typo', { event_type: 'transactionl' })),
+        /^unknown_event_type/,
+      ]),
     ];
     for (const [text] of bad) await insert(text);
     await commit(eventFor('good'));
     expect(await relayOf().drain()).toEqual({ sent: 1, refused: 55 });
-    expect((await rows()).map(({ error }) => error)).toEqual(bad.map(([, error]) => expect.stringMatching(error)));
+    expect((await rows()).map(({ error }) => error)).toEqual(
+      bad.map(([, error]) => expect.stringMatching(error)),
+    );
     expect(errors).toHaveLength(55);
     expect(errors.join()).not.toContain('@example.com');
     expect(await relayOf().drain()).toEqual({ sent: 0, refused: 0 });
 
-    await pool.query("UPDATE postroom_outbox SET error = NULL, event = replace(event, 'transactionl', 'transactional')");
+    await pool.query(
+      "UPDATE postroom_outbox SET error = NULL, event = replace(event, 'transactionl', 'transactional')",
+    );
     await relayOf().drain();
     expect(await mailed()).toEqual(['good', 'half', 'typo']);
   });
@@ -188,7 +217,9 @@ async function until(holds) {
   test('a wrong secret or an outage fails the drain, and loses nothing', async () => {
     await commit(eventFor('a'));
     const wrong = new Producer({ ...http, secret: Buffer.alloc(32).toString('base64') });
-    await expect(relayOf({ producer: wrong }).drain()).rejects.toMatchObject({ failures: [{ blame: 'setup' }] });
+    await expect(relayOf({ producer: wrong }).drain()).rejects.toMatchObject({
+      failures: [{ blame: 'setup' }],
+    });
     await room.fault('sqs', 'error', 1000);
     await expect(relayOf().drain()).rejects.toMatchObject({ failures: [{ blame: 'passing' }] });
     expect(await rows()).toMatchObject([{ failures: 2, error: null }]);
@@ -203,43 +234,57 @@ async function until(holds) {
     const picky = {
       async tryEmit(events) {
         await producer.emit(events.filter(({ event_id }) => event_id === 'good'));
-        return events.filter(({ event_id }) => event_id !== 'good').map((event) => ({ ...denied, event }));
+        return events
+          .filter(({ event_id }) => event_id !== 'good')
+          .map((event) => ({ ...denied, event }));
       },
     };
-    for (const _ of [1, 2]) await expect(relayOf({ producer: picky }).drain()).rejects.toThrow('denied');
+    for (const _ of [1, 2])
+      await expect(relayOf({ producer: picky }).drain()).rejects.toThrow('denied');
     expect(await mailed()).toEqual(['good']);
   });
 
-  test.each(['idle', 'sending'])('the loop outlives a database that goes away while it is %s', async (moment) => {
-    const allow = (yes) => admin.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS ${yes}`);
-    let cut = false;
-    const cutOnce = async () => {
-      if (cut) return;
-      cut = true;
-      await allow(false);
-      await admin.query('SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1', [name]);
-    };
-    const cutting = { tryEmit: (events) => producer.tryEmit(events).finally(() => moment === 'sending' && cutOnce()) };
-    await commit(eventFor('a'));
-    const stop = new AbortController();
-    const running = relayOf({ producer: cutting }).run(stop.signal);
-    try {
-      if (moment === 'idle') await once(pool, 'release').then(cutOnce);
-      await until(() => errors.some((error) => /not currently accepting/.test(error)));
-      await allow(true);
-      await commit(eventFor('b'));
-      await until(async () => (await rows()).length === 0);
-    } finally {
-      stop.abort();
-      await running;
-    }
-    expect(errors[0]).toMatch(/terminating connection/);
-    expect(await mailed()).toEqual(['a', 'b']);
-  });
+  test.each(['idle', 'sending'])(
+    'the loop outlives a database that goes away while it is %s',
+    async (moment) => {
+      const allow = (yes) => admin.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS ${yes}`);
+      let cut = false;
+      const cutOnce = async () => {
+        if (cut) return;
+        cut = true;
+        await allow(false);
+        await admin.query(
+          'SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1',
+          [name],
+        );
+      };
+      const cutting = {
+        tryEmit: (events) =>
+          producer.tryEmit(events).finally(() => moment === 'sending' && cutOnce()),
+      };
+      await commit(eventFor('a'));
+      const stop = new AbortController();
+      const running = relayOf({ producer: cutting }).run(stop.signal);
+      try {
+        if (moment === 'idle') await once(pool, 'release').then(cutOnce);
+        await until(() => errors.some((error) => /not currently accepting/.test(error)));
+        await allow(true);
+        await commit(eventFor('b'));
+        await until(async () => (await rows()).length === 0);
+      } finally {
+        stop.abort();
+        await running;
+      }
+      expect(errors[0]).toMatch(/terminating connection/);
+      expect(await mailed()).toEqual(['a', 'b']);
+    },
+  );
 
   test("the manual's SQL is the table's, and its INSERT is taken", async () => {
     const manual = readFileSync(new URL('../../docs/outbox.md', import.meta.url), 'utf8');
-    const [schema, plainInsert] = [...manual.matchAll(/```sql\n(.*?)\n```/gs)].map(([, sql]) => sql);
+    const [schema, plainInsert] = [...manual.matchAll(/```sql\n(.*?)\n```/gs)].map(
+      ([, sql]) => sql,
+    );
     expect(schema).toBe(PostgresOutbox.schema);
     await pool.query(plainInsert.replace('order.paid', 'transactional'));
     await relayOf().drain();

@@ -5,14 +5,23 @@ import { Producer, verifyWebhook } from '../../client/index.ts';
 import { stackOf, start, user } from '../journeys/room.ts';
 
 const stack = stackOf();
-const event = (id, rest = {}) => ({ event_type: 'transactional', event_id: id, to: user(`u${id}`), ...rest });
+const event = (id, rest = {}) => ({
+  event_type: 'transactional',
+  event_id: id,
+  to: user(`u${id}`),
+  ...rest,
+});
 const many = (count, rest) => Array.from({ length: count }, (_, id) => event(id, rest));
 
 async function connect() {
   const room = await start(stack, { now: new Date().toISOString() });
   const { bus, secrets } = await room.state();
   const eventBridge = new EventBridgeClient({ endpoint: room.url });
-  return { room, bus: new Producer({ bus, eventBridge }), http: new Producer({ url: `${room.url}/`, secret: secrets.events }) };
+  return {
+    room,
+    bus: new Producer({ bus, eventBridge }),
+    http: new Producer({ url: `${room.url}/`, secret: secrets.events }),
+  };
 }
 
 test('entries that the bus fails inside a 200 are sent again, and no others', async () => {
@@ -28,14 +37,18 @@ test('entries that the bus fails inside a 200 are sent again, and no others', as
 
 test("large events are batched under the bus's limit, and one that cannot be carried stops no other", async () => {
   const { room, bus } = await connect();
-  const to = (id) => Array.from({ length: 8 }, () => user(`u${id}`, { data: { text: 'é'.repeat(15_000) } }));
+  const to = (id) =>
+    Array.from({ length: 8 }, () => user(`u${id}`, { data: { text: 'é'.repeat(15_000) } }));
   const bad = [
     event('big', { data: { text: 'x'.repeat(300_000) } }),
     event('n', { data: { n: 1n } }),
     event(''),
     event('t', { event_type: 'x'.repeat(129) }),
   ];
-  const failures = await bus.tryEmit([...bad, ...many(6).map((one) => ({ ...one, to: to(one.event_id) }))]);
+  const failures = await bus.tryEmit([
+    ...bad,
+    ...many(6).map((one) => ({ ...one, to: to(one.event_id) })),
+  ]);
   expect(failures.map(({ code, blame }) => `${blame} ${code}`)).toEqual([
     'event too_large',
     'event malformed_json',
@@ -52,13 +65,21 @@ test('over HTTP a 503 is retried, and a refusal names its cause without printing
   await room.fault('sqs', 'error', 3);
   await http.emit(event(1));
   const error = await http
-    .emit([event(2, { event_type: 'transactionl' }), event(3, { to: [user('ok'), { email: 'no' }] }), event(4)])
+    .emit([
+      event(2, { event_type: 'transactionl' }),
+      event(3, { to: [user('ok'), { email: 'no' }] }),
+      event(4),
+    ])
     .catch((thrown) => thrown);
   expect(error.message).toContain('Did you mean transactional?');
   expect(error.failures.map(({ blame }) => blame)).toEqual(['event', 'recipient']);
   expect(inspect(error, { depth: 9 })).not.toContain('example.com');
   await room.advance();
-  expect((await room.sent()).map(({ to }) => to).sort()).toEqual(['ok@example.com', 'u1@example.com', 'u4@example.com']);
+  expect((await room.sent()).map(({ to }) => to).sort()).toEqual([
+    'ok@example.com',
+    'u1@example.com',
+    'u4@example.com',
+  ]);
 });
 
 test('when nothing gets through, every event is reported and the rest are not tried', async () => {
@@ -67,7 +88,9 @@ test('when nothing gets through, every event is reported and the rest are not tr
   expect(failures.map(({ event: { event_id }, blame }) => [event_id, blame])).toEqual(
     many(120).map(({ event_id }) => [event_id, 'setup']),
   );
-  expect(room.cloud.cloudwatch.lines.filter(({ line }) => line.includes('"status":401'))).toHaveLength(50);
+  expect(
+    room.cloud.cloudwatch.lines.filter(({ line }) => line.includes('"status":401')),
+  ).toHaveLength(50);
 });
 
 test.each([

@@ -7,7 +7,10 @@ const { MOTO_URL } = process.env;
 
 const PEERS = {
   sandbox: { open: openSandbox },
-  moto: { open: (needs) => openEmulator(MOTO_URL, needs), absent: !MOTO_URL && 'MOTO_URL is not set; use .ci/with-moto' },
+  moto: {
+    open: (needs) => openEmulator(MOTO_URL, needs),
+    absent: !MOTO_URL && 'MOTO_URL is not set; use .ci/with-moto',
+  },
   fauxqs: { open: openFauxqs },
 };
 

@@ -5,11 +5,20 @@ const clause = contract(['moto'], { table });
 const sortKeys = ({ Items }) => Items.map(({ sk }) => sk);
 const partitionKeys = ({ Items }) => Items.map(({ pk }) => pk);
 
-const query = ({ documents, TableName }, KeyConditionExpression, ExpressionAttributeValues, rest = {}) =>
-  documents.query({ TableName, KeyConditionExpression, ExpressionAttributeValues, ...rest });
+const query = (
+  { documents, TableName },
+  KeyConditionExpression,
+  ExpressionAttributeValues,
+  rest = {},
+) => documents.query({ TableName, KeyConditionExpression, ExpressionAttributeValues, ...rest });
 const partition = (aws, rest) => query(aws, 'pk = :pk', { ':pk': 'a' }, rest);
 const overdue = (aws, now, rest) =>
-  query(aws, 'dueKey = :key AND wakeAt <= :now', { ':key': 'due', ':now': now }, { IndexName: 'due', ...rest });
+  query(
+    aws,
+    'dueKey = :key AND wakeAt <= :now',
+    { ':key': 'due', ':now': now },
+    { IndexName: 'due', ...rest },
+  );
 const scan = ({ documents, TableName }, rest) => documents.scan({ TableName, ...rest });
 const batchGet = ({ documents, TableName }, Keys) =>
   documents.batchGet({ RequestItems: { [TableName]: { Keys, ConsistentRead: true } } });
@@ -21,7 +30,8 @@ const fill = (aws, sks, rest = {}) =>
 
 async function pagesOf(read) {
   const pages = [await read({})];
-  while (pages.at(-1).LastEvaluatedKey) pages.push(await read({ ExclusiveStartKey: pages.at(-1).LastEvaluatedKey }));
+  while (pages.at(-1).LastEvaluatedKey)
+    pages.push(await read({ ExclusiveStartKey: pages.at(-1).LastEvaluatedKey }));
   return pages;
 }
 
@@ -35,7 +45,8 @@ clause('a query gives one partition in the order of its bytes, either way', asyn
 
 clause('each range on a sort key takes or leaves its bound', async (aws) => {
   await fill(aws, ['a', 'b', 'b1', 'c']);
-  const within = async (range) => sortKeys(await query(aws, `pk = :pk AND ${range}`, { ':pk': 'a', ':b': 'b' })).join(' ');
+  const within = async (range) =>
+    sortKeys(await query(aws, `pk = :pk AND ${range}`, { ':pk': 'a', ':b': 'b' })).join(' ');
   expect(await within('sk < :b')).toBe('a');
   expect(await within('sk <= :b')).toBe('a b');
   expect(await within('sk = :b')).toBe('b');
@@ -47,7 +58,9 @@ clause('each range on a sort key takes or leaves its bound', async (aws) => {
 clause('pages of a query follow on, either way', async (aws) => {
   await fill(aws, [...'abcde']);
   const pages = async (ScanIndexForward) =>
-    (await pagesOf((start) => partition(aws, { Limit: 2, ScanIndexForward, ...start }))).map((page) => sortKeys(page).join(''));
+    (await pagesOf((start) => partition(aws, { Limit: 2, ScanIndexForward, ...start }))).map(
+      (page) => sortKeys(page).join(''),
+    );
   expect(await pages(true)).toEqual(['ab', 'cd', 'e']);
   expect(await pages(false)).toEqual(['ed', 'cb', 'a']);
 });
@@ -56,7 +69,9 @@ clause(
   'a page that stops at its limit has a key, though nothing follows',
   async (aws) => {
     await fill(aws, [...'ab']);
-    expect((await pagesOf((start) => partition(aws, { Limit: 2, ...start }))).map(sortKeys)).toEqual([['a', 'b'], []]);
+    expect(
+      (await pagesOf((start) => partition(aws, { Limit: 2, ...start }))).map(sortKeys),
+    ).toEqual([['a', 'b'], []]);
   },
   { moto: 'it looks ahead, and gives no key' },
 );
@@ -90,7 +105,11 @@ clause('an index entry moves with its row, and leaves with its key', async (aws)
     ['a', 'b', 'c'].map((pk, wakeAt) => ({ ...key(pk), dueKey: 'due', wakeAt })),
   );
   await put(aws, { ...key('a'), dueKey: 'due', wakeAt: 4 });
-  await aws.documents.update({ TableName: aws.TableName, Key: key('b'), UpdateExpression: 'REMOVE dueKey' });
+  await aws.documents.update({
+    TableName: aws.TableName,
+    Key: key('b'),
+    UpdateExpression: 'REMOVE dueKey',
+  });
   expect(partitionKeys(await overdue(aws, 5))).toEqual(['c', 'a']);
 });
 
@@ -119,7 +138,14 @@ clause('an index gives its newest rows before a cursor', async (aws) => {
   );
   const newest = { IndexName: 'user', ScanIndexForward: false, Limit: 2 };
   expect(
-    partitionKeys(await query(aws, 'userKey = :user AND seq < :before', { ':user': 'ana', ':before': '4' }, newest)),
+    partitionKeys(
+      await query(
+        aws,
+        'userKey = :user AND seq < :before',
+        { ':user': 'ana', ':before': '4' },
+        newest,
+      ),
+    ),
   ).toEqual(['n3', 'n2']);
 });
 
@@ -128,9 +154,15 @@ clause('a scan limits before it filters, so a page may be empty and still lead o
     aws,
     [...'abc'].flatMap((pk) => [key(pk, 'content'), key(pk, 'notification')]),
   );
-  const filter = { FilterExpression: 'sk = :wanted', ExpressionAttributeValues: { ':wanted': 'notification' }, Limit: 1 };
+  const filter = {
+    FilterExpression: 'sk = :wanted',
+    ExpressionAttributeValues: { ':wanted': 'notification' },
+    Limit: 1,
+  };
   const pages = await pagesOf((start) => scan(aws, { ...filter, ...start }));
-  expect(pages.filter(({ Count, LastEvaluatedKey }) => Count === 0 && LastEvaluatedKey)).toHaveLength(3);
+  expect(
+    pages.filter(({ Count, LastEvaluatedKey }) => Count === 0 && LastEvaluatedKey),
+  ).toHaveLength(3);
   expect(pages.flatMap(partitionKeys).sort()).toEqual([...'abc']);
 });
 
@@ -172,17 +204,35 @@ const invalid = (what, call, overruled) =>
   );
 
 invalid('a batch get that names a key twice', (aws) => batchGet(aws, [key('a'), key('a')]));
-invalid('a batch get whose key has other attributes', (aws) => batchGet(aws, [{ ...key('a'), seq: '1' }]), {
-  moto: 'it ignores the other attributes',
-});
+invalid(
+  'a batch get whose key has other attributes',
+  (aws) => batchGet(aws, [{ ...key('a'), seq: '1' }]),
+  {
+    moto: 'it ignores the other attributes',
+  },
+);
 invalid('a consistent read of an index', (aws) => overdue(aws, 1, { ConsistentRead: true }));
 invalid('a query without its partition key', (aws) => query(aws, 'sk = :sk', { ':sk': 'row' }));
-invalid('a key condition on another attribute', (aws) => query(aws, 'pk = :pk AND rev = :rev', { ':pk': 'a', ':rev': 'one' }));
-invalid('a key condition of the wrong type', (aws) => overdue(aws, 'soon'), { moto: 'it does not check the type' });
-invalid('a query that filters on its key', (aws) => query(aws, 'pk = :pk', { ':pk': 'a' }, { FilterExpression: 'sk = :pk' }), {
-  moto: 'it allows a key in a filter',
+invalid('a key condition on another attribute', (aws) =>
+  query(aws, 'pk = :pk AND rev = :rev', { ':pk': 'a', ':rev': 'one' }),
+);
+invalid('a key condition of the wrong type', (aws) => overdue(aws, 'soon'), {
+  moto: 'it does not check the type',
 });
-invalid('a limit of 0', (aws) => partition(aws, { Limit: 0 }), { moto: 'it accepts a limit below the minimum of 1' });
-invalid('a starting key that lacks a part', (aws) => scan(aws, { ExclusiveStartKey: { pk: 'a' } }), {
-  moto: 'it does not check a starting key',
+invalid(
+  'a query that filters on its key',
+  (aws) => query(aws, 'pk = :pk', { ':pk': 'a' }, { FilterExpression: 'sk = :pk' }),
+  {
+    moto: 'it allows a key in a filter',
+  },
+);
+invalid('a limit of 0', (aws) => partition(aws, { Limit: 0 }), {
+  moto: 'it accepts a limit below the minimum of 1',
 });
+invalid(
+  'a starting key that lacks a part',
+  (aws) => scan(aws, { ExclusiveStartKey: { pk: 'a' } }),
+  {
+    moto: 'it does not check a starting key',
+  },
+);

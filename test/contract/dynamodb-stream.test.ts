@@ -4,7 +4,10 @@ import { key, put, table, transact } from './ledger-table.ts';
 const clause = contract(['moto'], { table });
 const [a, b] = [key('a'), key('b')];
 const IF_NEW = { ConditionExpression: 'attribute_not_exists(pk)' };
-const changes = async (aws) => (await aws.streamRecords()).map(({ eventName, dynamodb }) => `${eventName} ${dynamodb.Keys.pk.S}`);
+const changes = async (aws) =>
+  (await aws.streamRecords()).map(
+    ({ eventName, dynamodb }) => `${eventName} ${dynamodb.Keys.pk.S}`,
+  );
 
 clause("a row's changes come in order, each with its keys and new image alone", async (aws) => {
   const { documents, TableName } = aws;
@@ -17,7 +20,14 @@ clause("a row's changes come in order, each with its keys and new image alone", 
   });
   const Keys = { pk: { S: 'a' }, sk: { S: 'row' } };
   const records = await aws.streamRecords();
-  expect(records.map(({ eventName, dynamodb }) => [eventName, dynamodb.Keys, dynamodb.NewImage, dynamodb.OldImage])).toEqual([
+  expect(
+    records.map(({ eventName, dynamodb }) => [
+      eventName,
+      dynamodb.Keys,
+      dynamodb.NewImage,
+      dynamodb.OldImage,
+    ]),
+  ).toEqual([
     ['INSERT', Keys, { ...Keys, stage: { S: 'ready' } }, undefined],
     ['MODIFY', Keys, { ...Keys, stage: { S: 'sent' } }, undefined],
   ]);
@@ -36,12 +46,15 @@ clause('a transaction makes a record for each row', async (aws) => {
   expect((await changes(aws)).sort()).toEqual(['INSERT a', 'INSERT b']);
 });
 
-clause('a write that fails its condition makes no record, nor does a cancelled transaction', async (aws) => {
-  await put(aws, a);
-  await refusal(put(aws, { ...a, n: 1 }, IF_NEW));
-  await refusal(transact(aws, [{ Put: { Item: b } }, { Put: { Item: a, ...IF_NEW } }]));
-  expect(await changes(aws)).toEqual(['INSERT a']);
-});
+clause(
+  'a write that fails its condition makes no record, nor does a cancelled transaction',
+  async (aws) => {
+    await put(aws, a);
+    await refusal(put(aws, { ...a, n: 1 }, IF_NEW));
+    await refusal(transact(aws, [{ Put: { Item: b } }, { Put: { Item: a, ...IF_NEW } }]));
+    expect(await changes(aws)).toEqual(['INSERT a']);
+  },
+);
 
 clause(
   'a write that changes nothing makes no record, in whatever order its attributes come',

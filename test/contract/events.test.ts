@@ -3,41 +3,59 @@ import { stackOf } from '../journeys/room.ts';
 import { contract, refusal } from './contract.ts';
 import { drain } from './messages.ts';
 
-const synthesized = Object.entries(stackOf().template.Resources).filter(([, { Properties }]) => Properties?.EventPattern);
-const patternOf = (track) => synthesized.find(([id]) => id.includes(`Intake${track}Rule`))[1].Properties.EventPattern;
+const synthesized = Object.entries(stackOf().template.Resources).filter(
+  ([, { Properties }]) => Properties?.EventPattern,
+);
+const patternOf = (track) =>
+  synthesized.find(([id]) => id.includes(`Intake${track}Rule`))[1].Properties.EventPattern;
 
 const clause = contract(['moto'], {
   queues: { security: {}, standard: {}, tagged: {} },
-  rules: { security: patternOf('security'), standard: patternOf('standard'), tagged: { detail: { tags: ['urgent'] } } },
+  rules: {
+    security: patternOf('security'),
+    standard: patternOf('standard'),
+    tagged: { detail: { tags: ['urgent'] } },
+  },
 });
 
 const put = ({ events, EventBusName }, ...entries) =>
   events.putEvents({
-    Entries: entries.map((entry) => ({ EventBusName, Source: 'shop', DetailType: 'order.paid', Detail: '{}', ...entry })),
+    Entries: entries.map((entry) => ({
+      EventBusName,
+      Source: 'shop',
+      DetailType: 'order.paid',
+      Detail: '{}',
+      ...entry,
+    })),
   });
-const arrived = async (aws, queue) => (await drain(aws, aws.urls[queue])).map((body) => JSON.parse(body));
-const typesOn = async (aws, queue) => (await arrived(aws, queue)).map((event) => event['detail-type']).sort();
+const arrived = async (aws, queue) =>
+  (await drain(aws, aws.urls[queue])).map((body) => JSON.parse(body));
+const typesOn = async (aws, queue) =>
+  (await arrived(aws, queue)).map((event) => event['detail-type']).sort();
 
-clause('an event reaches its queue in an envelope, under the id that the publisher was given', async (aws) => {
-  const detail = { key: 'é😀', data: { lines: [1.5, null] } };
-  const { FailedEntryCount, Entries } = await put(aws, {
-    Detail: JSON.stringify(detail),
-    Time: new Date('2027-03-01T12:00:00Z'),
-  });
-  expect(FailedEntryCount).toBe(0);
-  expect((await arrived(aws, 'standard')).map(({ account: _, ...rest }) => rest)).toEqual([
-    {
-      version: '0',
-      id: Entries[0].EventId,
-      'detail-type': 'order.paid',
-      source: 'shop',
-      time: '2027-03-01T12:00:00Z',
-      region: 'us-east-1',
-      resources: [],
-      detail,
-    },
-  ]);
-});
+clause(
+  'an event reaches its queue in an envelope, under the id that the publisher was given',
+  async (aws) => {
+    const detail = { key: 'é😀', data: { lines: [1.5, null] } };
+    const { FailedEntryCount, Entries } = await put(aws, {
+      Detail: JSON.stringify(detail),
+      Time: new Date('2027-03-01T12:00:00Z'),
+    });
+    expect(FailedEntryCount).toBe(0);
+    expect((await arrived(aws, 'standard')).map(({ account: _, ...rest }) => rest)).toEqual([
+      {
+        version: '0',
+        id: Entries[0].EventId,
+        'detail-type': 'order.paid',
+        source: 'shop',
+        time: '2027-03-01T12:00:00Z',
+        region: 'us-east-1',
+        resources: [],
+        detail,
+      },
+    ]);
+  },
+);
 
 clause(
   'an envelope names its account',
@@ -59,7 +77,12 @@ clause('an event put twice arrives twice, under two ids', async (aws) => {
 });
 
 clause("the stack's rules send each event to one track, by its exact name", async (aws) => {
-  await put(aws, ...['security', 'Security', 'security.alert', 'marketing'].map((DetailType) => ({ DetailType })));
+  await put(
+    aws,
+    ...['security', 'Security', 'security.alert', 'marketing'].map((DetailType) => ({
+      DetailType,
+    })),
+  );
   expect(await typesOn(aws, 'security')).toEqual(['security']);
   expect(await typesOn(aws, 'standard')).toEqual(['Security', 'marketing', 'security.alert']);
 });
@@ -74,16 +97,33 @@ clause("the stack's rules leave out Postroom's own source, and no other", async 
   expect([await typesOn(aws, 'security'), await typesOn(aws, 'standard')]).toEqual([[], ['near']]);
 });
 
-clause('a pattern matches a nested value or any member of a list, and never a missing field', async (aws) => {
-  const details = { value: { tags: 'urgent' }, member: { tags: ['late', 'urgent'] }, other: { tags: ['late'] }, missing: {} };
-  await put(aws, ...Object.entries(details).map(([DetailType, detail]) => ({ DetailType, Detail: JSON.stringify(detail) })));
-  expect(await typesOn(aws, 'tagged')).toEqual(['member', 'value']);
-});
+clause(
+  'a pattern matches a nested value or any member of a list, and never a missing field',
+  async (aws) => {
+    const details = {
+      value: { tags: 'urgent' },
+      member: { tags: ['late', 'urgent'] },
+      other: { tags: ['late'] },
+      missing: {},
+    };
+    await put(
+      aws,
+      ...Object.entries(details).map(([DetailType, detail]) => ({
+        DetailType,
+        Detail: JSON.stringify(detail),
+      })),
+    );
+    expect(await typesOn(aws, 'tagged')).toEqual(['member', 'value']);
+  },
+);
 
 const failsAlone = (what, entry, ErrorCode) =>
   clause(`an entry ${what} fails alone, in a reply of 200`, async (aws) => {
     const reply = await put(aws, entry, { DetailType: 'good' });
-    expect(reply).toMatchObject({ FailedEntryCount: 1, Entries: [{ ErrorCode }, { EventId: expect.any(String) }] });
+    expect(reply).toMatchObject({
+      FailedEntryCount: 1,
+      Entries: [{ ErrorCode }, { EventId: expect.any(String) }],
+    });
     expect(await typesOn(aws, 'standard')).toEqual(['good']);
   });
 

@@ -4,7 +4,8 @@ import { ACCOUNT, arnOf } from '../../sandbox/template.ts';
 import { arnsOf, list, resourcePolicies, resources, rolePolicies } from './policies.ts';
 
 const iam = new Iam(resources);
-const documentOf = (Statement) => (Statement?.length > 0 ? { Version: '2012-10-17', Statement } : undefined);
+const documentOf = (Statement) =>
+  Statement?.length > 0 ? { Version: '2012-10-17', Statement } : undefined;
 
 async function simulate({ principal, action, resource, context }) {
   const policy = documentOf(rolePolicies.get(principal));
@@ -24,7 +25,9 @@ async function simulate({ principal, action, resource, context }) {
     {},
   );
   if (result.resultType === 'error')
-    throw new Error(`The simulator cannot judge ${action} on ${resource}: ${JSON.stringify(result.errors)}`);
+    throw new Error(
+      `The simulator cannot judge ${action} on ${resource}: ${JSON.stringify(result.errors)}`,
+    );
   return result.overallResult === 'Allowed';
 }
 
@@ -32,25 +35,34 @@ async function simulate({ principal, action, resource, context }) {
 async function allowedOf(questions) {
   const verdicts = [];
   for (const question of questions)
-    verdicts.push({ ...question, sandbox: iam.allows(question), simulator: await simulate(question) });
+    verdicts.push({
+      ...question,
+      sandbox: iam.allows(question),
+      simulator: await simulate(question),
+    });
   expect(verdicts.filter(({ sandbox, simulator }) => sandbox !== simulator)).toEqual([]);
   return questions.filter((_, index) => verdicts[index].simulator);
 }
 
 const grid = (service, actions, arns) =>
-  actions.split(' ').flatMap((action) => arns.map((resource) => ({ action: `${service}:${action}`, resource })));
+  actions
+    .split(' ')
+    .flatMap((action) => arns.map((resource) => ({ action: `${service}:${action}`, resource })));
 
 const [table] = resources.all('DynamoDB::Table');
-const indexes = table.props.GlobalSecondaryIndexes.map(({ IndexName }) => `${table.arn}/index/${IndexName}`);
+const indexes = table.props.GlobalSecondaryIndexes.map(
+  ({ IndexName }) => `${table.arn}/index/${IndexName}`,
+);
 const logStreams = arnsOf('Logs::LogGroup').map((arn) => arn.replace(/\*$/, 'log-stream:today'));
 const [identity] = arnsOf('SES::EmailIdentity');
 const [queues, sets] = [arnsOf('SQS::Queue'), arnsOf('SES::ConfigurationSet')];
 
 const CALLS = [
-  ...grid('dynamodb', 'GetItem BatchGetItem PutItem UpdateItem DeleteItem ConditionCheckItem DeleteTable', [
-    table.arn,
-    `${table.arn}2`,
-  ]),
+  ...grid(
+    'dynamodb',
+    'GetItem BatchGetItem PutItem UpdateItem DeleteItem ConditionCheckItem DeleteTable',
+    [table.arn, `${table.arn}2`],
+  ),
   ...grid('dynamodb', 'Query Scan', [table.arn, ...indexes]),
   ...grid('dynamodb', 'DescribeStream GetRecords GetShardIterator', [`${table.arn}/stream/1`]),
   ...grid('dynamodb', 'ListStreams', ['*']),
@@ -71,12 +83,15 @@ const CALLS = [
 ];
 
 describe('the sandbox and iam-simulate agree', () => {
-  test.each(resources.all('IAM::Role'))('on what $id may and may not do', async ({ arn: principal }) => {
-    const allowed = await allowedOf(CALLS.map((call) => ({ principal, ...call })));
-    // This fails when the stack grants an action that the grid never asks about.
-    const granted = rolePolicies.get(principal).flatMap(({ Action }) => list(Action));
-    expect(new Set(allowed.map(({ action }) => action))).toEqual(new Set(granted));
-  });
+  test.each(resources.all('IAM::Role'))(
+    'on what $id may and may not do',
+    async ({ arn: principal }) => {
+      const allowed = await allowedOf(CALLS.map((call) => ({ principal, ...call })));
+      // This fails when the stack grants an action that the grid never asks about.
+      const granted = rolePolicies.get(principal).flatMap(({ Action }) => list(Action));
+      expect(new Set(allowed.map(({ action }) => action))).toEqual(new Set(granted));
+    },
+  );
 
   test('that no role may use a queue without TLS', async () => {
     const calls = [...rolePolicies.keys()].flatMap((principal) =>
@@ -84,24 +99,40 @@ describe('the sandbox and iam-simulate agree', () => {
     );
     const usual = calls.filter((call) => iam.allows(call));
     expect(usual).not.toEqual([]);
-    expect(await allowedOf(usual.map((call) => ({ ...call, context: { 'aws:SecureTransport': 'false' } })))).toEqual([]);
+    expect(
+      await allowedOf(
+        usual.map((call) => ({ ...call, context: { 'aws:SecureTransport': 'false' } })),
+      ),
+    ).toEqual([]);
   });
 });
 
 describe('the sandbox and iam-simulate agree that mail', () => {
-  const [SENDER, PROBE, USER] = ['no-reply@example.com', 'success@simulator.amazonses.com', 'ana@example.org'];
+  const [SENDER, PROBE, USER] = [
+    'no-reply@example.com',
+    'success@simulator.amazonses.com',
+    'ana@example.org',
+  ];
   const roles = (pattern) => [...rolePolicies.keys()].filter((arn) => pattern.test(arn));
 
   async function whoMaySend(from, recipients) {
     const context = { ...(from && { 'ses:FromAddress': from }), 'ses:Recipients': recipients };
-    const questions = roles(/./).map((principal) => ({ principal, action: 'ses:SendEmail', resource: identity, context }));
+    const questions = roles(/./).map((principal) => ({
+      principal,
+      action: 'ses:SendEmail',
+      resource: identity,
+      context,
+    }));
     return (await allowedOf(questions)).map(({ principal }) => principal);
   }
 
-  test.each([[[USER]], [[PROBE]]])('to %j may be sent by the four lanes alone', async (recipients) => {
-    expect(roles(/Deliver/)).toHaveLength(4);
-    expect(await whoMaySend(SENDER, recipients)).toEqual(roles(/Deliver/));
-  });
+  test.each([[[USER]], [[PROBE]]])(
+    'to %j may be sent by the four lanes alone',
+    async (recipients) => {
+      expect(roles(/Deliver/)).toHaveLength(4);
+      expect(await whoMaySend(SENDER, recipients)).toEqual(roles(/Deliver/));
+    },
+  );
 
   test.each(['boss@example.com', 'No-Reply@example.com', `${SENDER}.au`, undefined])(
     'from %s may be sent by nobody',
@@ -138,7 +169,9 @@ describe('the sandbox and iam-simulate agree that a service', () => {
     );
     const allowed = await allowedOf(questions);
     return allowed
-      .map(({ principal, context, resource }) => path(principal.split('.')[0], context['aws:SourceArn'], resource))
+      .map(({ principal, context, resource }) =>
+        path(principal.split('.')[0], context['aws:SourceArn'], resource),
+      )
       .sort();
   }
 
@@ -146,14 +179,18 @@ describe('the sandbox and iam-simulate agree that a service', () => {
     const subscribed = resources
       .all('SNS::Subscription')
       .flatMap(({ props }) =>
-        [props.Endpoint, props.RedrivePolicy.deadLetterTargetArn].map((to) => path('sns', props.TopicArn, to)),
+        [props.Endpoint, props.RedrivePolicy.deadLetterTargetArn].map((to) =>
+          path('sns', props.TopicArn, to),
+        ),
       );
     const routed = rules.flatMap(({ arn, props }) =>
       props.Targets.flatMap(({ Arn, DeadLetterConfig }) => [Arn, DeadLetterConfig?.Arn])
         .filter((to) => queues.includes(to))
         .map((to) => path('events', arn, to)),
     );
-    expect(await openPaths(grid('sqs', 'SendMessage', queues))).toEqual([...subscribed, ...routed].sort());
+    expect(await openPaths(grid('sqs', 'SendMessage', queues))).toEqual(
+      [...subscribed, ...routed].sort(),
+    );
   });
 
   test('may publish to a topic only for a configuration set that names it', async () => {
@@ -184,7 +221,9 @@ describe('the sandbox and iam-simulate agree that a service', () => {
 
   test("may use the topics' key only if it is SES, and only to publish", async () => {
     const calls = grid('kms', 'GenerateDataKey Decrypt ScheduleKeyDeletion', arnsOf('KMS::Key'));
-    const allowed = await allowedOf(SERVICES.flatMap((service) => calls.map((call) => ask(service, sets[0], call))));
+    const allowed = await allowedOf(
+      SERVICES.flatMap((service) => calls.map((call) => ask(service, sets[0], call))),
+    );
     expect(allowed.map(({ principal, action }) => `${principal} ${action}`)).toEqual([
       'ses.amazonaws.com kms:GenerateDataKey',
       'ses.amazonaws.com kms:Decrypt',

@@ -30,5 +30,8 @@ export const resourcePolicies = new Map([
   ...attached('SQS::QueuePolicy', 'Queues', 'SQS::Queue'),
   ...attached('SNS::TopicPolicy', 'Topics', 'SNS::Topic'),
   ...resources.all('KMS::Key').map(({ arn, props }) => [arn, props.KeyPolicy.Statement]),
-  ...arnsOf('Lambda::Function').map((arn) => [arn, permissions.filter(({ Resource }) => Resource === arn)]),
+  ...arnsOf('Lambda::Function').map((arn) => [
+    arn,
+    permissions.filter(({ Resource }) => Resource === arn),
+  ]),
 ]);

@@ -1,9 +1,14 @@
 import { contract, refusal } from './contract.ts';
 
 const clause = contract(['moto'], { secret: true });
-const read = ({ secrets, SecretId }, VersionStage) => secrets.getSecretValue({ SecretId, VersionStage });
-const rotate = ({ secrets, SecretId }, SecretString) => secrets.putSecretValue({ SecretId, SecretString });
-const stages = async (aws) => [(await read(aws, 'AWSCURRENT')).SecretString, (await read(aws, 'AWSPREVIOUS')).SecretString];
+const read = ({ secrets, SecretId }, VersionStage) =>
+  secrets.getSecretValue({ SecretId, VersionStage });
+const rotate = ({ secrets, SecretId }, SecretString) =>
+  secrets.putSecretValue({ SecretId, SecretString });
+const stages = async (aws) => [
+  (await read(aws, 'AWSCURRENT')).SecretString,
+  (await read(aws, 'AWSPREVIOUS')).SecretString,
+];
 
 clause('a new secret has a current value and no previous one', async (aws) => {
   expect(await read(aws)).toMatchObject({

@@ -10,8 +10,10 @@ const clause = contract(['moto', 'fauxqs'], {
   },
 });
 
-const send = ({ sqs, urls }, MessageBody, queue = 'plain') => sqs.sendMessage({ QueueUrl: urls[queue], MessageBody });
-const sendBatch = ({ sqs, urls }, Entries) => sqs.sendMessageBatch({ QueueUrl: urls.plain, Entries });
+const send = ({ sqs, urls }, MessageBody, queue = 'plain') =>
+  sqs.sendMessage({ QueueUrl: urls[queue], MessageBody });
+const sendBatch = ({ sqs, urls }, Entries) =>
+  sqs.sendMessageBatch({ QueueUrl: urls.plain, Entries });
 const entries = (bodies) => bodies.map((MessageBody, index) => ({ Id: `${index}`, MessageBody }));
 const hide = ({ sqs }, QueueUrl, { ReceiptHandle }, VisibilityTimeout) =>
   sqs.changeMessageVisibility({ QueueUrl, ReceiptHandle, VisibilityTimeout });
@@ -41,7 +43,9 @@ async function exhaust(aws) {
 clause('a message arrives as it was sent, to the edges of the allowed characters', async (aws) => {
   const Body = '{"a":"<&>"}\t\n\r \uD7FF\uE000\uFFFD';
   const { MessageId } = await send(aws, Body);
-  expect(await receive(aws, aws.urls.plain)).toMatchObject([{ MessageId, Body, Attributes: { ApproximateReceiveCount: '1' } }]);
+  expect(await receive(aws, aws.urls.plain)).toMatchObject([
+    { MessageId, Body, Attributes: { ApproximateReceiveCount: '1' } },
+  ]);
 });
 
 clause(
@@ -85,7 +89,9 @@ clause(
 );
 
 clause('a queue that does not exist is named as such', async ({ sqs, urls }) => {
-  expect(await codeOf(sqs.sendMessage({ QueueUrl: `${urls.plain}x`, MessageBody: 'one' }))).toBe('QueueDoesNotExist');
+  expect(await codeOf(sqs.sendMessage({ QueueUrl: `${urls.plain}x`, MessageBody: 'one' }))).toBe(
+    'QueueDoesNotExist',
+  );
 });
 
 clause('a batch of ten is answered entry by entry', async (aws) => {
@@ -119,12 +125,21 @@ const refusedWhole = (what, name, batch, overruled) =>
 
 refusedWhole('of none', 'EmptyBatchRequest', []);
 refusedWhole('of eleven', 'TooManyEntriesInBatchRequest', entries([...'abcdefghijk']));
-refusedWhole('with one id twice', 'BatchEntryIdsNotDistinct', [...entries(['a']), ...entries(['b'])]);
+refusedWhole('with one id twice', 'BatchEntryIdsNotDistinct', [
+  ...entries(['a']),
+  ...entries(['b']),
+]);
 refusedWhole('with a # in an id', 'InvalidBatchEntryId', [{ Id: 'a#1', MessageBody: 'a' }]);
-refusedWhole('over 1 MiB in all', 'BatchRequestTooLong', entries(['x'.repeat(MIB / 2), 'x'.repeat(MIB / 2 + 1)]));
+refusedWhole(
+  'over 1 MiB in all',
+  'BatchRequestTooLong',
+  entries(['x'.repeat(MIB / 2), 'x'.repeat(MIB / 2 + 1)]),
+);
 
 clause('a receive takes at most ten', async (aws) => {
-  expect(await codeOf(receive(aws, aws.urls.plain, { MaxNumberOfMessages: 11 }))).toBe('InvalidParameterValue');
+  expect(await codeOf(receive(aws, aws.urls.plain, { MaxNumberOfMessages: 11 }))).toBe(
+    'InvalidParameterValue',
+  );
 });
 
 clause('a received message is hidden', async (aws) => {
@@ -132,21 +147,27 @@ clause('a received message is hidden', async (aws) => {
   expect(await receive(aws, aws.urls.plain)).toEqual([]);
 });
 
-clause("after the queue's timeout a message returns, counted and with a new handle, unless it was deleted", async (aws) => {
-  const deleted = await sendAndReceive(aws, 'brief');
-  await aws.sqs.deleteMessage({ QueueUrl: aws.urls.brief, ReceiptHandle: deleted.ReceiptHandle });
-  const { MessageId, ReceiptHandle } = await sendAndReceive(aws, 'brief');
-  await aws.pass(1.2);
-  const again = await receive(aws, aws.urls.brief);
-  expect(again).toMatchObject([{ MessageId, Attributes: { ApproximateReceiveCount: '2' } }]);
-  expect(again[0].ReceiptHandle).not.toBe(ReceiptHandle);
-});
+clause(
+  "after the queue's timeout a message returns, counted and with a new handle, unless it was deleted",
+  async (aws) => {
+    const deleted = await sendAndReceive(aws, 'brief');
+    await aws.sqs.deleteMessage({ QueueUrl: aws.urls.brief, ReceiptHandle: deleted.ReceiptHandle });
+    const { MessageId, ReceiptHandle } = await sendAndReceive(aws, 'brief');
+    await aws.pass(1.2);
+    const again = await receive(aws, aws.urls.brief);
+    expect(again).toMatchObject([{ MessageId, Attributes: { ApproximateReceiveCount: '2' } }]);
+    expect(again[0].ReceiptHandle).not.toBe(ReceiptHandle);
+  },
+);
 
 clause('a change of visibility can lengthen the wait or shorten it', async (aws) => {
   await hide(aws, aws.urls.brief, await sendAndReceive(aws, 'brief'), 600);
   await hide(aws, aws.urls.plain, await sendAndReceive(aws, 'plain'), 1);
   await aws.pass(1.2);
-  expect([await drain(aws, aws.urls.brief), await drain(aws, aws.urls.plain)]).toEqual([[], ['one']]);
+  expect([await drain(aws, aws.urls.brief), await drain(aws, aws.urls.plain)]).toEqual([
+    [],
+    ['one'],
+  ]);
 });
 
 clause(
@@ -163,7 +184,9 @@ clause(
 clause(
   'a made-up handle hides nothing',
   async (aws) => {
-    expect(await codeOf(hide(aws, aws.urls.plain, { ReceiptHandle: 'made-up' }, 1))).toBe('ReceiptHandleIsInvalid');
+    expect(await codeOf(hide(aws, aws.urls.plain, { ReceiptHandle: 'made-up' }, 1))).toBe(
+      'ReceiptHandleIsInvalid',
+    );
   },
   { fauxqs: 'it answers MessageNotInflight' },
 );
@@ -175,13 +198,19 @@ clause(
     await aws.pass(1.2);
     expect(await codeOf(hide(aws, aws.urls.brief, message, 600))).toBe('MessageNotInflight');
   },
-  { moto: 'it never answers MessageNotInflight', fauxqs: 'it takes a handle until the next receive' },
+  {
+    moto: 'it never answers MessageNotInflight',
+    fauxqs: 'it takes a handle until the next receive',
+  },
 );
 
-clause('a message moves to the dead-letter queue in place of one receive too many, with its id', async (aws) => {
-  const { MessageId } = await exhaust(aws);
-  expect(await receive(aws, aws.urls.dead)).toMatchObject([{ MessageId, Body: 'one' }]);
-});
+clause(
+  'a message moves to the dead-letter queue in place of one receive too many, with its id',
+  async (aws) => {
+    const { MessageId } = await exhaust(aws);
+    expect(await receive(aws, aws.urls.dead)).toMatchObject([{ MessageId, Body: 'one' }]);
+  },
+);
 
 clause('a dead letter keeps the time at which it was first sent', async (aws) => {
   const { SentTimestamp } = (await exhaust(aws)).Attributes;
@@ -199,7 +228,10 @@ clause('depth counts waiting messages apart from those in flight', async (aws) =
   await sendBatch(aws, entries([...'abc']));
   await receive(aws, aws.urls.plain, { MaxNumberOfMessages: 1 });
   const read = async (name) =>
-    (await aws.sqs.getQueueAttributes({ QueueUrl: aws.urls.plain, AttributeNames: [name] })).Attributes;
+    (await aws.sqs.getQueueAttributes({ QueueUrl: aws.urls.plain, AttributeNames: [name] }))
+      .Attributes;
   expect(await read('ApproximateNumberOfMessages')).toEqual({ ApproximateNumberOfMessages: '2' });
-  expect(await read('ApproximateNumberOfMessagesNotVisible')).toEqual({ ApproximateNumberOfMessagesNotVisible: '1' });
+  expect(await read('ApproximateNumberOfMessagesNotVisible')).toEqual({
+    ApproximateNumberOfMessagesNotVisible: '1',
+  });
 });

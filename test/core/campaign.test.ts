@@ -1,7 +1,8 @@
 import { NO_REACTIONS, reasonToPause } from '../../core/policy/campaign.ts';
 
 const WEEK = { sent: 100_000, unsubscribed: 500 };
-const reason = (reactions, baseline = WEEK) => reasonToPause({ ...NO_REACTIONS, ...reactions }, baseline)?.reason;
+const reason = (reactions, baseline = WEEK) =>
+  reasonToPause({ ...NO_REACTIONS, ...reactions }, baseline)?.reason;
 
 test.each([
   [{ sent: 10, unsubscribed: 4 }, undefined],
@@ -20,9 +21,9 @@ test.each([
 
 test('a week with little or no mail counts as 1 %, and one with no unsubscribes does not make the first a reason', () => {
   const thin = { sent: 999, unsubscribed: 0 };
-  expect([reason({ sent: 100_000, unsubscribed: 1200 }, thin), reason({ sent: 100_000, unsubscribed: 1300 }, thin)]).toEqual([
-    undefined,
-    'unsubscribe_rate',
-  ]);
+  expect([
+    reason({ sent: 100_000, unsubscribed: 1200 }, thin),
+    reason({ sent: 100_000, unsubscribed: 1300 }, thin),
+  ]).toEqual([undefined, 'unsubscribe_rate']);
   expect(reason({ sent: 2000, unsubscribed: 4 }, { sent: 1000, unsubscribed: 0 })).toBeUndefined();
 });

@@ -16,8 +16,20 @@ test.each([
   ['security', 'before its retry step', { step: 2 * MINUTE }, MINUTE, wait(2 * MINUTE)],
   ['transactional', 'with nothing accepted since', {}, MINUTE, wait(3 * MINUTE)],
   ['transactional', "while the witness's receipt is new", heard, 3 * MINUTE, wait(7 * MINUTE)],
-  ['transactional', 'once that is five minutes old', heard, 7 * MINUTE, again('receipts_up_to_date')],
-  ['transactional', 'with a witness, before its retry step', { ...heard, step: 30 * MINUTE }, 7 * MINUTE, wait(30 * MINUTE)],
+  [
+    'transactional',
+    'once that is five minutes old',
+    heard,
+    7 * MINUTE,
+    again('receipts_up_to_date'),
+  ],
+  [
+    'transactional',
+    'with a witness, before its retry step',
+    { ...heard, step: 30 * MINUTE },
+    7 * MINUTE,
+    wait(30 * MINUTE),
+  ],
   ['transactional', 'with no receipt, just before an hour', silent, 59 * MINUTE, wait(HOUR)],
   ['transactional', 'with no receipt, after an hour', silent, HOUR, again('no_receipt_in_time')],
   ['transactional', 'where no witness is possible', noWitnesses, MINUTE, wait(HOUR)],
@@ -38,12 +50,41 @@ test.each([
     6 * HOUR,
     wait(6 * HOUR + 5 * MINUTE),
   ],
-  ['digest', 'after a day in which the provider accepted nothing', {}, 24 * HOUR, wait(24 * HOUR + 2 * MINUTE)],
-  ['marketing', 'where no witness is possible', noWitnesses, 30 * SECOND, unconfirmed('no_witness_possible')],
-  ['marketing', 'where repeats are dropped, before its step', { dropsRepeats: true, step: MINUTE }, 0, wait(MINUTE)],
-  ['marketing', 'where repeats are dropped', { dropsRepeats: true, ...noWitnesses }, 0, again('idempotent')],
+  [
+    'digest',
+    'after a day in which the provider accepted nothing',
+    {},
+    24 * HOUR,
+    wait(24 * HOUR + 2 * MINUTE),
+  ],
+  [
+    'marketing',
+    'where no witness is possible',
+    noWitnesses,
+    30 * SECOND,
+    unconfirmed('no_witness_possible'),
+  ],
+  [
+    'marketing',
+    'where repeats are dropped, before its step',
+    { dropsRepeats: true, step: MINUTE },
+    0,
+    wait(MINUTE),
+  ],
+  [
+    'marketing',
+    'where repeats are dropped',
+    { dropsRepeats: true, ...noWitnesses },
+    0,
+    again('idempotent'),
+  ],
 ])('%s mail in doubt, %s', (klass, _, given, now, verdict) => {
-  expect(judgeDoubt({ class: klass, at: 0, step: 0, dropsRepeats: false, canBeWitnessed: true, ...given }, now)).toEqual(verdict);
+  expect(
+    judgeDoubt(
+      { class: klass, at: 0, step: 0, dropsRepeats: false, canBeWitnessed: true, ...given },
+      now,
+    ),
+  ).toEqual(verdict);
 });
 
 test.each([
@@ -52,22 +93,38 @@ test.each([
   ['ses', [false, true], 0],
   ['fcm', [false, true], 0],
   ['solapi', [true, true], 20],
-])('at %s, after doubts that met an outage or not (%j), the step is %i', (provider, outages, step) => {
-  const attempts = outages.map((outage) => ({ provider, outcome: 'unknown', outage }));
-  expect(stepAfter(attempts.at(-1), { attempts, receipts: [], decisions: [] }, [10, 20, 30])).toBe(step);
-});
+])(
+  'at %s, after doubts that met an outage or not (%j), the step is %i',
+  (provider, outages, step) => {
+    const attempts = outages.map((outage) => ({ provider, outcome: 'unknown', outage }));
+    expect(
+      stepAfter(attempts.at(-1), { attempts, receipts: [], decisions: [] }, [10, 20, 30]),
+    ).toBe(step);
+  },
+);
 
 describe('the receipts queue', () => {
   const NOW = HOUR;
   const seen = (firstAgo, lastAgo) => [
-    { reason: 'receipts_backlog', after: 0, at: NOW - lastAgo, inputs: { since: iso(NOW - firstAgo) } },
+    {
+      reason: 'receipts_backlog',
+      after: 0,
+      at: NOW - lastAgo,
+      inputs: { since: iso(NOW - firstAgo) },
+    },
   ];
 
   test.each([
     ['is empty', 0, 0, [], false],
     ['has one in flight', 0, 1, [], true],
     ['has had some in flight for a minute', 0, 9, seen(MINUTE, 10 * SECOND), true],
-    ['has had some in flight for longer, as a busy one does', 0, 9, seen(61 * SECOND, 10 * SECOND), false],
+    [
+      'has had some in flight for longer, as a busy one does',
+      0,
+      9,
+      seen(61 * SECOND, 10 * SECOND),
+      false,
+    ],
     ['has one in flight after a gap in our own looks', 0, 1, seen(10 * MINUTE, 9 * MINUTE), true],
     ['has had one waiting for half an hour', 1, 0, seen(30 * MINUTE, 10 * SECOND), true],
   ])('%s', (_, waiting, inFlight, decisions, waits) => {

@@ -21,19 +21,31 @@ const MOMENTS = [
 const clocks = new Map(
   MOMENTS.map(([timeZone]) => [
     timeZone,
-    new Intl.DateTimeFormat('en-GB', { timeZone, weekday: 'short', hour: '2-digit', minute: '2-digit' }),
+    new Intl.DateTimeFormat('en-GB', {
+      timeZone,
+      weekday: 'short',
+      hour: '2-digit',
+      minute: '2-digit',
+    }),
   ]),
 );
 function wall(zone, time) {
   const [day, hour, minute] = clocks.get(zone).format(time).match(/\w+/g);
-  return { weekday: 'MonTueWedThuFriSatSun'.indexOf(day) / 3 + 1, minute: hour * 60 + Number(minute) };
+  return {
+    weekday: 'MonTueWedThuFriSatSun'.indexOf(day) / 3 + 1,
+    minute: hour * 60 + Number(minute),
+  };
 }
 
 const quarter = fc.oneof(fc.nat(95), fc.nat(12)).map((n) => n * 15);
 const nearAChange = fc
-  .tuple(fc.constantFrom(...MOMENTS), fc.oneof(fc.integer({ min: -1500, max: 300 }), fc.integer({ min: -90, max: 90 })))
+  .tuple(
+    fc.constantFrom(...MOMENTS),
+    fc.oneof(fc.integer({ min: -1500, max: 300 }), fc.integer({ min: -90, max: 90 })),
+  )
   .map(([[zone, at], offset]) => [zone, Date.parse(at) + offset * MINUTE]);
-const changes = (zone, from, to) => (wall(zone, to).minute - wall(zone, from).minute - (to - from) / MINUTE) % 1440 !== 0;
+const changes = (zone, from, to) =>
+  (wall(zone, to).minute - wall(zone, from).minute - (to - from) / MINUTE) % 1440 !== 0;
 
 test('quiet hours end when the wall clock leaves them', () => {
   fc.assert(
@@ -48,7 +60,8 @@ test('quiet hours end when the wall clock leaves them', () => {
       if (until === undefined) return;
       expect(until).toBeGreaterThan(now);
       // It is the first time that the clock shows `to`, or within an hour after a change that skipped it.
-      if (wall(zone, until).minute !== to) expect(changes(zone, until - HOUR - MINUTE, until)).toBe(true);
+      if (wall(zone, until).minute !== to)
+        expect(changes(zone, until - HOUR - MINUTE, until)).toBe(true);
       for (let time = now + 15 * MINUTE - (now % (15 * MINUTE)); time < until; time += 15 * MINUTE)
         expect(wall(zone, time).minute).not.toBe(to);
       expect(until - now).toBeLessThan(25 * HOUR);
@@ -70,7 +83,9 @@ test('a recurrence falls at its local time, once in each day or week', () => {
         expect(first - now).toBeLessThanOrEqual(period + HOUR);
         if (!changes(zone, first - HOUR - MINUTE, first))
           expect(wall(zone, first)).toMatchObject({ minute, ...(weekday && { weekday }) });
-        expect(Math.abs(nextOccurrence({ minute, weekday }, zone, first) - first - period)).toBeLessThanOrEqual(HOUR);
+        expect(
+          Math.abs(nextOccurrence({ minute, weekday }, zone, first) - first - period),
+        ).toBeLessThanOrEqual(HOUR);
       },
     ),
     { seed: 1, numRuns: 600 },

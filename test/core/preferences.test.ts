@@ -1,4 +1,9 @@
-import { bindingAt, isBeatenBy, subscriptionTo, withCopies } from '../../core/people/preferences.ts';
+import {
+  bindingAt,
+  isBeatenBy,
+  subscriptionTo,
+  withCopies,
+} from '../../core/people/preferences.ts';
 
 const NEWS = { name: 'news', subscribedByDefault: true };
 const off = (at, rest) => ({ topic: 'news', channel: 'email', on: false, at, ...rest });
@@ -15,15 +20,40 @@ test.each([
   ["the address's opt-out, then their opt-in", [on(2)], [off(1)], 'subscribed:news'],
   ['an opt-in and an opt-out at once', [on(1)], [off(1)], 'unsubscribed:news'],
   ['the channel off, then an opt-in to the topic', [off(1, EVERY), on(2)], [], 'channel_off:email'],
-  ['an import of every topic, then an opt-in', [off(1, { ...EVERY, ...IMPORTED }), on(2)], [], 'subscribed:news'],
-  ['an opt-in, then an import of every topic', [off(2, { ...EVERY, ...IMPORTED }), on(1)], [], 'channel_off:email'],
+  [
+    'an import of every topic, then an opt-in',
+    [off(1, { ...EVERY, ...IMPORTED }), on(2)],
+    [],
+    'subscribed:news',
+  ],
+  [
+    'an opt-in, then an import of every topic',
+    [off(2, { ...EVERY, ...IMPORTED }), on(1)],
+    [],
+    'channel_off:email',
+  ],
   ["another user's opt-out by link", [], [off(1, BY_LINK)], 'unsubscribed:news'],
-  ["another user's opt-out by link, then their own opt-in", [on(2)], [off(1, BY_LINK)], 'subscribed:news'],
+  [
+    "another user's opt-out by link, then their own opt-in",
+    [on(2)],
+    [off(1, BY_LINK)],
+    'subscribed:news',
+  ],
   ["another user's opt-out by the API", [], [off(1, BY_API)], 'default_subscribed:news'],
   ["their opt-out, then another user's opt-in", [off(1)], [on(2, BY_LINK)], 'unsubscribed:news'],
   ["no user, and a user's opt-out by the API", NO_USER, [off(1, BY_API)], 'unsubscribed:news'],
-  ["no user, a user's opt-out, then the address's opt-in", NO_USER, [off(1, BY_API), on(2)], 'subscribed:news'],
-  ["no user, the address's opt-out, then a user's opt-in", NO_USER, [off(1), on(2, BY_LINK)], 'unsubscribed:news'],
+  [
+    "no user, a user's opt-out, then the address's opt-in",
+    NO_USER,
+    [off(1, BY_API), on(2)],
+    'subscribed:news',
+  ],
+  [
+    "no user, the address's opt-out, then a user's opt-in",
+    NO_USER,
+    [off(1), on(2, BY_LINK)],
+    'unsubscribed:news',
+  ],
 ])('mail with %s', (_, own, address, basis) => {
   const set = [own && { choices: own }, bindingAt({ choices: address }, own !== NO_USER)];
   expect(subscriptionTo(NEWS, 'email', set).basis).toBe(basis);
@@ -36,10 +66,29 @@ test.each([
   ['an opt-out by its link', [off(1, NARROW)], [off(2)], { forAll: [off()] }, [off(2, WIDE)]],
   ['nothing new', [off(1, WIDE)], [off(1)], {}, [off(1, WIDE)]],
   ['an opt-in', [off(1, WIDE), off(1, BY_LINK)], [on(2)], {}, [off(1, BY_LINK), on(2, WIDE)]],
-  ['giving it up, after an opt-out by the API', [off(1, NARROW)], [off(1)], { isTheirs: false }, []],
-  ['giving it up, after an opt-out by its link', [off(1, WIDE)], [off(1)], { isTheirs: false }, [off(1, WIDE)]],
+  [
+    'giving it up, after an opt-out by the API',
+    [off(1, NARROW)],
+    [off(1)],
+    { isTheirs: false },
+    [],
+  ],
+  [
+    'giving it up, after an opt-out by its link',
+    [off(1, WIDE)],
+    [off(1)],
+    { isTheirs: false },
+    [off(1, WIDE)],
+  ],
 ])("an address's copies after %s", (_, before, own, scope, after) => {
-  expect(withCopies({ choices: before }, 'ana', { choices: own }, { forAll: [], isTheirs: true, ...scope })).toEqual(after);
+  expect(
+    withCopies(
+      { choices: before },
+      'ana',
+      { choices: own },
+      { forAll: [], isTheirs: true, ...scope },
+    ),
+  ).toEqual(after);
 });
 
 test.each([
@@ -48,4 +97,6 @@ test.each([
   [off(1, EVERY), on(2), true],
   [off(1), on(2, EVERY), false],
   [off(1), on(2, { channel: 'sms' }), false],
-])('the import %j against %j loses: %s', (optOut, choice, loses) => expect(isBeatenBy(optOut, [choice])).toBe(loses));
+])('the import %j against %j loses: %s', (optOut, choice, loses) =>
+  expect(isBeatenBy(optOut, [choice])).toBe(loses),
+);

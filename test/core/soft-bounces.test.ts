@@ -18,10 +18,22 @@ test.each([
   ['twelve on one day', Array.from({ length: 12 }, (_, n) => bounce(1, `m${n}`)), 2, false],
   ['five days', onDays(1, 2, 3, 5, 9), 38, true],
   ['five days, 30 days after the last', onDays(1, 2, 3, 5, 9), 40, false],
-  ['five days with a delivery between', [...onDays(1, 2), delivery(3, 'other'), ...onDays(4, 5, 6)], 7, false],
+  [
+    'five days with a delivery between',
+    [...onDays(1, 2), delivery(3, 'other'), ...onDays(4, 5, 6)],
+    7,
+    false,
+  ],
   ['five days, and then a delivery', [...onDays(1, 2, 3, 4, 5), delivery(6)], 7, false],
-  ['five days, and a late receipt for an earlier delivery', [...onDays(2, 3, 4, 5, 6), delivery(1)], 7, true],
-])('after %s', (_, receipts, day, expected) => expect(isBouncing(after(receipts), day * DAY)).toBe(expected));
+  [
+    'five days, and a late receipt for an earlier delivery',
+    [...onDays(2, 3, 4, 5, 6), delivery(1)],
+    7,
+    true,
+  ],
+])('after %s', (_, receipts, day, expected) =>
+  expect(isBouncing(after(receipts), day * DAY)).toBe(expected),
+);
 
 test('five mails that were each delivered and then failed suppress, in whatever order their receipts come', () => {
   const receipts = [1, 2, 3, 4, 5].flatMap((day) => [delivery(day), bounce(day)]);

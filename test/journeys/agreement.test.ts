@@ -1,14 +1,23 @@
 // A change to several rows is one transaction, or can be resumed from the ledger alone.
 import { emailType, stackOf, start, user } from './room.ts';
 
-const channels = { email: { subject: '{{ data.n }}', text: 'x' }, inbox: { title: '{{ data.n }}' } };
+const channels = {
+  email: { subject: '{{ data.n }}', text: 'x' },
+  inbox: { title: '{{ data.n }}' },
+};
 const stack = stackOf({
-  reminder: emailType('reminder', 'transactional', { delay: '10m', cancelKey: 'booking', example: { n: 1 }, channels }),
+  reminder: emailType('reminder', 'transactional', {
+    delay: '10m',
+    cancelKey: 'booking',
+    example: { n: 1 },
+    channels,
+  }),
   alert: emailType('alert', 'security', { channels: { push: { title: 'Alert' } } }),
 });
 const ana = user('ana');
 
-const writing = (text) => (call) => /PutItem|TransactWrite/.test(call.operation) && JSON.stringify(call.input).includes(text);
+const writing = (text) => (call) =>
+  /PutItem|TransactWrite/.test(call.operation) && JSON.stringify(call.input).includes(text);
 const MISHAPS = [{ before: 'hang' }, { after: 'hang' }, { before: 'crash' }, { after: 'crash' }];
 
 describe.each(MISHAPS)('when a write meets %j', (fate) => {
@@ -33,7 +42,8 @@ describe.each(MISHAPS)('when a write meets %j', (fate) => {
   test('of two users who register one token at once, only one has it', async () => {
     const room = await start(stack);
     room.onCall(writing('"S":"devices"'), fate);
-    const register = (name) => room.call('POST', `/v1/users/${name}/devices`, { kind: 'fcm', token: 'phone' });
+    const register = (name) =>
+      room.call('POST', `/v1/users/${name}/devices`, { kind: 'fcm', token: 'phone' });
     const first = register('ana');
     await register('ben');
     await first;
@@ -44,10 +54,17 @@ describe.each(MISHAPS)('when a write meets %j', (fate) => {
 
 test('two events with one cancelKey at the same instant never cancel each other', async () => {
   const room = await start(stack);
-  await Promise.all([1, 2, 3].map((n) => room.put('reminder', { event_id: `e${n}`, to: ana, data: { n } })));
+  await Promise.all(
+    [1, 2, 3].map((n) => room.put('reminder', { event_id: `e${n}`, to: ana, data: { n } })),
+  );
   await room.advance('15m');
-  const outcomes = await Promise.all([1, 2, 3].map(async (n) => (await room.outcomes(`e${n}`)).join()));
-  expect(outcomes.sort()).toEqual(['delivered,sent', ...Array(2).fill('skipped/cancelled,skipped/cancelled')]);
+  const outcomes = await Promise.all(
+    [1, 2, 3].map(async (n) => (await room.outcomes(`e${n}`)).join()),
+  );
+  expect(outcomes.sort()).toEqual([
+    'delivered,sent',
+    ...Array(2).fill('skipped/cancelled,skipped/cancelled'),
+  ]);
 });
 
 test('a decision is not dated before the suppression that it read', async () => {
@@ -57,7 +74,12 @@ test('a decision is not dated before the suppression that it read', async () => 
   const suppress = () => {
     const latency = weather.latency;
     weather.latency = () => 0;
-    const request = { method: 'PUT', path: `/v1/suppressions/${ana.email}`, headers: {}, body: Buffer.from('') };
+    const request = {
+      method: 'PUT',
+      path: `/v1/suppressions/${ana.email}`,
+      headers: {},
+      body: Buffer.from(''),
+    };
     void room.cloud.api.serve(request).then(() => Object.assign(weather, { latency }));
   };
   const isFirstRead = ({ caller, service }) => /Deliver/.test(caller) && service === 'dynamodb';

@@ -5,15 +5,22 @@ import { OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { emailType, PLAIN, stackOf, start, user } from './room.ts';
 
-const stack = stackOf({ ...PLAIN, refund: emailType('refund', 'transactional', { approval: 'required' }) }, { appTable: true });
+const stack = stackOf(
+  { ...PLAIN, refund: emailType('refund', 'transactional', { approval: 'required' }) },
+  { appTable: true },
+);
 const alarms = Object.entries(stack.template.Resources)
   .filter(([, { Type }]) => Type === 'AWS::CloudWatch::Alarm')
-  .map(([id, { Properties }]) => ({ name: id.replace(/^PostroomAlarms|[0-9A-F]{8}$/g, ''), ...Properties }));
+  .map(([id, { Properties }]) => ({
+    name: id.replace(/^PostroomAlarms|[0-9A-F]{8}$/g, ''),
+    ...Properties,
+  }));
 
 const ana = user('ana');
 const DENIED = { before: { status: 403, code: 'AccessDenied' } };
 const repeat = (times, work) => Promise.all(Array.from({ length: times }, work));
-const ago = (room, minutes) => new Date(room.cloud.world.clock.now - minutes * 60_000).toISOString();
+const ago = (room, minutes) =>
+  new Date(room.cloud.world.clock.now - minutes * 60_000).toISOString();
 const slowStreams = (room) => {
   room.cloud.world.weather.latency = (what) => (what === 'stream' ? 6 * 60_000 : 0);
 };
@@ -83,7 +90,12 @@ const TROUBLE = {
     await room.fault('receipts', 'drop', 2);
     await room.emit('transactional', ana);
     await room.advance('16m');
-    expect((await room.get('/v1/health')).lanes.map((lane) => lane.receipts_heard)).toEqual([null, false, null, null]);
+    expect((await room.get('/v1/health')).lanes.map((lane) => lane.receipts_heard)).toEqual([
+      null,
+      false,
+      null,
+      null,
+    ]);
   },
   BounceRate: reputation('bounceRate', 0.05),
   ComplaintRate: reputation('complaintRate', 0.001),
@@ -98,17 +110,22 @@ const TROUBLE = {
   },
 };
 
-test.each(alarms.map(({ name }) => name))('%s is raised by its trouble, and no other alarm is', async (name) => {
-  const room = await start(stack);
-  await TROUBLE[name](room);
-  expect(await room.alarms()).toEqual([name]);
-});
+test.each(alarms.map(({ name }) => name))(
+  '%s is raised by its trouble, and no other alarm is',
+  async (name) => {
+    const room = await start(stack);
+    await TROUBLE[name](room);
+    expect(await room.alarms()).toEqual([name]);
+  },
+);
 
 test('each alarm links to its own entry in the runbook', () => {
   const runbook = readFileSync(join(PACKAGE_ROOT, 'docs/runbook.md'), 'utf8');
   expect(alarms.map(({ name }) => name).sort()).toEqual(Object.keys(TROUBLE).sort());
   for (const { name, AlarmDescription } of alarms) {
-    expect(AlarmDescription.split(' ').at(-1)).toBe(`node_modules/postroom/docs/runbook.md#${name.toLowerCase()}`);
+    expect(AlarmDescription.split(' ').at(-1)).toBe(
+      `node_modules/postroom/docs/runbook.md#${name.toLowerCase()}`,
+    );
     expect(runbook).toContain(`\n### ${name}\n`);
   }
 });
@@ -116,7 +133,9 @@ test('each alarm links to its own entry in the runbook', () => {
 test('a healthy stack raises none, idle or busy, and a deliberate wait is no delay', async () => {
   const room = await start(stack);
   await room.advance('11m');
-  expect(room.cloud.cloudwatch.metrics.filter(({ namespace }) => namespace === 'Postroom')).toEqual([]);
+  expect(room.cloud.cloudwatch.metrics.filter(({ namespace }) => namespace === 'Postroom')).toEqual(
+    [],
+  );
   for (const klass of Object.keys(PLAIN)) await room.emit(klass, ana);
   await room.emit('transactional', ana, {}, { send_at: ago(room, -17) });
   for (let minutes = 0; minutes < 21; minutes += 3) {
@@ -124,7 +143,12 @@ test('a healthy stack raises none, idle or busy, and a deliberate wait is no del
     await room.advance('3m');
   }
   expect(await room.sent()).toHaveLength(5);
-  expect((await room.get('/v1/health')).lanes.map((lane) => lane.receipts_heard)).toEqual([true, true, true, true]);
+  expect((await room.get('/v1/health')).lanes.map((lane) => lane.receipts_heard)).toEqual([
+    true,
+    true,
+    true,
+    true,
+  ]);
 });
 
 test('the wait for an approval is no delay', async () => {
@@ -138,7 +162,8 @@ test('the wait for an approval is no delay', async () => {
 
 test('a sweep that never runs raises its alarm', async () => {
   const template = structuredClone(stack.template);
-  for (const id of Object.keys(template.Resources)) if (id.includes('SweepSchedule')) delete template.Resources[id];
+  for (const id of Object.keys(template.Resources))
+    if (id.includes('SweepSchedule')) delete template.Resources[id];
   const room = await start({ ...stack, template });
   await room.advance('11m');
   expect(await room.alarms()).toEqual(['SweepSilent']);

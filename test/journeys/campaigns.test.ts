@@ -3,19 +3,29 @@ import { stackOf, start, user } from './room.ts';
 const stack = stackOf();
 const people = (count, name = 'u') => Array.from({ length: count }, (_, n) => user(`${name}${n}`));
 const bouncing = (count, name) =>
-  Array.from({ length: count }, (_, n) => ({ email: `bounce+${name}${n}@simulator.amazonses.com` }));
+  Array.from({ length: count }, (_, n) => ({
+    email: `bounce+${name}${n}@simulator.amazonses.com`,
+  }));
 const path = `/v1/campaigns/${encodeURIComponent('2027/spring')}`;
-const launch = (room, to, type = 'marketing') => room.emit(type, to, {}, { campaign: '2027/spring' });
+const launch = (room, to, type = 'marketing') =>
+  room.emit(type, to, {}, { campaign: '2027/spring' });
 
 test('counts are live, and right although every stream record comes twice', async () => {
   const room = await start(stack);
   room.cloud.world.weather.streamCopies = () => [0, 0];
   expect((await room.call('GET', path)).status).toBe(404);
   await launch(room, [...people(20), ...bouncing(1, 'b'), { user_id: 'nobody' }]);
-  expect(await room.get(path)).toMatchObject({ status: 'running', reason: null, counts: { sent: 21, skipped: 1 } });
+  expect(await room.get(path)).toMatchObject({
+    status: 'running',
+    reason: null,
+    counts: { sent: 21, skipped: 1 },
+  });
   await room.advance('5s');
   const [listed] = await room.all('/v1/campaigns');
-  expect([listed.campaign, listed.counts]).toEqual(['2027/spring', { delivered: 20, bounced: 1, skipped: 1 }]);
+  expect([listed.campaign, listed.counts]).toEqual([
+    '2027/spring',
+    { delivered: 20, bounced: 1, skipped: 1 },
+  ]);
 });
 
 test('a pause stops a campaign part-way and nothing else, costs nothing while it lasts, and a resume sends the rest', async () => {
@@ -51,16 +61,22 @@ test('a pause holds before the first event, and a cancel closes what waits and i
   expect(await room.outcomes(id)).toEqual(Array(2).fill('deferred/campaign_paused'));
   await room.ok('POST', `${path}/cancel`);
   await room.advance('1m');
-  expect([...(await room.outcomes(id)), ...(await room.outcomes(await launch(room, user('late'))))]).toEqual(
-    Array(3).fill('skipped/cancelled'),
-  );
+  expect([
+    ...(await room.outcomes(id)),
+    ...(await room.outcomes(await launch(room, user('late')))),
+  ]).toEqual(Array(3).fill('skipped/cancelled'));
   expect((await room.call('POST', `${path}/resume`)).status).toBe(409);
 });
 
 test('mail that expires during a pause is closed', async () => {
   const room = await start(stack);
   await room.ok('POST', `${path}/pause`);
-  const id = await room.emit('transactional', user('ana'), {}, { campaign: '2027/spring', timestamp: '2027-02-26T12:05:00Z' });
+  const id = await room.emit(
+    'transactional',
+    user('ana'),
+    {},
+    { campaign: '2027/spring', timestamp: '2027-02-26T12:05:00Z' },
+  );
   await room.advance('6m');
   expect(await room.outcomes(id)).toEqual(['failed/expired']);
 });
@@ -76,7 +92,11 @@ test('bounces pause it, on the bus and with an alarm; security mail still goes; 
   weather.receiptCopies = () => [0];
   await launch(room, bouncing(3, 'b'));
   await room.advance('5s');
-  expect(await room.get(path)).toMatchObject({ status: 'paused', reason: 'bounce_rate', inputs: { sent: 16, limit: 0.04 } });
+  expect(await room.get(path)).toMatchObject({
+    status: 'paused',
+    reason: 'bounce_rate',
+    inputs: { sent: 16, limit: 0.04 },
+  });
   expect((await room.outcomesOnBus()).filter(({ is }) => is === 'campaign.paused')).toMatchObject([
     { campaign: '2027/spring', reason: 'bounce_rate' },
   ]);
@@ -86,7 +106,10 @@ test('bounces pause it, on the bus and with an alarm; security mail still goes; 
   await room.ok('POST', `${path}/resume`);
   await launch(room, bouncing(1, 'd'));
   await room.advance('2m');
-  expect(await room.get(path)).toMatchObject({ status: 'running', reactions: { sent: 1, bounced: 1 } });
+  expect(await room.get(path)).toMatchObject({
+    status: 'running',
+    reactions: { sent: 1, bounced: 1 },
+  });
 });
 
 test('unsubscribes pause it against the baseline of earlier mail, and those from before a resume do not pause it again', async () => {
@@ -108,7 +131,10 @@ test('unsubscribes pause it against the baseline of earlier mail, and those from
   await launch(room, people(5, 'more'));
   for (const mail of mails.slice(8)) await room.oneClick(mail);
   await room.advance();
-  expect(await room.get(path)).toMatchObject({ status: 'running', reactions: { sent: 5, unsubscribed: 0 } });
+  expect(await room.get(path)).toMatchObject({
+    status: 'running',
+    reactions: { sent: 5, unsubscribed: 0 },
+  });
 });
 
 test("mail that SES's own list stops does not count against a campaign", async () => {
@@ -116,5 +142,9 @@ test("mail that SES's own list stops does not count against a campaign", async (
   for (const { email } of people(8)) room.cloud.ses.listed.set(email, 'COMPLAINT');
   await launch(room, people(8));
   await room.advance('5s');
-  expect(await room.get(path)).toMatchObject({ status: 'running', counts: { complained: 8 }, reactions: { complained: 0 } });
+  expect(await room.get(path)).toMatchObject({
+    status: 'running',
+    counts: { complained: 8 },
+    reactions: { complained: 0 },
+  });
 });

@@ -13,11 +13,23 @@ const types = {
   }),
   alert: emailType('alert', 'security', { channels: { push } }),
   text: emailType('text', 'transactional', { topic: 'news', channels: { email, sms } }),
-  kakao: emailType('kakao', 'security', { channels: { kakao: { templateId: 'KA01TP1' }, sms }, fallback }),
+  kakao: emailType('kakao', 'security', {
+    channels: { kakao: { templateId: 'KA01TP1' }, sms },
+    fallback,
+  }),
   login: emailType('login', 'security', { channels: { email, push, inbox: push, sms }, fallback }),
-  failed: emailType('failed', 'transactional', { topic: 'news', critical: true, channels: { email, sms }, fallback }),
+  failed: emailType('failed', 'transactional', {
+    topic: 'news',
+    critical: true,
+    channels: { email, sms },
+    fallback,
+  }),
   offer: emailType('offer', 'marketing', { channels: { push, inbox: push }, repeatWindow: false }),
-  reply: emailType('reply', 'digest', { channels: { push, inbox: push }, into: 'daily', frequencyCap: { limit: 1, per: '24h' } }),
+  reply: emailType('reply', 'digest', {
+    channels: { push, inbox: push },
+    into: 'daily',
+    frequencyCap: { limit: 1, per: '24h' },
+  }),
   like: emailType('like', 'digest', { example: { text: 'a' }, channels: undefined, into: 'likes' }),
 };
 const total = { subject: '{{ total }} items', text: 'Text' };
@@ -26,7 +38,13 @@ const digests = {
   likes: {
     when: { window: '10m' },
     topic: 'news',
-    channels: { email: total, push: { title: '{{ items.size }} likes', body: '{{ items | map: "data" | map: "text" | join }}' } },
+    channels: {
+      email: total,
+      push: {
+        title: '{{ items.size }} likes',
+        body: '{{ items | map: "data" | map: "text" | join }}',
+      },
+    },
   },
 };
 const stack = stackOf(types, { catalog: { digests, country: 'kr' }, smsCountries: ['US', 'KR'] });
@@ -34,9 +52,11 @@ const ana = user('ana', { phone: '010-2345-6789' });
 
 async function open(tokens = [], from = stack, options = {}) {
   const room = await start(from, options);
-  const register = (token, who = 'ana') => room.ok('POST', `/v1/users/${who}/devices`, { kind: 'fcm', token });
+  const register = (token, who = 'ana') =>
+    room.ok('POST', `/v1/users/${who}/devices`, { kind: 'fcm', token });
   for (const token of tokens) await register(token);
-  const on = async (channel) => (await room.sent()).filter((message) => message.channel === channel);
+  const on = async (channel) =>
+    (await room.sent()).filter((message) => message.channel === channel);
   const story = async (id) =>
     (await room.event(id)).notifications
       .map(({ channel, status, reason }) => [channel, status, reason].filter(Boolean).join(' '))
@@ -53,10 +73,13 @@ test('one event reaches email, every device and the inbox, under one trail of ev
     expirationTime: null,
     keys: browser.keys,
   });
-  for (const _ of [1, 2]) await room.emit('paid', { ...ana, locale: 'ko-KR' }, {}, { event_id: 'e' });
+  for (const _ of [1, 2])
+    await room.emit('paid', { ...ana, locale: 'ko-KR' }, {}, { event_id: 'e' });
   await room.advance('5m');
   expect(await story('e')).toEqual(['email delivered', 'inbox sent', 'push sent', 'push sent']);
-  const titles = (await on('push')).map(({ subject, data }) => subject ?? JSON.parse(browser.decrypt(data.encrypted)).title);
+  const titles = (await on('push')).map(
+    ({ subject, data }) => subject ?? JSON.parse(browser.decrypt(data.encrypted)).title,
+  );
   expect(titles).toEqual(['제목', '제목']);
 });
 
@@ -70,18 +93,29 @@ test('security push does not wait for the stream, on any device', async () => {
 test('each device has its own retries, and a dead token is blocked for good', async () => {
   const { room, register, on, story } = await open(['a', 'gone', 'b']);
   let calls = 0;
-  room.onCall(({ service, input }) => service === 'fcm' && `${input.body}`.includes('"gone"') && ++calls, {}, 9);
-  room.onCall(({ service, input }) => service === 'fcm' && `${input.body}`.includes('"token":"a"'), { before: 'refuse' });
+  room.onCall(
+    ({ service, input }) => service === 'fcm' && `${input.body}`.includes('"gone"') && ++calls,
+    {},
+    9,
+  );
+  room.onCall(
+    ({ service, input }) => service === 'fcm' && `${input.body}`.includes('"token":"a"'),
+    { before: 'refuse' },
+  );
   const id = await room.emit('alert', ana);
   await room.advance('3m');
   expect(await story(id)).toEqual(['push failed provider_rejected', 'push sent', 'push sent']);
   await register('gone');
   await room.emit('alert', ana);
-  expect({ calls, to: (await on('push')).map(({ to }) => to).sort() }).toEqual({ calls: 1, to: ['a', 'a', 'b', 'b'] });
+  expect({ calls, to: (await on('push')).map(({ to }) => to).sort() }).toEqual({
+    calls: 1,
+    to: ['a', 'a', 'b', 'b'],
+  });
   const { items } = await room.get('/v1/users/ana/devices');
   expect(items.map(({ blocked }) => blocked)).toEqual(['UNREGISTERED', null, null]);
   expect(JSON.stringify(items)).not.toContain('gone');
-  for (const { device_id } of items.slice(1)) await room.ok('DELETE', `/v1/users/ana/devices/${device_id}`);
+  for (const { device_id } of items.slice(1))
+    await room.ok('DELETE', `/v1/users/ana/devices/${device_id}`);
   expect(await story(await room.emit('alert', ana))).toEqual(['push skipped suppressed']);
 });
 
@@ -111,33 +145,63 @@ test('an eleventh device pushes out the oldest, and an endpoint that is no push 
   expect((await on('push')).map(({ to }) => to)).toHaveLength(10);
   expect((await on('push')).map(({ to }) => to)).not.toContain('t0');
   const { keys } = newSubscriber();
-  for (const endpoint of ['https://example.com/push', 'http://fcm.googleapis.com/a', 'https://fcm.googleapis.com.example.com/a'])
-    expect((await room.call('POST', '/v1/users/ana/devices', { kind: 'webpush', endpoint, keys })).body.field).toBe('endpoint');
-  expect((await room.call('POST', '/v1/users/ana/devices', { kind: 'webhook', url: 'https://example.com' })).body.field).toBe(
-    'kind',
-  );
+  for (const endpoint of [
+    'https://example.com/push',
+    'http://fcm.googleapis.com/a',
+    'https://fcm.googleapis.com.example.com/a',
+  ])
+    expect(
+      (await room.call('POST', '/v1/users/ana/devices', { kind: 'webpush', endpoint, keys })).body
+        .field,
+    ).toBe('endpoint');
+  expect(
+    (
+      await room.call('POST', '/v1/users/ana/devices', {
+        kind: 'webhook',
+        url: 'https://example.com',
+      })
+    ).body.field,
+  ).toBe('kind');
 });
 
 test('a cap counts a message once, however many devices it goes to', async () => {
   const { room, on } = await open(['a', 'b', 'c']);
   for (const n of [1, 2, 3]) await room.emit('offer', ana, { n });
-  expect((await on('push')).map(({ subject }) => subject)).toEqual([1, 1, 1, 2, 2, 2].map((n) => `Title ${n}`));
+  expect((await on('push')).map(({ subject }) => subject)).toEqual(
+    [1, 1, 1, 2, 2, 2].map((n) => `Title ${n}`),
+  );
 });
 
 test('at night transactional push waits while its mail goes, and the inbox never waits', async () => {
   const { room, story } = await open(['a'], stack, { now: '2027-03-01T23:00:00Z' });
-  expect(await story(await room.emit('paid', ana))).toEqual(['email sent', 'inbox sent', 'push deferred quiet_hours']);
-  expect(await story(await room.emit('offer', ana))).toEqual(['inbox sent', 'push deferred quiet_hours']);
+  expect(await story(await room.emit('paid', ana))).toEqual([
+    'email sent',
+    'inbox sent',
+    'push deferred quiet_hours',
+  ]);
+  expect(await story(await room.emit('offer', ana))).toEqual([
+    'inbox sent',
+    'push deferred quiet_hours',
+  ]);
 });
 
 test("a choice is for one channel, and the mail's page offers the others", async () => {
   const { room, on, story } = await open(['a']);
   await room.emit('paid', ana);
-  const page = new URL((await on('email'))[0].headers['List-Unsubscribe'].slice(1, -1)).pathname.replace('/u/', '/p/');
+  const page = new URL(
+    (await on('email'))[0].headers['List-Unsubscribe'].slice(1, -1),
+  ).pathname.replace('/u/', '/p/');
   expect(await room.get(page)).toContain('name="topic:news:push" checked');
   await room.submit(page, { 'was:topic:news:push': 'on', 'was:stop:sms': '', 'stop:sms': 'on' });
-  expect(await story(await room.emit('paid', ana))).toEqual(['email sent', 'inbox sent', 'push skipped unsubscribed']);
-  expect(await story(await room.emit('text', ana))).toEqual(['email sent', 'sms skipped unsubscribed']);
+  expect(await story(await room.emit('paid', ana))).toEqual([
+    'email sent',
+    'inbox sent',
+    'push skipped unsubscribed',
+  ]);
+  expect(await story(await room.emit('text', ana))).toEqual([
+    'email sent',
+    'sms skipped unsubscribed',
+  ]);
   expect(await story(await room.emit('text', { phone: ana.phone }))).toEqual([
     'email skipped no_address',
     'sms skipped unsubscribed',
@@ -149,7 +213,11 @@ describe('digests', () => {
     const { room, on } = await open(['a', 'b']);
     for (const n of [1, 2, 3]) await room.emit('reply', ana, { n });
     await room.advance('11m');
-    expect((await room.sent()).map(({ subject }) => subject)).toEqual(['Title 1', 'Title 1', '2 items']);
+    expect((await room.sent()).map(({ subject }) => subject)).toEqual([
+      'Title 1',
+      'Title 1',
+      '2 items',
+    ]);
     expect(await on('email')).toHaveLength(1);
   });
 
@@ -172,7 +240,11 @@ describe('digests', () => {
     await room.choose(ana, { topics: { news: { email: false } } });
     for (const to of [ana, ana, user('ben')]) await room.emit('like', to, { text: 'a' });
     await room.advance('11m');
-    expect((await room.sent()).map(({ subject }) => subject).sort()).toEqual(['1 items', '2 likes', '2 likes']);
+    expect((await room.sent()).map(({ subject }) => subject).sort()).toEqual([
+      '1 items',
+      '2 likes',
+      '2 likes',
+    ]);
   });
 });
 
@@ -200,16 +272,30 @@ describe('phones', () => {
       '+1 202 555 0143 x12',
       '+12025550143, +12025550144',
     ])
-      expect((await room.call('PATCH', '/v1/users/ana', { phone })).body.detail).toContain('one whole phone number');
-    const { body } = await room.post({ event_type: 'text', event_id: 'e', to: { ...ana, phone: '12' } });
+      expect((await room.call('PATCH', '/v1/users/ana', { phone })).body.detail).toContain(
+        'one whole phone number',
+      );
+    const { body } = await room.post({
+      event_type: 'text',
+      event_id: 'e',
+      to: { ...ana, phone: '12' },
+    });
     await room.advance();
-    expect([body.problems.map(({ field }) => field), await story('e')]).toEqual([['to.phone'], ['email sent']]);
+    expect([body.problems.map(({ field }) => field), await story('e')]).toEqual([
+      ['to.phone'],
+      ['email sent'],
+    ]);
   });
 
   test('only allowed countries are sent to, also among those that share +1', async () => {
     const { room, on } = await open();
     const ids = [];
-    for (const phone of ['+1 202 555 0143', '+1 876 555 0143', '+44 20 7946 0000', '+881 6 1234 5678'])
+    for (const phone of [
+      '+1 202 555 0143',
+      '+1 876 555 0143',
+      '+44 20 7946 0000',
+      '+881 6 1234 5678',
+    ])
       ids.push(await room.emit('text', { phone }));
     expect((await on('sms')).map(({ to }) => to)).toEqual(['+12025550143']);
     expect((await room.event(ids[1])).notifications[1]).toMatchObject({
@@ -221,13 +307,17 @@ describe('phones', () => {
 
   test('a STOP or a dead number blocks later texts, and being out of reach does not', async () => {
     const { room } = await open();
-    for (const phone of ['+12025550001', '+12025550002', '+12025550003']) await room.emit('text', { phone });
+    for (const phone of ['+12025550001', '+12025550002', '+12025550003'])
+      await room.emit('text', { phone });
     await room.advance('10s');
-    expect((await room.all('/v1/suppressions')).map(({ address, reason }) => `${address} ${reason}`).sort()).toEqual([
-      '+12025550001 opted_out',
-      '+12025550002 hard_bounce',
-    ]);
-    expect(await room.outcomes(await room.emit('text', { phone: '+1 202-555-0001' }))).toContain('skipped/suppressed');
+    expect(
+      (await room.all('/v1/suppressions'))
+        .map(({ address, reason }) => `${address} ${reason}`)
+        .sort(),
+    ).toEqual(['+12025550001 opted_out', '+12025550002 hard_bounce']);
+    expect(await room.outcomes(await room.emit('text', { phone: '+1 202-555-0001' }))).toContain(
+      'skipped/suppressed',
+    );
     const found = await room.all('/v1/notifications?address=+12025550001');
     expect(found.filter(({ channel }) => channel === 'sms')).toHaveLength(2);
     await room.ok('DELETE', '/v1/suppressions/%2B12025550001');
@@ -237,7 +327,8 @@ describe('phones', () => {
   test('text that is too long for its alphabet is refused for that channel alone', async () => {
     const { room } = await open();
     const problems = async (text) =>
-      (await room.post({ event_type: 'text', event_id: text.length, to: ana, data: { text } })).body.problems.length;
+      (await room.post({ event_type: 'text', event_id: text.length, to: ana, data: { text } })).body
+        .problems.length;
     expect([
       await problems('a'.repeat(1525)),
       await problems('a'.repeat(1526)),
@@ -281,7 +372,12 @@ describe('a fallback', () => {
 
   test('gives the others their head start when the event is late, and an unreadable email address stops only the mail', async () => {
     const { room, story } = await open();
-    const id = await room.emit('kakao', { ...ana, email: 'josé@example.com' }, {}, { timestamp: '2027-03-01T11:50:00Z' });
+    const id = await room.emit(
+      'kakao',
+      { ...ana, email: 'josé@example.com' },
+      {},
+      { timestamp: '2027-03-01T11:50:00Z' },
+    );
     await room.advance('3m');
     expect(await story(id)).toEqual(['kakao delivered', 'sms skipped not_needed']);
   });
@@ -296,20 +392,31 @@ describe('a fallback', () => {
 
   test('follows Kakao for each recipient who lacks it, with or without a user_id', async () => {
     const { room, on } = await open();
-    await room.emit('kakao', [{ phone: '010-2345-0000' }, { phone: '010-2345-6789' }, { user_id: 1, phone: '+12025550143' }]);
+    await room.emit('kakao', [
+      { phone: '010-2345-0000' },
+      { phone: '010-2345-6789' },
+      { user_id: 1, phone: '+12025550143' },
+    ]);
     await room.advance('3m');
     expect((await on('sms')).map(({ to }) => to).sort()).toEqual(['+12025550143', '+821023450000']);
   });
 });
 
 test('allowRecipients holds on every channel', async () => {
-  const staging = stackOf(types, { catalog: { digests }, allowRecipients: ['+1 202 555 0143', 'user:ben'] });
+  const staging = stackOf(types, {
+    catalog: { digests },
+    allowRecipients: ['+1 202 555 0143', 'user:ben'],
+  });
   const { room, register, story } = await open(['a'], staging);
   await register('b', 'ben');
   expect(await story(await room.emit('paid', user('ana')))).toEqual(
     ['email', 'inbox', 'push'].map((channel) => `${channel} skipped not_allowed`),
   );
-  expect(await story(await room.emit('paid', user('ben')))).toEqual(['email skipped not_allowed', 'inbox sent', 'push sent']);
+  expect(await story(await room.emit('paid', user('ben')))).toEqual([
+    'email skipped not_allowed',
+    'inbox sent',
+    'push sent',
+  ]);
   await room.emit('text', [{ phone: '+12025550143' }, { user_id: 'ben', phone: '+12025550144' }]);
   expect((await room.sent()).map(({ to }) => to)).toEqual(['b', '+12025550143']);
 });

@@ -2,7 +2,9 @@ import { emailType, PLAIN, stackOf, start, user } from './room.ts';
 
 const stack = stackOf({
   ...PLAIN,
-  html: emailType('html', 'transactional', { channels: { email: { subject: 'Hello', html: '<p>Hello.</p>' } } }),
+  html: emailType('html', 'transactional', {
+    channels: { email: { subject: 'Hello', html: '<p>Hello.</p>' } },
+  }),
   quiet: emailType('quiet', 'marketing', { quietHours: '22:00-08:00' }),
 });
 
@@ -12,7 +14,9 @@ async function filesReadLate(event_type) {
   expect((await room.post({ event_id: 'e1', event_type, to })).status).toBe(202);
   await room.advance('1m');
   expect(await room.outcomes('e1')).toEqual(['delivered']);
-  const functions = room.cloud.world.resources.all('Lambda::Function').map(({ ref }) => room.cloud.functions.get(ref));
+  const functions = room.cloud.world.resources
+    .all('Lambda::Function')
+    .map(({ ref }) => room.cloud.functions.get(ref));
   return [...new Set(functions.flatMap(({ bundle }) => [...bundle.readLate]))];
 }
 

@@ -1,6 +1,13 @@
 import { emailType, stackOf, start, user } from './room.ts';
 
-const item = (event, into, rest) => ({ event, class: 'digest', topic: 'news', into, example: { text: 't', post: 'p' }, ...rest });
+const item = (event, into, rest) => ({
+  event,
+  class: 'digest',
+  topic: 'news',
+  into,
+  example: { text: 't', post: 'p' },
+  ...rest,
+});
 const digest = (when) => ({
   when,
   topic: 'news',
@@ -21,7 +28,11 @@ const types = {
 };
 const stack = stackOf(types, {
   catalog: {
-    digests: { window: digest({ window: '5m' }), daily: digest({ daily: '7:00' }), weekly: digest({ weekly: 'Monday 09:30' }) },
+    digests: {
+      window: digest({ window: '5m' }),
+      daily: digest({ daily: '7:00' }),
+      weekly: digest({ weekly: 'Monday 09:30' }),
+    },
   },
 });
 const ana = user('ana');
@@ -31,7 +42,9 @@ test('sixty racing items make one digest, which counts all and shows the newest 
   const room = await start(stack);
   for (let n = 0; n < 60; n += 10) {
     await Promise.all(
-      Array.from({ length: 10 }, (_, k) => room.put('like', { event_id: n + k, to: ana, data: { text: n + k } })),
+      Array.from({ length: 10 }, (_, k) =>
+        room.put('like', { event_id: n + k, to: ana, data: { text: n + k } }),
+      ),
     );
     await room.advance('10s');
   }
@@ -63,7 +76,10 @@ test('an item that comes once the digest is due begins the next, and a repeated 
   await room.advance('5m');
   await room.emit('like', ana, { text: 'b' });
   await room.advance('6m');
-  expect((await room.sent()).map(({ subject, text }) => `${subject} ${text[0]}`)).toEqual(['1 new a', '1 new b']);
+  expect((await room.sent()).map(({ subject, text }) => `${subject} ${text[0]}`)).toEqual([
+    '1 new a',
+    '1 new b',
+  ]);
 });
 
 test('groupBy makes one digest for each value, and for each address', async () => {
@@ -84,7 +100,8 @@ test('groupBy makes one digest for each value, and for each address', async () =
 
 test("the first three a day go at once, and the rest at seven in the user's morning", async () => {
   const room = await start(stack, { now: '2027-03-01T21:50:00+09:00' });
-  for (let n = 0; n < 4; n++) await room.emit('reply', { ...ana, time_zone: 'Asia/Seoul' }, { text: n });
+  for (let n = 0; n < 4; n++)
+    await room.emit('reply', { ...ana, time_zone: 'Asia/Seoul' }, { text: n });
   await room.advance('20m');
   await room.emit('reply', { ...ana, time_zone: 'Asia/Seoul' }, { text: 'at night' });
   await room.advance('9h');
@@ -104,7 +121,9 @@ test('an opt-out stops a digest that is collecting, and later items', async () =
   const room = await start(stack);
   await room.emit('like', ana, { text: 't' });
   await room.choose(ana, { topics: { news: { email: false } } });
-  expect(await room.outcomes(await room.emit('like', ana, { text: 't' }))).toEqual(['skipped/unsubscribed']);
+  expect(await room.outcomes(await room.emit('like', ana, { text: 't' }))).toEqual([
+    'skipped/unsubscribed',
+  ]);
   await room.advance('10m');
   expect(await room.sent()).toEqual([]);
 });

@@ -6,7 +6,13 @@ const types = {
   later: emailType('later', 'transactional', { delay: '30m', cancelKey: '{{ user.user_id }}' }),
   like: { event: 'like', class: 'digest', topic: 'news', into: 'likes', example: {} },
 };
-const digests = { likes: { when: { window: '30m' }, topic: 'news', channels: { email: { subject: 'likes', text: 'x' } } } };
+const digests = {
+  likes: {
+    when: { window: '30m' },
+    topic: 'news',
+    channels: { email: { subject: 'likes', text: 'x' } },
+  },
+};
 const stack = stackOf(types, { catalog: { digests } });
 const ana = { user_id: 'private-user', email: 'private-box@example.com' };
 const data = { note: 'private-data' };
@@ -19,7 +25,8 @@ const traces = (room) =>
 
 async function history(room) {
   await room.ok('PATCH', path, { email: ana.email, name: 'private-name' });
-  for (const type of ['marketing', 'later', 'like']) await room.emit(type, ana, data, { event_id: `private-${type}` });
+  for (const type of ['marketing', 'later', 'like'])
+    await room.emit(type, ana, data, { event_id: `private-${type}` });
   await room.choose(ana, { topics: { offers: { email: true } }, time_zone: 'Asia/Seoul' });
   await room.advance('5s');
   return (await room.sent())[0];
@@ -37,7 +44,12 @@ test('an export has the profile, choices, history, suppressions, evidence and da
     suppressions: [{ address: ana.email, reason: 'hard_bounce' }],
     next_cursor: null,
   });
-  expect(all.notifications.map(({ type }) => type).sort()).toEqual(['later', 'like', 'likes', 'marketing']);
+  expect(all.notifications.map(({ type }) => type).sort()).toEqual([
+    'later',
+    'like',
+    'likes',
+    'marketing',
+  ]);
   expect(all.notifications.find(({ type }) => type === 'later').content.data).toEqual(data);
 });
 
@@ -60,14 +72,20 @@ test('erasure cancels open work and leaves no trace, but the opt-out and the sup
     user_id: null,
     address: null,
   });
-  expect(await room.all('/v1/suppressions')).toMatchObject([{ address: null, reason: 'hard_bounce' }]);
+  expect(await room.all('/v1/suppressions')).toMatchObject([
+    { address: null, reason: 'hard_bounce' },
+  ]);
   expect(await room.all('/v1/notifications?user_id=ben')).toHaveLength(1);
 
   await room.advance('40m');
   expect(await room.sentTo(ana)).toHaveLength(1);
-  expect(await room.outcomes(await room.emit('transactional', ana))).toEqual(['skipped/suppressed']);
+  expect(await room.outcomes(await room.emit('transactional', ana))).toEqual([
+    'skipped/suppressed',
+  ]);
   await room.ok('DELETE', `/v1/suppressions/${ana.email}`);
-  expect(await room.outcomes(await room.emit('marketing', { email: ana.email }))).toEqual(['skipped/unsubscribed']);
+  expect(await room.outcomes(await room.emit('marketing', { email: ana.email }))).toEqual([
+    'skipped/unsubscribed',
+  ]);
   expect(await room.outcomes(await room.emit('transactional', ana))).toEqual(['sent']);
 });
 
@@ -77,7 +95,11 @@ test('a redriven event, a repeat, a late bounce and an old link bring nothing ba
   await room.ok('DELETE', path);
   await room.advance('1h');
   for (const type of ['security', 'later', 'like'])
-    await room.put(type, { event_id: 'redriven', to: ana, data }, { Time: Date.parse('2027-03-01T12:00:00Z') / 1000 });
+    await room.put(
+      type,
+      { event_id: 'redriven', to: ana, data },
+      { Time: Date.parse('2027-03-01T12:00:00Z') / 1000 },
+    );
   await room.emit('marketing', ana, data, { event_id: 'private-marketing' });
   await room.sns(bounce(ana.email, tagged(mail)));
   await room.oneClick(mail);
@@ -113,7 +135,10 @@ test('an item that joins a digest while the digest is being erased goes with it'
   const room = await start(stack);
   await room.emit('like', ana, data);
   // The second item's worker has read its facts. Its write lands while the eraser's rewrite of the digest is held up.
-  room.onCall(({ input }) => JSON.stringify(input).includes('"items#') && Boolean(input.TransactItems), { before: 'hang' });
+  room.onCall(
+    ({ input }) => JSON.stringify(input).includes('"items#') && Boolean(input.TransactItems),
+    { before: 'hang' },
+  );
   room.cloud.world.weather.indexLag = () => 60_000;
   await room.emit('like', ana, data);
   await room.advance('1s');
@@ -132,7 +157,8 @@ test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14])(
     let since = -1;
     room.onCall(
       ({ caller, input }) => {
-        if (caller.includes('Api') && (since >= 0 || JSON.stringify(input).includes('hasRowsLeft'))) since++;
+        if (caller.includes('Api') && (since >= 0 || JSON.stringify(input).includes('hasRowsLeft')))
+          since++;
         return since === calls;
       },
       { after: 'crash' },
@@ -160,7 +186,9 @@ test('a former address stays suppressed, under its hash alone', async () => {
   await room.ok('PATCH', path, { email: 'private-new@example.com' });
   await room.ok('DELETE', path);
   expect([traces(room), await room.suppressed()]).toEqual([[], [null]]);
-  expect(await room.outcomes(await room.emit('transactional', { email: ana.email }))).toEqual(['skipped/suppressed']);
+  expect(await room.outcomes(await room.emit('transactional', { email: ana.email }))).toEqual([
+    'skipped/suppressed',
+  ]);
 });
 
 test.each([0, 60_000])(
@@ -172,11 +200,22 @@ test.each([0, 60_000])(
     const later = { send_at: '2027-03-01T12:05:00Z' };
     const guest = await room.emit('transactional', { email: ana.email }, data, later);
     await room.emit('like', { email: ana.email }, data);
-    const others = await room.emit('transactional', { user_id: 'ben', email: ana.email }, {}, later);
+    const others = await room.emit(
+      'transactional',
+      { user_id: 'ben', email: ana.email },
+      {},
+      later,
+    );
     await room.ok('DELETE', path);
     await room.advance('35m');
-    expect([await room.outcomes(guest), await room.outcomes(others)]).toEqual([['skipped/cancelled'], ['delivered']]);
-    expect([(await room.sent()).length, traces(room).filter((row) => row.includes(data.note))]).toEqual([1, []]);
+    expect([await room.outcomes(guest), await room.outcomes(others)]).toEqual([
+      ['skipped/cancelled'],
+      ['delivered'],
+    ]);
+    expect([
+      (await room.sent()).length,
+      traces(room).filter((row) => row.includes(data.note)),
+    ]).toEqual([1, []]);
   },
 );
 

@@ -22,7 +22,9 @@ test('while SES refuses connections for 30 minutes, security mail leaves by the 
   expect(sent.map(({ provider, to }) => `${provider} ${to}`)).toEqual(
     askedAt.map((_, index) => `postmark u${index}@example.com`),
   );
-  expect(Math.max(...sent.map(({ at }, index) => Date.parse(at) - askedAt[index]))).toBeLessThan(60_000);
+  expect(Math.max(...sent.map(({ at }, index) => Date.parse(at) - askedAt[index]))).toBeLessThan(
+    60_000,
+  );
 
   expect(await room.all('/v1/notifications?user_id=u0')).toMatchObject([
     {
@@ -68,7 +70,10 @@ test('when every provider fails, one round spends one attempt, and the next begi
   const room = await start(stack);
   for (const provider of ['ses', 'postmark']) await room.fault(provider, 'refuse');
   const id = await room.emit('transactional', user('a'));
-  expect(await room.evidence(id)).toMatchObject({ reason: 'backoff', attempts: [{ provider: 'postmark', outcome: 'retry' }] });
+  expect(await room.evidence(id)).toMatchObject({
+    reason: 'backoff',
+    attempts: [{ provider: 'postmark', outcome: 'retry' }],
+  });
   await room.advance('2m');
   expect(await byWhom(room)).toEqual(['ses']);
 });
@@ -134,26 +139,42 @@ describe('attachments', () => {
   writeFileSync(join(folder, 'invoices', '1 a+b.pdf'), BYTES);
   writeFileSync(join(folder, 'big.pdf'), Buffer.alloc(4 * 2 ** 20));
   const attaching = stackOf(PLAIN, { hasAttachments: true, mailers: [...MAILERS] });
-  const emit = (room, attachments, rest) => room.emit('transactional', user('a'), {}, { attachments, ...rest });
+  const emit = (room, attachments, rest) =>
+    room.emit('transactional', user('a'), {}, { attachments, ...rest });
 
   test('every provider carries the bytes, under a name that stays a name', async () => {
     const room = await start(attaching, { attachments: folder });
     for (const [index] of MAILERS.entries()) {
       for (const earlier of MAILERS.slice(0, index)) await room.fault(earlier, 'paused');
-      await emit(room, [{ key: 'invoices/1 a+b.pdf' }, { key: 'invoices/1 a+b.pdf', filename: '청구서"\r\n.pdf' }]);
+      await emit(room, [
+        { key: 'invoices/1 a+b.pdf' },
+        { key: 'invoices/1 a+b.pdf', filename: '청구서"\r\n.pdf' },
+      ]);
     }
-    const file = (filename) => ({ filename, content_type: 'application/pdf', base64: BYTES.toString('base64') });
+    const file = (filename) => ({
+      filename,
+      content_type: 'application/pdf',
+      base64: BYTES.toString('base64'),
+    });
     expect(await room.sent()).toMatchObject(
-      MAILERS.map((provider) => ({ provider, attachments: [file('1 a+b.pdf'), file('청구서___.pdf')] })),
+      MAILERS.map((provider) => ({
+        provider,
+        attachments: [file('1 a+b.pdf'), file('청구서___.pdf')],
+      })),
     );
   });
 
   test('a file is read at send time, and one that is missing, elsewhere or too large fails the mail with the cause', async () => {
     const room = await start(attaching, { attachments: folder });
     const later = await emit(room, [{ key: 'later.txt' }], { send_at: '2027-03-01T12:05:00Z' });
-    const bad = [[{ key: 'absent.pdf' }], [{ bucket: 'other', key: 'big.pdf' }], [{ key: 'big.pdf' }, { key: 'big.pdf' }]];
+    const bad = [
+      [{ key: 'absent.pdf' }],
+      [{ bucket: 'other', key: 'big.pdf' }],
+      [{ key: 'big.pdf' }, { key: 'big.pdf' }],
+    ];
     const details = [];
-    for (const attachments of bad) details.push((await room.evidence(await emit(room, attachments))).decisions.at(-1).detail);
+    for (const attachments of bad)
+      details.push((await room.evidence(await emit(room, attachments))).decisions.at(-1).detail);
     expect(details).toEqual([
       'attachments[0] is missing or cannot be read (AccessDenied)',
       'attachments[0] is not in the attachmentsBucket',
@@ -165,8 +186,15 @@ describe('attachments', () => {
   });
 
   test('they are refused where they could not go', async () => {
-    const event = (key) => ({ event_type: 'security', event_id: 1, to: user('a'), attachments: [{ key }] });
-    expect((await (await start(stack)).post(event('a.pdf'))).body.detail).toContain('attachmentsBucket');
+    const event = (key) => ({
+      event_type: 'security',
+      event_id: 1,
+      to: user('a'),
+      attachments: [{ key }],
+    });
+    expect((await (await start(stack)).post(event('a.pdf'))).body.detail).toContain(
+      'attachmentsBucket',
+    );
     const room = await start(attaching);
     for (const key of ['s3://b/a.pdf', '../a.pdf', 'a/../b', 'folder/', ''])
       expect((await room.post(event(key))).body.field).toBe('attachments.0.key');
@@ -182,9 +210,14 @@ test('while a spare works, only probes try a failing provider, and mail returns 
   );
   for (const name of ['f', 'g']) {
     await room.advance('20m');
-    expect((await room.evidence(await room.emit('marketing', user(name)))).attempts).toMatchObject([{ provider: 'ses' }]);
+    expect((await room.evidence(await room.emit('marketing', user(name)))).attempts).toMatchObject([
+      { provider: 'ses' },
+    ]);
   }
   await room.fault('postmark', 'error_before_accept', 0);
   await room.advance('11s');
-  expect(await room.evidence(await room.emit('marketing', user('h')))).toMatchObject({ status: 'sent', provider: 'postmark' });
+  expect(await room.evidence(await room.emit('marketing', user('h')))).toMatchObject({
+    status: 'sent',
+    provider: 'postmark',
+  });
 });

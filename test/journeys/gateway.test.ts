@@ -13,7 +13,8 @@ describe('signed events', () => {
     expect((await room.post({ ...event, event_type: 'security' })).status).toBe(202);
 
     room.onCall(
-      ({ operation, input }) => operation === 'SendMessage' && /Intakesecurity/.test(input.QueueUrl),
+      ({ operation, input }) =>
+        operation === 'SendMessage' && /Intakesecurity/.test(input.QueueUrl),
       { before: 'reset' },
       3,
     );
@@ -31,7 +32,10 @@ describe('signed events', () => {
     ['dated in words', { headers: { 'webhook-timestamp': 'now' } }],
   ])('a signature that is %s gets 401, and nothing is queued', async (_, how) => {
     const room = await start(stack);
-    expect(await room.post(event, how)).toMatchObject({ status: 401, body: { code: 'bad_signature' } });
+    expect(await room.post(event, how)).toMatchObject({
+      status: 401,
+      body: { code: 'bad_signature' },
+    });
     await room.advance();
     expect((await room.call('GET', '/v1/events/e1')).status).toBe(404);
   });
@@ -46,7 +50,9 @@ describe('signed events', () => {
         'webhook-timestamp': timestamp,
         'webhook-signature': `v1,b2xk ${signatureOf(secret('A'), 'm', timestamp, body)}`,
       });
-    const spaced = Buffer.from(`\ufeff ${JSON.stringify({ ...event, data: { word: '주문' } }, null, '\t')}\r\n`);
+    const spaced = Buffer.from(
+      `\ufeff ${JSON.stringify({ ...event, data: { word: '주문' } }, null, '\t')}\r\n`,
+    );
     for (const type of ['application/json', 'application/x-www-form-urlencoded'])
       expect((await send(spaced, type)).status).toBe(202);
     expect(await send(Buffer.from([0x22, 0xff, 0x22]), 'application/octet-stream')).toMatchObject({
@@ -68,7 +74,8 @@ describe('signed events', () => {
     const room = await start(stack, { secrets: { events: [secret('A'), secret('B')] } });
     const statuses = async () => {
       const replies = [];
-      for (const letter of 'CBA') replies.push((await room.post(event, { secret: secret(letter) })).status);
+      for (const letter of 'CBA')
+        replies.push((await room.post(event, { secret: secret(letter) })).status);
       return replies;
     };
     expect(await statuses()).toEqual([401, 202, 202]);
@@ -95,7 +102,13 @@ describe('signed events', () => {
 
 describe('the sendhq feed', () => {
   const post = (room, fields, alter = (signature) => signature) => {
-    const body = JSON.stringify({ event_id: 'r1', timestamp: NOW, message_id: 'm1', metadata: {}, ...fields });
+    const body = JSON.stringify({
+      event_id: 'r1',
+      timestamp: NOW,
+      message_id: 'm1',
+      metadata: {},
+      ...fields,
+    });
     return room.call('POST', '/v1/feeds/sendhq', body, {
       'x-sendhq-signature': alter(createHmac('sha256', 'hq').update(body).digest('hex')),
     });
@@ -105,7 +118,11 @@ describe('the sendhq feed', () => {
     const room = await start(stack, { secrets: { sendhq: ['hq', 'newer'] } });
     for (const type of ['bounced', 'complained', 'delivered', 'snoozed']) {
       expect(
-        (await post(room, { event_type: type, recipient: `Name <${type}@Example.com>` }, (hex) => hex.toUpperCase())).status,
+        (
+          await post(room, { event_type: type, recipient: `Name <${type}@Example.com>` }, (hex) =>
+            hex.toUpperCase(),
+          )
+        ).status,
       ).toBe(200);
     }
     await room.advance();
@@ -114,20 +131,32 @@ describe('the sendhq feed', () => {
 
   test('a signature that is empty, odd in length, too long or wrong gets 401', async () => {
     const room = await start(stack, { secrets: { sendhq: ['hq'] } });
-    for (const alter of [() => '', (hex) => hex.slice(1), (hex) => `${hex}0`, (hex) => `${hex}zz`, () => '0'.repeat(64)]) {
-      expect((await post(room, { event_type: 'bounced', recipient: 'a@example.com' }, alter)).status).toBe(401);
+    for (const alter of [
+      () => '',
+      (hex) => hex.slice(1),
+      (hex) => `${hex}0`,
+      (hex) => `${hex}zz`,
+      () => '0'.repeat(64),
+    ]) {
+      expect(
+        (await post(room, { event_type: 'bounced', recipient: 'a@example.com' }, alter)).status,
+      ).toBe(401);
     }
   });
 
   test('a bounce that names nobody is refused, and an unknown feed is 404', async () => {
     const room = await start(stack, { secrets: { sendhq: ['hq'] } });
-    expect(await post(room, { event_type: 'bounced' })).toMatchObject({ status: 422, body: { field: 'recipient' } });
+    expect(await post(room, { event_type: 'bounced' })).toMatchObject({
+      status: 422,
+      body: { field: 'recipient' },
+    });
     expect((await room.call('POST', '/v1/feeds/constructor', {})).status).toBe(404);
   });
 });
 
 describe('the ses feed', () => {
-  const post = (room, envelope) => room.call('POST', '/v1/feeds/ses', envelope, { 'content-type': 'text/plain; charset=UTF-8' });
+  const post = (room, envelope) =>
+    room.call('POST', '/v1/feeds/ses', envelope, { 'content-type': 'text/plain; charset=UTF-8' });
   const message = JSON.stringify(bounce('a@example.com'));
   const stranger = FEED_TOPIC.replace('123456789012', '999999999999');
 
@@ -140,11 +169,16 @@ describe('the ses feed', () => {
       (
         await post(
           room,
-          sns.signed(FEED_TOPIC, 'Confirm', { ...confirmation, SubscribeURL: `${room.url}/?Action=ConfirmSubscription` }),
+          sns.signed(FEED_TOPIC, 'Confirm', {
+            ...confirmation,
+            SubscribeURL: `${room.url}/?Action=ConfirmSubscription`,
+          }),
         )
       ).status,
     ).toBe(422);
-    expect((await post(room, sns.signed(FEED_TOPIC, 'Bye', { Type: 'UnsubscribeConfirmation' }))).status).toBe(200);
+    expect(
+      (await post(room, sns.signed(FEED_TOPIC, 'Bye', { Type: 'UnsubscribeConfirmation' }))).status,
+    ).toBe(200);
     expect(sns.confirmed).toEqual([]);
     expect((await post(room, sns.signed(FEED_TOPIC, 'Confirm', confirmation))).status).toBe(200);
     expect(sns.confirmed).toEqual([FEED_TOPIC]);

@@ -15,12 +15,21 @@ const example = { title: 'Hi', body: 'There', url: '/orders' };
 
 test('a server can import it', () => {
   const script = "console.log(typeof (await import('postroom/inbox')).PostroomInbox)";
-  expect(`${execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: PACKAGE_ROOT })}`).toBe('function\n');
+  expect(
+    `${execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: PACKAGE_ROOT })}`,
+  ).toBe('function\n');
 });
 
 (executablePath ? describe : describe.skip)('in Chromium', () => {
   const stack = stackOf({
-    note: { event: 'note', class: 'security', expiresAfter: '24h', loopLimit: false, example, channels: { inbox } },
+    note: {
+      event: 'note',
+      class: 'security',
+      expiresAfter: '24h',
+      loopLimit: false,
+      example,
+      channels: { inbox },
+    },
   });
   const [launched, visits] = [[], []];
   beforeAll(async () =>
@@ -62,7 +71,9 @@ test('a server can import it', () => {
         return response.end(tokens.at(-1));
       }
       const [type, body] = files[request.url] ?? ['text/html', home];
-      response.writeHead(200, { 'content-type': type, 'content-security-policy': policy }).end(body);
+      response
+        .writeHead(200, { 'content-type': type, 'content-security-policy': policy })
+        .end(body);
     });
     await once(site.listen(0, '127.0.0.1'), 'listening');
     const context = await launched[0].newContext(options);
@@ -71,7 +82,10 @@ test('a server can import it', () => {
     page.setDefaultTimeout(10_000);
     const errors = [];
     page.on('pageerror', (error) => errors.push(error.message));
-    page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()));
+    page.on(
+      'console',
+      (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()),
+    );
     await page.clock.install({ time: (await room.state()).now });
     await page.goto(`http://127.0.0.1:${site.address().port}/`);
     const button = (name) => page.getByRole('button', { name, exact: true });
@@ -80,8 +94,11 @@ test('a server can import it', () => {
   }
 
   test('with the keyboard, a user opens it, marks one read, loads more and marks all that was shown', async () => {
-    const { page, send, errors, button, bell } = await visit(Array.from({ length: 22 }, (_, n) => ({ title: `Note ${n}` })));
-    const focused = () => page.evaluate("document.querySelector('postroom-inbox').shadowRoot.activeElement?.innerText");
+    const { page, send, errors, button, bell } = await visit(
+      Array.from({ length: 22 }, (_, n) => ({ title: `Note ${n}` })),
+    );
+    const focused = () =>
+      page.evaluate("document.querySelector('postroom-inbox').shadowRoot.activeElement?.innerText");
     await bell(22).press('Enter');
     await button('Load more').waitFor();
     for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
@@ -89,7 +106,10 @@ test('a server can import it', () => {
     expect(await focused()).toMatch(/^Note 21\s+\D*$/);
     await button('Load more').press('Enter');
     await button('Mark as read: Note 0').waitFor();
-    expect([await page.getByRole('listitem').count(), await focused()]).toEqual([22, expect.stringMatching(/^Note 1\s/)]);
+    expect([await page.getByRole('listitem').count(), await focused()]).toEqual([
+      22,
+      expect.stringMatching(/^Note 1\s/),
+    ]);
 
     await send({ title: 'Unseen' });
     await button('Mark all as read').press('Enter');
@@ -103,7 +123,13 @@ test('a server can import it', () => {
 
   test('text stays text, only web links are links, and following one marks it read', async () => {
     const title = '<img src=x onerror=alert(1)> & "more"';
-    const urls = ['javascript:alert(1)', ' JaVa\tScript:alert(1)', 'data:text/html,x', 'https://example.com/a', '/orders/7'];
+    const urls = [
+      'javascript:alert(1)',
+      ' JaVa\tScript:alert(1)',
+      'data:text/html,x',
+      'https://example.com/a',
+      '/orders/7',
+    ];
     const { page, errors, bell } = await visit(
       urls.map((_, index) => ({ title, body: '</p><script>x</script>', url: `/${index}` })),
     );
@@ -141,7 +167,9 @@ test('a server can import it', () => {
     await bell(2).waitFor();
     expect(tokens).toHaveLength(2);
 
-    await page.evaluate('{ const real = fetch; window.calls = 0; window.fetch = (...all) => (calls++, real(...all)); }');
+    await page.evaluate(
+      '{ const real = fetch; window.calls = 0; window.fetch = (...all) => (calls++, real(...all)); }',
+    );
     await setVisibility('hidden');
     await send({ title: 'Three' });
     await page.clock.runFor(120_000);
@@ -166,36 +194,54 @@ test('a server can import it', () => {
   test.each([
     [320, 'light'],
     [900, 'dark'],
-  ])('at %i pixels in %s, every state fits and has no axe violation', async (width, colorScheme) => {
-    const { room, page, send, errors, bell, button } = await visit([], { viewport: { width, height: 560 }, colorScheme });
-    const steps = {
-      async empty() {
-        await bell().click();
-        await page.getByText('Nothing here yet').waitFor();
-      },
-      async failed() {
-        await page.route(`${room.url}/**`, (route) => route.abort());
-        await page.clock.fastForward(30_000);
-        await page.getByRole('alert').getByText('Something went wrong.').waitFor();
-      },
-      async listed() {
-        await send({ title: 'Welcome to the shop', body: 'Your account is ready.' });
-        await send({ title: 'Order 1042 is paid', body: 'We will write again when it ships.', url: '/orders/1042' });
-        await send({ title: `New sign-in from ${'a'.repeat(60)}`, body: 'If this was not you, change your password now.' });
-        await page.unrouteAll();
-        await button('Try again').click();
-        await button('Mark as read: Welcome to the shop').click();
-        await bell(2).waitFor();
-      },
-    };
-    await page.evaluate(AXE);
-    for (const [name, step] of Object.entries(steps)) {
-      await step();
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `inbox-${name}-${width}.png`) });
-      const found = await page.evaluate('axe.run({ preload: false }).then(({ violations }) => violations.map(({ id }) => id))');
-      const box = await page.getByRole('dialog').boundingBox();
-      const fits = box.x >= 0 && box.x + box.width <= width && box.y + box.height <= 560;
-      expect([name, found, fits, errors]).toEqual([name, [], true, []]);
-    }
-  });
+  ])(
+    'at %i pixels in %s, every state fits and has no axe violation',
+    async (width, colorScheme) => {
+      const { room, page, send, errors, bell, button } = await visit([], {
+        viewport: { width, height: 560 },
+        colorScheme,
+      });
+      const steps = {
+        async empty() {
+          await bell().click();
+          await page.getByText('Nothing here yet').waitFor();
+        },
+        async failed() {
+          await page.route(`${room.url}/**`, (route) => route.abort());
+          await page.clock.fastForward(30_000);
+          await page.getByRole('alert').getByText('Something went wrong.').waitFor();
+        },
+        async listed() {
+          await send({ title: 'Welcome to the shop', body: 'Your account is ready.' });
+          await send({
+            title: 'Order 1042 is paid',
+            body: 'We will write again when it ships.',
+            url: '/orders/1042',
+          });
+          await send({
+            title: `New sign-in from ${'a'.repeat(60)}`,
+            body: 'If this was not you, change your password now.',
+          });
+          await page.unrouteAll();
+          await button('Try again').click();
+          await button('Mark as read: Welcome to the shop').click();
+          await bell(2).waitFor();
+        },
+      };
+      await page.evaluate(AXE);
+      for (const [name, step] of Object.entries(steps)) {
+        await step();
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({
+            path: join(process.env.SCREENSHOTS, `inbox-${name}-${width}.png`),
+          });
+        const found = await page.evaluate(
+          'axe.run({ preload: false }).then(({ violations }) => violations.map(({ id }) => id))',
+        );
+        const box = await page.getByRole('dialog').boundingBox();
+        const fits = box.x >= 0 && box.x + box.width <= width && box.y + box.height <= 560;
+        expect([name, found, fits, errors]).toEqual([name, [], true, []]);
+      }
+    },
+  );
 });

@@ -10,16 +10,32 @@ const note = {
   example: { title: 'Hi' },
   channels: { inbox: { title: '{{ data.title }}', url: '/notes' } },
 };
-const stack = stackOf({ ...PLAIN, note, later: { ...note, event: 'later', class: 'transactional' } });
+const stack = stackOf({
+  ...PLAIN,
+  note,
+  later: { ...note, event: 'later', class: 'transactional' },
+});
 const [ana, ben] = [{ user_id: 'ana' }, { user_id: 'team/ben' }];
 
 async function signIn(room, { user_id }, body) {
-  const { token, expires_at } = await room.ok('POST', `/v1/users/${encodeURIComponent(user_id)}/tokens`, body);
-  const call = (method, path, sent) => room.call(method, `/v1/inbox${path}`, sent, { authorization: `Bearer ${token}` });
+  const { token, expires_at } = await room.ok(
+    'POST',
+    `/v1/users/${encodeURIComponent(user_id)}/tokens`,
+    body,
+  );
+  const call = (method, path, sent) =>
+    room.call(method, `/v1/inbox${path}`, sent, { authorization: `Bearer ${token}` });
   const items = async () => (await call('GET', '')).body.items;
-  return { token, expires_at, call, items, unread: async () => (await call('GET', '/unread')).body.unread };
+  return {
+    token,
+    expires_at,
+    call,
+    items,
+    unread: async () => (await call('GET', '/unread')).body.unread,
+  };
 }
-const isInboxWrite = ({ operation, input }) => operation === 'TransactWriteItems' && JSON.stringify(input).includes('"inbox#');
+const isInboxWrite = ({ operation, input }) =>
+  operation === 'TransactWriteItems' && JSON.stringify(input).includes('"inbox#');
 const inboxRows = async (room) => {
   const [{ ref }] = room.cloud.world.resources.all('DynamoDB::Table');
   const { Items } = await room.aws('DynamoDB_20120810.Scan', { TableName: ref });
@@ -32,14 +48,24 @@ test('a user pages through their own items, and marks one read once', async () =
   const [mine, his] = [await signIn(room, ana), await signIn(room, ben)];
   const first = (await mine.call('GET', '?limit=2')).body;
   const second = (await mine.call('GET', `?limit=1&cursor=${first.next_cursor}`)).body;
-  expect([...first.items, ...second.items].map(({ title }) => title)).toEqual(['three', 'two', 'one']);
+  expect([...first.items, ...second.items].map(({ title }) => title)).toEqual([
+    'three',
+    'two',
+    'one',
+  ]);
   const [{ id, created_at }] = second.items;
   expect(second).toEqual({
-    items: [{ id, type: 'note', title: 'one', body: null, url: '/notes', created_at, read_at: null }],
+    items: [
+      { id, type: 'note', title: 'one', body: null, url: '/notes', created_at, read_at: null },
+    ],
     next_cursor: null,
   });
 
-  expect([await his.items(), (await his.call('POST', `/${id}/read`)).status, await mine.unread()]).toEqual([[], 404, 3]);
+  expect([
+    await his.items(),
+    (await his.call('POST', `/${id}/read`)).status,
+    await mine.unread(),
+  ]).toEqual([[], 404, 3]);
   expect((await mine.call('POST', `/${id}/read`)).status).toBe(204);
   const after = await mine.items();
   await room.advance('1m');
@@ -79,8 +105,15 @@ test('a burst to one user all arrives; counting stops at 100, and marking goes 1
   await room.advance('10m');
   const mine = await signIn(room, ana);
   const [{ id: through }] = await mine.items();
-  const markAll = async () => [(await mine.call('POST', '/read', { through })).body.more, await mine.unread()];
-  expect([await mine.unread(), await markAll(), await markAll()]).toEqual([100, [true, 5], [false, 0]]);
+  const markAll = async () => [
+    (await mine.call('POST', '/read', { through })).body.more,
+    await mine.unread(),
+  ];
+  expect([await mine.unread(), await markAll(), await markAll()]).toEqual([
+    100,
+    [true, 5],
+    [false, 0],
+  ]);
 }, 90_000);
 
 test('a write whose outcome was lost is repeated without moving the item or making it unread', async () => {
@@ -127,14 +160,19 @@ test('a token expires, cannot be altered, and is no mail link; nor is a link a t
   const [mine, his] = [await signIn(room, ana), await signIn(room, ben)];
   const spliced = `${his.token.split('.')[0]}.${mine.token.split('.')[1]}`;
   for (const token of [link, spliced, `${mine.token}x`, '']) {
-    const reply = await room.call('GET', '/v1/inbox', undefined, { authorization: `Bearer ${token}` });
+    const reply = await room.call('GET', '/v1/inbox', undefined, {
+      authorization: `Bearer ${token}`,
+    });
     expect(reply).toMatchObject({ status: 401, type: 'application/problem+json' });
   }
   expect((await room.call('GET', `/p/${mine.token}`)).status).toBe(404);
   await room.advance('14m');
   expect((await mine.call('GET', '')).status).toBe(200);
   await room.advance('1m');
-  expect((await mine.call('GET', '')).body).toMatchObject({ status: 401, detail: 'The token has expired' });
+  expect((await mine.call('GET', '')).body).toMatchObject({
+    status: 401,
+    detail: 'The token has expired',
+  });
 });
 
 test('bad input is refused with its cause', async () => {
@@ -175,8 +213,12 @@ test('the inbox routes have CORS, errors included, and a local page can reach no
   expect(await answer('GET', '/p/torn')).toBe('404 null');
   expect(await answer('POST', '/v1/users/ana/tokens')).toBe('200 null');
   expect(await answer('POST', '/v1/users/ana/tokens', local)).toBe('403 null');
-  expect(await answer('POST', '/v1/inbox', { ...local, 'x-amz-target': 'AmazonSQS.ListQueues' })).toBe('403 null');
-  expect(await answer('GET', '/v1/inbox', { ...signedIn, origin: 'http://localhost.example.com' })).toBe('403 null');
+  expect(
+    await answer('POST', '/v1/inbox', { ...local, 'x-amz-target': 'AmazonSQS.ListQueues' }),
+  ).toBe('403 null');
+  expect(
+    await answer('GET', '/v1/inbox', { ...signedIn, origin: 'http://localhost.example.com' }),
+  ).toBe('403 null');
   room.onCall(({ caller }) => /Portal/.test(caller), { before: 'refuse' }, 10);
   expect(await answer('GET', '/v1/inbox', signedIn)).toBe('503 *');
 });
@@ -191,5 +233,8 @@ test('a stack with no inbox has neither its routes nor its grants', async () => 
     [/PortalWorker/, /dynamodb:(UpdateItem|DeleteItem)/],
     [/ApiWorker/, /GetSecretValue/],
   ])
-    expect([plain, withInbox].map((room) => grant.test(grantsOf(room, role)))).toEqual([false, true]);
+    expect([plain, withInbox].map((room) => grant.test(grantsOf(room, role)))).toEqual([
+      false,
+      true,
+    ]);
 });

@@ -9,7 +9,8 @@ const types = {
 const stack = stackOf(types);
 const ana = user('ana');
 
-const follow = async (room, type, cause) => room.emit(type, ana, {}, { caused_by: (await room.evidence(cause)).notification_id });
+const follow = async (room, type, cause) =>
+  room.emit(type, ana, {}, { caused_by: (await room.evidence(cause)).notification_id });
 
 describe('the loop guard', () => {
   test('an agent that answers every mail is stopped at depth three', async () => {
@@ -23,7 +24,9 @@ describe('the loop guard', () => {
       decisions: [{ detail: 'chain_too_long', inputs: { depth: 3 } }],
     });
     expect(await room.alarms()).toEqual(['Held']);
-    expect(await room.outcomesOnBus()).toMatchObject([{ is: 'notification.held', reason: 'loop_guard', user_id: 'ana' }]);
+    expect(await room.outcomesOnBus()).toMatchObject([
+      { is: 'notification.held', reason: 'loop_guard', user_id: 'ana' },
+    ]);
   });
 
   test('a cause that mayFollow does not list, or that is unknown, holds the mail', async () => {
@@ -32,12 +35,17 @@ describe('the loop guard', () => {
       await follow(room, 'reply', await room.emit('security', ana)),
       await room.emit('reply', ana, {}, { caused_by: 'made-up' }),
     ];
-    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual(['held/loop_guard', 'held/loop_guard']);
+    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual([
+      'held/loop_guard',
+      'held/loop_guard',
+    ]);
   });
 
   test('whatever the events say, the twenty-first in an hour is held, even when they race', async () => {
     const room = await start(stack);
-    await Promise.all(Array.from({ length: 23 }, (_, n) => room.put('transactional', { event_id: n, to: ana })));
+    await Promise.all(
+      Array.from({ length: 23 }, (_, n) => room.put('transactional', { event_id: n, to: ana })),
+    );
     await room.advance('1m');
     expect(await room.sent()).toHaveLength(20);
     const held = await room.all('/v1/notifications?status=held');
@@ -52,7 +60,10 @@ describe('the loop guard', () => {
     for (let n = 0; n < 4; n++) await room.emit('thrice', ana);
     await room.advance('1h');
     await room.emit('thrice', ana);
-    expect([(await room.sent()).length, (await room.all('/v1/notifications?status=held')).length]).toEqual([4, 1]);
+    expect([
+      (await room.sent()).length,
+      (await room.all('/v1/notifications?status=held')).length,
+    ]).toEqual([4, 1]);
   });
 });
 
@@ -70,7 +81,8 @@ describe('an operator', () => {
       inputs: { by: expect.stringContaining('user/sandbox') },
     });
     expect(await room.outcomes(forgotten)).toEqual(['failed/expired']);
-    for (const action of ['approve', 'retry']) expect((await room.act(forgotten, action)).status).toBe(409);
+    for (const action of ['approve', 'retry'])
+      expect((await room.act(forgotten, action)).status).toBe(409);
   });
 
   test('approves scheduled mail ahead of time, and it keeps its time', async () => {
@@ -106,7 +118,9 @@ test('outcomes go on the bus once each, with no address, and more statuses on re
   for (const name of ['success', 'bounce', 'complaint'])
     await room.emit('transactional', { email: `${name}@simulator.amazonses.com` });
   await room.advance('10s');
-  const outcomes = [...new Map((await room.outcomesOnBus()).map((outcome) => [outcome.event_id, outcome])).values()];
+  const outcomes = [
+    ...new Map((await room.outcomesOnBus()).map((outcome) => [outcome.event_id, outcome])).values(),
+  ];
   expect(outcomes.map(({ is, address }) => `${is} ${address.split('@')[0]}`).sort()).toEqual([
     'notification.bounced b***',
     'notification.complained c***',
@@ -117,7 +131,9 @@ test('outcomes go on the bus once each, with no address, and more statuses on re
 });
 
 test('allowRecipients keeps mail from everyone else, whether the address is inline or in a profile', async () => {
-  const room = await start(stackOf(PLAIN, { allowRecipients: ['@Team.example', 'Ana@example.com'] }));
+  const room = await start(
+    stackOf(PLAIN, { allowRecipients: ['@Team.example', 'Ana@example.com'] }),
+  );
   await room.ok('PATCH', '/v1/users/cy', { email: 'cy@example.com' });
   const to = [
     ana,
@@ -127,7 +143,11 @@ test('allowRecipients keeps mail from everyone else, whether the address is inli
     user('diana'),
     { user_id: 'cy' },
   ];
-  expect(await room.outcomes(await room.emit('security', to))).toEqual(['sent', 'sent', ...Array(4).fill('skipped/not_allowed')]);
+  expect(await room.outcomes(await room.emit('security', to))).toEqual([
+    'sent',
+    'sent',
+    ...Array(4).fill('skipped/not_allowed'),
+  ]);
 });
 
 test('a notification whose call is under way cannot be retried, even once cancelled', async () => {
@@ -135,11 +155,16 @@ test('a notification whose call is under way cannot be retried, even once cancel
   await room.fault('ses', 'timeout_before_accept');
   const id = await room.emit('transactional', ana);
   await room.act(id, 'cancel');
-  expect(await room.act(id, 'retry')).toMatchObject({ status: 409, body: { detail: expect.stringContaining('under way') } });
+  expect(await room.act(id, 'retry')).toMatchObject({
+    status: 409,
+    body: { detail: expect.stringContaining('under way') },
+  });
 });
 
 test('a cancel and a retry do not stand in for an approval', async () => {
-  const room = await start(stackOf({ refund: emailType('refund', 'transactional', { approval: 'required' }) }));
+  const room = await start(
+    stackOf({ refund: emailType('refund', 'transactional', { approval: 'required' }) }),
+  );
   const id = await room.emit('refund', user('ana'));
   for (const action of ['cancel', 'retry']) await room.act(id, action);
   await room.advance('5m');

@@ -14,17 +14,26 @@ const types = {
   reminder: emailType('reminder', 'transactional', { delay: '5m', cancelKey: 'booking' }),
   like: { event: 'like', class: 'digest', topic: 'news', into: 'likes', example: {} },
 };
-const digests = { likes: { when: { window: '5m' }, topic: 'news', channels: { email: { subject: '{{ total }}', text: 'x' } } } };
+const digests = {
+  likes: {
+    when: { window: '5m' },
+    topic: 'news',
+    channels: { email: { subject: '{{ total }}', text: 'x' } },
+  },
+};
 const stack = stackOf(types, { catalog: { digests } });
 const ana = user('ana');
 
 async function burst(room, type, count, dataOf = (n) => ({ n })) {
-  for (let n = 0; n < count; n++) await room.put(type, { event_id: `${type}-${n}-${count}`, to: ana, data: dataOf(n) });
+  for (let n = 0; n < count; n++)
+    await room.put(type, { event_id: `${type}-${n}-${count}`, to: ana, data: dataOf(n) });
   await room.advance('1m');
 }
 
 const bytesOfSlots = (room) =>
-  JSON.stringify([...room.cloud.dynamodb.tables[0].items.values()].filter(({ sk }) => sk.S.startsWith('slots'))).length;
+  JSON.stringify(
+    [...room.cloud.dynamodb.tables[0].items.values()].filter(({ sk }) => sk.S.startsWith('slots')),
+  ).length;
 
 describe('the loop guard, by default', () => {
   test('lets 25 different orders through, and holds the 21st that says the same, whatever the order of its keys', async () => {
@@ -69,10 +78,14 @@ test("a digest-class type with no digest has no cap, and its traffic does not gr
 
 test('the default cap leaves alone a channel that has no digest to overflow to', async () => {
   const channels = { email: { subject: 'S', text: 'x' }, inbox: { title: 'T' } };
-  const room = await start(stackOf({ like: { ...types.like, channels } }, { catalog: { digests } }));
+  const room = await start(
+    stackOf({ like: { ...types.like, channels } }, { catalog: { digests } }),
+  );
   await burst(room, 'like', 4);
   const found = await room.all('/v1/notifications?user_id=ana');
-  expect(found.filter(({ channel }) => channel === 'inbox').map(({ status }) => status)).toEqual(Array(4).fill('sent'));
+  expect(found.filter(({ channel }) => channel === 'inbox').map(({ status }) => status)).toEqual(
+    Array(4).fill('sent'),
+  );
   expect(found.filter(({ reason }) => reason === 'digested')).toHaveLength(1);
 });
 
@@ -85,36 +98,56 @@ describe('beside a good address', () => {
     [{ name: 7, phone: 12025550100 }, ['to.phone', 'to.name']],
   ])('%j stops no reset, and the problems name %j', async (fields, named) => {
     const room = await start(stack);
-    const event = { event_id: 'e', event_type: 'reset', to: { email: ana.email, ...fields }, data: { url: 'u' } };
+    const event = {
+      event_id: 'e',
+      event_type: 'reset',
+      to: { email: ana.email, ...fields },
+      data: { url: 'u' },
+    };
     const { status, body } = await room.post(event);
     await room.advance();
     expect([status, body.problems.map(({ field }) => field)]).toEqual([202, named]);
-    expect((await room.event('e')).problems).toMatchObject(named.map((field) => ({ field, code: 'left_out' })));
+    expect((await room.event('e')).problems).toMatchObject(
+      named.map((field) => ({ field, code: 'left_out' })),
+    );
     expect([(await room.sent()).length, (await room.state()).rejected]).toEqual([1, 0]);
   });
 
   test('an unreadable field that the template must print is refused for what is wrong with it', async () => {
-    const room = await start(stackOf({ named: emailType('named', 'transactional', mail('{{ user.name }}')) }));
-    const { body } = await room.post({ event_id: 'e', event_type: 'named', to: { email: ana.email, name: { a: 1 } } });
+    const room = await start(
+      stackOf({ named: emailType('named', 'transactional', mail('{{ user.name }}')) }),
+    );
+    const { body } = await room.post({
+      event_id: 'e',
+      event_type: 'named',
+      to: { email: ana.email, name: { a: 1 } },
+    });
     expect(body).toMatchObject({ status: 422, code: 'invalid_field', field: 'to.name' });
   });
 });
 
-test.each(['{{ data.url }}', '{{ data.url | url_encode }}', '{{ "https://example.com/" | append: data.url }}'])(
-  'a security message that would print a null by %s is refused, naming it',
-  async (text) => {
-    const room = await start(stackOf({ reset: { ...types.reset, ...mail(text) } }));
-    expect((await room.post({ event_id: 'e', event_type: 'reset', to: ana, data: { url: null } })).body).toMatchObject({
-      status: 422,
-      code: 'missing_variable',
-      field: 'data.url',
-    });
-  },
-);
+test.each([
+  '{{ data.url }}',
+  '{{ data.url | url_encode }}',
+  '{{ "https://example.com/" | append: data.url }}',
+])('a security message that would print a null by %s is refused, naming it', async (text) => {
+  const room = await start(stackOf({ reset: { ...types.reset, ...mail(text) } }));
+  expect(
+    (await room.post({ event_id: 'e', event_type: 'reset', to: ana, data: { url: null } })).body,
+  ).toMatchObject({
+    status: 422,
+    code: 'missing_variable',
+    field: 'data.url',
+  });
+});
 
 test('a security message may test a null, loop over it or give it a default, and any other may print it', async () => {
-  const careful = '{% if data.url %}x{% endif %}{% for a in data.url %}x{% endfor %}{{ data.url | default: "none" }}';
-  const order = emailType('order', 'transactional', { example: { url: 'u' }, ...mail('[{{ data.url }}]') });
+  const careful =
+    '{% if data.url %}x{% endif %}{% for a in data.url %}x{% endfor %}{{ data.url | default: "none" }}';
+  const order = emailType('order', 'transactional', {
+    example: { url: 'u' },
+    ...mail('[{{ data.url }}]'),
+  });
   const room = await start(stackOf({ reset: { ...types.reset, ...mail(careful) }, order }));
   for (const type of ['reset', 'order']) await room.emit(type, ana, { url: null });
   expect((await room.sent()).map(({ text }) => text)).toEqual(['none', '[]']);
@@ -123,15 +156,21 @@ test('a security message may test a null, loop over it or give it a default, and
 test.each([
   ['its key was cancelled', (room) => room.ok('POST', '/v1/cancellations', { key: 'booking' })],
   ['its user was erased', (room) => room.ok('DELETE', '/v1/users/ana')],
-])('a reminder that is emitted just after %s goes, and one from just before does not', async (_, cancel) => {
-  const room = await start(stack);
-  await room.advance('0.2s');
-  const before = await room.emit('reminder', ana);
-  await cancel(room);
-  const after = await room.emit('reminder', ana);
-  await room.advance('6m');
-  expect([await room.outcomes(before), await room.outcomes(after)]).toEqual([['skipped/cancelled'], ['delivered']]);
-});
+])(
+  'a reminder that is emitted just after %s goes, and one from just before does not',
+  async (_, cancel) => {
+    const room = await start(stack);
+    await room.advance('0.2s');
+    const before = await room.emit('reminder', ana);
+    await cancel(room);
+    const after = await room.emit('reminder', ana);
+    await room.advance('6m');
+    expect([await room.outcomes(before), await room.outcomes(after)]).toEqual([
+      ['skipped/cancelled'],
+      ['delivered'],
+    ]);
+  },
+);
 
 test('a retry or an approval does not run the rules on scheduled mail before its time', async () => {
   const room = await start(stack);
@@ -146,9 +185,15 @@ test('a retry or an approval does not run the rules on scheduled mail before its
 describe('soft bounces', () => {
   const FULL = { action: 'failed', status: '5.2.2' };
   async function bounceLast(room, recipient) {
-    const detail = { timestamp: (await room.state()).now, bounceType: 'Transient', bounceSubType: 'General' };
+    const detail = {
+      timestamp: (await room.state()).now,
+      bounceType: 'Transient',
+      bounceSubType: 'General',
+    };
     const bouncedRecipients = [{ emailAddress: ana.email, ...recipient }];
-    await room.sns(sesEvent('Bounce', { ...detail, bouncedRecipients }, tagged((await room.sent()).at(-1))));
+    await room.sns(
+      sesEvent('Bounce', { ...detail, bouncedRecipients }, tagged((await room.sent()).at(-1))),
+    );
   }
   async function forDays(room, days, recipient) {
     for (let day = 0; day < days; day++) {
@@ -211,24 +256,36 @@ describe('a renamed type', () => {
   async function renamed(rest) {
     const dataDirectory = scratch();
     const before = await start(stackOf({ old_name: old }), { dataDirectory });
-    const ids = [await before.emit('offer', ana, { n: 1 }), await before.emit('offer', ana, { n: 2 })];
+    const ids = [
+      await before.emit('offer', ana, { n: 1 }),
+      await before.emit('offer', ana, { n: 2 }),
+    ];
     await before.emit('bought', ana, { n: 2 });
     await before.stop();
-    return [await start(stackOf({ new_name: { ...old, ...rest } }), { dataDirectory, seed: 'second' }), ...ids];
+    return [
+      await start(stackOf({ new_name: { ...old, ...rest } }), { dataDirectory, seed: 'second' }),
+      ...ids,
+    ];
   }
 
   test('with formerly keeps its waiting mail, its cancellations and its dedup keys', async () => {
     const [room, waiting, cancelled] = await renamed({ formerly: 'old_name' });
     await room.emit('offer', ana, { n: 1 });
     await room.advance('25m');
-    expect([await room.outcomes(waiting), await room.outcomes(cancelled)]).toEqual([['delivered'], ['skipped/cancelled']]);
+    expect([await room.outcomes(waiting), await room.outcomes(cancelled)]).toEqual([
+      ['delivered'],
+      ['skipped/cancelled'],
+    ]);
     expect(await room.sent()).toHaveLength(1);
   });
 
   test('without it fails its waiting mail, with an alarm', async () => {
     const [room, waiting] = await renamed({});
     await room.advance('22m');
-    expect([await room.outcomes(waiting), await room.alarms()]).toEqual([['failed/type_removed'], ['Unsent']]);
+    expect([await room.outcomes(waiting), await room.alarms()]).toEqual([
+      ['failed/type_removed'],
+      ['Unsent'],
+    ]);
   });
 
   test('cannot take a name that is in use', () => {
@@ -243,7 +300,9 @@ describe('a digest', () => {
     const folder = scratch();
     writeFileSync(join(folder, 'a.pdf'), 'a');
     const both = { like: types.like, direct: emailType('like', 'transactional') };
-    const room = await start(stackOf(both, { catalog: { digests }, hasAttachments: true }), { attachments: folder });
+    const room = await start(stackOf(both, { catalog: { digests }, hasAttachments: true }), {
+      attachments: folder,
+    });
     const id = await room.emit('like', ana, {}, { attachments: [{ key: 'a.pdf' }] });
     expect((await room.event(id)).problems).toMatchObject([
       { field: 'attachments', detail: expect.stringContaining('left out of like') },
@@ -269,13 +328,18 @@ describe('a digest', () => {
   test('keeps the items for a work address apart from those for the home address, inline or from the profile', async () => {
     const room = await start(stack);
     await room.ok('PATCH', '/v1/users/ana', { email: 'home@example.com' });
-    for (const email of ['work@example.com', 'home@example.com', 'work@example.com', undefined, 'WORK@example.com'])
+    for (const email of [
+      'work@example.com',
+      'home@example.com',
+      'work@example.com',
+      undefined,
+      'WORK@example.com',
+    ])
       await room.emit('like', { user_id: 'ana', email });
     await room.advance('6m');
-    expect((await room.sent()).map(({ to, subject }) => `${to.toLowerCase()} ${subject}`).sort()).toEqual([
-      'home@example.com 2',
-      'work@example.com 3',
-    ]);
+    expect(
+      (await room.sent()).map(({ to, subject }) => `${to.toLowerCase()} ${subject}`).sort(),
+    ).toEqual(['home@example.com 2', 'work@example.com 3']);
   });
 });
 
@@ -283,13 +347,22 @@ test('the rejected queue keeps only the recipients that failed, and a redrive se
   const dataDirectory = scratch();
   const named = emailType('named', 'transactional', mail('{{ user.name }}'));
   const before = await start(stackOf({ named }), { dataDirectory });
-  await before.emit('named', [{ email: 'good@example.com', name: 'Good' }, { email: 'nameless@example.com' }]);
+  await before.emit('named', [
+    { email: 'good@example.com', name: 'Good' },
+    { email: 'nameless@example.com' },
+  ]);
   const [{ body }] = before.queue(/Rejected[0-9A-F]/).messages.values();
   expect(JSON.parse(body).detail.to).toEqual([{ email: 'nameless@example.com' }]);
   await before.stop();
 
-  const after = await start(stackOf({ named: emailType('named', 'transactional') }), { dataDirectory, seed: 'second' });
+  const after = await start(stackOf({ named: emailType('named', 'transactional') }), {
+    dataDirectory,
+    seed: 'second',
+  });
   await after.ok('POST', '/v1/dead-letters/rejected/redrive', {});
   await after.advance('5s');
-  expect((await after.sent()).map(({ to }) => to)).toEqual(['good@example.com', 'nameless@example.com']);
+  expect((await after.sent()).map(({ to }) => to)).toEqual([
+    'good@example.com',
+    'nameless@example.com',
+  ]);
 });

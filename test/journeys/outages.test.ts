@@ -1,10 +1,24 @@
 // An outage loses nothing that has time left, and doubles nothing.
 import { MAILERS } from '../../channels/providers.ts';
 import { newSubscriber } from '../push-subscriber.ts';
-import { emailType, FOR_GOOD, isMail, LOST_AFTER, LOST_BEFORE, PLAIN, stackOf, start, user } from './room.ts';
+import {
+  emailType,
+  FOR_GOOD,
+  isMail,
+  LOST_AFTER,
+  LOST_BEFORE,
+  PLAIN,
+  stackOf,
+  start,
+  user,
+} from './room.ts';
 
 const on = (channel, templates, klass, rest) =>
-  emailType(`${klass}_${channel}`, klass, { channels: { [channel]: templates }, quietHours: false, ...rest });
+  emailType(`${klass}_${channel}`, klass, {
+    channels: { [channel]: templates },
+    quietHours: false,
+    ...rest,
+  });
 const UNCAPPED = { frequencyCap: false, repeatWindow: false };
 const types = {
   ...PLAIN,
@@ -20,7 +34,8 @@ const stack = stackOf(types);
 const ana = user('ana', { phone: '+821023456789' });
 const CLASSES = Object.keys(PLAIN);
 
-const many = (count) => Array.from({ length: count }, (_, n) => user(`u${n}`, { phone: `+8210234567${10 + n}` }));
+const many = (count) =>
+  Array.from({ length: count }, (_, n) => user(`u${n}`, { phone: `+8210234567${10 + n}` }));
 const recipients = async (room) => (await room.sent()).map(({ to }) => to).sort();
 
 async function downFor(room, time, target = 'ses') {
@@ -59,25 +74,32 @@ describe('while a provider fails for everyone', () => {
       expect(await room.sentTo(user('security'))).toHaveLength(1);
       await room.advance(mode === 'refuse' ? '3m' : '8m');
       expect(await room.sent()).toHaveLength(5);
-      for (const id of ids) expect((await room.evidence(id)).attempts.filter(({ outage }) => !outage)).toHaveLength(1);
+      for (const id of ids)
+        expect((await room.evidence(id)).attempts.filter(({ outage }) => !outage)).toHaveLength(1);
     },
   );
 
   test.each([
     ['ses', 'security'],
     ['sms', 'security_sms'],
-  ])('%s, which accepts and never answers, with its receipts lost, gets a code once', async (provider, type) => {
-    const room = await start(stack);
-    await room.fault('receipts', 'drop', FOR_GOOD);
-    await room.fault(provider, 'timeout_after_accept', FOR_GOOD);
-    await room.emit(type, ana);
-    await room.advance('30m');
-    expect(await room.sent()).toHaveLength(1);
-  });
+  ])(
+    '%s, which accepts and never answers, with its receipts lost, gets a code once',
+    async (provider, type) => {
+      const room = await start(stack);
+      await room.fault('receipts', 'drop', FOR_GOOD);
+      await room.fault(provider, 'timeout_after_accept', FOR_GOOD);
+      await room.emit(type, ana);
+      await room.advance('30m');
+      expect(await room.sent()).toHaveLength(1);
+    },
+  );
 
   test('one mail in doubt is enough to raise the alarm, and the lane is not called failing once nothing tries it', async () => {
-    const room = await start(stackOf({ brief: emailType('brief', 'transactional', { expiresAfter: '12m' }) }));
-    const isFailing = async () => (await room.get('/v1/health')).lanes.some(({ failing }) => failing);
+    const room = await start(
+      stackOf({ brief: emailType('brief', 'transactional', { expiresAfter: '12m' }) }),
+    );
+    const isFailing = async () =>
+      (await room.get('/v1/health')).lanes.some(({ failing }) => failing);
     await room.fault('ses', 'error_before_accept', FOR_GOOD);
     await room.emit('brief', ana);
     await room.advance('10m');
@@ -105,7 +127,10 @@ describe('while a provider fails for everyone', () => {
     await room.advance('1m');
     await room.fault('solapi', '', 0);
     let bulkCalls = 0;
-    room.onCall(({ service, caller }) => service === 'solapi' && /marketing/.test(caller) && ++bulkCalls < 0, {});
+    room.onCall(
+      ({ service, caller }) => service === 'solapi' && /marketing/.test(caller) && ++bulkCalls < 0,
+      {},
+    );
     await room.fault('solapi', 'refuse', FOR_GOOD);
     await downFor(room, '30m', 'solapi');
     expect(bulkCalls).toBe(0);
@@ -155,7 +180,10 @@ describe('bulk mail in doubt', () => {
       await room.fault(provider, 'error_before_accept');
       const id = await room.emit('digest', ana);
       await room.advance('65m');
-      expect([await room.outcomes(id), await room.alarms()]).toEqual([['unknown'], expect.arrayContaining(['ReceiptsSilent'])]);
+      expect([await room.outcomes(id), await room.alarms()]).toEqual([
+        ['unknown'],
+        expect.arrayContaining(['ReceiptsSilent']),
+      ]);
     },
   );
 
@@ -175,7 +203,9 @@ describe('bulk mail in doubt', () => {
     const id = await room.emit('marketing_sms', ana);
     await room.advance('1m');
     expect(await room.outcomes(id)).toEqual(['unconfirmed/no_witness_possible']);
-    expect(await room.outcomesOnBus()).toMatchObject([{ is: 'notification.unconfirmed', reason: 'no_witness_possible' }]);
+    expect(await room.outcomesOnBus()).toMatchObject([
+      { is: 'notification.unconfirmed', reason: 'no_witness_possible' },
+    ]);
     expect(await room.alarms()).toEqual(['Unsent']);
   });
 
@@ -207,10 +237,18 @@ describe('a notification with an attempt in doubt ends unconfirmed', () => {
   };
 
   test.each([
-    ['unsubscribed', 'marketing', (room) => room.choose(ana, { topics: { news: { email: false } } })],
+    [
+      'unsubscribed',
+      'marketing',
+      (room) => room.choose(ana, { topics: { news: { email: false } } }),
+    ],
     ['suppressed', 'transactional', (room) => room.ok('PUT', `/v1/suppressions/${ana.email}`)],
     ['cancelled', 'transactional', (room, id) => room.act(id, 'cancel')],
-    ['provider_rejected', 'transactional', (room) => room.failMail({ before: { status: 400, code: 'MessageRejected' } })],
+    [
+      'provider_rejected',
+      'transactional',
+      (room) => room.failMail({ before: { status: 400, code: 'MessageRejected' } }),
+    ],
   ])('when it is then %s, and its last decision says so', async (reason, type, stop) => {
     const [room, id] = await doubtful(type);
     await stop(room, id);
@@ -228,24 +266,32 @@ describe('a notification with an attempt in doubt ends unconfirmed', () => {
 test.each([
   ['dies', 'queued', { before: 'crash' }],
   ['fails', 'outcome', { before: { status: 400, code: 'OddError' } }],
-])('a sweep that always %s on reading the %s part of a large index still wakes what is due', async (_, part, fate) => {
-  const room = await start(stack, { mayComplain: true });
-  const { items, resource } = room.cloud.dynamodb.tables[0];
-  const id = await room.emit('transactional', ana, {}, { send_at: '2027-03-01T12:20:00Z' });
-  const waiting = items.values().find(({ dueKey }) => dueKey);
-  for (let n = 0; n < 1000; n++) {
-    const Item = { ...waiting, pk: { S: `later${n}` }, wakeAt: { N: '9000000000000' } };
-    room.cloud.endpoint.execute({ service: 'dynamodb', operation: 'PutItem', input: { TableName: resource.ref, Item } });
-  }
-  await room.advance('18m');
-  room.onCall(
-    ({ caller, input }) => /Sweep/.test(caller) && input.ExpressionAttributeValues?.[':partition']?.S.includes(part),
-    fate,
-    FOR_GOOD,
-  );
-  await room.advance('4m');
-  expect(await room.outcomes(id)).toEqual(['delivered']);
-});
+])(
+  'a sweep that always %s on reading the %s part of a large index still wakes what is due',
+  async (_, part, fate) => {
+    const room = await start(stack, { mayComplain: true });
+    const { items, resource } = room.cloud.dynamodb.tables[0];
+    const id = await room.emit('transactional', ana, {}, { send_at: '2027-03-01T12:20:00Z' });
+    const waiting = items.values().find(({ dueKey }) => dueKey);
+    for (let n = 0; n < 1000; n++) {
+      const Item = { ...waiting, pk: { S: `later${n}` }, wakeAt: { N: '9000000000000' } };
+      room.cloud.endpoint.execute({
+        service: 'dynamodb',
+        operation: 'PutItem',
+        input: { TableName: resource.ref, Item },
+      });
+    }
+    await room.advance('18m');
+    room.onCall(
+      ({ caller, input }) =>
+        /Sweep/.test(caller) && input.ExpressionAttributeValues?.[':partition']?.S.includes(part),
+      fate,
+      FOR_GOOD,
+    );
+    await room.advance('4m');
+    expect(await room.outcomes(id)).toEqual(['delivered']);
+  },
+);
 
 describe('while the ledger is down', () => {
   test('a 15-minute code waits no more than a minute beyond seven', async () => {

@@ -4,7 +4,12 @@ import { DynamoDbOutbox } from '../../client/index.ts';
 import { PLAIN, stackOf, start, user } from './room.ts';
 
 const stack = stackOf(PLAIN, { appTable: true });
-const eventFor = (id, rest = {}) => ({ event_id: id, event_type: 'transactional', to: user(id), ...rest });
+const eventFor = (id, rest = {}) => ({
+  event_id: id,
+  event_type: 'transactional',
+  to: user(id),
+  ...rest,
+});
 const keyOf = (pk) => ({ pk, sk: 'outbox' });
 const fromOutbox = ({ caller }) => caller.includes('Outbox');
 
@@ -13,7 +18,9 @@ async function open(assembly = stack) {
   const room = await start(assembly, { now: new Date().toISOString() });
   const TableName = room.cloud.world.resources.outputs.AppTableName;
   const credentials = { accessKeyId: 'offline', secretAccessKey: 'offline' };
-  const db = DynamoDBDocument.from(new DynamoDBClient({ endpoint: room.url, region: 'us-east-1', credentials }));
+  const db = DynamoDBDocument.from(
+    new DynamoDBClient({ endpoint: room.url, region: 'us-east-1', credentials }),
+  );
   const calls = [];
   room.cloud.endpoint.onCall = (call) => fromOutbox(call) && calls.push(call.input);
   return {
@@ -22,7 +29,13 @@ async function open(assembly = stack) {
     TableName,
     calls,
     outbox: new DynamoDbOutbox({ table: TableName, ttlAttribute: 'expires_at' }),
-    order: (pk) => ({ Put: { TableName, Item: { pk, sk: 'order' }, ConditionExpression: 'attribute_not_exists(pk)' } }),
+    order: (pk) => ({
+      Put: {
+        TableName,
+        Item: { pk, sk: 'order' },
+        ConditionExpression: 'attribute_not_exists(pk)',
+      },
+    }),
     write: (...TransactItems) => db.transactWrite({ TransactItems }),
     async mailed(after = '1m') {
       await room.advance(after);
@@ -34,7 +47,9 @@ async function open(assembly = stack) {
 test('a committed transaction sends its mail, and a cancelled one sends nothing', async () => {
   const { outbox, order, write, mailed } = await open();
   await write(order('1'), outbox.put(keyOf('a'), eventFor('ana')));
-  await expect(write(order('1'), outbox.put(keyOf('b'), eventFor('ben')))).rejects.toThrow('cancelled');
+  await expect(write(order('1'), outbox.put(keyOf('b'), eventFor('ben')))).rejects.toThrow(
+    'cancelled',
+  );
   expect(await mailed()).toEqual(['ana']);
 });
 
@@ -52,10 +67,14 @@ test('a stream that leaves out the new item raises the alarm, and the log names 
 
 test('a security event takes the security queue', async () => {
   const { outbox, write, mailed, calls } = await open();
-  await write(outbox.put(keyOf('a'), eventFor('ana', { event_type: 'security' })), outbox.put(keyOf('b'), eventFor('ben')));
+  await write(
+    outbox.put(keyOf('a'), eventFor('ana', { event_type: 'security' })),
+    outbox.put(keyOf('b'), eventFor('ben')),
+  );
   expect(await mailed()).toEqual(['ana', 'ben']);
   const routes = calls.map(
-    ({ QueueUrl, MessageBody }) => `${JSON.parse(MessageBody).detail.event_id} ${/Intake([a-z]+)/.exec(QueueUrl)[1]}`,
+    ({ QueueUrl, MessageBody }) =>
+      `${JSON.parse(MessageBody).detail.event_id} ${/Intake([a-z]+)/.exec(QueueUrl)[1]}`,
   );
   expect(routes.sort()).toEqual(['ana security', 'ben standard']);
 });
@@ -67,7 +86,11 @@ test.each([
 ])('each mail goes once when the function %s in mid-batch', async (_, fate, times) => {
   const { room, outbox, write, mailed, calls } = await open();
   const ids = [...'abcdefgh'];
-  room.onCall((call) => fromOutbox(call) && call.input.MessageBody.includes('"event_id":"e"'), fate, times);
+  room.onCall(
+    (call) => fromOutbox(call) && call.input.MessageBody.includes('"event_id":"e"'),
+    fate,
+    times,
+  );
   await write(...ids.map((id) => outbox.put(keyOf(id), eventFor(id))));
   expect(await mailed('5m')).toEqual(ids);
   expect(calls.length).toBeGreaterThan(ids.length);
@@ -78,7 +101,9 @@ test("an item may replace an earlier outbox item, but not one of the app's own",
   const { outbox, order, write, mailed } = await open();
   await write(order('1'), outbox.put(keyOf('1'), eventFor('ana')));
   await write(outbox.put(keyOf('1'), eventFor('ben')));
-  await expect(write(outbox.put({ pk: '1', sk: 'order' }, eventFor('cy')))).rejects.toThrow('cancelled');
+  await expect(write(outbox.put({ pk: '1', sk: 'order' }, eventFor('cy')))).rejects.toThrow(
+    'cancelled',
+  );
   expect(await mailed()).toEqual(['ana', 'ben']);
 });
 
@@ -86,7 +111,9 @@ test('other rows and deletes do not reach the function, and items expire after 1
   const { db, TableName, outbox, order, write, mailed, calls } = await open();
   await write(order('1'), outbox.put(keyOf('1'), eventFor('ana')));
   const { Item } = await db.get({ TableName, Key: keyOf('1') });
-  expect((Item.expires_at - Date.parse(JSON.parse(Item.postroom_event).timestamp) / 1000) / 86_400).toBeCloseTo(14);
+  expect(
+    (Item.expires_at - Date.parse(JSON.parse(Item.postroom_event).timestamp) / 1000) / 86_400,
+  ).toBeCloseTo(14);
   await db.delete({ TableName, Key: keyOf('1') });
   expect(await mailed()).toEqual(['ana']);
   expect(calls).toHaveLength(1);
@@ -113,7 +140,8 @@ test('misspelt and malformed items are rejected, and hold nothing up', async () 
   expect(await mailed()).toEqual(['ana']);
   expect(await room.state()).toMatchObject({ rejected: bad.length, dead_letters: 0 });
   expect(await room.alarms()).toEqual(['Rejected']);
-  for (const id of ['typo', 'untyped', 'large']) expect((await room.event(id)).status).toBe('rejected');
+  for (const id of ['typo', 'untyped', 'large'])
+    expect((await room.event(id)).status).toBe('rejected');
   expect(calls.map(({ MessageBody }) => JSON.parse(MessageBody))).toContainEqual(
     expect.objectContaining({
       detail: { data: { cause: 'postroom_event must hold a JSON object' } },
@@ -124,10 +152,16 @@ test('misspelt and malformed items are rejected, and hold nothing up', async () 
 
 test('an item that cannot be queued in time raises an alarm, and can be replayed', async () => {
   // An hour stands in for the 22, which take long to play out.
-  const template = JSON.parse(JSON.stringify(stack.template).replace(`AgeInSeconds":${22 * 3600}`, 'AgeInSeconds":3600'));
+  const template = JSON.parse(
+    JSON.stringify(stack.template).replace(`AgeInSeconds":${22 * 3600}`, 'AgeInSeconds":3600'),
+  );
   const { room, db, TableName, outbox, write, mailed } = await open({ ...stack, template });
   let down = true;
-  room.onCall((call) => down && fromOutbox(call), { before: { status: 403, code: 'AccessDenied' } }, Number.POSITIVE_INFINITY);
+  room.onCall(
+    (call) => down && fromOutbox(call),
+    { before: { status: 403, code: 'AccessDenied' } },
+    Number.POSITIVE_INFINITY,
+  );
   await write(outbox.put(keyOf('1'), eventFor('ana')));
   await room.advance('55m');
   expect(await room.alarms()).not.toContain('DeadLetters');
@@ -150,5 +184,8 @@ test('a bad event, key or table name is refused before the transaction', () => {
   for (const key of [{}, { pk: { S: 'a' } }, { pk: undefined }, eventFor('a')])
     expect(() => outbox.put(key, eventFor('a'))).toThrow("An outbox item's key");
   expect(() => new DynamoDbOutbox({})).toThrow("table's name");
-  expect(Object.keys(outbox.put({ id: 1 }, eventFor('a')).Put.Item)).toEqual(['id', 'postroom_event']);
+  expect(Object.keys(outbox.put({ id: 1 }, eventFor('a')).Put.Item)).toEqual([
+    'id',
+    'postroom_event',
+  ]);
 });

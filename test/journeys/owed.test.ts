@@ -9,12 +9,18 @@ const spring = { campaign: 'spring' };
 const DENIED = { before: { status: 403, code: 'AccessDenied' } };
 const LOSSES = [
   ['is lost', (room) => room.fault('stream', 'drop', FOR_GOOD)],
-  ['is given up on', (room) => room.onCall(({ caller }) => caller.includes('Relay'), DENIED, FOR_GOOD)],
+  [
+    'is given up on',
+    (room) => room.onCall(({ caller }) => caller.includes('Relay'), DENIED, FOR_GOOD),
+  ],
 ];
 
 const hookCalls = async (room) =>
-  (await room.sent()).filter(({ channel }) => channel === 'webhook').map(({ text }) => JSON.parse(text).event_type);
-const owedRows = (room) => [...room.cloud.dynamodb.tables[0].items.values()].filter(({ sk }) => sk.S === 'outcome');
+  (await room.sent())
+    .filter(({ channel }) => channel === 'webhook')
+    .map(({ text }) => JSON.parse(text).event_type);
+const owedRows = (room) =>
+  [...room.cloud.dynamodb.tables[0].items.values()].filter(({ sk }) => sk.S === 'outcome');
 
 describe.each(LOSSES)('when every stream record %s', (_, lose) => {
   test('each kind of outcome still reaches the bus and the webhook, once, and raises its alarm', async () => {
@@ -29,7 +35,12 @@ describe.each(LOSSES)('when every stream record %s', (_, lose) => {
     await room.advance('3m');
     expect(await room.alarms()).toEqual(expect.arrayContaining(['Held', 'Unsent']));
     await room.advance('10m');
-    const all = ['campaign.paused', 'notification.failed', 'notification.held', 'user.unsubscribed'];
+    const all = [
+      'campaign.paused',
+      'notification.failed',
+      'notification.held',
+      'user.unsubscribed',
+    ];
     expect((await room.outcomesOnBus()).map(({ is }) => is).sort()).toEqual(all);
     expect((await hookCalls(room)).sort()).toEqual(all);
     expect(owedRows(room)).toEqual([]);
@@ -38,7 +49,12 @@ describe.each(LOSSES)('when every stream record %s', (_, lose) => {
   test("a campaign's counts are right once it has been quiet for ten minutes, and again after a late change", async () => {
     const room = await start(stack);
     await lose(room);
-    const to = [ana, user('ben'), { user_id: 'nobody' }, { email: 'bounce@simulator.amazonses.com' }];
+    const to = [
+      ana,
+      user('ben'),
+      { user_id: 'nobody' },
+      { email: 'bounce@simulator.amazonses.com' },
+    ];
     await room.emit('marketing', to, {}, spring);
     await room.advance('4m');
     await room.oneClick((await room.sentTo(ana))[0]);
@@ -49,7 +65,11 @@ describe.each(LOSSES)('when every stream record %s', (_, lose) => {
     });
     await room.emit('marketing', user('cy'), {}, spring);
     await room.advance('15m');
-    expect((await room.get('/v1/campaigns/spring')).counts).toEqual({ delivered: 3, skipped: 1, bounced: 1 });
+    expect((await room.get('/v1/campaigns/spring')).counts).toEqual({
+      delivered: 3,
+      skipped: 1,
+      bounced: 1,
+    });
   });
 });
 
@@ -62,7 +82,9 @@ test('with the stream working, an outcome is published once, at once, and is the
 });
 
 test('an owed outcome does not wait for sweep to wake a backlog of mail', async () => {
-  const room = await start(stackOf({ ...types, later: emailType('later', 'transactional', { delay: '1h' }) }));
+  const room = await start(
+    stackOf({ ...types, later: emailType('later', 'transactional', { delay: '1h' }) }),
+  );
   const readers = Array.from({ length: 100 }, (_, n) => user(`u${n}`));
   for (let round = 0; round < 3; round++) await room.emit('later', readers, { round });
   await room.advance('58m');
@@ -95,22 +117,31 @@ test('a recount that is too long for one sweep goes on in the next', async () =>
   );
   await room.advance('5m');
   room.cloud.world.weather.latency = (service) => (service === 'dynamodb' ? 1500 : 0);
-  const isUnderWay = () => [...room.cloud.dynamodb.tables[0].items.values()].some(({ progress }) => progress);
+  const isUnderWay = () =>
+    [...room.cloud.dynamodb.tables[0].items.values()].some(({ progress }) => progress);
   const seen = [];
   for (let minutes = 0; minutes < 16; minutes++) {
     await room.advance('1m');
     seen.push(isUnderWay());
   }
   expect(seen).toContain(true);
-  expect([isUnderWay(), (await room.get('/v1/campaigns/spring')).counts]).toEqual([false, { delivered: 40 }]);
+  expect([isUnderWay(), (await room.get('/v1/campaigns/spring')).counts]).toEqual([
+    false,
+    { delivered: 40 },
+  ]);
 });
 
 test("one user's dead device or broken endpoint raises no alarm, and the outcome webhook's failure does", async () => {
   const channels = { push: { title: 'Hi' }, webhook: { data: { a: 'b' } } };
   const room = await start(stackOf({ note: emailType('note', 'transactional', { channels }) }));
   await room.ok('POST', '/v1/users/ana/devices', { kind: 'fcm', token: 'gone' });
-  await room.ok('POST', '/v1/users/ana/devices', { kind: 'webhook', url: 'https://example.com/status/404' });
-  expect(await room.outcomes(await room.emit('note', ana))).toEqual(Array(2).fill('failed/provider_rejected'));
+  await room.ok('POST', '/v1/users/ana/devices', {
+    kind: 'webhook',
+    url: 'https://example.com/status/404',
+  });
+  expect(await room.outcomes(await room.emit('note', ana))).toEqual(
+    Array(2).fill('failed/provider_rejected'),
+  );
   expect(await room.alarms()).toEqual([]);
 
   const other = await start(stackOf(PLAIN, { webhook: 'https://crm.example.com/status/404' }));

@@ -11,7 +11,11 @@ const SCREENS = [
 ];
 
 const topics = {
-  news: { label: 'News & <b>tips</b>', subscribedByDefault: true, locales: { ko: { label: '소식' } } },
+  news: {
+    label: 'News & <b>tips</b>',
+    subscribedByDefault: true,
+    locales: { ko: { label: '소식' } },
+  },
   offers: { label: 'Offers', subscribedByDefault: false },
 };
 
@@ -32,7 +36,11 @@ const topics = {
     const room = await start(stack);
     await room.emit('marketing', to);
     const [mail] = await room.sent();
-    return { room, mail, page: await (await launched[0].newContext({ baseURL: room.url, ...options })).newPage() };
+    return {
+      room,
+      mail,
+      page: await (await launched[0].newContext({ baseURL: room.url, ...options })).newPage(),
+    };
   }
 
   test('a user unsubscribes, and then sets topics, hours and zone, with no JavaScript', async () => {
@@ -60,17 +68,21 @@ const topics = {
       quiet_hours: '21:30-06:00',
     });
     const history = await room.all('/v1/users/ana/preferences/history');
-    expect(history.map(({ via }) => via)).toEqual(['preference_page', 'preference_page', 'unsubscribe_page']);
+    expect(history.map(({ via }) => via)).toEqual([
+      'preference_page',
+      'preference_page',
+      'unsubscribe_page',
+    ]);
     expect(history[0].changes).toEqual({ topics: {}, channels: { email: false } });
   });
 
   test("the language is the mail's, else the browser's, and can be switched", async () => {
     const korean = await visit(user('ana', { locale: 'ko-KR' }), { locale: 'en-US' });
     await korean.page.goto(linkIn(korean.mail));
-    expect([await korean.page.getAttribute('html', 'lang'), await korean.page.textContent('h1')]).toEqual([
-      'ko',
-      '소식 알림 수신을 거부하시겠습니까?',
-    ]);
+    expect([
+      await korean.page.getAttribute('html', 'lang'),
+      await korean.page.textContent('h1'),
+    ]).toEqual(['ko', '소식 알림 수신을 거부하시겠습니까?']);
     await korean.page.getByRole('link', { name: 'English' }).click();
     await korean.page.getByRole('button', { name: 'Unsubscribe' }).waitFor();
 
@@ -79,7 +91,11 @@ const topics = {
     expect(await unsaid.page.textContent('h1')).toBe('알림 수신 설정');
   });
 
-  test.each(['en', 'ko'].flatMap((locale) => SCREENS.map((screen) => [locale, screen.viewport.width, screen])))(
+  test.each(
+    ['en', 'ko'].flatMap((locale) =>
+      SCREENS.map((screen) => [locale, screen.viewport.width, screen]),
+    ),
+  )(
     'in %s at %i pixels, every page is styled, fits, and has no axe violation',
     async (locale, width, screen) => {
       const { mail, page } = await visit(user('ana'), { ...screen, locale });
@@ -95,10 +111,17 @@ const topics = {
       for (const [name, step] of Object.entries(steps)) {
         await step();
         if (process.env.SCREENSHOTS)
-          await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${locale}-${width}.png`), fullPage: true });
+          await page.screenshot({
+            path: join(process.env.SCREENSHOTS, `${name}-${locale}-${width}.png`),
+            fullPage: true,
+          });
         await page.evaluate(AXE);
-        const found = await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))');
-        const layout = await page.evaluate('[document.documentElement.scrollWidth, getComputedStyle(document.body).maxWidth]');
+        const found = await page.evaluate(
+          'axe.run().then(({ violations }) => violations.map(({ id }) => id))',
+        );
+        const layout = await page.evaluate(
+          '[document.documentElement.scrollWidth, getComputedStyle(document.body).maxWidth]',
+        );
         expect([name, found, layout]).toEqual([name, [], [width, '544px']]);
       }
     },

@@ -14,7 +14,9 @@ const types = {
     topic: 'news',
     channels: { email: { subject: 'S', text: 'Stop: {{ unsubscribe_url }}' } },
   }),
-  manage: emailType('manage', 'security', { channels: { email: { subject: 'S', text: '{{ preferences_url }}' } } }),
+  manage: emailType('manage', 'security', {
+    channels: { email: { subject: 'S', text: '{{ preferences_url }}' } },
+  }),
 };
 const stack = stackOf(types);
 const ana = user('ana');
@@ -31,7 +33,8 @@ const outcome = async (room, type, to = ana) => (await room.outcomes(await room.
 describe('links', () => {
   test('mail with a topic has the one-click headers, and the link once in each part; other mail has neither', async () => {
     const room = await start(stack);
-    for (const type of ['page', 'linked', 'transactional']) await room.emit(type, user('ana', { locale: 'ko-KR' }));
+    for (const type of ['page', 'linked', 'transactional'])
+      await room.emit(type, user('ana', { locale: 'ko-KR' }));
     const [page, linked, plain] = await room.sent();
     expect(page.headers['List-Unsubscribe-Post']).toBe('List-Unsubscribe=One-Click');
     expect(page.html).toContain(`<a href="${room.url}${linkIn(page)}">수신 거부</a></p></body>`);
@@ -41,22 +44,38 @@ describe('links', () => {
   });
 
   test('a token shows neither the address nor the user, and fits in a header with the longest id', async () => {
-    const [room, mail] = await mailed('marketing', { user_id: 'ana@example.com', email: 'ana@example.com' });
-    expect(Buffer.from(linkIn(mail).slice(3), 'base64url').toString('latin1')).not.toMatch(/ana|example|ntf_/);
+    const [room, mail] = await mailed('marketing', {
+      user_id: 'ana@example.com',
+      email: 'ana@example.com',
+    });
+    expect(Buffer.from(linkIn(mail).slice(3), 'base64url').toString('latin1')).not.toMatch(
+      /ana|example|ntf_/,
+    );
     const long = { user_id: '한'.repeat(255), email: 'long@example.com' };
     await room.emit('marketing', long, {}, { campaign: 'c'.repeat(255) });
     await room.oneClick((await room.sentTo(long))[0]);
-    expect(await outcome(room, 'marketing', { ...long, email: 'other@example.com' })).toBe('skipped/unsubscribed');
+    expect(await outcome(room, 'marketing', { ...long, email: 'other@example.com' })).toBe(
+      'skipped/unsubscribed',
+    );
   });
 
   test('a tampered token gets a plain page and changes nothing', async () => {
     const [room, mail] = await mailed();
     const token = linkIn(mail).slice(3);
-    const edits = fc.sample(fc.tuple(fc.nat(token.length - 1), fc.constantFrom(...'Aa0-_.')), { seed: 1, numRuns: 20 });
+    const edits = fc.sample(fc.tuple(fc.nat(token.length - 1), fc.constantFrom(...'Aa0-_.')), {
+      seed: 1,
+      numRuns: 20,
+    });
     const altered = [...edits, ...[...'ABCD'].map((last) => [token.length - 1, last])].map(
       ([at, put]) => token.slice(0, at) + put + token.slice(at + 1),
     );
-    for (const bad of [...altered.filter((one) => one !== token), token.slice(0, -5), `${token}=`, 'x', '%3Cscript%3E']) {
+    for (const bad of [
+      ...altered.filter((one) => one !== token),
+      token.slice(0, -5),
+      `${token}=`,
+      'x',
+      '%3Cscript%3E',
+    ]) {
       const reply = await room.submit(`/u/${bad}`, {});
       expect(reply).toMatchObject({
         status: 404,
@@ -78,21 +97,30 @@ describe('links', () => {
 
     const bare = stackOf({ transactional: PLAIN.transactional }, { catalog: { topics: {} } });
     const after = await start(bare, { dataDirectory, seed: 'later', now: '2028-03-01T12:00:00Z' });
-    const { arn } = after.cloud.world.resources.all('SecretsManager::Secret').find(({ id }) => id.includes('Links'));
+    const { arn } = after.cloud.world.resources
+      .all('SecretsManager::Secret')
+      .find(({ id }) => id.includes('Links'));
     await after.aws('secretsmanager.PutSecretValue', { SecretId: arn, SecretString: 'another' });
     expect((await after.oneClick(mail)).status).toBe(200);
-    expect((await after.get('/v1/users/ana/export')).preferences.topics).toEqual({ news: { email: false } });
+    expect((await after.get('/v1/users/ana/export')).preferences.topics).toEqual({
+      news: { email: false },
+    });
   });
 
   test('a page that cannot save says so', async () => {
     const [room, mail] = await mailed();
     await room.fault('ledger', 'error', 100);
-    expect(await room.oneClick(mail)).toMatchObject({ status: 503, body: expect.stringContaining('may not have been saved') });
+    expect(await room.oneClick(mail)).toMatchObject({
+      status: 503,
+      body: expect.stringContaining('may not have been saved'),
+    });
   });
 
   test('mail with no topic can link to the preference page', async () => {
     const [room, mail] = await mailed('manage');
-    expect((await room.call('GET', new URL(mail.text).pathname)).body).toContain('Notification preferences');
+    expect((await room.call('GET', new URL(mail.text).pathname)).body).toContain(
+      'Notification preferences',
+    );
   });
 });
 
@@ -104,35 +132,52 @@ describe('unsubscribing', () => {
     expect(await outcome(room, 'marketing')).toBe('sent');
     const replies = await Promise.all([
       room.oneClick(mail),
-      room.call('POST', linkIn(mail), '--x--', { 'content-type': 'multipart/form-data; boundary=x' }),
+      room.call('POST', linkIn(mail), '--x--', {
+        'content-type': 'multipart/form-data; boundary=x',
+      }),
     ]);
     expect(replies.map(({ status }) => status)).toEqual([200, 200]);
 
     const outcomes = [];
-    for (const type of ['marketing', 'linked', 'offer', 'transactional', 'security']) outcomes.push(await outcome(room, type));
-    expect(outcomes).toEqual(['skipped/unsubscribed', 'skipped/unsubscribed', 'sent', 'sent', 'sent']);
+    for (const type of ['marketing', 'linked', 'offer', 'transactional', 'security'])
+      outcomes.push(await outcome(room, type));
+    expect(outcomes).toEqual([
+      'skipped/unsubscribed',
+      'skipped/unsubscribed',
+      'sent',
+      'sent',
+      'sent',
+    ]);
     expect(await room.outcomesOnBus()).toMatchObject([
-      { is: 'user.unsubscribed', user_id: 'ana', via: 'one_click', from: [{ topic: 'news', channel: 'email' }] },
+      {
+        is: 'user.unsubscribed',
+        user_id: 'ana',
+        via: 'one_click',
+        from: [{ topic: 'news', channel: 'email' }],
+      },
     ]);
   });
 
   test.each([
     ['by link', (room, mail) => room.oneClick(mail), 'skipped/unsubscribed'],
     ['by the API', (room) => room.choose(ana, off), 'sent'],
-  ])('an opt-out %s holds for the user and for the address, until the user opts in again', async (_, optOut, forAnother) => {
-    const [room, mail] = await mailed();
-    await optOut(room, mail);
-    const variants = [
-      { email: 'ANA@example.com' },
-      { user_id: 'ana', email: 'new@example.com' },
-      { user_id: 'other', email: ana.email },
-    ];
-    const outcomes = [];
-    for (const to of variants) outcomes.push(await outcome(room, 'marketing', to));
-    expect(outcomes).toEqual(['skipped/unsubscribed', 'skipped/unsubscribed', forAnother]);
-    await room.choose(ana, { topics: { news: { email: true } } });
-    for (const to of variants) expect(await outcome(room, 'marketing', to)).toBe('sent');
-  });
+  ])(
+    'an opt-out %s holds for the user and for the address, until the user opts in again',
+    async (_, optOut, forAnother) => {
+      const [room, mail] = await mailed();
+      await optOut(room, mail);
+      const variants = [
+        { email: 'ANA@example.com' },
+        { user_id: 'ana', email: 'new@example.com' },
+        { user_id: 'other', email: ana.email },
+      ];
+      const outcomes = [];
+      for (const to of variants) outcomes.push(await outcome(room, 'marketing', to));
+      expect(outcomes).toEqual(['skipped/unsubscribed', 'skipped/unsubscribed', forAnother]);
+      await room.choose(ana, { topics: { news: { email: true } } });
+      for (const to of variants) expect(await outcome(room, 'marketing', to)).toBe('sent');
+    },
+  );
 
   test("an opt-out by an address alone beats its user's earlier opt-in", async () => {
     const [room, mail] = await mailed('marketing', { email: ana.email });
@@ -152,14 +197,20 @@ describe('unsubscribing', () => {
     expect(await room.sent()).toEqual([]);
     expect(await room.evidence(id)).toMatchObject({
       preference_basis: 'unsubscribed:news',
-      decisions: [{ reason: 'scheduled' }, { reason: 'unsubscribed', inputs: { chosen_at: '2027-03-01T12:59:00.000Z' } }],
+      decisions: [
+        { reason: 'scheduled' },
+        { reason: 'unsubscribed', inputs: { chosen_at: '2027-03-01T12:59:00.000Z' } },
+      ],
     });
   });
 
   test('turning a channel off stops every topic, and no required mail', async () => {
     const room = await start(stack);
     await room.choose(ana, { topics: { offers: { email: true } }, channels: { email: false } });
-    expect([await outcome(room, 'offer'), await outcome(room, 'transactional')]).toEqual(['skipped/unsubscribed', 'sent']);
+    expect([await outcome(room, 'offer'), await outcome(room, 'transactional')]).toEqual([
+      'skipped/unsubscribed',
+      'sent',
+    ]);
   });
 });
 
@@ -172,7 +223,11 @@ describe('the preferences API', () => {
       time_zone: null,
       quiet_hours: null,
     });
-    await room.choose(ana, { topics: { offers: { email: true } }, time_zone: 'asia/seoul', quiet_hours: '23:00 - 7:00' });
+    await room.choose(ana, {
+      topics: { offers: { email: true } },
+      time_zone: 'asia/seoul',
+      quiet_hours: '23:00 - 7:00',
+    });
     await room.choose(ana, { topics: { offers: { email: true } } });
     await room.advance('1m');
     await room.oneClick(mail);
@@ -190,7 +245,11 @@ describe('the preferences API', () => {
         notification_id: expect.stringMatching(/^ntf_/),
         changes: { topics: { news: { email: false } } },
       },
-      { via: 'api', by: 'arn:aws:iam::123456789012:user/sandbox', changes: { quiet_hours: '23:00-07:00' } },
+      {
+        via: 'api',
+        by: 'arn:aws:iam::123456789012:user/sandbox',
+        changes: { quiet_hours: '23:00-07:00' },
+      },
     ]);
   });
 
@@ -204,7 +263,10 @@ describe('the preferences API', () => {
     [{ quiet_hours: '22:00-22:00' }, 'quiet_hours'],
   ])('%j is refused whole, naming %s', async (patch, field) => {
     const room = await start(stack);
-    expect(await room.call('PATCH', '/v1/users/ana/preferences', patch)).toMatchObject({ status: 422, body: { field } });
+    expect(await room.call('PATCH', '/v1/users/ana/preferences', patch)).toMatchObject({
+      status: 422,
+      body: { field },
+    });
     expect(await room.all('/v1/users/ana/preferences/history')).toEqual([]);
   });
 });
@@ -219,16 +281,25 @@ describe('the preference form', () => {
       'topic:offers': 'on',
       'was:topic:offers': '',
     });
-    expect((await room.get('/v1/users/ana/preferences')).topics).toEqual({ news: { email: false }, offers: { email: true } });
+    expect((await room.get('/v1/users/ana/preferences')).topics).toEqual({
+      news: { email: false },
+      offers: { email: true },
+    });
   });
 
-  test.each([{ from: '22:00', to: '' }, { zone: '"><script>' }])('%j saves nothing, and says why', async (fields) => {
-    const [room, mail] = await mailed();
-    const reply = await room.submit(linkIn(mail, 'p'), { 'was:topic:news': 'on', ...fields });
-    expect(reply).toMatchObject({ status: 422, body: expect.stringContaining('Nothing was saved') });
-    expect(reply.body).not.toContain('<script');
-    expect(await outcome(room, 'marketing')).toBe('sent');
-  });
+  test.each([{ from: '22:00', to: '' }, { zone: '"><script>' }])(
+    '%j saves nothing, and says why',
+    async (fields) => {
+      const [room, mail] = await mailed();
+      const reply = await room.submit(linkIn(mail, 'p'), { 'was:topic:news': 'on', ...fields });
+      expect(reply).toMatchObject({
+        status: 422,
+        body: expect.stringContaining('Nothing was saved'),
+      });
+      expect(reply.body).not.toContain('<script');
+      expect(await outcome(room, 'marketing')).toBe('sent');
+    },
+  );
 });
 
 describe('a shared or newly learnt address', () => {

@@ -31,7 +31,11 @@ const PROVIDERS = {
   sendgrid: { channel: 'email', receipts: true },
   mailgun: { channel: 'email', receipts: true },
   sms: { channel: 'sms', receipts: true },
-  solapi: { channel: 'kakao', receipts: true, textIn: ({ data }) => Object.values(data.variables)[0] },
+  solapi: {
+    channel: 'kakao',
+    receipts: true,
+    textIn: ({ data }) => Object.values(data.variables)[0],
+  },
   fcm: { channel: 'push', device: { token: 'token-1' } },
   webpush: {
     channel: 'push',
@@ -60,7 +64,8 @@ describe.each(Object.entries(PROVIDERS))(
       stacks[mailer] ??= stackOf(types, { mailers: [mailer] });
       const room = await start(stacks[mailer]);
       if (device) await room.ok('POST', '/v1/users/ana/devices', { kind: provider, ...device });
-      const sent = async () => (await room.sent()).filter((message) => !message.to.includes('simulator'));
+      const sent = async () =>
+        (await room.sent()).filter((message) => !message.to.includes('simulator'));
       return { room, sent, send: () => room.emit(channel, to, { text: NASTY }) };
     }
 
@@ -72,8 +77,14 @@ describe.each(Object.entries(PROVIDERS))(
       expect({ others, message }).toMatchObject({ others: [], message: { provider, channel } });
       // Mailgun would fill in its placeholder, so an invisible character breaks it.
       expect(textIn(message)).toBe(provider === 'mailgun' ? NASTY.replace('%', '%\u2060') : NASTY);
-      expect(await room.evidence(id)).toMatchObject({ status: arrived, provider, provider_message_id: expect.any(String) });
-      expect(JSON.stringify(room.cloud.cloudwatch.lines)).not.toMatch(/ana@|1023456789|2345-|token-1|한글|example\.com/);
+      expect(await room.evidence(id)).toMatchObject({
+        status: arrived,
+        provider,
+        provider_message_id: expect.any(String),
+      });
+      expect(JSON.stringify(room.cloud.cloudwatch.lines)).not.toMatch(
+        /ana@|1023456789|2345-|token-1|한글|example\.com/,
+      );
     });
 
     test('a definite failure waits and is tried again, and a rejection is final', async () => {
@@ -110,7 +121,8 @@ describe.each(Object.entries(PROVIDERS))(
         await room.advance('10m');
         expect(await room.outcomes(id)).toEqual([arrived]);
         const keys = (await sent()).map(
-          ({ headers, data }) => headers['webhook-id'] ?? headers.topic ?? data?.android?.collapse_key,
+          ({ headers, data }) =>
+            headers['webhook-id'] ?? headers.topic ?? data?.android?.collapse_key,
         );
         expect(keys).toEqual(receipts ? [undefined] : [expect.any(String), keys[0]]);
       },

@@ -17,14 +17,17 @@ test.each([
   ['complaint', 'transactional', 'complained', ['security']],
   ['complaint', 'marketing', 'complained', ['security', 'transactional']],
   ['ooto', 'transactional', 'delivered', ['security', 'transactional', 'marketing', 'digest']],
-])("the simulator's %s mailbox, sent %s mail, ends %s and is then sent %j", async (mailbox, klass, outcome, stillSent) => {
-  const room = await start(stack);
-  const to = { email: `${mailbox}+1@simulator.amazonses.com` };
-  const id = await room.emit(klass, to);
-  await room.advance('5s');
-  expect(await room.outcomes(id)).toEqual([outcome]);
-  expect(await afterwards(room, to)).toEqual(stillSent);
-});
+])(
+  "the simulator's %s mailbox, sent %s mail, ends %s and is then sent %j",
+  async (mailbox, klass, outcome, stillSent) => {
+    const room = await start(stack);
+    const to = { email: `${mailbox}+1@simulator.amazonses.com` };
+    const id = await room.emit(klass, to);
+    await room.advance('5s');
+    expect(await room.outcomes(id)).toEqual([outcome]);
+    expect(await afterwards(room, to)).toEqual(stillSent);
+  },
+);
 
 test('a complaint that matches no mail counts as not about bulk mail, and not-spam is no complaint', async () => {
   const room = await start(stack);
@@ -50,7 +53,9 @@ test('a bounce blocks the address whatever its case, spaces, display name or Uni
 
 test('a bounce for several recipients suppresses those that it names, and a soft one none', async () => {
   const room = await start(stack);
-  const bouncedRecipients = ['a@example.com', 'not an address', 'b@example.com'].map((emailAddress) => ({ emailAddress }));
+  const bouncedRecipients = ['a@example.com', 'not an address', 'b@example.com'].map(
+    (emailAddress) => ({ emailAddress }),
+  );
   await room.sns(
     sesEvent(
       'Bounce',
@@ -58,7 +63,8 @@ test('a bounce for several recipients suppresses those that it names, and a soft
       { destination: ['a@example.com', 'b@example.com', 'c@example.com'] },
     ),
   );
-  for (const type of ['Transient', 'Undetermined', 'SomethingNew']) await room.sns(bounce('d@example.com', {}, type));
+  for (const type of ['Transient', 'Undetermined', 'SomethingNew'])
+    await room.sns(bounce('d@example.com', {}, type));
   expect(await room.suppressed()).toEqual(['a@example.com', 'b@example.com']);
 });
 
@@ -91,17 +97,30 @@ test('a receipt that comes before the send is recorded is kept', async () => {
   room.onCall(({ input }) => input.Item?.status?.S === 'sent', { before: 'hang' });
   const id = await room.emit('transactional', ana);
   await room.advance('2s');
-  expect(await room.evidence(id)).toMatchObject({ status: 'delivered', attempts: [{ outcome: 'unknown' }] });
+  expect(await room.evidence(id)).toMatchObject({
+    status: 'delivered',
+    attempts: [{ outcome: 'unknown' }],
+  });
   await room.advance('10s');
-  expect(await room.evidence(id)).toMatchObject({ status: 'delivered', attempts: [{ outcome: 'accepted' }], receipts: [{}, {}] });
+  expect(await room.evidence(id)).toMatchObject({
+    status: 'delivered',
+    attempts: [{ outcome: 'accepted' }],
+    receipts: [{}, {}],
+  });
 });
 
 test('a receipt with no tags is matched by its message id', async () => {
   const room = await start(stack);
   const [first, second] = [await room.emit('marketing', ana), await room.emit('marketing', ana)];
   await room.sns(complaint(ana.email, { messageId: (await room.sent())[0].message_id }));
-  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([['complained'], ['sent']]);
-  expect(await room.get(`/v1/suppressions/${ana.email}`)).toMatchObject({ reason: 'complaint', about_bulk_mail: true });
+  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([
+    ['complained'],
+    ['sent'],
+  ]);
+  expect(await room.get(`/v1/suppressions/${ana.email}`)).toMatchObject({
+    reason: 'complaint',
+    about_bulk_mail: true,
+  });
 });
 
 test("a receipt for another deployment's mail, or another recipient, suppresses but settles nothing", async () => {
@@ -109,7 +128,9 @@ test("a receipt for another deployment's mail, or another recipient, suppresses 
   const id = await room.emit('transactional', ana);
   const [mail] = await room.sent();
   await room.sns(bounce('forwarded@example.com', tagged(mail)));
-  await room.sns(bounce(ana.email, tagged({ ...mail, tags: { ...mail.tags, postroom_deployment: 'staging' } })));
+  await room.sns(
+    bounce(ana.email, tagged({ ...mail, tags: { ...mail.tags, postroom_deployment: 'staging' } })),
+  );
   expect(await room.outcomes(id)).toEqual(['sent']);
   expect(await room.suppressed()).toEqual([ana.email, 'forwarded@example.com']);
 });
@@ -134,7 +155,8 @@ test("SES's set-up messages and types never seen are acknowledged by either road
 
 test('a poison receipt is dead-lettered alone, and raises the alarm', async () => {
   const room = await start(stack);
-  for (const body of ['{"v":1,"receipt":', JSON.stringify(bounce(ana.email))]) room.queue(/ReceiptsstandardQueue/).send(body);
+  for (const body of ['{"v":1,"receipt":', JSON.stringify(bounce(ana.email))])
+    room.queue(/ReceiptsstandardQueue/).send(body);
   await room.advance();
   expect(await room.suppressed()).toEqual([ana.email]);
   await room.advance('90m');
@@ -164,10 +186,15 @@ test("a replayed receipt does not undo an operator's removal, and a new one does
 
 test('a send receipt is recorded only where it is news: on the sampled mail, and on one whose reply was lost', async () => {
   const room = await start(stack);
-  const ids = [await room.emit('transactional', user('ana')), await room.emit('transactional', user('ben'))];
+  const ids = [
+    await room.emit('transactional', user('ana')),
+    await room.emit('transactional', user('ben')),
+  ];
   await room.fault('ses', 'error_after_accept');
   ids.push(await room.emit('transactional', user('cy')));
   await room.advance('10s');
-  const kinds = await Promise.all(ids.map(async (id) => (await room.evidence(id)).receipts.map(({ kind }) => kind)));
+  const kinds = await Promise.all(
+    ids.map(async (id) => (await room.evidence(id)).receipts.map(({ kind }) => kind)),
+  );
   expect(kinds).toEqual([['sent', 'delivered'], ['delivered'], ['sent', 'delivered']]);
 });

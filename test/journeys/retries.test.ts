@@ -23,7 +23,12 @@ test('a definite failure is retried at each step: short waits on the queue, and 
 
   const { status, attempts } = await room.evidence(id);
   expect(status).toBe('delivered');
-  expect(attempts.map(({ error_code }) => error_code)).toEqual(['ECONNREFUSED', 'ECONNREFUSED', 'ECONNREFUSED', null]);
+  expect(attempts.map(({ error_code }) => error_code)).toEqual([
+    'ECONNREFUSED',
+    'ECONNREFUSED',
+    'ECONNREFUSED',
+    null,
+  ]);
   for (const [n, [least, most]] of [
     [60, 73],
     [300, 361],
@@ -60,7 +65,10 @@ test.each([
     const room = await start(stack);
     const calls = [];
     await room.fault('ses', mode, 30);
-    room.onCall(({ operation }) => operation === 'SendEmail' && calls.push(room.cloud.world.clock.now) < 0, {});
+    room.onCall(
+      ({ operation }) => operation === 'SendEmail' && calls.push(room.cloud.world.clock.now) < 0,
+      {},
+    );
     const id = await room.emit('twice', ana);
     expect(await room.outcomes(id)).toEqual([`deferred/${reason}`]);
     expect(await room.alarms()).toEqual(alarms);
@@ -71,7 +79,9 @@ test.each([
       decisions: [{ reason }],
     });
     expect(calls).toHaveLength(31);
-    expect(Math.max(...calls.slice(1).map((at, n) => at - calls[n]))).toBeLessThanOrEqual(longestWait * 1000);
+    expect(Math.max(...calls.slice(1).map((at, n) => at - calls[n]))).toBeLessThanOrEqual(
+      longestWait * 1000,
+    );
     expect(await room.state()).toMatchObject({ dead_letters: 0, alarms: [] });
   },
 );
@@ -107,11 +117,16 @@ test('mail that waits through a deploy is sent with the new template, or fails i
   const dataDirectory = scratch();
   const before = await start(stack, { dataDirectory });
   await before.fault('ses', 'throttle', 2);
-  const [kept, removed] = [await before.emit('transactional', ana), await before.emit('twice', ana)];
+  const [kept, removed] = [
+    await before.emit('transactional', ana),
+    await before.emit('twice', ana),
+  ];
   const { template_version } = await before.evidence(kept);
   await before.stop();
 
-  const edited = emailType('transactional', 'transactional', { channels: { email: { subject: 'New', text: 'x' } } });
+  const edited = emailType('transactional', 'transactional', {
+    channels: { email: { subject: 'New', text: 'x' } },
+  });
   const after = await start(stackOf({ transactional: edited }), { dataDirectory, seed: 'second' });
   await after.advance('3m');
   expect((await after.sent()).map(({ subject }) => subject)).toEqual(['New']);
@@ -154,7 +169,10 @@ describe('the ledger is the truth', () => {
 
   test('every message and record coming three times makes one mail', async () => {
     const room = await start(stack);
-    Object.assign(room.cloud.world.weather, { queueCopies: () => [0, 0, 1000], streamCopies: () => [0, 0, 1000] });
+    Object.assign(room.cloud.world.weather, {
+      queueCopies: () => [0, 0, 1000],
+      streamCopies: () => [0, 0, 1000],
+    });
     for (const klass of ['security', 'transactional']) await room.emit(klass, ana);
     await room.advance('10m');
     expect(await room.sent()).toHaveLength(2);
@@ -167,7 +185,8 @@ describe("AWS's own errors", () => {
     code: 'TransactionCanceledException',
     fields: { CancellationReasons: [{ Code }, { Code: 'None' }] },
   });
-  const claim = ({ input }) => (input.TransactItems?.[0].Put ?? input).Item?.status?.S === 'sending';
+  const claim = ({ input }) =>
+    (input.TransactItems?.[0].Put ?? input).Item?.status?.S === 'sending';
   const writing =
     (sk) =>
     ({ input }) =>
@@ -194,7 +213,10 @@ describe("AWS's own errors", () => {
     const id = await room.emit(matches === creation ? 'security' : 'transactional', ana);
     await room.advance('0.9s');
     expect(met).toBe(1);
-    expect(await room.evidence(id)).toMatchObject({ status: 'sent', attempts: [{ outcome: 'accepted' }] });
+    expect(await room.evidence(id)).toMatchObject({
+      status: 'sent',
+      attempts: [{ outcome: 'accepted' }],
+    });
     expect(await room.sent()).toHaveLength(1);
   });
 
@@ -210,7 +232,10 @@ describe("AWS's own errors", () => {
     const second = await room.emit('keyed', ana, { n: 2 });
     await room.advance('7m');
     expect((await room.sent()).map(({ subject }) => subject)).toEqual(['2']);
-    expect(await room.evidence(first)).toMatchObject({ source_event_id: second, status: 'delivered' });
+    expect(await room.evidence(first)).toMatchObject({
+      source_event_id: second,
+      status: 'delivered',
+    });
   });
 
   test('a repeat writes no data again once its user is erased', async () => {
@@ -226,7 +251,8 @@ describe("AWS's own errors", () => {
   test('entries that fail inside a 200 are sent again, without waiting for sweep', async () => {
     const room = await start(stack);
     let entries = 0;
-    room.cloud.world.weather.entryFails = (service) => service === 'sqs' && entries++ < 45 && entries % 4 !== 0;
+    room.cloud.world.weather.entryFails = (service) =>
+      service === 'sqs' && entries++ < 45 && entries % 4 !== 0;
     await room.emit(
       'transactional',
       Array.from({ length: 25 }, (_, n) => user(`u${n}`)),

@@ -28,7 +28,10 @@ const UNRULED = { quietHours: false, frequencyCap: false, repeatWindow: false };
 
 /** One type of each class, named after it, with no quiet hours, cap or repeat window. */
 export const PLAIN = Object.fromEntries(
-  ['security', 'transactional', 'marketing', 'digest'].map((klass) => [klass, emailType(klass, klass, UNRULED)]),
+  ['security', 'transactional', 'marketing', 'digest'].map((klass) => [
+    klass,
+    emailType(klass, klass, UNRULED),
+  ]),
 );
 
 const folders = [];
@@ -42,7 +45,9 @@ export function scratch() {
 afterEach(async () => {
   const finished = rooms.splice(0);
   for (const room of finished) await room.stop();
-  expect(finished.flatMap((room) => (room.mayComplain ? [] : [...room.cloud.complaints]))).toEqual([]);
+  expect(finished.flatMap((room) => (room.mayComplain ? [] : [...room.cloud.complaints]))).toEqual(
+    [],
+  );
 });
 
 afterAll(() => {
@@ -50,13 +55,25 @@ afterAll(() => {
 });
 
 export function stackOf(types = PLAIN, { catalog = {}, ...props } = {}) {
-  const topics = { news: { label: 'News', subscribedByDefault: true }, offers: { label: 'Offers', subscribedByDefault: false } };
-  return synthesize(Catalog.fromObject({ from: 'Acme <no-reply@example.com>', topics, types, ...catalog }), scratch(), props);
+  const topics = {
+    news: { label: 'News', subscribedByDefault: true },
+    offers: { label: 'Offers', subscribedByDefault: false },
+  };
+  return synthesize(
+    Catalog.fromObject({ from: 'Acme <no-reply@example.com>', topics, types, ...catalog }),
+    scratch(),
+    props,
+  );
 }
 
 /** A test fails if its sandbox saw anything that would be broken on AWS, unless it says `mayComplain`. */
 export async function start(stack, { now = NOW, mayComplain = false, ...options } = {}) {
-  const { url, cloud, stop } = await startSandbox(stack, { port: 0, now: Date.parse(now), seed: 'journey', ...options });
+  const { url, cloud, stop } = await startSandbox(stack, {
+    port: 0,
+    now: Date.parse(now),
+    seed: 'journey',
+    ...options,
+  });
 
   async function call(method, path, body, headers = {}) {
     const raw = body === undefined || typeof body === 'string' || Buffer.isBuffer(body);
@@ -74,7 +91,8 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
   }
   async function ok(method, path, body, headers) {
     const reply = await call(method, path, body, headers);
-    if (reply.status >= 300) throw new Error(`${method} ${path} gave ${reply.status}: ${JSON.stringify(reply.body)}`);
+    if (reply.status >= 300)
+      throw new Error(`${method} ${path} gave ${reply.status}: ${JSON.stringify(reply.body)}`);
     return reply.body;
   }
   const aws = (target, input) => ok('POST', '/', input, { 'x-amz-target': target });
@@ -90,19 +108,28 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
     stop: () => (stopped ??= stop()),
     get: (path) => ok('GET', path),
     state: () => ok('GET', '/_sandbox'),
-    advance: (time = '0s') => ok('POST', '/_sandbox/advance', { seconds: parseDuration(time) / 1000 }),
+    advance: (time = '0s') =>
+      ok('POST', '/_sandbox/advance', { seconds: parseDuration(time) / 1000 }),
     fault: (target, mode, count = 1) => ok('POST', '/_sandbox/faults', { target, mode, count }),
     sent: () => ok('GET', '/_sandbox/sent'),
     probes: () => cloud.sent.filter(isProbe),
-    sentTo: async ({ email }) => (await room.sent()).filter(({ to }) => to.toLowerCase() === email.toLowerCase()),
+    sentTo: async ({ email }) =>
+      (await room.sent()).filter(({ to }) => to.toLowerCase() === email.toLowerCase()),
     queue: (name) => cloud.sqs.queues.find(({ resource }) => name.test(resource.id)),
-    alarms: async () => (await room.state()).alarms.map((id) => id.replace(/^Postroom(Alarms)?|[0-9A-F]{8}$/g, '')),
+    alarms: async () =>
+      (await room.state()).alarms.map((id) => id.replace(/^Postroom(Alarms)?|[0-9A-F]{8}$/g, '')),
 
     /** Puts an event on the bus and gives EventBridge's id for it. `detail` may be JSON text. */
     async put(type, detail, entry = {}) {
       const Detail = typeof detail === 'string' ? detail : JSON.stringify(detail);
       const Entries = [
-        { EventBusName: cloud.world.resources.outputs.BusName, Source: 'test', DetailType: type, Detail, ...entry },
+        {
+          EventBusName: cloud.world.resources.outputs.BusName,
+          Source: 'test',
+          DetailType: type,
+          Detail,
+          ...entry,
+        },
       ];
       return (await aws('AWSEvents.PutEvents', { Entries })).Entries[0].EventId;
     },
@@ -130,27 +157,38 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
       await room.advance();
     },
     outcomesOnBus: async () =>
-      (await ok('GET', '/_sandbox/outcomes')).map((event) => ({ is: event['detail-type'], ...event.detail })),
+      (await ok('GET', '/_sandbox/outcomes')).map((event) => ({
+        is: event['detail-type'],
+        ...event.detail,
+      })),
     /** Posts to a mail's List-Unsubscribe link, as a mailbox provider does. */
     oneClick: (mail) => room.submit(linkIn(mail), { 'List-Unsubscribe': 'One-Click' }),
     submit: (path, form) =>
-      call('POST', path, `${new URLSearchParams(form)}`, { 'content-type': 'application/x-www-form-urlencoded' }),
+      call('POST', path, `${new URLSearchParams(form)}`, {
+        'content-type': 'application/x-www-form-urlencoded',
+      }),
     choose: ({ user_id }, patch) => ok('PATCH', `/v1/users/${user_id}/preferences`, patch),
-    act: async (id, action) => call('POST', `/v1/notifications/${(await room.evidence(id)).notification_id}/${action}`),
+    act: async (id, action) =>
+      call('POST', `/v1/notifications/${(await room.evidence(id)).notification_id}/${action}`),
     event: (id) => ok('GET', `/v1/events/${encodeURIComponent(id)}`),
     evidence: async (id) => (await room.event(id)).notifications[0],
     outcomes: async (id) =>
-      (await room.event(id)).notifications.map(({ status, reason }) => (reason ? `${status}/${reason}` : status)),
+      (await room.event(id)).notifications.map(({ status, reason }) =>
+        reason ? `${status}/${reason}` : status,
+      ),
     async all(path) {
       const items = [];
       for (let cursor = ''; cursor !== null; ) {
-        const page = await room.get(`${path}${cursor && `${path.includes('?') ? '&' : '?'}cursor=${cursor}`}`);
+        const page = await room.get(
+          `${path}${cursor && `${path.includes('?') ? '&' : '?'}cursor=${cursor}`}`,
+        );
         items.push(...page.items);
         cursor = page.next_cursor;
       }
       return items;
     },
-    suppressed: async () => (await room.all('/v1/suppressions')).map(({ address }) => address).sort(),
+    suppressed: async () =>
+      (await room.all('/v1/suppressions')).map(({ address }) => address).sort(),
 
     /** Fails the next mails at SES while its probes get through, so that the fault is each mail's own. */
     failMail: (fate, times = 1) => room.onCall(isMail, fate, times),
@@ -160,7 +198,12 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
       const { weather } = cloud.world;
       const usual = weather.fate;
       let left = times;
-      weather.fate = (made) => (matches(made) && left-- > 0 ? (typeof fate === 'function' ? fate(made) : fate) : usual(made));
+      weather.fate = (made) =>
+        matches(made) && left-- > 0
+          ? typeof fate === 'function'
+            ? fate(made)
+            : fate
+          : usual(made);
     },
   };
   rooms.push(room);
@@ -168,7 +211,8 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
 }
 
 /** A call to SES that is not a probe. */
-export const isMail = ({ operation, input }) => operation === 'SendEmail' && !input.EmailTags.at(-1).Value.startsWith('probe-');
+export const isMail = ({ operation, input }) =>
+  operation === 'SendEmail' && !input.EmailTags.at(-1).Value.startsWith('probe-');
 
 export const REFUSED = { before: 'refuse' };
 export const LOST_BEFORE = { before: { status: 500, code: 'InternalFailure' } };
@@ -187,7 +231,11 @@ export const bounce = (address, mail, bounceType = 'Permanent') =>
   sesEvent('Bounce', { bounceType, bouncedRecipients: [{ emailAddress: address }] }, mail);
 
 export const complaint = (address, mail, complaintFeedbackType) =>
-  sesEvent('Complaint', { complaintFeedbackType, complainedRecipients: [{ emailAddress: address }] }, mail);
+  sesEvent(
+    'Complaint',
+    { complaintFeedbackType, complainedRecipients: [{ emailAddress: address }] },
+    mail,
+  );
 
 /** The `mail` object of SES's own events for a mail that it sent. */
 export const tagged = ({ message_id, to, tags }) => ({

@@ -4,9 +4,13 @@ import { emailType, stackOf, start, user } from './room.ts';
 const reset = emailType('reset', 'security', {
   dedupKey: '{{ data.url }}',
   example: { url: 'https://example.com/sample' },
-  channels: { email: { subject: 'Reset', text: 'Open {{ data.url }}' }, inbox: { title: 'Reset', url: '{{ data.url }}' } },
+  channels: {
+    email: { subject: 'Reset', text: 'Open {{ data.url }}' },
+    inbox: { title: 'Reset', url: '{{ data.url }}' },
+  },
 });
-const welcome = (key) => emailType('welcome', 'transactional', { dedupKey: `welcome:{{ ${key} }}` });
+const welcome = (key) =>
+  emailType('welcome', 'transactional', { dedupKey: `welcome:{{ ${key} }}` });
 const ana = user('ana', { phone: '(202) 555-0123' });
 
 test("a preview shows the type's example, and no route shows the link", async () => {
@@ -30,11 +34,19 @@ test.each([
   ['user.email', 'welcome:a***@example.com'],
   ['user.email | upcase | url_encode', 'welcome:a***@example.com'],
   ['user.phone', 'welcome:(20***23'],
-])('a dedupKey made of %s is masked in the ledger, and still tells addresses apart', async (key, shown) => {
-  const room = await start(stackOf({ welcome: welcome(key) }));
-  const id = await room.emit('welcome', ana);
-  const other = { ...ana, email: 'al@example.com', phone: '(202) 555-0223' };
-  for (const to of [ana, other]) await room.emit('welcome', to);
-  const rows = [...room.cloud.dynamodb.tables[0].items.values()].filter(({ sk }) => sk.S === 'notification');
-  expect([(await room.evidence(id)).dedup_key, ...rows.map(({ dedupKey }) => dedupKey.S)]).toEqual([shown, shown, shown]);
-});
+])(
+  'a dedupKey made of %s is masked in the ledger, and still tells addresses apart',
+  async (key, shown) => {
+    const room = await start(stackOf({ welcome: welcome(key) }));
+    const id = await room.emit('welcome', ana);
+    const other = { ...ana, email: 'al@example.com', phone: '(202) 555-0223' };
+    for (const to of [ana, other]) await room.emit('welcome', to);
+    const rows = [...room.cloud.dynamodb.tables[0].items.values()].filter(
+      ({ sk }) => sk.S === 'notification',
+    );
+    expect([
+      (await room.evidence(id)).dedup_key,
+      ...rows.map(({ dedupKey }) => dedupKey.S),
+    ]).toEqual([shown, shown, shown]);
+  },
+);

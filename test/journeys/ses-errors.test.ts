@@ -18,11 +18,14 @@ test.each([
   [400, 'SomethingNewException', 'Never seen.', 'deferred/backoff'],
   [500, 'InternalFailure', 'Oops.', 'unknown'],
   [503, 'ServiceUnavailable', 'Busy.', 'unknown'],
-])('SES answering %i %s "%s" is called once, and leaves the mail %s', async (status, code, message, outcome) => {
-  const room = await start(stack);
-  let calls = 0;
-  room.failMail(() => ++calls && { before: { status, code, message } }, 10);
-  const id = await room.emit('transactional', user('ana'));
-  await room.advance('10s');
-  expect([calls, ...(await room.outcomes(id))]).toEqual([1, outcome]);
-});
+])(
+  'SES answering %i %s "%s" is called once, and leaves the mail %s',
+  async (status, code, message, outcome) => {
+    const room = await start(stack);
+    let calls = 0;
+    room.failMail(() => ++calls && { before: { status, code, message } }, 10);
+    const id = await room.emit('transactional', user('ana'));
+    await room.advance('10s');
+    expect([calls, ...(await room.outcomes(id))]).toEqual([1, outcome]);
+  },
+);

@@ -6,7 +6,11 @@ const types = {
   a: offer('a'),
   b: offer('b'),
   c: offer('c'),
-  hourly: offer('hourly', { quietHours: false, repeatWindow: false, frequencyCap: { limit: 2, per: '1h' } }),
+  hourly: offer('hourly', {
+    quietHours: false,
+    repeatWindow: false,
+    frequencyCap: { limit: 2, per: '1h' },
+  }),
   repeating: offer('repeating', { quietHours: false, frequencyCap: false, repeatWindow: '1h' }),
   cart: emailType('cart', 'transactional', {
     delay: '30m',
@@ -31,7 +35,9 @@ const minutes = (time) => (Date.parse(time) - Date.parse(NOW)) / 60_000;
 describe('quiet hours', () => {
   test("mail waits for morning in the user's zone, spread over half an hour, and required mail does not", async () => {
     const room = await start(stack, { now: '2027-03-01T07:50:00+05:45' });
-    const people = Array.from({ length: 30 }, (_, n) => user(`u${n}`, { time_zone: 'asia/kathmandu' }));
+    const people = Array.from({ length: 30 }, (_, n) =>
+      user(`u${n}`, { time_zone: 'asia/kathmandu' }),
+    );
     const id = await room.emit('a', people);
     await room.emit('transactional', people[0]);
     expect(await room.evidence(id)).toMatchObject({
@@ -41,7 +47,9 @@ describe('quiet hours', () => {
     await room.advance('42m');
     const [receipt, ...offers] = await room.sent();
     expect([receipt.subject, offers.length]).toEqual(['transactional', 30]);
-    const after = offers.map(({ at }) => (Date.parse(at) - Date.parse('2027-03-01T08:00:00+05:45')) / 60_000);
+    const after = offers.map(
+      ({ at }) => (Date.parse(at) - Date.parse('2027-03-01T08:00:00+05:45')) / 60_000,
+    );
     expect(Math.min(...after)).toBeGreaterThanOrEqual(0);
     expect(Math.max(...after) - Math.min(...after)).toBeGreaterThan(20);
   });
@@ -62,12 +70,19 @@ describe('quiet hours', () => {
 describe('caps', () => {
   test('twelve racing mails of three types meet a cap of two', async () => {
     const room = await start(stack);
-    await Promise.all(Array.from({ length: 12 }, (_, n) => room.put('abc'[n % 3], { event_id: n, to: ana, campaign: `c${n}` })));
+    await Promise.all(
+      Array.from({ length: 12 }, (_, n) =>
+        room.put('abc'[n % 3], { event_id: n, to: ana, campaign: `c${n}` }),
+      ),
+    );
     await room.advance('1m');
     expect(await room.sent()).toHaveLength(2);
     const skipped = await room.all('/v1/notifications?status=skipped');
     expect(skipped).toMatchObject(
-      Array(10).fill({ reason: 'frequency_cap', decisions: [{ inputs: { cap: 2, cap_seconds: 86_400, cap_used: 2 } }] }),
+      Array(10).fill({
+        reason: 'frequency_cap',
+        decisions: [{ inputs: { cap: 2, cap_seconds: 86_400, cap_used: 2 } }],
+      }),
     );
   });
 
@@ -78,7 +93,13 @@ describe('caps', () => {
       outcomes.push(await room.evidence(await room.emit('hourly', ana)));
       await room.advance(wait);
     }
-    expect(outcomes.map(({ status }) => status)).toEqual(['sent', 'sent', 'skipped', 'sent', 'skipped']);
+    expect(outcomes.map(({ status }) => status)).toEqual([
+      'sent',
+      'sent',
+      'skipped',
+      'sent',
+      'skipped',
+    ]);
     expect(outcomes[3].decisions).toMatchObject([
       { verdict: 'allowed', inputs: { cap_used: 1, preference: 'default_subscribed:news' } },
     ]);
@@ -99,7 +120,8 @@ describe('caps', () => {
 
   test('a repeat window is for one type and campaign', async () => {
     const room = await start(stack);
-    const outcome = async (type, campaign) => (await room.outcomes(await room.emit(type, ana, {}, { campaign })))[0];
+    const outcome = async (type, campaign) =>
+      (await room.outcomes(await room.emit(type, ana, {}, { campaign })))[0];
     const first = [
       await outcome('repeating', 'x'),
       await outcome('repeating', 'x'),
@@ -131,7 +153,12 @@ describe('scheduling', () => {
     const room = await start(stack);
     await room.emit('cart', [ana, user('ben')], { id: 1 }, { event_id: 'old' });
     await room.advance('10m');
-    await room.emit('cart', [ana, { ...ana, email: 'work@example.com' }], { id: 1 }, { event_id: 'new' });
+    await room.emit(
+      'cart',
+      [ana, { ...ana, email: 'work@example.com' }],
+      { id: 1 },
+      { event_id: 'new' },
+    );
     await room.advance('1m');
     await room.emit('cart', ana, { id: 1 }, { event_id: 'old' });
     await room.advance('40m');
@@ -145,7 +172,8 @@ describe('scheduling', () => {
     const room = await start(stack);
     const before = await room.emit('cart', ana, { id: 1 });
     await room.advance('2m');
-    const checkout = (id) => room.emit('checkout', undefined, { id }, { event_id: `checkout${id}` });
+    const checkout = (id) =>
+      room.emit('checkout', undefined, { id }, { event_id: `checkout${id}` });
     for (const id of [1, 2, 3]) await checkout(id);
     const late = await room.emit('cart', ana, { id: 2 }, { timestamp: '2027-03-01T12:01:00Z' });
     await room.advance('1m');
@@ -159,7 +187,10 @@ describe('scheduling', () => {
       'delivered',
     ]);
     expect(await room.event('checkout1')).toMatchObject({ status: 'accepted', notifications: [] });
-    expect(await room.post({ event_id: 'e', event_type: 'checkout' })).toMatchObject({ status: 422, body: { field: 'data.id' } });
+    expect(await room.post({ event_id: 'e', event_type: 'checkout' })).toMatchObject({
+      status: 422,
+      body: { field: 'data.id' },
+    });
   });
 
   test('an operator cancels by key, or one notification', async () => {
@@ -170,17 +201,28 @@ describe('scheduling', () => {
       await room.emit('cart', ana, { id: 3 }),
     ];
     await room.ok('POST', '/v1/cancellations', { key: 'cart:1' });
-    expect((await room.act(ids[1], 'cancel')).body).toMatchObject({ status: 'skipped', reason: 'cancelled' });
+    expect((await room.act(ids[1], 'cancel')).body).toMatchObject({
+      status: 'skipped',
+      reason: 'cancelled',
+    });
     await room.advance('35m');
-    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual(['skipped/cancelled', 'skipped/cancelled', 'delivered']);
-    expect([(await room.act(ids[1], 'cancel')).status, (await room.act(ids[2], 'cancel')).status]).toEqual([200, 409]);
+    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual([
+      'skipped/cancelled',
+      'skipped/cancelled',
+      'delivered',
+    ]);
+    expect([
+      (await room.act(ids[1], 'cancel')).status,
+      (await room.act(ids[2], 'cancel')).status,
+    ]).toEqual([200, 409]);
   });
 });
 
 test('a locale falls back to its language and then to the default, in any letter case', async () => {
   const room = await start(stack);
   await room.ok('PATCH', '/v1/users/ana', { locale: 'KO-kr' });
-  for (const locale of [undefined, 'pt-br', 'pt-PT', 'kok']) await room.emit('hello', { ...ana, locale });
+  for (const locale of [undefined, 'pt-br', 'pt-PT', 'kok'])
+    await room.emit('hello', { ...ana, locale });
   const sent = await room.sent();
   expect(sent.map(({ subject }) => subject)).toEqual(['안녕', 'Oi', 'Olá', 'hello']);
   expect(sent[0].text).toBe('3월');
@@ -197,12 +239,19 @@ test("within one second, events' own timestamps decide what is cancelled", async
 test('a replaced mail stays replaced when it arrives last and is due after its replacement has expired', async () => {
   const room = await start(stack);
   await room.emit('fleeting', ana);
-  const older = await room.emit('fleeting', ana, {}, { timestamp: '2027-03-01T11:59:00Z', send_at: '2027-03-01T12:10:00Z' });
+  const older = await room.emit(
+    'fleeting',
+    ana,
+    {},
+    { timestamp: '2027-03-01T11:59:00Z', send_at: '2027-03-01T12:10:00Z' },
+  );
   await room.advance('11m');
   expect(await room.outcomes(older)).toEqual(['skipped/cancelled']);
 });
 
 test("one event to a user's two addresses is no repeat", async () => {
   const room = await start(stack);
-  expect(await room.outcomes(await room.emit('a', [ana, { ...ana, email: 'work@example.com' }]))).toEqual(['sent', 'sent']);
+  expect(
+    await room.outcomes(await room.emit('a', [ana, { ...ana, email: 'work@example.com' }])),
+  ).toEqual(['sent', 'sent']);
 });

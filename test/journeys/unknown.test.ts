@@ -39,7 +39,11 @@ describe.each(['security', 'transactional', 'marketing'])('%s mail', (klass) => 
       await room.advance(longEnough);
       const [mail, ...others] = await room.sentTo(ana);
       expect(others).toEqual([]);
-      const [least, most] = { security: [30, 31], transactional: [300, 480], marketing: [3600, 3660] }[klass];
+      const [least, most] = {
+        security: [30, 31],
+        transactional: [300, 480],
+        marketing: [3600, 3660],
+      }[klass];
       expect(seconds(mail.at)).toBeGreaterThanOrEqual(least);
       expect(seconds(mail.at)).toBeLessThanOrEqual(most);
       expect(room.probes()).toHaveLength(1);
@@ -76,7 +80,10 @@ test('with the feed dead, transactional mail goes again after an hour and bulk m
   await room.advance('59m');
   expect(await room.sentTo(ana)).toEqual([]);
   await room.advance('3m');
-  expect([await room.outcomes(ids[0]), await room.outcomes(ids[1])]).toEqual([['sent'], ['unknown']]);
+  expect([await room.outcomes(ids[0]), await room.outcomes(ids[1])]).toEqual([
+    ['sent'],
+    ['unknown'],
+  ]);
   await room.advance('302m');
   expect(await room.outcomes(ids[1])).toEqual(['unconfirmed/receipts_behind']);
   expect(room.probes()).toHaveLength(2);
@@ -91,7 +98,10 @@ test('a later probe does not vouch for a time when receipts were being lost', as
   await room.fault('ses', 'error_before_accept');
   const second = await room.emit('marketing', user('ben'));
   await room.advance('6h');
-  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([['unconfirmed/receipts_behind'], ['delivered']]);
+  expect([await room.outcomes(first), await room.outcomes(second)]).toEqual([
+    ['unconfirmed/receipts_behind'],
+    ['delivered'],
+  ]);
   expect(await room.sentTo(ana)).toHaveLength(1);
 });
 
@@ -145,7 +155,9 @@ test('after five unknowns a lane makes one trial call every ten seconds, other l
 
   await room.advance('5m');
   expect(calls.length).toBeGreaterThan(10);
-  expect(Math.min(...calls.slice(5).map((at, n) => at - calls[n + 4]))).toBeGreaterThanOrEqual(10_000);
+  expect(Math.min(...calls.slice(5).map((at, n) => at - calls[n + 4]))).toBeGreaterThanOrEqual(
+    10_000,
+  );
   down = false;
   await room.advance('15m');
   expect(await room.sent()).toHaveLength(21);

@@ -3,9 +3,14 @@ import { createHmac } from 'node:crypto';
 import { bounce, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
 
 const LINKED = { email: { subject: 'S', text: '{{ preferences_url }}' } };
-const stack = stackOf(Object.fromEntries(Object.entries(PLAIN).map(([name, type]) => [name, { ...type, channels: LINKED }])));
+const stack = stackOf(
+  Object.fromEntries(
+    Object.entries(PLAIN).map(([name, type]) => [name, { ...type, channels: LINKED }]),
+  ),
+);
 const CLASSES = Object.keys(PLAIN);
-const resourcesOf = (template, type) => Object.entries(template.Resources).filter(([, { Type }]) => Type === `AWS::${type}`);
+const resourcesOf = (template, type) =>
+  Object.entries(template.Resources).filter(([, { Type }]) => Type === `AWS::${type}`);
 
 /** Takes every road through the stack once. Throws if any is closed. */
 async function everyRoad(room) {
@@ -18,7 +23,11 @@ async function everyRoad(room) {
     const reply = await room.post({ event_id: 'posted', event_type, to: [user('ana'), {}] });
     expect(reply.status).toBe(202);
   }
-  const body = JSON.stringify({ event_type: 'bounced', recipient: 'ana@example.com', message_id: 'm' });
+  const body = JSON.stringify({
+    event_type: 'bounced',
+    recipient: 'ana@example.com',
+    message_id: 'm',
+  });
   await room.ok('POST', '/v1/feeds/sendhq', body, {
     'x-sendhq-signature': createHmac('sha256', secrets.sendhq).update(body).digest('hex'),
   });
@@ -57,9 +66,16 @@ async function everyRoad(room) {
   await advance('5m');
   await advance('60m');
 
-  for (const query of ['user_id=ben', 'address=ben@example.com', 'campaign=c', 'status=delivered&limit=100']) {
+  for (const query of [
+    'user_id=ben',
+    'address=ben@example.com',
+    'campaign=c',
+    'status=delivered&limit=100',
+  ]) {
     const found = await room.all(`/v1/notifications?${query}`);
-    expect(found.filter(({ user_id, status }) => user_id === 'ben' && status === 'delivered')).toHaveLength(CLASSES.length);
+    expect(
+      found.filter(({ user_id, status }) => user_id === 'ben' && status === 'delivered'),
+    ).toHaveLength(CLASSES.length);
   }
   const [mail] = (await room.sent()).filter(({ headers }) => headers['List-Unsubscribe']);
   // Sweep publishes the outcome whose stream record is lost.
@@ -94,22 +110,38 @@ async function everyBadMessage(room) {
     { before: { status: 400, code: 'OddError' } },
     1e6,
   );
-  const body = { v: 1, id: `ntf_${'0'.repeat(32)}`, 'detail-type': 'security', time: NOW, detail: {}, eventType: 'Send' };
+  const body = {
+    v: 1,
+    id: `ntf_${'0'.repeat(32)}`,
+    'detail-type': 'security',
+    time: NOW,
+    detail: {},
+    eventType: 'Send',
+  };
   const receipt = { v: 1, receipt: { kind: 'hard_bounce', recipients: ['a@example.com'], at: 0 } };
-  for (const queue of room.cloud.sqs.queues.filter(({ deadLetters, resource }) => deadLetters && !/Anchor/.test(resource.id)))
+  for (const queue of room.cloud.sqs.queues.filter(
+    ({ deadLetters, resource }) => deadLetters && !/Anchor/.test(resource.id),
+  ))
     queue.send(JSON.stringify(/Receipts/.test(queue.resource.id) ? receipt : body));
   await room.advance('70m');
-  expect((await room.get('/v1/dead-letters')).items.filter(({ count }) => count === 0)).toMatchObject([{ queue: 'relay' }]);
+  expect(
+    (await room.get('/v1/dead-letters')).items.filter(({ count }) => count === 0),
+  ).toMatchObject([{ queue: 'relay' }]);
 }
 
 /** Looks at a message in each dead-letter queue, and moves it. */
 async function everyDeadLetter(room) {
   for (const queue of room.cloud.sqs.queues)
-    if (/DeadLetters/.test(queue.resource.id)) queue.send(JSON.stringify({ v: 1, id: `ntf_${'0'.repeat(32)}` }));
+    if (/DeadLetters/.test(queue.resource.id))
+      queue.send(JSON.stringify({ v: 1, id: `ntf_${'0'.repeat(32)}` }));
   await room.advance('1s');
   for (const { queue } of (await room.get('/v1/dead-letters')).items) {
     expect((await room.get(`/v1/dead-letters/${queue}`)).items).not.toEqual([]);
-    await room.ok('POST', `/v1/dead-letters/${queue}/${queue === 'relay' ? 'purge' : 'redrive'}`, {});
+    await room.ok(
+      'POST',
+      `/v1/dead-letters/${queue}/${queue === 'relay' ? 'purge' : 'redrive'}`,
+      {},
+    );
   }
 }
 
@@ -175,9 +207,14 @@ test.each([
   let removed = 0;
   const remove = ({ Resources }) => {
     for (const [id, { Properties }] of Object.entries(Resources)) {
-      const statements = id.includes(owner) ? ((Properties.PolicyDocument ?? Properties.KeyPolicy)?.Statement ?? []) : [];
-      const statement = statements.findLast(({ Action, Effect }) => Effect === 'Allow' && [Action].flat().includes(action));
-      if (statement && ++removed) statement.Action = [statement.Action].flat().filter((one) => one !== action);
+      const statements = id.includes(owner)
+        ? ((Properties.PolicyDocument ?? Properties.KeyPolicy)?.Statement ?? [])
+        : [];
+      const statement = statements.findLast(
+        ({ Action, Effect }) => Effect === 'Allow' && [Action].flat().includes(action),
+      );
+      if (statement && ++removed)
+        statement.Action = [statement.Action].flat().filter((one) => one !== action);
     }
   };
   await expect(without(remove).then(everyRoad)).rejects.toThrow();
@@ -187,9 +224,13 @@ test.each([
 test('a function that lacks any one of its environment variables does not start', async () => {
   for (const [id, { Properties }] of resourcesOf(stack.template, 'Lambda::Function')) {
     for (const name of Object.keys(Properties.Environment.Variables)) {
-      const room = await without(({ Resources }) => delete Resources[id].Properties.Environment.Variables[name]);
+      const room = await without(
+        ({ Resources }) => delete Resources[id].Properties.Environment.Variables[name],
+      );
       await room.cloud.world.clock.until(room.cloud.functions.get(id).invoke('{}'));
-      expect((await room.state()).errors).toEqual([`${id} could not start: The environment variable ${name} is not set`]);
+      expect((await room.state()).errors).toEqual([
+        `${id} could not start: The environment variable ${name} is not set`,
+      ]);
       await room.stop();
     }
   }

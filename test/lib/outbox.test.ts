@@ -1,6 +1,12 @@
 import { App, Stack, Validations } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
-import { AttributeType, StreamViewType, Table, TableEncryptionV2, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
+import {
+  AttributeType,
+  StreamViewType,
+  Table,
+  TableEncryptionV2,
+  TableV2,
+} from 'aws-cdk-lib/aws-dynamodb';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
 import { AwsSolutionsChecks } from 'cdk-nag';
@@ -15,17 +21,29 @@ const env = { account: '123456789012', region: 'eu-west-1' };
 const ARN = 'arn:aws:dynamodb:eu-west-1:123456789012:table/old';
 
 function build() {
-  const app = new App({ outdir: scratch(), context: { '@aws-cdk/core:validateAgainstDefaultRules': true } });
+  const app = new App({
+    outdir: scratch(),
+    context: { '@aws-cdk/core:validateAgainstDefaultRules': true },
+  });
   const stack = new Stack(app, 'App', { env });
-  const emailIdentity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') });
-  const catalog = Catalog.fromObject({ from: 'a@example.com', types: { reset: emailType('reset', 'security') } });
+  const emailIdentity = new EmailIdentity(stack, 'Identity', {
+    identity: Identity.domain('example.com'),
+  });
+  const catalog = Catalog.fromObject({
+    from: 'a@example.com',
+    types: { reset: emailType('reset', 'security') },
+  });
   return { app, stack, postroom: new Postroom(stack, 'Postroom', { catalog, emailIdentity }) };
 }
 
 const key = (stack, id) => new Key(stack, id, { enableKeyRotation: true });
 const TABLES = {
   orders: (stack) =>
-    new Table(stack, 'Orders', { ...BASE, stream: StreamViewType.NEW_IMAGE, encryptionKey: key(stack, 'OrdersKey') }),
+    new Table(stack, 'Orders', {
+      ...BASE,
+      stream: StreamViewType.NEW_IMAGE,
+      encryptionKey: key(stack, 'OrdersKey'),
+    }),
   carts: (stack) =>
     new TableV2(stack, 'Carts', {
       ...BASE,
@@ -33,9 +51,15 @@ const TABLES = {
       encryption: TableEncryptionV2.customerManagedKey(key(stack, 'CartsKey')),
     }),
   imported: (stack) =>
-    Table.fromTableAttributes(stack, 'Old', { tableArn: ARN, tableStreamArn: `${ARN}/stream/2026-01-01T00:00:00.000` }),
+    Table.fromTableAttributes(stack, 'Old', {
+      tableArn: ARN,
+      tableStreamArn: `${ARN}/stream/2026-01-01T00:00:00.000`,
+    }),
   elsewhere: (stack) =>
-    new Table(new Stack(stack.node.root, 'Data', { env }), 'Orders', { ...BASE, stream: StreamViewType.NEW_IMAGE }),
+    new Table(new Stack(stack.node.root, 'Data', { env }), 'Orders', {
+      ...BASE,
+      stream: StreamViewType.NEW_IMAGE,
+    }),
 };
 
 function withTables(...names) {
@@ -43,7 +67,13 @@ function withTables(...names) {
   for (const name of names) postroom.addOutbox(TABLES[name](stack));
   Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
   const template = Template.fromStack(stack);
-  return { app, template, own: Object.entries(template.toJSON().Resources).filter(([id]) => id.startsWith('PostroomOutbox')) };
+  return {
+    app,
+    template,
+    own: Object.entries(template.toJSON().Resources).filter(([id]) =>
+      id.startsWith('PostroomOutbox'),
+    ),
+  };
 }
 
 const { app, template, own } = withTables('orders', 'carts', 'imported', 'elsewhere');
@@ -71,13 +101,19 @@ test('one function reads each stream from its start, and gives up only with an a
     MetricName: 'IteratorAge',
     Statistic: 'Maximum',
     Threshold: 300_000,
-    Dimensions: [{ Name: 'FunctionName', Value: { Ref: Match.stringLikeRegexp('^PostroomOutbox') } }],
+    Dimensions: [
+      { Name: 'FunctionName', Value: { Ref: Match.stringLikeRegexp('^PostroomOutbox') } },
+    ],
   });
 });
 
 test("the function can read streams and decrypt, but cannot touch the tables' items", () => {
-  const statements = ofType('IAM::Policy').flatMap(([, { Properties }]) => Properties.PolicyDocument.Statement);
-  const actions = new Set(statements.flatMap(({ Action }) => Action).filter((action) => /^(dynamodb|kms):/.test(action)));
+  const statements = ofType('IAM::Policy').flatMap(
+    ([, { Properties }]) => Properties.PolicyDocument.Statement,
+  );
+  const actions = new Set(
+    statements.flatMap(({ Action }) => Action).filter((action) => /^(dynamodb|kms):/.test(action)),
+  );
   expect([...actions].sort()).toEqual([
     'dynamodb:DescribeStream',
     'dynamodb:GetRecords',
@@ -86,7 +122,9 @@ test("the function can read streams and decrypt, but cannot touch the tables' it
     'kms:Decrypt',
     'kms:DescribeKey',
   ]);
-  const decrypts = JSON.stringify(statements.filter(({ Action }) => Action.includes('kms:Decrypt')));
+  const decrypts = JSON.stringify(
+    statements.filter(({ Action }) => Action.includes('kms:Decrypt')),
+  );
   for (const id of ['OrdersKey', 'CartsKey']) expect(decrypts).toContain(id);
 });
 
@@ -99,10 +137,18 @@ test('logical ids do not depend on which other tables are added, or in what orde
 test('a table that cannot serve is refused, with the cure', () => {
   const { stack, postroom } = build();
   const adding = (table) => () => postroom.addOutbox(table);
-  expect(adding(new Table(stack, 'A', BASE))).toThrow(/App\/A: it has no stream. Set its stream to/);
-  expect(adding(new TableV2(stack, 'B', BASE))).toThrow(/App\/B: it has no stream. Set its dynamoStream to/);
-  expect(adding(new Table(stack, 'C', { ...BASE, stream: StreamViewType.KEYS_ONLY }))).toThrow('its stream is KEYS_ONLY');
-  expect(adding(new TableV2(stack, 'D', { ...BASE, dynamoStream: StreamViewType.OLD_IMAGE }))).toThrow('its stream is OLD_IMAGE');
+  expect(adding(new Table(stack, 'A', BASE))).toThrow(
+    /App\/A: it has no stream. Set its stream to/,
+  );
+  expect(adding(new TableV2(stack, 'B', BASE))).toThrow(
+    /App\/B: it has no stream. Set its dynamoStream to/,
+  );
+  expect(adding(new Table(stack, 'C', { ...BASE, stream: StreamViewType.KEYS_ONLY }))).toThrow(
+    'its stream is KEYS_ONLY',
+  );
+  expect(
+    adding(new TableV2(stack, 'D', { ...BASE, dynamoStream: StreamViewType.OLD_IMAGE })),
+  ).toThrow('its stream is OLD_IMAGE');
   expect(adding(Table.fromTableName(stack, 'E', 'old'))).toThrow('give tableStreamArn');
   const orders = TABLES.orders(stack);
   postroom.addOutbox(orders);

@@ -13,10 +13,19 @@ const catalogOf = (types, from = 'a@example.com') => Catalog.fromObject({ from, 
 const TYPES = { reset: emailType('reset', 'security') };
 
 function build(props = () => ({}), { name = 'App', env } = {}) {
-  const app = new App({ outdir: scratch(), context: { '@aws-cdk/core:validateAgainstDefaultRules': true } });
+  const app = new App({
+    outdir: scratch(),
+    context: { '@aws-cdk/core:validateAgainstDefaultRules': true },
+  });
   const stack = new Stack(app, name, { env });
-  const emailIdentity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') });
-  const postroom = new Postroom(stack, 'Postroom', { catalog: catalogOf(TYPES), emailIdentity, ...props(stack) });
+  const emailIdentity = new EmailIdentity(stack, 'Identity', {
+    identity: Identity.domain('example.com'),
+  });
+  const postroom = new Postroom(stack, 'Postroom', {
+    catalog: catalogOf(TYPES),
+    emailIdentity,
+    ...props(stack),
+  });
   return { app, stack, postroom };
 }
 
@@ -88,7 +97,10 @@ test('resources that hold state keep their logical ids', () => {
 
 test('the ledger and the signing secret outlive the stack, and the ledger can be restored', () => {
   for (const type of ['DynamoDB::Table', 'SecretsManager::Secret']) {
-    template.hasResource(`AWS::${type}`, { DeletionPolicy: 'RetainExceptOnCreate', UpdateReplacePolicy: 'Retain' });
+    template.hasResource(`AWS::${type}`, {
+      DeletionPolicy: 'RetainExceptOnCreate',
+      UpdateReplacePolicy: 'Retain',
+    });
   }
   template.hasResourceProperties('AWS::DynamoDB::Table', {
     PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
@@ -101,18 +113,24 @@ test('functions are Node 24 on arm64, reserve nothing by default, and report par
     Architectures: ['arm64'],
     ReservedConcurrentExecutions: Match.absent(),
   });
-  template.allResourcesProperties('AWS::Lambda::EventSourceMapping', { FunctionResponseTypes: ['ReportBatchItemFailures'] });
+  template.allResourcesProperties('AWS::Lambda::EventSourceMapping', {
+    FunctionResponseTypes: ['ReportBatchItemFailures'],
+  });
 });
 
 test('every queue that is worked is encrypted, hides for six timeouts, and has a dead-letter queue that sweep counts', () => {
   const { Resources } = template.toJSON();
   const [, sweep] = all('Lambda::Function').find(([id]) => id.includes('Sweep'));
   const watched = JSON.stringify(sweep.Properties.Environment.Variables.DEAD_LETTERS);
-  const worked = all('Lambda::EventSourceMapping').filter(([, { Properties }]) => !Properties.StartingPosition);
+  const worked = all('Lambda::EventSourceMapping').filter(
+    ([, { Properties }]) => !Properties.StartingPosition,
+  );
   expect(worked).toHaveLength(8);
   for (const [, { Properties }] of worked) {
     const queue = Resources[Properties.EventSourceArn['Fn::GetAtt'][0]].Properties;
-    expect(queue.VisibilityTimeout).toBeGreaterThanOrEqual(6 * Resources[Properties.FunctionName.Ref].Properties.Timeout);
+    expect(queue.VisibilityTimeout).toBeGreaterThanOrEqual(
+      6 * Resources[Properties.FunctionName.Ref].Properties.Timeout,
+    );
     expect(watched).toContain(queue.RedrivePolicy.deadLetterTargetArn['Fn::GetAtt'][0]);
   }
   template.allResourcesProperties('AWS::SQS::Queue', { SqsManagedSseEnabled: true });
@@ -128,7 +146,9 @@ test('there are 16 alarms, each on one metric, and one dashboard', () => {
 test('the gateway cannot touch the ledger, and only signed and token routes are open', () => {
   const [[, policy]] = all('IAM::Policy').filter(([id]) => id.includes('Gateway'));
   expect(JSON.stringify(policy)).not.toMatch(/dynamodb|ses:/);
-  const open = all('ApiGatewayV2::Route').filter(([, { Properties }]) => Properties.AuthorizationType !== 'AWS_IAM');
+  const open = all('ApiGatewayV2::Route').filter(
+    ([, { Properties }]) => Properties.AuthorizationType !== 'AWS_IAM',
+  );
   expect(open.map(([, { Properties }]) => Properties.RouteKey)).toEqual([
     'GET /u/{token}',
     'POST /u/{token}',
@@ -151,12 +171,16 @@ test('a service may write to a queue or topic, or invoke a function, only from a
 
 test('two stacks in one account share no physical name', () => {
   const names = (from) =>
-    JSON.stringify(from.toJSON()).match(/"(Queue|Table|Topic|Function|Role|LogGroup|Alarm)Name":"[^"]*"/g) ?? [];
+    JSON.stringify(from.toJSON()).match(
+      /"(Queue|Table|Topic|Function|Role|LogGroup|Alarm)Name":"[^"]*"/g,
+    ) ?? [];
   expect(names(template)).toEqual([]);
   for (const type of ['SES::ConfigurationSet', 'SecretsManager::Secret', 'Events::Rule'])
     template.allResourcesProperties(`AWS::${type}`, { Name: Match.absent() });
   const busName = (from) => all('Events::EventBus', from)[0][1].Properties.Name;
-  expect(busName(Template.fromStack(build(undefined, { name: 'Staging' }).stack))).not.toBe(busName(template));
+  expect(busName(Template.fromStack(build(undefined, { name: 'Staging' }).stack))).not.toBe(
+    busName(template),
+  );
 });
 
 test('an edit to the catalog redeploys the functions that read it, and no others', () => {
@@ -177,14 +201,27 @@ test('the optional props reach every alarm, queue and security function', () => 
     workers: 7,
     reservedSecurityWorkers: 3,
   }));
-  postroom.addFeed('hq', Feed.sendhq({ secret: Secret.fromSecretNameV2(stack, 'Hq', 'hq-key'), header: 'X-Sig' }));
+  postroom.addFeed(
+    'hq',
+    Feed.sendhq({ secret: Secret.fromSecretNameV2(stack, 'Hq', 'hq-key'), header: 'X-Sig' }),
+  );
   const tuned = Template.fromStack(stack);
   tuned.allResourcesProperties('AWS::CloudWatch::Alarm', { AlarmActions: [Match.anyValue()] });
   tuned.resourcePropertiesCountIs('AWS::Lambda::Function', { ReservedConcurrentExecutions: 3 }, 3);
-  tuned.resourcePropertiesCountIs('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 3 } }, 3);
-  tuned.resourcePropertiesCountIs('AWS::Lambda::EventSourceMapping', { ScalingConfig: { MaximumConcurrency: 7 } }, 4);
+  tuned.resourcePropertiesCountIs(
+    'AWS::Lambda::EventSourceMapping',
+    { ScalingConfig: { MaximumConcurrency: 3 } },
+    3,
+  );
+  tuned.resourcePropertiesCountIs(
+    'AWS::Lambda::EventSourceMapping',
+    { ScalingConfig: { MaximumConcurrency: 7 } },
+    4,
+  );
   tuned.hasResourceProperties('AWS::Lambda::Function', {
-    Environment: { Variables: { FEEDS: '{"hq":{"kind":"sendhq","header":"x-sig","secret":"hq-key"}}' } },
+    Environment: {
+      Variables: { FEEDS: '{"hq":{"kind":"sendhq","header":"x-sig","secret":"hq-key"}}' },
+    },
   });
   expect(JSON.stringify(all('IAM::Policy', tuned))).toContain('secret:hq-key-??????');
 });
@@ -198,7 +235,10 @@ test('with a domain, links are on it, and it is mapped to the API and has a DNS 
         'Cert',
         'arn:aws:acm:us-east-1:123456789012:certificate/11111111-2222-3333-4444-555555555555',
       ),
-      hostedZone: HostedZone.fromHostedZoneAttributes(scope, 'Zone', { hostedZoneId: 'Z123', zoneName: 'example.com' }),
+      hostedZone: HostedZone.fromHostedZoneAttributes(scope, 'Zone', {
+        hostedZoneId: 'Z123',
+        zoneName: 'example.com',
+      }),
     },
   }));
   expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
@@ -213,14 +253,20 @@ test('with a domain, links are on it, and it is mapped to the API and has a DNS 
 });
 
 test.each([
-  [() => build(() => ({ allowRecipients: ['example.com'] })), /allowRecipients takes addresses and whole domains/],
+  [
+    () => build(() => ({ allowRecipients: ['example.com'] })),
+    /allowRecipients takes addresses and whole domains/,
+  ],
   [() => build(() => ({ outcomes: ['opened'] })), /outcomes lists "opened"/],
   [
     () => build(() => ({ catalog: catalogOf(TYPES, 'a@notexample.com') })),
     /a@notexample.com, which the SES identity example.com does not cover/,
   ],
   [
-    () => build((stack) => ({ emailIdentity: EmailIdentity.fromEmailIdentityName(stack, 'Other', 'b@example.com') })),
+    () =>
+      build((stack) => ({
+        emailIdentity: EmailIdentity.fromEmailIdentityName(stack, 'Other', 'b@example.com'),
+      })),
     /does not cover/,
   ],
   [() => build(() => ({ sesRateShare: 80 })), /sesRateShare must be above 0 and at most 1/],

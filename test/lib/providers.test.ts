@@ -10,13 +10,26 @@ import { emailType, scratch } from '../journeys/room.ts';
 
 const email = { subject: 'S', text: 'T' };
 const note = { title: 'T' };
-const EVERY_CHANNEL = { email, inbox: note, push: note, sms: { text: 'T' }, kakao: { templateId: 'KA' }, webhook: {} };
-const sms = { originationIdentity: 'arn:aws:sms-voice:us-east-1:123456789012:pool/pool-1', allowedCountries: ['us'] };
+const EVERY_CHANNEL = {
+  email,
+  inbox: note,
+  push: note,
+  sms: { text: 'T' },
+  kakao: { templateId: 'KA' },
+  webhook: {},
+};
+const sms = {
+  originationIdentity: 'arn:aws:sms-voice:us-east-1:123456789012:pool/pool-1',
+  allowedCountries: ['us'],
+};
 const catalogOf = (rest, klass = 'security') =>
   Catalog.fromObject({ from: 'a@example.com', types: { a: emailType('a', klass, rest) } });
 
 function build(channels, props) {
-  const app = new App({ outdir: scratch(), context: { '@aws-cdk/core:validateAgainstDefaultRules': true } });
+  const app = new App({
+    outdir: scratch(),
+    context: { '@aws-cdk/core:validateAgainstDefaultRules': true },
+  });
   const stack = new Stack(app, 'App');
   const secret = (name) => ({ secret: Secret.fromSecretNameV2(stack, name, `${name}-key`) });
   const emailIdentity = EmailIdentity.fromEmailIdentityName(stack, 'Identity', 'example.com');
@@ -24,7 +37,11 @@ function build(channels, props) {
     app,
     stack,
     secret,
-    postroom: new Postroom(stack, 'Postroom', { catalog: catalogOf({ channels }), emailIdentity, ...props(secret, stack) }),
+    postroom: new Postroom(stack, 'Postroom', {
+      catalog: catalogOf({ channels }),
+      emailIdentity,
+      ...props(secret, stack),
+    }),
   };
 }
 
@@ -61,13 +78,13 @@ test('a stack with everything passes validation and cdk-nag, and each lane is gr
   expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
   for (const text of ['postmark-key-??????', 'fcm-key', 'sms-voice:', 's3:GetObject', 'key/files'])
     expect(granted(stack, text)).toEqual(['LanesecurityDeliver']);
-  expect([granted(stack, 'sendgrid-key'), granted(stack, 'svix-key'), granted(stack, 'Secretcrm')]).toEqual([
-    [],
-    ['Gateway'],
-    ['LanewebhookDeliver'],
-  ]);
-  const stateful = ['SQS::Queue', 'SMSVOICE::ConfigurationSet', 'SecretsManager::Secret'].flatMap((type) =>
-    Object.keys(Template.fromStack(stack).findResources(`AWS::${type}`)),
+  expect([
+    granted(stack, 'sendgrid-key'),
+    granted(stack, 'svix-key'),
+    granted(stack, 'Secretcrm'),
+  ]).toEqual([[], ['Gateway'], ['LanewebhookDeliver']]);
+  const stateful = ['SQS::Queue', 'SMSVOICE::ConfigurationSet', 'SecretsManager::Secret'].flatMap(
+    (type) => Object.keys(Template.fromStack(stack).findResources(`AWS::${type}`)),
   );
   expect(stateful.filter((id) => /webhook|Sms/.test(id))).toEqual([
     'PostroomLanewebhookDeliverDeadLettersBC166999',
@@ -78,15 +95,31 @@ test('a stack with everything passes validation and cdk-nag, and each lane is gr
 });
 
 test('a stack that sends only mail has nothing of the other channels', () => {
-  const { stack } = build({ email }, (secret, scope) => ({ providers: everything(secret, scope).providers.slice(5) }));
-  expect(JSON.stringify(Template.fromStack(stack).toJSON())).not.toMatch(/SMSVOICE|sms-voice|Fifo|v1\/inbox|-key|s3:/);
+  const { stack } = build({ email }, (secret, scope) => ({
+    providers: everything(secret, scope).providers.slice(5),
+  }));
+  expect(JSON.stringify(Template.fromStack(stack).toJSON())).not.toMatch(
+    /SMSVOICE|sms-voice|Fifo|v1\/inbox|-key|s3:/,
+  );
 });
 
 test.each([
-  [() => build({ sms: { text: 'T' } }, () => ({})), 'The type a sends by sms, and nothing in providers does. Add Provider.sms'],
-  [() => build({ email }, () => ({ providers: [Provider.ses({ classes: ['digest'] })] })), 'Add one for the security class'],
-  [() => build({ email }, () => ({ providers: [Provider.ses(), Provider.ses()] })), 'lists ses twice'],
-  [() => build({ email }, () => ({})).postroom.addWebhook('a', { url: 'http://example.com' }), 'must be an https address'],
+  [
+    () => build({ sms: { text: 'T' } }, () => ({})),
+    'The type a sends by sms, and nothing in providers does. Add Provider.sms',
+  ],
+  [
+    () => build({ email }, () => ({ providers: [Provider.ses({ classes: ['digest'] })] })),
+    'Add one for the security class',
+  ],
+  [
+    () => build({ email }, () => ({ providers: [Provider.ses(), Provider.ses()] })),
+    'lists ses twice',
+  ],
+  [
+    () => build({ email }, () => ({})).postroom.addWebhook('a', { url: 'http://example.com' }),
+    'must be an https address',
+  ],
   [() => Provider.sms({ ...sms, allowedCountries: [] }), 'needs allowedCountries'],
   [() => Provider.sms({ ...sms, allowedCountries: ['UK'] }), 'such as GB; got "UK"'],
   [() => Provider.sms({ ...sms, originationIdentity: '+12025550100' }), 'needs the ARN'],
@@ -103,13 +136,36 @@ test.each([
     () => catalogOf({ channels: { inbox: { title: 'T', url: 'java\tscript:alert(1)' } } }),
     'must come to an http or https address',
   ],
-  [() => catalogOf({ channels: { kakao: { templateId: 'KA', variables: { '#{name}': 'x' } } } }), 'must be a bare name'],
+  [
+    () => catalogOf({ channels: { kakao: { templateId: 'KA', variables: { '#{name}': 'x' } } } }),
+    'must be a bare name',
+  ],
   [() => catalogOf({ channels: {} }), 'needs at least one channel'],
-  [() => catalogOf({ locales: { ko: { sms: { text: 'T' } } } }), 'has ko.sms, and channels lacks that channel'],
-  [() => catalogOf({ channels: EVERY_CHANNEL, fallback: { channel: 'sms', after: '1m' } }, 'transactional'), 'critical: true'],
-  [() => catalogOf({ fallback: { channel: 'sms', after: '1m' } }), 'names sms, which has no template'],
-  [() => catalogOf({ channels: { email, inbox: note }, fallback: { channel: 'email', after: '1m' } }), 'needs another channel'],
-  [() => catalogOf({ channels: EVERY_CHANNEL, fallback: { channel: 'sms', after: '2d' } }), 'until the type has expired'],
+  [
+    () => catalogOf({ locales: { ko: { sms: { text: 'T' } } } }),
+    'has ko.sms, and channels lacks that channel',
+  ],
+  [
+    () =>
+      catalogOf(
+        { channels: EVERY_CHANNEL, fallback: { channel: 'sms', after: '1m' } },
+        'transactional',
+      ),
+    'critical: true',
+  ],
+  [
+    () => catalogOf({ fallback: { channel: 'sms', after: '1m' } }),
+    'names sms, which has no template',
+  ],
+  [
+    () =>
+      catalogOf({ channels: { email, inbox: note }, fallback: { channel: 'email', after: '1m' } }),
+    'needs another channel',
+  ],
+  [
+    () => catalogOf({ channels: EVERY_CHANNEL, fallback: { channel: 'sms', after: '2d' } }),
+    'until the type has expired',
+  ],
 ])('mistake %# is refused at synth', (make, message) => {
   expect(make).toThrow(message);
 });

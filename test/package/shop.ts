@@ -14,10 +14,17 @@ test("the client's event becomes a mail", async () => {
   const sandbox = await startSandbox<AppEvent>();
   try {
     const producer = new Producer<AppEvent>({ url: sandbox.url, secret: sandbox.secret });
-    await producer.emit({ event_type: 'order.paid', event_id: 1, to: { email: 'a@example.com' }, data: { order_id: 'o1' } });
+    await producer.emit({
+      event_type: 'order.paid',
+      event_id: 1,
+      to: { email: 'a@example.com' },
+      data: { order_id: 'o1' },
+    });
     expect(await sandbox.sent()).toMatchObject([{ subject: 'Your order o1 is confirmed' }]);
     // @ts-expect-error: the event is misspelt
-    await expect(sandbox.emit({ event_type: 'order.payed', event_id: 2 })).rejects.toThrow('Did you mean order.paid?');
+    await expect(sandbox.emit({ event_type: 'order.payed', event_id: 2 })).rejects.toThrow(
+      'Did you mean order.paid?',
+    );
   } finally {
     await sandbox.stop();
   }

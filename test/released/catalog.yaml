@@ -7,7 +7,11 @@ digests:
     when: { window: 30m }
     topic: news
     channels:
-      email: { subject: "{{ total }} likes", text: "{% for item in items %}{{ item.data.text }} {% endfor %}" }
+      email:
+        {
+          subject: "{{ total }} likes",
+          text: "{% for item in items %}{{ item.data.text }} {% endfor %}",
+        }
 types:
   reset:
     event: reset

@@ -12,9 +12,15 @@ const { synthesize } = await import(join(checkout, 'sandbox/synthesize.ts'));
 
 const scratch = mkdtempSync(join(tmpdir(), 'postroom-store-'));
 const dataDirectory = join(scratch, 'data');
-const stack = synthesize(Catalog.fromFile(join(import.meta.dirname, 'catalog.yaml')), join(scratch, 'stack'));
+const stack = synthesize(
+  Catalog.fromFile(join(import.meta.dirname, 'catalog.yaml')),
+  join(scratch, 'stack'),
+);
 const options = { port: 0, seed: 'stored', dataDirectory };
-const { url, cloud, stop } = await startSandbox(stack, { ...options, now: Date.parse('2027-03-01T12:00:00Z') });
+const { url, cloud, stop } = await startSandbox(stack, {
+  ...options,
+  now: Date.parse('2027-03-01T12:00:00Z'),
+});
 
 async function call(method, path, body, headers) {
   const response = await fetch(url + path, {
@@ -27,13 +33,28 @@ async function call(method, path, body, headers) {
   return text && JSON.parse(text);
 }
 const advance = (seconds) => call('POST', '/_sandbox/advance', { seconds });
-const fault = (target, mode, count = 1) => call('POST', '/_sandbox/faults', { target, mode, count });
+const fault = (target, mode, count = 1) =>
+  call('POST', '/_sandbox/faults', { target, mode, count });
 
 /** Each case has a user of its own, named after it. So is its event, unless it has several. */
 async function emit(type, name, { to, ...rest } = {}) {
-  const detail = { event_id: name, to: { user_id: name, email: `${name}@example.com`, ...to }, data: {}, ...rest };
-  const entry = { EventBusName: cloud.world.resources.outputs.BusName, Source: 'shop', DetailType: type };
-  await call('POST', '/', { Entries: [{ ...entry, Detail: JSON.stringify(detail) }] }, { 'x-amz-target': 'AWSEvents.PutEvents' });
+  const detail = {
+    event_id: name,
+    to: { user_id: name, email: `${name}@example.com`, ...to },
+    data: {},
+    ...rest,
+  };
+  const entry = {
+    EventBusName: cloud.world.resources.outputs.BusName,
+    Source: 'shop',
+    DetailType: type,
+  };
+  await call(
+    'POST',
+    '/',
+    { Entries: [{ ...entry, Detail: JSON.stringify(detail) }] },
+    { 'x-amz-target': 'AWSEvents.PutEvents' },
+  );
   await advance(0);
 }
 
@@ -46,11 +67,20 @@ await advance(5);
 const links = Object.fromEntries(
   (await call('GET', '/_sandbox/sent'))
     .filter(({ subject }) => subject === 'offer')
-    .map(({ to, headers }) => [to.split('@')[0], new URL(headers['List-Unsubscribe'].slice(1, -1)).pathname]),
+    .map(({ to, headers }) => [
+      to.split('@')[0],
+      new URL(headers['List-Unsubscribe'].slice(1, -1)).pathname,
+    ]),
 );
-await fetch(url + links.clicked, { method: 'POST', body: new URLSearchParams({ 'List-Unsubscribe': 'One-Click' }) });
+await fetch(url + links.clicked, {
+  method: 'POST',
+  body: new URLSearchParams({ 'List-Unsubscribe': 'One-Click' }),
+});
 await call('PATCH', '/v1/users/chose/preferences', { topics: { news: { email: false } } });
-await call('POST', '/v1/imports', { kind: 'opt-outs', records: [{ email: 'imported@example.com', topic: 'news' }] });
+await call('POST', '/v1/imports', {
+  kind: 'opt-outs',
+  records: [{ email: 'imported@example.com', topic: 'news' }],
+});
 await call('DELETE', '/v1/users/erased');
 await call('PATCH', '/v1/users/phone', { email: 'phone@example.com', name: 'Phone' });
 await call('POST', '/v1/users/phone/devices', { kind: 'fcm', token: 'stored-token' });
@@ -64,7 +94,8 @@ await call('POST', '/v1/campaigns/spring/pause');
 await emit('offer', 'paused', { campaign: 'spring' });
 await emit('refund', 'held');
 for (let n = 1; n <= 21; n++) await emit('receipt', 'looping', { event_id: `looping-${n}` });
-for (const text of ['a', 'b']) await emit('like', 'collecting', { event_id: `like-${text}`, data: { text } });
+for (const text of ['a', 'b'])
+  await emit('like', 'collecting', { event_id: `like-${text}`, data: { text } });
 await advance(60);
 const { token } = await call('POST', '/v1/users/phone/tokens', {});
 
@@ -93,8 +124,12 @@ new Journal(dataDirectory);
 const folder = join(import.meta.dirname, version);
 mkdirSync(folder, { recursive: true });
 // The sandbox makes up the providers' keys again, so only the secret that seals links and tokens is kept.
-const isKey = (line) => /^\[\["(secrets|providers\/(signing|seeded|fcm))"/.test(line) && !line.includes('LinksSecret');
+const isKey = (line) =>
+  /^\[\["(secrets|providers\/(signing|seeded|fcm))"/.test(line) && !line.includes('LinksSecret');
 const lines = readFileSync(join(dataDirectory, 'journal.jsonl'), 'utf8').split('\n');
 writeFileSync(join(folder, 'journal.jsonl'), lines.filter((line) => !isKey(line)).join('\n'));
-writeFileSync(join(folder, 'handed-out.json'), `${JSON.stringify({ now, link: links.linked, token }, null, 2)}\n`);
+writeFileSync(
+  join(folder, 'handed-out.json'),
+  `${JSON.stringify({ now, link: links.linked, token }, null, 2)}\n`,
+);
 rmSync(scratch, { recursive: true });

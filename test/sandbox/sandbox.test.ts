@@ -25,24 +25,31 @@ function edited(edit) {
 }
 
 test('a resource or property that it cannot run is an error', async () => {
-  await expect(start(edited((all) => Object.assign(all, { B: { Type: 'AWS::Kinesis::Stream' } })))).rejects.toThrow(
-    /cannot run B, a resource of type AWS::Kinesis::Stream/,
-  );
-  await expect(start(edited((_, queue) => Object.assign(queue.Properties, { DelaySeconds: 5 })))).rejects.toThrow(
-    /does not know the property DelaySeconds/,
-  );
+  await expect(
+    start(edited((all) => Object.assign(all, { B: { Type: 'AWS::Kinesis::Stream' } }))),
+  ).rejects.toThrow(/cannot run B, a resource of type AWS::Kinesis::Stream/);
+  await expect(
+    start(edited((_, queue) => Object.assign(queue.Properties, { DelaySeconds: 5 }))),
+  ).rejects.toThrow(/does not know the property DelaySeconds/);
 });
 
 test("a backend's own SDK can put events, and is told of a bus that AWS would silently accept", async () => {
   const room = await start(stack, { mayComplain: true });
-  const entry = { Source: 'shop', DetailType: 'transactional', Detail: JSON.stringify({ event_id: 'e1', to: user('ana') }) };
+  const entry = {
+    Source: 'shop',
+    DetailType: 'transactional',
+    Detail: JSON.stringify({ event_id: 'e1', to: user('ana') }),
+  };
   const Entries = [
     { ...entry, EventBusName: (await room.state()).bus },
     { ...entry, EventBusName: 'typo' },
     { ...entry, Detail: '{' },
   ];
   const reply = await new EventBridgeClient(client(room)).send(new PutEventsCommand({ Entries }));
-  expect(reply).toMatchObject({ FailedEntryCount: 1, Entries: [{}, {}, { ErrorCode: 'MalformedDetail' }] });
+  expect(reply).toMatchObject({
+    FailedEntryCount: 1,
+    Entries: [{}, {}, { ErrorCode: 'MalformedDetail' }],
+  });
   expect((await room.advance()).errors).toEqual([expect.stringContaining('"typo"')]);
   expect(await room.sent()).toHaveLength(1);
 });
@@ -66,17 +73,29 @@ test.each([
 test('it refuses a foreign Host or Origin', async () => {
   const room = await start(stack);
   const status = (headers) =>
-    new Promise((done) => request(`${room.url}/_sandbox`, { headers }, (response) => done(response.resume().statusCode)).end());
-  const tries = [{ host: 'shop.example' }, { origin: 'https://shop.example' }, { origin: 'null' }, { origin: room.url }, {}];
+    new Promise((done) =>
+      request(`${room.url}/_sandbox`, { headers }, (response) =>
+        done(response.resume().statusCode),
+      ).end(),
+    );
+  const tries = [
+    { host: 'shop.example' },
+    { origin: 'https://shop.example' },
+    { origin: 'null' },
+    { origin: room.url },
+    {},
+  ];
   expect(await Promise.all(tries.map(status))).toEqual([403, 403, 403, 200, 200]);
 });
 
 test('a mistake in a control request is named', async () => {
   const room = await start(stack);
-  expect((await room.call('POST', '/_sandbox/advance', { seconds: -1 })).body.field).toBe('seconds');
-  expect((await room.call('POST', '/_sandbox/faults', { target: 'ses', mode: 'explode' })).body.detail).toMatch(
-    /^mode must be one of throttle/,
+  expect((await room.call('POST', '/_sandbox/advance', { seconds: -1 })).body.field).toBe(
+    'seconds',
   );
+  expect(
+    (await room.call('POST', '/_sandbox/faults', { target: 'ses', mode: 'explode' })).body.detail,
+  ).toMatch(/^mode must be one of throttle/);
 });
 
 test('with a data directory, the clock, secrets, rows and receipts under way survive, and a line cut short is dropped', async () => {
@@ -102,7 +121,9 @@ test('timers run in order of time, and of setting when times are equal', async (
       const ran = [];
       for (const [n, delay] of delays.entries()) clock.after(delay, () => ran.push([n, clock.now]));
       await clock.advance(15);
-      expect(ran).toEqual([...delays.entries()].filter(([, delay]) => delay <= 15).sort((a, b) => a[1] - b[1]));
+      expect(ran).toEqual(
+        [...delays.entries()].filter(([, delay]) => delay <= 15).sort((a, b) => a[1] - b[1]),
+      );
     }),
     { seed: 1, numRuns: 30 },
   );

@@ -5,7 +5,9 @@ test('a series gives each statistic of a period, and nothing for one with no dat
   const series = new Series();
   for (let value = 1; value <= 100; value++) series.add(value * 1000, value);
   const read = (statistic) => series.read(statistic, 0, 2 * MINUTE);
-  expect(['Sum', 'Average', 'Maximum', 'SampleCount', 'p95', 'p99'].map(read)).toEqual([5050, 50.5, 100, 100, 95, 99]);
+  expect(['Sum', 'Average', 'Maximum', 'SampleCount', 'p95', 'p99'].map(read)).toEqual([
+    5050, 50.5, 100, 100, 95, 99,
+  ]);
   expect(series.read('Maximum', 0, MINUTE)).toBe(59);
   expect(series.read('Sum', 2 * MINUTE, 3 * MINUTE)).toBeUndefined();
 });

@@ -12,7 +12,10 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 /** Every key of every object in a document, with its schema. */
 const keysIn = (node) =>
   node && typeof node === 'object'
-    ? [...(node.type && node.properties ? Object.entries(node.properties) : []), ...Object.values(node).flatMap(keysIn)]
+    ? [
+        ...(node.type && node.properties ? Object.entries(node.properties) : []),
+        ...Object.values(node).flatMap(keysIn),
+      ]
     : [];
 
 describe.each(Object.entries(DOCUMENTS))('%s', (path, make) => {
@@ -29,7 +32,9 @@ describe.each(Object.entries(DOCUMENTS))('%s', (path, make) => {
 });
 
 test('a check that is only code stops the generator', () => {
-  expect(() => jsonSchemaOf(v.object({ id: v.custom(() => true) }), 'draft-07')).toThrow('"custom"');
+  expect(() => jsonSchemaOf(v.object({ id: v.custom(() => true) }), 'draft-07')).toThrow(
+    '"custom"',
+  );
 });
 
 describe("the catalog's schema", () => {

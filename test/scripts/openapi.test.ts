@@ -17,7 +17,9 @@ const stack = stackOf({
 });
 
 // The document lets replies gain fields. Here one that it does not name is a failure.
-const closed = JSON.parse(text, (_, node) => (node?.type && node.properties ? { additionalProperties: false, ...node } : node));
+const closed = JSON.parse(text, (_, node) =>
+  node?.type && node.properties ? { additionalProperties: false, ...node } : node,
+);
 const ajv = addFormats(new Ajv({ strict: false }))
   .addSchema(closed, 'closed')
   .addSchema(document, 'open');
@@ -25,11 +27,14 @@ const ajv = addFormats(new Ajv({ strict: false }))
 function faults(source, operationId, place, value) {
   const [method, path] = OPERATIONS[operationId].route.split(' ');
   const steps = ['paths', path, method.toLowerCase(), ...place, 'schema'];
-  const fits = ajv.getSchema(`${source}#/${steps.map((step) => encodeURIComponent(`${step}`.replaceAll('/', '~1'))).join('/')}`);
+  const fits = ajv.getSchema(
+    `${source}#/${steps.map((step) => encodeURIComponent(`${step}`.replaceAll('/', '~1'))).join('/')}`,
+  );
   if (!fits) return [`${steps.join(' ')} is not in the document`];
   return fits(value) ? [] : fits.errors;
 }
-const bodyFaults = (operationId, body) => faults('open', operationId, ['requestBody', 'content', 'application/json'], body);
+const bodyFaults = (operationId, body) =>
+  faults('open', operationId, ['requestBody', 'content', 'application/json'], body);
 
 /** Makes the call, and holds its reply to the document. */
 async function call(room, operationId, id, body, query = '', headers = {}) {
@@ -38,15 +43,22 @@ async function call(room, operationId, id, body, query = '', headers = {}) {
     ? room.post(body)
     : room.call(
         method,
-        path.replace(/\{\w+\}/, encodeURIComponent(id)).replace('{device_id}', '0'.repeat(32)) + query,
+        path.replace(/\{\w+\}/, encodeURIComponent(id)).replace('{device_id}', '0'.repeat(32)) +
+          query,
         body,
         headers,
       ));
-  if (reply.status === 204) expect(document.paths[path][method.toLowerCase()].responses).toHaveProperty('204');
+  if (reply.status === 204)
+    expect(document.paths[path][method.toLowerCase()].responses).toHaveProperty('204');
   else
-    expect(faults('closed', operationId, ['responses', reply.status, 'content', reply.type.split(';')[0]], reply.body)).toEqual(
-      [],
-    );
+    expect(
+      faults(
+        'closed',
+        operationId,
+        ['responses', reply.status, 'content', reply.type.split(';')[0]],
+        reply.body,
+      ),
+    ).toEqual([]);
   return reply;
 }
 
@@ -63,15 +75,23 @@ test('its operations and the deployed routes cover each other, under the same au
     ...API_ROUTES,
     ...INBOX_ROUTES.filter((key) => !key.startsWith('OPTIONS')),
   ];
-  const serves = (key, route) => new RegExp(`^${key.replace(/\{\w+\+\}/, '.+').replace(/\{\w+\}/g, '[^/]+')}$`).test(route);
+  const serves = (key, route) =>
+    new RegExp(`^${key.replace(/\{\w+\+\}/, '.+').replace(/\{\w+\}/g, '[^/]+')}$`).test(route);
   const operations = Object.values(OPERATIONS);
   expect(routes.filter((key) => !operations.some(({ route }) => serves(key, route)))).toEqual([]);
-  const served = ({ route, auth }) => routes.some((key) => serves(key, route) && API_ROUTES.includes(key) === (auth === 'iam'));
-  expect(operations.filter((operation) => !served(operation)).map(({ route }) => route)).toEqual([]);
+  const served = ({ route, auth }) =>
+    routes.some((key) => serves(key, route) && API_ROUTES.includes(key) === (auth === 'iam'));
+  expect(operations.filter((operation) => !served(operation)).map(({ route }) => route)).toEqual(
+    [],
+  );
 });
 
 test('the client has a method for each IAM operation', () => {
-  expect(Object.keys(OPERATIONS).filter((name) => OPERATIONS[name].auth === 'iam' && !Api.prototype[name])).toEqual([]);
+  expect(
+    Object.keys(OPERATIONS).filter(
+      (name) => OPERATIONS[name].auth === 'iam' && !Api.prototype[name],
+    ),
+  ).toEqual([]);
 });
 
 test('the requests and replies of a journey through every operation fit it', async () => {
@@ -86,12 +106,36 @@ test('the requests and replies of a journey through every operation fit it', asy
   }
 
   await step(404, 'getUser', 'ana');
-  await step(200, 'patchUser', 'ana', { email: 'Ana <ana@example.com>', name: null, phone: '', locale: 'ko_kr' });
+  await step(200, 'patchUser', 'ana', {
+    email: 'Ana <ana@example.com>',
+    name: null,
+    phone: '',
+    locale: 'ko_kr',
+  });
   await step(200, 'getUser', 'ana');
-  const to = [user('ana', { data: { n: 1 }, name: null }), { user_id: 7 }, { email: 'bounce@simulator.amazonses.com' }];
-  await step(202, 'emit', '', { event_id: 1, event_type: 'marketing', to, campaign: 'spring', data: null });
-  await step(202, 'emit', '', { event_id: 'h', event_type: 'held', to: user('ana'), timestamp: '2027-03-01T11:00:00Z' });
-  await step(202, 'emit', '', { event_id: 'p', event_type: 'security', to: [user('ben'), { email: 'nobody' }] });
+  const to = [
+    user('ana', { data: { n: 1 }, name: null }),
+    { user_id: 7 },
+    { email: 'bounce@simulator.amazonses.com' },
+  ];
+  await step(202, 'emit', '', {
+    event_id: 1,
+    event_type: 'marketing',
+    to,
+    campaign: 'spring',
+    data: null,
+  });
+  await step(202, 'emit', '', {
+    event_id: 'h',
+    event_type: 'held',
+    to: user('ana'),
+    timestamp: '2027-03-01T11:00:00Z',
+  });
+  await step(202, 'emit', '', {
+    event_id: 'p',
+    event_type: 'security',
+    to: [user('ben'), { email: 'nobody' }],
+  });
   await room.advance('10s');
   await step(200, 'getEvent', 1);
   expect((await step(200, 'getEvent', 'p')).problems).toHaveLength(1);
@@ -99,12 +143,15 @@ test('the requests and replies of a journey through every operation fit it', asy
   await step(200, 'getNotification', held);
   await step(200, 'previewNotification', held);
   await step(200, 'listDeadLetterQueues');
-  for (const name of ['listDeadLetters', 'redriveDeadLetters', 'purgeDeadLetters']) await step(200, name, 'rejected');
+  for (const name of ['listDeadLetters', 'redriveDeadLetters', 'purgeDeadLetters'])
+    await step(200, name, 'rejected');
   for (const name of ['getCatalog', 'getHealth', 'getStats']) await step(200, name);
   await step(422, 'getStats', '', undefined, '?hours=0');
   await step(409, 'retryNotification', held);
   await step(200, 'approveNotification', held);
-  const waiting = await room.evidence(await room.emit('marketing', user('cy'), {}, { send_at: '2027-03-02T12:00:00Z' }));
+  const waiting = await room.evidence(
+    await room.emit('marketing', user('cy'), {}, { send_at: '2027-03-02T12:00:00Z' }),
+  );
   await step(200, 'cancelNotification', waiting.notification_id);
   await step(200, 'retryNotification', waiting.notification_id);
   await step(200, 'listNotifications', '', undefined, '?user_id=ana&limit=1');
@@ -112,9 +159,15 @@ test('the requests and replies of a journey through every operation fit it', asy
   await step(200, 'cancelByKey', '', { key: 'cart:1' });
 
   const token = linkIn((await room.sentTo(user('ana')))[0]).slice('/u/'.length);
-  for (const page of ['showUnsubscribePage', 'unsubscribe', 'showPreferencePage']) await step(200, page, token);
+  for (const page of ['showUnsubscribePage', 'unsubscribe', 'showPreferencePage'])
+    await step(200, page, token);
   await step(404, 'savePreferencePage', 'torn');
-  const choices = { topics: { offers: { email: true } }, channels: { sms: false }, quiet_hours: '22:00-08:00', time_zone: null };
+  const choices = {
+    topics: { offers: { email: true } },
+    channels: { sms: false },
+    quiet_hours: '22:00-08:00',
+    time_zone: null,
+  };
   await step(200, 'patchPreferences', 'ana', choices);
   await step(200, 'getPreferences', 'ana');
   await step(200, 'listPreferenceHistory', 'ana');
@@ -122,15 +175,26 @@ test('the requests and replies of a journey through every operation fit it', asy
   await step(200, 'listDevices', 'ana');
   await step(204, 'removeDevice', 'ana');
 
-  for (const name of ['getCampaign', 'pauseCampaign', 'listCampaigns', 'resumeCampaign', 'cancelCampaign'])
+  for (const name of [
+    'getCampaign',
+    'pauseCampaign',
+    'listCampaigns',
+    'resumeCampaign',
+    'cancelCampaign',
+  ])
     await step(200, name, 'spring');
   await step(409, 'pauseCampaign', 'spring');
   await step(200, 'putSuppression', 'ana@example.com', { reason: 'complaint' });
   await step(200, 'getSuppression', 'ana@example.com');
   await step(200, 'listSuppressions');
-  await step(200, 'importRecords', '', { kind: 'opt-outs', records: [{ user_id: 1 }, { email: 'a@example.com', topic: 'no' }] });
+  await step(200, 'importRecords', '', {
+    kind: 'opt-outs',
+    records: [{ user_id: 1 }, { email: 'a@example.com', topic: 'no' }],
+  });
   await room.emit('note', user('ana'));
-  const bearer = { authorization: `Bearer ${(await step(200, 'createToken', 'ana', { expires_in: 60 })).token}` };
+  const bearer = {
+    authorization: `Bearer ${(await step(200, 'createToken', 'ana', { expires_in: 60 })).token}`,
+  };
   const [{ id: item }] = (await step(200, 'listInbox', '', undefined, '', bearer)).items;
   await step(401, 'countUnread');
   await step(200, 'countUnread', '', undefined, '', bearer);
@@ -160,7 +224,13 @@ test('bodies that the API refuses for their shape, it refuses too', async () => 
     emit: [
       ...[undefined, ' ', 1.5, true, 'x'.repeat(256)].map((event_id) => ({ event_id })),
       ...recipients.map((to) => ({ to })),
-      ...[{ event_type: undefined }, { data: [] }, { send_at: 5 }, { attachments: ['a.pdf'] }, { extra: 1 }],
+      ...[
+        { event_type: undefined },
+        { data: [] },
+        { send_at: 5 },
+        { attachments: ['a.pdf'] },
+        { extra: 1 },
+      ],
     ].map((change) => JSON.parse(JSON.stringify({ ...event, ...change }))),
     patchUser: [[], { email: 5 }, { timezone: 'UTC' }, { name: 'x'.repeat(201) }],
     patchPreferences: [
@@ -176,7 +246,11 @@ test('bodies that the API refuses for their shape, it refuses too', async () => 
   for (const [operationId, some] of Object.entries(bodies)) {
     for (const body of some) {
       const { status } = await call(room, operationId, 'ana@example.com', body);
-      expect({ body, status, refused: bodyFaults(operationId, body).length > 0 }).toEqual({ body, status: 422, refused: true });
+      expect({ body, status, refused: bodyFaults(operationId, body).length > 0 }).toEqual({
+        body,
+        status: 422,
+        refused: true,
+      });
     }
   }
 });

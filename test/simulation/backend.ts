@@ -25,7 +25,11 @@ export class Backend {
         Detail: JSON.stringify(detail),
       },
     ];
-    const reply = this.#cloud.endpoint.execute({ service: 'events', operation: 'PutEvents', input: { Entries } }) as {
+    const reply = this.#cloud.endpoint.execute({
+      service: 'events',
+      operation: 'PutEvents',
+      input: { Entries },
+    }) as {
       FailedEntryCount: number;
     };
     if (reply.FailedEntryCount > 0) this.emit(type, detail);
@@ -33,7 +37,9 @@ export class Backend {
 
   async post(kind: Kind, eventId: string, wanted: Wanted[]): Promise<void> {
     const { secrets, world } = this.#cloud;
-    const signer = new Webhook(secrets.current(world.resources.outputs.EventsSecretArn ?? '') ?? '');
+    const signer = new Webhook(
+      secrets.current(world.resources.outputs.EventsSecretArn ?? '') ?? '',
+    );
     const body = JSON.stringify({ event_type: kind, ...detailOf(eventId, wanted) });
     await this.request('POST', '/v1/events', body, () => ({
       'webhook-id': eventId,
@@ -47,7 +53,12 @@ export class Backend {
     return JSON.parse((await this.#cloud.world.clock.until(this.request('GET', path))).body);
   }
 
-  async request(method: string, path: string, body = '', headers = (): Record<string, string> => ({})): Promise<HttpReply> {
+  async request(
+    method: string,
+    path: string,
+    body = '',
+    headers = (): Record<string, string> => ({}),
+  ): Promise<HttpReply> {
     for (let tries = 1; ; tries++) {
       const reply = await this.#cloud.api.serve({
         method,
@@ -57,7 +68,9 @@ export class Backend {
       });
       if (reply.status < 500) return reply;
       if (tries === 1000) throw new Error(`${method} ${path} keeps answering ${reply.status}`);
-      await new Promise<void>((resolve) => this.#cloud.world.clock.after(Math.min(tries, 60) * 1000, resolve));
+      await new Promise<void>((resolve) =>
+        this.#cloud.world.clock.after(Math.min(tries, 60) * 1000, resolve),
+      );
     }
   }
 }
@@ -68,6 +81,10 @@ const detailOf = (eventId: string, wanted: Wanted[]): object => ({
   data: { note: `${PRIVATE} ${'x'.repeat(200)}` },
   to:
     wanted.length > 0
-      ? wanted.map(({ key, address, user = `user-${key}` }) => ({ user_id: user, email: address, data: { key } }))
+      ? wanted.map(({ key, address, user = `user-${key}` }) => ({
+          user_id: user,
+          email: address,
+          data: { key },
+        }))
       : { email: `${PRIVATE}@example.com` },
 });

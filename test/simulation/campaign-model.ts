@@ -8,7 +8,12 @@ const MAILS_A_SECOND = 11.2;
 const ORDINARY = { bounced: 0.01, complained: 0.0002 };
 
 /** How many of `size` mails had gone when the campaign paused, or nothing if it did not. Its week is drawn by chance too. */
-export function pausedAfter({ fraction }: Random, size: number, usualRate: number, multiple: number): number | undefined {
+export function pausedAfter(
+  { fraction }: Random,
+  size: number,
+  usualRate: number,
+  multiple: number,
+): number | undefined {
   const hitsIn = (mails: number, rate: number): number[] => {
     const hits: number[] = [];
     const gap = (): number => Math.ceil(Math.log(1 - fraction()) / Math.log(1 - rate));
@@ -16,11 +21,12 @@ export function pausedAfter({ fraction }: Random, size: number, usualRate: numbe
     return hits;
   };
   const baseline = { sent: WEEK, unsubscribed: hitsIn(WEEK, usualRate).length };
-  const arrivals = Object.entries({ ...ORDINARY, unsubscribed: usualRate * multiple }).flatMap(([kind, rate]) =>
-    hitsIn(size, rate).map((mail) => ({
-      kind: kind as keyof Reactions,
-      at: mail - Math.log(1 - fraction()) * MEAN_REACTION_SECONDS * MAILS_A_SECOND,
-    })),
+  const arrivals = Object.entries({ ...ORDINARY, unsubscribed: usualRate * multiple }).flatMap(
+    ([kind, rate]) =>
+      hitsIn(size, rate).map((mail) => ({
+        kind: kind as keyof Reactions,
+        at: mail - Math.log(1 - fraction()) * MEAN_REACTION_SECONDS * MAILS_A_SECOND,
+      })),
   );
 
   const reactions = { ...NO_REACTIONS };

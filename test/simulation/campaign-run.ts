@@ -24,19 +24,32 @@ export async function runCampaign(
 
   // The week before is written straight into its counter.
   const reactions = { ...NO_REACTIONS, sent: WEEK, unsubscribed: WEEK * USUAL_RATE };
-  const week = marshall({ pk: `day#${Math.floor(clock.now / 86_400_000) - 3}#0`, sk: 'counts', v: 1, reactions });
+  const week = marshall({
+    pk: `day#${Math.floor(clock.now / 86_400_000) - 3}#0`,
+    sk: 'counts',
+    v: 1,
+    reactions,
+  });
   cloud.dynamodb.tables[0]?.write(week, week);
 
   cloud.ses.onAccepted = ({ headers }): void => {
     if (chance.fraction() >= 2 * USUAL_RATE) return;
     const { pathname } = new URL(headers['List-Unsubscribe']?.slice(1, -1) ?? '');
-    clock.after(-Math.log(1 - chance.fraction()) * MEAN_REACTION_SECONDS * 1000, () => void backend.request('POST', pathname));
+    clock.after(
+      -Math.log(1 - chance.fraction()) * MEAN_REACTION_SECONDS * 1000,
+      () => void backend.request('POST', pathname),
+    );
   };
   for (let first = 0; first < notifications; first += 100) {
     const to = Array.from({ length: Math.min(100, notifications - first) }, (_, n) => ({
       email: `${PRIVATE}-${first + n}@example.com`,
     }));
-    backend.emit('marketing', { event_id: first, campaign: 'eager', to, data: { key: 'k', note: 'n' } });
+    backend.emit('marketing', {
+      event_id: first,
+      campaign: 'eager',
+      to,
+      data: { key: 'k', note: 'n' },
+    });
   }
 
   let campaign: { status?: string; reason?: string } = {};
@@ -47,26 +60,42 @@ export async function runCampaign(
   await clock.advance(120_000);
   const sent = cloud.ses.sent.size;
 
-  const modelled = (multiple: number, counts: (after: number | undefined) => boolean): Record<string, number> =>
+  const modelled = (
+    multiple: number,
+    counts: (after: number | undefined) => boolean,
+  ): Record<string, number> =>
     Object.fromEntries(
       [0.002, 0.005, USUAL_RATE].map((rate) => [
         rate,
-        Array.from({ length: MODELLED }, () => pausedAfter(chance, notifications, rate, multiple)).filter(counts).length,
+        Array.from({ length: MODELLED }, () =>
+          pausedAfter(chance, notifications, rate, multiple),
+        ).filter(counts).length,
       ]),
     );
   const ordinary = modelled(1, (after) => after !== undefined);
   const violations = [
-    ...(sent < notifications / 2 ? [] : [`campaign: ${sent} of ${notifications} mails went before it paused`]),
-    ...(Math.max(...Object.values(ordinary)) > MODELLED / 100 ? ['campaign: more than 1 in 100 ordinary campaigns paused'] : []),
+    ...(sent < notifications / 2
+      ? []
+      : [`campaign: ${sent} of ${notifications} mails went before it paused`]),
+    ...(Math.max(...Object.values(ordinary)) > MODELLED / 100
+      ? ['campaign: more than 1 in 100 ordinary campaigns paused']
+      : []),
     ...cloud.complaints,
   ];
   const repeats = sent - new Set(cloud.ses.sent.values().map(({ to }) => to)).size;
   return {
     seed,
-    ...verdictOf(notifications, { duplicates: Array(repeats).fill('an address'), lost: [], violations }),
+    ...verdictOf(notifications, {
+      duplicates: Array(repeats).fill('an address'),
+      lost: [],
+      violations,
+    }),
     paused_for: campaign.reason,
     sent_before_pause: sent,
     ordinary_paused_of_1000: ordinary,
-    doubled_paused_by_half_of_1000: modelled(2, (after) => after !== undefined && after < notifications / 2),
+    doubled_paused_by_half_of_1000: modelled(
+      2,
+      (after) => after !== undefined && after < notifications / 2,
+    ),
   };
 }

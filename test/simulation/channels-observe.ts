@@ -6,7 +6,13 @@ import { type ChannelObservations, OUTCOMES_URL, type Send } from './channels-re
 import type { Browser } from './channels-workload.ts';
 import type { Observations } from './record.ts';
 
-const CHANNELS: Record<string, string> = { webpush: 'push', fcm: 'push', sms: 'sms', solapi: 'kakao', webhook: 'webhook' };
+const CHANNELS: Record<string, string> = {
+  webpush: 'push',
+  fcm: 'push',
+  sms: 'sms',
+  solapi: 'kakao',
+  webhook: 'webhook',
+};
 const PHONE = /(\+82|\b0)10\d{8}\b/;
 
 /** RFC 8291. */
@@ -20,7 +26,12 @@ function decrypt(message: Buffer, { pair, auth }: Browser): string {
 }
 
 /** The library reads the real clock, so it is shown the simulated one. */
-function verifies(secret: string, body: string, headers: Record<string, string>, now: number): boolean {
+function verifies(
+  secret: string,
+  body: string,
+  headers: Record<string, string>,
+  now: number,
+): boolean {
   const real = Date.now;
   Date.now = (): number => now;
   try {
@@ -34,24 +45,43 @@ function verifies(secret: string, body: string, headers: Record<string, string>,
 }
 
 /** What a request says of itself. */
-function read(provider: string, input: Json, text: string): Pick<Send, 'channel' | 'key' | 'to' | 'repeatKey'> {
+function read(
+  provider: string,
+  input: Json,
+  text: string,
+): Pick<Send, 'channel' | 'key' | 'to' | 'repeatKey'> {
   const channel = input.url === OUTCOMES_URL ? 'outcome' : (CHANNELS[provider] ?? 'email');
-  const key = channel === 'outcome' ? JSON.parse(text).event_id : (/\bkey-\d+\b/.exec(text)?.[0] ?? '');
+  const key =
+    channel === 'outcome' ? JSON.parse(text).event_id : (/\bkey-\d+\b/.exec(text)?.[0] ?? '');
   if (provider === 'fcm') {
     const { token, android } = JSON.parse(text).message;
     return { channel, key, to: token, repeatKey: android.collapse_key };
   }
   const { topic, 'webhook-id': id, 'idempotency-key': idempotencyKey } = input.headers ?? {};
-  const address = channel === 'email' ? /[\w+-]+-x@[\w.]+/.exec(text)?.[0] : PHONE.exec(text)?.[0].replace(/^0/, '+82');
-  return { channel, key, to: (/^web/.test(provider) ? input.url : address) ?? '', repeatKey: topic ?? id ?? idempotencyKey };
+  const address =
+    channel === 'email'
+      ? /[\w+-]+-x@[\w.]+/.exec(text)?.[0]
+      : PHONE.exec(text)?.[0].replace(/^0/, '+82');
+  return {
+    channel,
+    key,
+    to: (/^web/.test(provider) ? input.url : address) ?? '',
+    repeatKey: topic ?? id ?? idempotencyKey,
+  };
 }
 
 const rowsOf = (cloud: Cloud): Json[] => [...(cloud.dynamodb.tables[0]?.items.values() ?? [])];
 
 /** Watches every provider, beside what `observe` watches. */
-export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelObservations, browser: Browser): void {
+export function observeChannels(
+  cloud: Cloud,
+  run: Observations,
+  seen: ChannelObservations,
+  browser: Browser,
+): void {
   const { clock } = cloud.world;
-  const rowOf = (id = ''): Json => cloud.dynamodb.tables[0]?.get({ pk: { S: id }, sk: { S: 'notification' } });
+  const rowOf = (id = ''): Json =>
+    cloud.dynamodb.tables[0]?.get({ pk: { S: id }, sk: { S: 'notification' } });
   const lastAttempt = (id?: string): Json => rowOf(id)?.attempts.L.at(-1)?.M;
   const secrets = new Map(seen.people.flatMap(({ hooks }) => [...hooks]));
   secrets.set(OUTCOMES_URL, cloud.providers.secret('WebhookSecretArn'));
@@ -68,17 +98,23 @@ export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelOb
     watchSes?.(call, fate, reply);
     const { service: provider, operation, input }: Json = call;
     // An erasure takes the event's id from a row, so it is noted as the row is written.
-    if (input.Item?.type?.S === 'postroom:outcome' && input.Item.eventId) outcomeRows.set(input.Item.eventId.S, input.Item.pk.S);
+    if (input.Item?.type?.S === 'postroom:outcome' && input.Item.eventId)
+      outcomeRows.set(input.Item.eventId.S, input.Item.pk.S);
     for (const { Put } of input.TransactItems ?? [])
-      if (Put?.Item.type?.S === 'postroom:outcome' && Put.Item.eventId) outcomeRows.set(Put.Item.eventId.S, Put.Item.pk.S);
+      if (Put?.Item.type?.S === 'postroom:outcome' && Put.Item.eventId)
+        outcomeRows.set(Put.Item.eventId.S, Put.Item.pk.S);
     if (!/^Send(Email|TextMessage)?$/.test(operation)) return;
 
-    const text = provider === 'webpush' ? decrypt(input.body, browser) : `${input.body ?? JSON.stringify(input)}`;
+    const text =
+      provider === 'webpush'
+        ? decrypt(input.body, browser)
+        : `${input.body ?? JSON.stringify(input)}`;
     const wasTaken = taken;
     taken = false;
     if (/probe-[a-z]+-\d+/.test(text)) return;
     const said = read(provider, input, text);
-    const notification = said.channel === 'outcome' ? outcomeRows.get(said.key) : /ntf_[0-9a-f]{32}/.exec(text)?.[0];
+    const notification =
+      said.channel === 'outcome' ? outcomeRows.get(said.key) : /ntf_[0-9a-f]{32}/.exec(text)?.[0];
     const claim = lastAttempt(notification);
     const heard = fate.before ?? fate.after ?? reply;
     seen.sends.push({
@@ -87,7 +123,9 @@ export function observeChannels(cloud: Cloud, run: Observations, seen: ChannelOb
       provider,
       notification,
       accepted: provider === 'ses' ? reply?.status === 200 : wasTaken,
-      refused: heard === 'refuse' || (typeof heard === 'object' && heard.status >= 400 && heard.status < 500),
+      refused:
+        heard === 'refuse' ||
+        (typeof heard === 'object' && heard.status >= 400 && heard.status < 500),
       inLedger: claim?.provider.S === provider && !claims.has(claim.id.S),
       ...(provider === 'webhook' && {
         body: text,
@@ -117,7 +155,9 @@ export function readLedger(cloud: Cloud, seen: ChannelObservations): void {
     if (row.sk.S === 'notification') {
       const capped = JSON.stringify(row.decisions).includes('frequency_cap');
       const isOutcome = row.type.S === 'postroom:outcome';
-      const [channel, key] = isOutcome ? ['outcome', row.eventId?.S] : [row.channel.S, row.dedupKey?.S];
+      const [channel, key] = isOutcome
+        ? ['outcome', row.eventId?.S]
+        : [row.channel.S, row.dedupKey?.S];
       seen.endings.push({
         id: row.pk.S,
         key,
@@ -128,7 +168,14 @@ export function readLedger(cloud: Cloud, seen: ChannelObservations): void {
       });
     } else if (row.sk.S.startsWith('inbox#')) {
       const item = { at: Number(row.at.N), key: row.title.S, to: owners.get(row.title.S) ?? '' };
-      seen.sends.push({ ...item, provider: 'inbox', channel: 'inbox', accepted: true, refused: false, inLedger: true });
+      seen.sends.push({
+        ...item,
+        provider: 'inbox',
+        channel: 'inbox',
+        accepted: true,
+        refused: false,
+        inLedger: true,
+      });
     }
   }
   const table = JSON.stringify(rows);

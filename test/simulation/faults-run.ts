@@ -31,12 +31,20 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   const hasApi = design === 'postroom';
   const assembly = hasApi ? synthesizePostroom(directory) : await synthesizePlain(directory);
   if (options.plant) await plant(options.plant, assembly);
-  const cloud = startCloud(assembly, seed, Math.max(14, Math.ceil((3000 * notifications) / sendingFor)));
+  const cloud = startCloud(
+    assembly,
+    seed,
+    Math.max(14, Math.ceil((3000 * notifications) / sendingFor)),
+  );
   const { clock, weather } = cloud.world;
   const outages = addStorm(cloud.world, options);
   const run = observe(cloud);
   const backend = new Backend(cloud);
-  scheduleWork(clock, backend, new Random(`work ${seed}`), run, { notifications, sendingFor, hasApi });
+  scheduleWork(clock, backend, new Random(`work ${seed}`), run, {
+    notifications,
+    sendingFor,
+    hasApi,
+  });
   await clock.advance(sendingFor);
   await drain(cloud, run);
   Object.assign(weather, new Weather());
@@ -47,13 +55,16 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   const { recovery, violations: slow } = recoveryIn(run, outages);
   const broken = hasApi ? [...violations(run), ...slow] : run.complaints;
   const evidence = new Map(
-    [...run.events.values()].flatMap((event) => event.notifications.map((one) => [one.notification_id, one.status])),
+    [...run.events.values()].flatMap((event) =>
+      event.notifications.map((one) => [one.notification_id, one.status]),
+    ),
   );
   const figures = {
     provider_calls: run.calls.length,
     fingerprint: createHash('sha256').update(JSON.stringify(run.calls)).digest('hex').slice(0, 16),
   };
-  const retried = hasApi && feed === 'dead' ? await retryUnconfirmed(cloud, backend, run) : undefined;
+  const retried =
+    hasApi && feed === 'dead' ? await retryUnconfirmed(cloud, backend, run) : undefined;
   // With no receipts at all, bulk mail in doubt waits for an operator. That is no failure if their retry then sends it.
   const awaitsRetry = (loss: string): boolean =>
     retried !== undefined && isBulk(loss.split(' ')[0] ?? '') && !retried.lost.includes(loss);
@@ -65,7 +76,13 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
     outage_minutes: options.outage / 60_000,
     ...verdictOf(asked, { duplicates, lost, violations: broken }, awaitsRetry),
     recovery_seconds: recovery,
-    ...(retried && { after_retry: { retried: retried.count, lost: retried.lost.length, duplicates: retried.duplicates } }),
+    ...(retried && {
+      after_retry: {
+        retried: retried.count,
+        lost: retried.lost.length,
+        duplicates: retried.duplicates,
+      },
+    }),
     duplicates_by_class: kindsOf(duplicates),
     lost_by_class: kindsOf(lost),
     statuses: countBy([...evidence.values()]),
@@ -82,11 +99,15 @@ async function retryUnconfirmed(
 ): Promise<{ count: number; lost: string[]; duplicates: number }> {
   const ids: string[] = [];
   for (let cursor = ''; cursor !== null; ) {
-    const page = await backend.get(`/v1/notifications?status=unconfirmed${cursor && `&cursor=${cursor}`}`);
-    for (const { notification_id, reason } of page.items) if (reason !== 'suppressed') ids.push(notification_id);
+    const page = await backend.get(
+      `/v1/notifications?status=unconfirmed${cursor && `&cursor=${cursor}`}`,
+    );
+    for (const { notification_id, reason } of page.items)
+      if (reason !== 'suppressed') ids.push(notification_id);
     cursor = page.next_cursor;
   }
-  for (const id of ids) await cloud.world.clock.until(backend.request('POST', `/v1/notifications/${id}/retry`));
+  for (const id of ids)
+    await cloud.world.clock.until(backend.request('POST', `/v1/notifications/${id}/retry`));
   await drain(cloud, run);
   await collectEvidence(cloud, backend, run);
   const { lost, duplicates } = tally(run);

@@ -14,7 +14,8 @@ import { FEEDS, USUAL_OUTAGE } from './storm.ts';
 const number =
   (rule: string, holds: (value: number) => boolean) =>
   (text: string): number => {
-    if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
+    if (text.trim() === '' || !holds(Number(text)))
+      throw new InvalidArgumentError(`It must be ${rule}.`);
     return Number(text);
   };
 
@@ -46,12 +47,19 @@ const options = new Command('npm run simulate --')
     0.01,
   )
   .addOption(
-    new Option('--outage <duration>', 'how long SES is down; the longest ledger outage is a quarter of that')
+    new Option(
+      '--outage <duration>',
+      'how long SES is down; the longest ledger outage is a quarter of that',
+    )
       .argParser(outageLength)
       .default(USUAL_OUTAGE, '30m')
       .conflicts(['policy', 'channels']),
   )
-  .addOption(new Option('--feed <state>', 'receipts are late, stalled for an hour, or all lost').choices(FEEDS).default('late'))
+  .addOption(
+    new Option('--feed <state>', 'receipts are late, stalled for an hour, or all lost')
+      .choices(FEEDS)
+      .default('late'),
+  )
   .addOption(
     new Option('--design <name>', 'plain is SQS, a Lambda and an idempotency row')
       .choices(['postroom', 'plain'])
@@ -69,18 +77,29 @@ const options = new Command('npm run simulate --')
     ).conflicts('design'),
   )
   .addOption(
-    new Option('--channels', 'send on every channel, with each email provider down in turn').conflicts(['design', 'policy']),
+    new Option(
+      '--channels',
+      'send on every channel, with each email provider down in turn',
+    ).conflicts(['design', 'policy']),
   )
   .addOption(
-    new Option('--priority', 'with no faults, time security mail while that many marketing mails wait').conflicts([
-      ...UNDER_FAULTS,
-      'campaign',
-    ]),
+    new Option(
+      '--priority',
+      'with no faults, time security mail while that many marketing mails wait',
+    ).conflicts([...UNDER_FAULTS, 'campaign']),
   )
-  .addOption(new Option('--campaign', 'with no faults, see when a campaign of that size pauses itself').conflicts(UNDER_FAULTS))
+  .addOption(
+    new Option(
+      '--campaign',
+      'with no faults, see when a campaign of that size pauses itself',
+    ).conflicts(UNDER_FAULTS),
+  )
   .option('--json', 'print one JSON object')
   .parse()
-  .opts<FaultsOptions & Partial<Record<'policy' | 'channels' | 'priority' | 'campaign' | 'json', boolean>>>();
+  .opts<
+    FaultsOptions &
+      Partial<Record<'policy' | 'channels' | 'priority' | 'campaign' | 'json', boolean>>
+  >();
 
 const directory = mkdtempSync(join(tmpdir(), 'postroom-simulation-'));
 process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
@@ -103,8 +122,11 @@ if (options.json) {
           .map((entry) => entry.join(' '))
           .join(', ') || '-'
       : String(value);
-  for (const [name, value] of Object.entries(figures)) console.log(name.replaceAll('_', ' ').padEnd(32) + show(value));
+  for (const [name, value] of Object.entries(figures))
+    console.log(name.replaceAll('_', ' ').padEnd(32) + show(value));
   if (findings.length > 0)
-    console.log(`\nThe first findings (the same command replays them):\n${findings.map((finding) => `  ${finding}`).join('\n')}`);
+    console.log(
+      `\nThe first findings (the same command replays them):\n${findings.map((finding) => `  ${finding}`).join('\n')}`,
+    );
 }
 process.exitCode = report.passed ? 0 : 1;

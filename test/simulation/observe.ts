@@ -29,16 +29,25 @@ export function observe(cloud: Cloud): Observations {
   };
   cloud.providers.onReport = (_, body): void => hear(body);
   cloud.events.onEvent = (event): void => {
-    if (event.source === 'postroom') run.outcomes.push({ type: event['detail-type'], detail: event.detail });
+    if (event.source === 'postroom')
+      run.outcomes.push({ type: event['detail-type'], detail: event.detail });
   };
 
-  cloud.endpoint.onCall = ({ caller, service, operation, input }: Json, { before, after }, reply): void => {
+  cloud.endpoint.onCall = (
+    { caller, service, operation, input }: Json,
+    { before, after },
+    reply,
+  ): void => {
     if (!operation.startsWith('Send') || service === 'sqs') return;
     const heard = before ?? after ?? reply;
     const status = typeof heard === 'object' ? heard.status : undefined;
-    const tag = reply && reply.status < 300 ? TAG.exec(`${input.body ?? JSON.stringify(input)}`)?.[0] : undefined;
+    const tag =
+      reply && reply.status < 300
+        ? TAG.exec(`${input.body ?? JSON.stringify(input)}`)?.[0]
+        : undefined;
     const lane = /Lane(\w+)Deliver/.exec(caller)?.[1] ?? '';
-    if (tag || Number(status) < 500) run.answers.push({ at: clock.now, provider: service, lane, tag });
+    if (tag || Number(status) < 500)
+      run.answers.push({ at: clock.now, provider: service, lane, tag });
     if (operation !== 'SendEmail') return;
     const [id, attempt = '?'] = input.EmailTags?.at(-1).Value.split('-') ?? [];
     const row = cloud.dynamodb.tables[0]?.get({ pk: { S: id }, sk: { S: 'notification' } });
@@ -58,7 +67,11 @@ export function observe(cloud: Cloud): Observations {
   const publish = cloud.sns.publishFrom.bind(cloud.sns);
   cloud.sns.publishFrom = (service, source, topic, message): void => {
     const { eventType, mail } = JSON.parse(message);
-    if (mail) run.receipts.set(mail.messageId, [...(run.receipts.get(mail.messageId) ?? []), { type: eventType, at: clock.now }]);
+    if (mail)
+      run.receipts.set(mail.messageId, [
+        ...(run.receipts.get(mail.messageId) ?? []),
+        { type: eventType, at: clock.now },
+      ]);
     hear(message);
     publish(service, source, topic, message);
   };
@@ -78,8 +91,10 @@ const LONGEST_DRAIN_HOURS = 30;
 export async function drain(cloud: Cloud, run: Observations): Promise<void> {
   const held = (name: RegExp): number => cloud.sqs.held(name);
   const busy = (): boolean =>
-    held(/Queue/) > 0 || cloud.dynamodb.tables.some(({ items }) => items.values().some((item) => item.dueKey));
-  for (let steps = 0; steps < LONGEST_DRAIN_HOURS * 6 && (steps < 4 || busy()); steps++) await cloud.world.clock.advance(600_000);
+    held(/Queue/) > 0 ||
+    cloud.dynamodb.tables.some(({ items }) => items.values().some((item) => item.dueKey));
+  for (let steps = 0; steps < LONGEST_DRAIN_HOURS * 6 && (steps < 4 || busy()); steps++)
+    await cloud.world.clock.advance(600_000);
   // The last mail's receipts.
   await cloud.world.clock.advance(900_000);
   // Relay's say only which stream records it gave up on, and that loses nothing.
@@ -87,10 +102,17 @@ export async function drain(cloud: Cloud, run: Observations): Promise<void> {
   run.complaints = [...cloud.complaints];
 }
 
-export async function collectEvidence(cloud: Cloud, backend: Backend, run: Observations): Promise<void> {
+export async function collectEvidence(
+  cloud: Cloud,
+  backend: Backend,
+  run: Observations,
+): Promise<void> {
   for (const eventId of new Set(run.submissions.map((submission) => submission.eventId))) {
-    const { status, body } = await cloud.world.clock.until(backend.request('GET', `/v1/events/${eventId}`));
-    if (body.includes(PRIVATE)) run.leaks.push(`the evidence for ${eventId} holds an address or data`);
+    const { status, body } = await cloud.world.clock.until(
+      backend.request('GET', `/v1/events/${eventId}`),
+    );
+    if (body.includes(PRIVATE))
+      run.leaks.push(`the evidence for ${eventId} holds an address or data`);
     if (status === 200) run.events.set(eventId, JSON.parse(body));
   }
 }

@@ -8,7 +8,10 @@ const FEW = '--seed 1 --notifications 40';
 const LONG = `${FEW} --outage 3h`;
 // These meet races that the first seed's small runs do not.
 const STOPPED_IN_DOUBT = `${SLICE} --seed 4`;
-const [DIGESTS, OUTCOMES] = [`${POLICY} --seed 3`, `${CHANNELS} --notifications 200 --fault-rate 0.05`];
+const [DIGESTS, OUTCOMES] = [
+  `${POLICY} --seed 3`,
+  `${CHANNELS} --notifications 200 --fault-rate 0.05`,
+];
 
 // The last column is the invariant that must be violated, or `lost`.
 test.concurrent.each([
@@ -54,9 +57,16 @@ test.concurrent.each([
 });
 
 // Without this, a run that fails anyway would seem to catch its faults.
-test.concurrent.each([SLICE, FEW, POLICY, DEAD, LONG, CHANNELS, STOPPED_IN_DOUBT, DIGESTS, OUTCOMES])(
-  '%s passes with nothing planted',
-  async (run) => {
-    expect(await simulate(run)).toMatchObject({ code: 0 });
-  },
-);
+test.concurrent.each([
+  SLICE,
+  FEW,
+  POLICY,
+  DEAD,
+  LONG,
+  CHANNELS,
+  STOPPED_IN_DOUBT,
+  DIGESTS,
+  OUTCOMES,
+])('%s passes with nothing planted', async (run) => {
+  expect(await simulate(run)).toMatchObject({ code: 0 });
+});

@@ -6,20 +6,32 @@ import { bundleFunctions } from '../../scripts/build.ts';
 
 type Edit = [file: string, text: string, replacement: string];
 
-const OUTAGE_UNSEEN: Edit = ['lambdas/deliver/attempt.ts', '!movesOn && isUnanswered(outcome)', 'false && isUnanswered(outcome)'];
+const OUTAGE_UNSEEN: Edit = [
+  'lambdas/deliver/attempt.ts',
+  '!movesOn && isUnanswered(outcome)',
+  'false && isUnanswered(outcome)',
+];
 const NEVER_FAILING: Edit = ['core/sending/health.ts', 'health.failures >= 5', 'false'];
 const ANSWER_UNNEEDED: Edit = ['lambdas/deliver/send.ts', 'doubts.at(-1)?.at', 'undefined'];
 
 /** Faults to plant in the product, to show that the checker can fail. Where two guards overlap, a fault removes both. */
 export const PLANTED: Record<string, Edit | Edit[]> = {
-  no_claim_condition: ['lambdas/ledger/table.ts', "'rev = :rev'", "'attribute_exists(pk) OR rev = :rev'"],
+  no_claim_condition: [
+    'lambdas/ledger/table.ts',
+    "'rev = :rev'",
+    "'attribute_exists(pk) OR rev = :rev'",
+  ],
   sdk_retries: ['channels/email/ses/send.ts', 'maxAttempts: 1', 'maxAttempts: 3'],
   no_dedup_condition: [
     'lambdas/ledger/table.ts',
     'attribute_not_exists(pk) OR #ttl <= :now',
     'attribute_not_exists(pk) OR #ttl <= :now OR #ttl > :now',
   ],
-  unknown_is_failure: ['channels/aws.ts', "{ kind: 'unknown', code: code ?? name }", "{ kind: 'retry', code: code ?? name }"],
+  unknown_is_failure: [
+    'channels/aws.ts',
+    "{ kind: 'unknown', code: code ?? name }",
+    "{ kind: 'retry', code: code ?? name }",
+  ],
   unknown_is_success: [
     'channels/aws.ts',
     "{ kind: 'unknown', code: code ?? name }",
@@ -32,12 +44,20 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     'receipts.some((receipt) => receipt.kind === kind)',
     'receipts[0]?.kind === kind',
   ],
-  opt_out_ignored: ['core/people/preferences.ts', 'choice?.on ?? topic.subscribedByDefault', 'topic.subscribedByDefault'],
+  opt_out_ignored: [
+    'core/people/preferences.ts',
+    'choice?.on ?? topic.subscribedByDefault',
+    'topic.subscribedByDefault',
+  ],
   erasure_ignored: ['core/people/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
   no_slot_condition: ['lambdas/ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
   no_digest_condition: ['lambdas/ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
   address_logged: ['lambdas/deliver/attempt.ts', 'attempt_id: id,', 'attempt_id: id, to: go.to,'],
-  dead_token_kept: ['lambdas/deliver/attempt.ts', 'await ledger.devices.block(userId, device, code)', 'return'],
+  dead_token_kept: [
+    'lambdas/deliver/attempt.ts',
+    'await ledger.devices.block(userId, device, code)',
+    'return',
+  ],
   unknown_fails_over: [
     'core/sending/route.ts',
     "outcome.kind === 'retry' &&",
@@ -47,21 +67,37 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   all_skipped: ['core/policy/rules.ts', 'if (facts.to || hasOtherWay(facts))', 'if (false)'],
   outage_spends_attempts: [OUTAGE_UNSEEN, NEVER_FAILING, ANSWER_UNNEEDED],
   repeats_unanswered: [NEVER_FAILING, ANSWER_UNNEEDED],
-  no_probe_while_failing: ['lambdas/deliver/monitor.ts', 'isOurs && this.#probe(probe, time)', 'false'],
+  no_probe_while_failing: [
+    'lambdas/deliver/monitor.ts',
+    'isOurs && this.#probe(probe, time)',
+    'false',
+  ],
   no_witness_needed: [
     'core/sending/doubt.ts',
     'witness?.receivedAt === undefined ? undefined : witness.receivedAt + SETTLING',
     '0',
   ],
-  witness_never_heard: ['lambdas/ledger/lanes.ts', 'receivedAt: first.receivedAt', 'receivedAt: undefined'],
+  witness_never_heard: [
+    'lambdas/ledger/lanes.ts',
+    'receivedAt: first.receivedAt',
+    'receivedAt: undefined',
+  ],
   backlog_ignored: ['core/sending/doubt.ts', 'waiting + inFlight === 0', 'true'],
   outage_dead_letters: ['lambdas/queues/source.ts', 'if (isPassing(error))', 'if (false)'],
   doubt_ends_skipped: ['core/notification/status.ts', 'saysUnsent && mayHaveGone(story)', 'false'],
   unsent_is_silent: ['core/notification/outcomes.ts', "? ['Unsent'] : []", '? [] : []'],
-  loop_counts_everything: ['core/policy/loop-counts.ts', 'type.loopsIfIdentical && fingerprint, now', 'undefined, now'],
+  loop_counts_everything: [
+    'core/policy/loop-counts.ts',
+    'type.loopsIfIdentical && fingerprint, now',
+    'undefined, now',
+  ],
   outcome_not_owed: ['lambdas/ledger/outcomes.ts', 'if (!outcome) return [];', 'return [];'],
   no_recount: ['lambdas/sweep/recount.ts', 'if (!isRight)', 'if (false)'],
-  newest_forgotten: ['lambdas/ledger/notifications.ts', '[...newest, ...this', '[...(rounds > 0 ? [] : newest), ...this'],
+  newest_forgotten: [
+    'lambdas/ledger/notifications.ts',
+    '[...newest, ...this',
+    '[...(rounds > 0 ? [] : newest), ...this',
+  ],
   no_holder_condition: ['lambdas/ledger/devices.ts', 'replaces: holder ?? null, row', 'row'],
   erasure_not_resumed: [
     'lambdas/ledger/erasure.ts',
@@ -69,7 +105,11 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     'if (mark?.hasRowsLeft && Date.now() < mark.erasedAt + 30_000)',
   ],
   cancel_answers_at_once: ['lambdas/api/actions.ts', 'await untilSecondIsOver(now);', ''],
-  opt_out_silences_others: ['core/people/preferences.ts', '!(onlyWithoutUser && mailNamesUser)', 'true'],
+  opt_out_silences_others: [
+    'core/people/preferences.ts',
+    '!(onlyWithoutUser && mailNamesUser)',
+    'true',
+  ],
   address_never_seen: [
     'lambdas/intake/intake.ts',
     'return ledger.preferences.see(userId, addresses, happenedAt);',
@@ -87,7 +127,8 @@ export async function plant(name: string, { template, directory }: Assembly): Pr
       setup: (build) =>
         build.onLoad({ filter: new RegExp(`${file.replaceAll('/', '.')}$`) }, ({ path }) => {
           const source = readFileSync(path, 'utf8');
-          if (!source.includes(text)) throw new Error(`${file} no longer has "${text}"; update the planted fault ${name}`);
+          if (!source.includes(text))
+            throw new Error(`${file} no longer has "${text}"; update the planted fault ${name}`);
           return { contents: source.replace(text, replacement), loader: 'ts' };
         }),
     }),
@@ -97,6 +138,10 @@ export async function plant(name: string, { template, directory }: Assembly): Pr
   for (const { Type, Properties } of Object.values(template.Resources)) {
     if (Type !== 'AWS::Lambda::Function') continue;
     const bundle = Properties.Description.split(' ')[1];
-    cpSync(join(broken, bundle), join(directory, `asset.${Properties.Code.S3Key.replace('.zip', '')}`), { recursive: true });
+    cpSync(
+      join(broken, bundle),
+      join(directory, `asset.${Properties.Code.S3Key.replace('.zip', '')}`),
+      { recursive: true },
+    );
   }
 }

@@ -51,11 +51,17 @@ export function judgePolicy(
     accepted.flatMap((call) => keysIn(call).map((key) => ({ key, call }))),
     ({ key }) => key,
   );
-  const violations = [...remembered.map((user) => `4: ${user} was erased, and is still in the ledger`), ...disagreements];
+  const violations = [
+    ...remembered.map((user) => `4: ${user} was erased, and is still in the ledger`),
+    ...disagreements,
+  ];
 
   for (const call of run.calls) {
     const carried = keysIn(call).flatMap((key) => byKey.get(key) ?? []);
-    const broken = stops.find(({ covers, from, until }) => call.at >= from + 5000 && call.at < until && carried.some(covers));
+    const broken = stops.find(
+      ({ covers, from, until }) =>
+        call.at >= from + 5000 && call.at < until && carried.some(covers),
+    );
     if (broken) violations.push(`4: SES was called for ${keysIn(call)} after the ${broken.what}`);
     if (isDigest(call) && call.subject !== `digest ${keysIn(call).length}`)
       violations.push(`6: "${call.subject}" holds ${keysIn(call).length} items`);
@@ -68,7 +74,8 @@ export function judgePolicy(
       alone.filter((one) => one.type === type),
       ({ user }) => user,
     )) {
-      if (sent.length > cap) violations.push(`6: ${user} was sent ${sent.length} of ${type}, over the cap of ${cap}`);
+      if (sent.length > cap)
+        violations.push(`6: ${user} was sent ${sent.length} of ${type}, over the cap of ${cap}`);
     }
   }
 
@@ -77,21 +84,26 @@ export function judgePolicy(
     Number(run.events.get(key)?.notifications[0]?.attempts.length) > 0 || called.has(key);
   const called = new Set(run.calls.map(({ subject }) => subject));
   const isCapFull = ({ user }: Asked): boolean =>
-    asked.filter((other) => other.user === user && other.type === 'offer' && wasClaimed(other)).length >= CAPS.offer;
+    asked.filter((other) => other.user === user && other.type === 'offer' && wasClaimed(other))
+      .length >= CAPS.offer;
 
   const [duplicates, lost]: [string[], string[]] = [[], []];
   for (const one of asked) {
     const mails = carriers.get(one.key) ?? [];
     const [evidence] = run.events.get(one.key)?.notifications ?? [];
     const final = evidence?.reason === 'digested' ? (digests.get(one.key) ?? evidence) : evidence;
-    if (new Set(mails.map(({ call }) => call.notification)).size > 1) violations.push(`6: ${one.key} is in two different mails`);
+    if (new Set(mails.map(({ call }) => call.notification)).size > 1)
+      violations.push(`6: ${one.key} is in two different mails`);
     else if (mails.length > 1) duplicates.push(one.key);
-    if (!final || OPEN.includes(final.status)) violations.push(`1: ${one.key} ended ${final?.status ?? 'with no evidence'}`);
-    if (one.isReplaced && mails.length > 0) violations.push(`4: ${one.key} was sent although a newer event had replaced it`);
+    if (!final || OPEN.includes(final.status))
+      violations.push(`1: ${one.key} ended ${final?.status ?? 'with no evidence'}`);
+    if (one.isReplaced && mails.length > 0)
+      violations.push(`4: ${one.key} was sent although a newer event had replaced it`);
     if (mails.length > 0 || one.isReplaced) continue;
 
     const stopped = stops.some(
-      ({ covers, askedAt, until }) => until === Number.POSITIVE_INFINITY && covers(one) && final && askedAt <= closedAt(final),
+      ({ covers, askedAt, until }) =>
+        until === Number.POSITIVE_INFINITY && covers(one) && final && askedAt <= closedAt(final),
     );
     if (!stopped && !(final?.reason === 'frequency_cap' && isCapFull(one))) lost.push(one.key);
     if (final && ['sent', 'delivered'].includes(final.status))
@@ -103,9 +115,18 @@ export function judgePolicy(
       run,
     ),
   );
-  const heard = new Set(run.outcomes.filter(({ type }) => type === 'user.unsubscribed').map(({ detail }) => detail.user_id));
+  const heard = new Set(
+    run.outcomes
+      .filter(({ type }) => type === 'user.unsubscribed')
+      .map(({ detail }) => detail.user_id),
+  );
   for (const { what, user } of stops)
-    if (what === 'opt-out' && !heard.has(user)) violations.push(`10: ${user} opted out, and no outcome was published`);
+    if (what === 'opt-out' && !heard.has(user))
+      violations.push(`10: ${user} opted out, and no outcome was published`);
   if (run.deadLetters > 0) violations.push(`1: ${run.deadLetters} messages were dead-lettered`);
-  return { duplicates, lost, violations: [...violations, ...run.leaks.map((leak) => `8: ${leak}`), ...run.complaints] };
+  return {
+    duplicates,
+    lost,
+    violations: [...violations, ...run.leaks.map((leak) => `8: ${leak}`), ...run.complaints],
+  };
 }

@@ -14,7 +14,10 @@ export const RACE_TYPES = {
   twin: keyedType('twin', 'transactional', { delay: '30m', cancelKey: '{{ user.user_id }}' }),
   tip: keyedType('tip', 'transactional', { topic: 'news' }),
   // Never sent. It makes the stack take push tokens.
-  alert: keyedType('alert', 'security', { expiresAfter: '1h', channels: { push: { title: 'Alert' } } }),
+  alert: keyedType('alert', 'security', {
+    expiresAfter: '1h',
+    channels: { push: { title: 'Alert' } },
+  }),
 };
 
 export interface Stage {
@@ -32,7 +35,12 @@ export interface Aftermath {
   rivals: string[][];
 }
 
-const MISHAPS: Fate[] = [{ before: 'hang' }, { after: 'hang' }, { before: 'crash' }, { after: 'crash' }];
+const MISHAPS: Fate[] = [
+  { before: 'hang' },
+  { after: 'hang' },
+  { before: 'crash' },
+  { after: 'crash' },
+];
 
 export class Races {
   readonly aftermath: Aftermath = { erased: [], rivals: [] };
@@ -71,7 +79,10 @@ export class Races {
   /** The caller never tries again, so only sweep can finish it. One at a time, since the API's death must be this erasure's. */
   async eraseAndDie(user: string): Promise<void> {
     const { cloud } = this.#stage;
-    await this.#call('PATCH', `/v1/users/${user}`, { email: `${PRIVATE}-${user}@example.com`, name: user });
+    await this.#call('PATCH', `/v1/users/${user}`, {
+      email: `${PRIVATE}-${user}@example.com`,
+      name: user,
+    });
     await this.#call('POST', `/v1/users/${user}/devices`, { kind: 'fcm', token: `token-${user}` });
     this.#dying = (): void => {
       this.#dying = undefined;
@@ -109,8 +120,11 @@ export class Races {
     const { cloud, policy } = this.#stage;
     const [leaver, stayer, email] = [`${name}-a`, `${name}-b`, `${PRIVATE}-${name}@example.com`];
     const askedAt = cloud.world.clock.now;
-    await this.#call('PATCH', `/v1/users/${leaver}/preferences`, { topics: { news: { email: false } } });
-    const covers: Stop['covers'] = ({ user, type }) => type === 'tip' && (user === leaver || user === name);
+    await this.#call('PATCH', `/v1/users/${leaver}/preferences`, {
+      topics: { news: { email: false } },
+    });
+    const covers: Stop['covers'] = ({ user, type }) =>
+      type === 'tip' && (user === leaver || user === name);
     policy.stops.push({
       what: 'opt-out',
       user: leaver,
@@ -119,9 +133,13 @@ export class Races {
       from: cloud.world.clock.now,
       until: Number.POSITIVE_INFINITY,
     });
-    this.#emit({ key: `${leaver}-reminder`, type: 'reminder', user: leaver }, { user_id: leaver, email });
+    this.#emit(
+      { key: `${leaver}-reminder`, type: 'reminder', user: leaver },
+      { user_id: leaver, email },
+    );
     // An event's record is written alongside its addresses, and a little later they are in place too.
-    while ((await this.#call('GET', `/v1/events/${leaver}-reminder`)) !== 200) await this.#wait(MINUTE);
+    while ((await this.#call('GET', `/v1/events/${leaver}-reminder`)) !== 200)
+      await this.#wait(MINUTE);
     await this.#wait(20 * MINUTE);
     this.#emit({ key: `${leaver}-tip`, type: 'tip', user: leaver }, { user_id: leaver, email });
     this.#emit({ key: `${stayer}-tip`, type: 'tip', user: stayer }, { user_id: stayer, email });
@@ -131,11 +149,18 @@ export class Races {
   /** Two users register one push token at once. */
   async #phone(name: string): Promise<void> {
     const users = [`${name}-a`, `${name}-b`];
-    await Promise.all(users.map((user) => this.#call('POST', `/v1/users/${user}/devices`, { kind: 'fcm', token: name })));
+    await Promise.all(
+      users.map((user) =>
+        this.#call('POST', `/v1/users/${user}/devices`, { kind: 'fcm', token: name }),
+      ),
+    );
     this.aftermath.rivals.push(users);
   }
 
-  #emit(asked: Asked, to: object = { user_id: asked.user, email: `${PRIVATE}-${asked.user}@example.com` }): void {
+  #emit(
+    asked: Asked,
+    to: object = { user_id: asked.user, email: `${PRIVATE}-${asked.user}@example.com` },
+  ): void {
     const { cloud, backend, run, policy } = this.#stage;
     policy.asked.push(asked);
     run.submissions.push({ eventId: asked.key, at: cloud.world.clock.now, wanted: [] });

@@ -31,7 +31,12 @@ const CATALOG = {
     replies: {
       when: { window: '2m' },
       topic: 'news',
-      channels: { email: { subject: 'digest {{ total }}', text: '{% for item in items %}{{ item.data.key }} {% endfor %}' } },
+      channels: {
+        email: {
+          subject: 'digest {{ total }}',
+          text: '{% for item in items %}{{ item.data.key }} {% endfor %}',
+        },
+      },
     },
   },
 };
@@ -46,7 +51,13 @@ export async function runPolicy(options: FaultsOptions, directory: string): Prom
   addStorm(cloud.world, options);
   const run = observe(cloud);
   const backend = new Backend(cloud);
-  const policy: PolicyObservations = { asked: [], stops: [], digests: new Map(), remembered: [], disagreements: [] };
+  const policy: PolicyObservations = {
+    asked: [],
+    stops: [],
+    digests: new Map(),
+    remembered: [],
+    disagreements: [],
+  };
   const chance = new Random(`work ${seed}`);
   const races = new Races({ cloud, backend, chance, run, policy });
   const rounds = Math.ceil((RACING_PART * notifications) / 7);
@@ -69,7 +80,9 @@ export async function runPolicy(options: FaultsOptions, directory: string): Prom
       notifications: [item],
     },
   ] of run.events) {
-    const digest = item?.reason === 'digested' && item.decisions.findLast(({ reason }) => reason === 'digested')?.detail;
+    const digest =
+      item?.reason === 'digested' &&
+      item.decisions.findLast(({ reason }) => reason === 'digested')?.detail;
     if (digest) policy.digests.set(key, await backend.get(`/v1/notifications/${digest}`));
   }
   const table = JSON.stringify([...(cloud.dynamodb.tables[0]?.items.values() ?? [])]);
@@ -87,15 +100,23 @@ export async function runPolicy(options: FaultsOptions, directory: string): Prom
   };
 }
 
-async function* disagreements(backend: Backend, { rivals }: Aftermath, evidence: Evidence[]): AsyncIterable<string> {
+async function* disagreements(
+  backend: Backend,
+  { rivals }: Aftermath,
+  evidence: Evidence[],
+): AsyncIterable<string> {
   for (const users of rivals) {
     let holders = 0;
-    for (const user of users) holders += (await backend.get(`/v1/users/${user}/devices`)).items.length;
-    if (holders !== 1) yield `agree: ${holders} of ${users.join(' and ')} have the token that both registered`;
+    for (const user of users)
+      holders += (await backend.get(`/v1/users/${user}/devices`)).items.length;
+    if (holders !== 1)
+      yield `agree: ${holders} of ${users.join(' and ')} have the token that both registered`;
   }
   for (const campaign of CAMPAIGNS) {
     const { counts = {} } = await backend.get(`/v1/campaigns/${campaign}`);
-    const real = countBy(evidence.filter((one) => one.campaign === campaign).map(({ status }) => status));
+    const real = countBy(
+      evidence.filter((one) => one.campaign === campaign).map(({ status }) => status),
+    );
     if (!isDeepStrictEqual(counts, real))
       yield `agree: the campaign ${campaign} counts ${JSON.stringify(counts)}, and has ${JSON.stringify(real)}`;
   }
@@ -111,11 +132,26 @@ function schedule(
   notifications: number,
 ): string[] {
   const { clock } = cloud.world;
-  const stopAt = (delay: number, what: string, covers: Stop['covers'], method: string, path: string, body?: object): Stop => {
-    const stop = { what, covers, askedAt: clock.now + delay, from: Number.POSITIVE_INFINITY, until: Number.POSITIVE_INFINITY };
+  const stopAt = (
+    delay: number,
+    what: string,
+    covers: Stop['covers'],
+    method: string,
+    path: string,
+    body?: object,
+  ): Stop => {
+    const stop = {
+      what,
+      covers,
+      askedAt: clock.now + delay,
+      from: Number.POSITIVE_INFINITY,
+      until: Number.POSITIVE_INFINITY,
+    };
     clock.after(delay, () => {
       policy.stops.push(stop);
-      void backend.request(method, path, JSON.stringify(body)).then(() => Object.assign(stop, { from: clock.now }));
+      void backend
+        .request(method, path, JSON.stringify(body))
+        .then(() => Object.assign(stop, { from: clock.now }));
     });
     return stop;
   };
@@ -127,18 +163,35 @@ function schedule(
     const campaign = CAMPAIGNS[number % CAMPAIGNS.length];
     for (const [type, count] of Object.entries(BURST) as [Asked['type'], number][]) {
       for (let n = 0; n < count && policy.asked.length < notifications; n++) {
-        const asked = { key: `n${policy.asked.length}`, type, user, campaign: type === 'offer' ? campaign : undefined };
+        const asked = {
+          key: `n${policy.asked.length}`,
+          type,
+          user,
+          campaign: type === 'offer' ? campaign : undefined,
+        };
         policy.asked.push(asked);
         const to = { user_id: user, email: `${PRIVATE}-${user}@example.com` };
         // Most come at the same instant, and the rest about when a digest falls due.
         clock.after(at + (fraction() < 0.7 ? 0 : (1.9 + fraction() / 5) * MINUTE), () => {
           run.submissions.push({ eventId: asked.key, at: clock.now, wanted: [] });
-          backend.emit(type, { event_id: asked.key, to, campaign: asked.campaign, data: { key: asked.key, note: PRIVATE } });
+          backend.emit(type, {
+            event_id: asked.key,
+            to,
+            campaign: asked.campaign,
+            data: { key: asked.key, note: PRIVATE },
+          });
         });
         if (type === 'reminder' && fraction() < 0.5)
-          stopAt(at + (2.15 + fraction()) * MINUTE, 'cancel', (one) => one === asked, 'POST', '/v1/cancellations', {
-            key: asked.key,
-          });
+          stopAt(
+            at + (2.15 + fraction()) * MINUTE,
+            'cancel',
+            (one) => one === asked,
+            'POST',
+            '/v1/cancellations',
+            {
+              key: asked.key,
+            },
+          );
       }
     }
 
@@ -148,14 +201,32 @@ function schedule(
       const off = { topics: { news: { email: false } } };
       stopAt(soon, 'opt-out', hasTopic, 'PATCH', `/v1/users/${user}/preferences`, off).user = user;
     } else if (act < 0.45) {
-      stopAt(at + 2.11 * MINUTE, 'erasure', (one) => one.user === user, 'DELETE', `/v1/users/${user}`);
+      stopAt(
+        at + 2.11 * MINUTE,
+        'erasure',
+        (one) => one.user === user,
+        'DELETE',
+        `/v1/users/${user}`,
+      );
       erased.push(user);
     }
   }
 
-  stopAt(SENDING_FOR / 2, 'campaign cancel', (one) => one.campaign === 'cancelled', 'POST', '/v1/campaigns/cancelled/cancel');
+  stopAt(
+    SENDING_FOR / 2,
+    'campaign cancel',
+    (one) => one.campaign === 'cancelled',
+    'POST',
+    '/v1/campaigns/cancelled/cancel',
+  );
   for (let at = 5 * MINUTE; at < SENDING_FOR; at += 20 * MINUTE) {
-    const pause = stopAt(at, 'pause', (one) => one.campaign === 'paused', 'POST', '/v1/campaigns/paused/pause');
+    const pause = stopAt(
+      at,
+      'pause',
+      (one) => one.campaign === 'paused',
+      'POST',
+      '/v1/campaigns/paused/pause',
+    );
     clock.after(at + 10 * MINUTE, () => {
       pause.until = clock.now;
       void backend.request('POST', '/v1/campaigns/paused/resume');

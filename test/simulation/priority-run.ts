@@ -28,31 +28,44 @@ export async function runPriority(
 
   let made = 0;
   const submit = (kind: Kind, count: number): void => {
-    const wanted = Array.from({ length: count }, () => ({ key: `n${++made}`, kind, address: `${PRIVATE}-${made}@example.com` }));
+    const wanted = Array.from({ length: count }, () => ({
+      key: `n${++made}`,
+      kind,
+      address: `${PRIVATE}-${made}@example.com`,
+    }));
     run.submissions.push({ eventId: `e${made}`, at: clock.now, wanted });
     backend.put(kind, `e${made}`, wanted);
   };
   const sample = async (): Promise<void> => {
-    for (let n = 0; n < SAMPLES; n++) clock.after(chance.fraction() * SAMPLES * MEAN_GAP, () => submit('security', 1));
+    for (let n = 0; n < SAMPLES; n++)
+      clock.after(chance.fraction() * SAMPLES * MEAN_GAP, () => submit('security', 1));
     await clock.advance(SAMPLES * MEAN_GAP);
   };
   const sentOf = (lane: string): number[] =>
-    run.calls.filter(({ configurationSet, messageId }) => messageId && configurationSet.includes(lane)).map(({ at }) => at);
+    run.calls
+      .filter(({ configurationSet, messageId }) => messageId && configurationSet.includes(lane))
+      .map(({ at }) => at);
 
   // A first round is thrown away, so that neither figure holds the cold starts.
   await sample();
   await sample();
-  for (let left = notifications + SENT_MEANWHILE; left > 0; left -= 100) submit('marketing', Math.min(100, left));
+  for (let left = notifications + SENT_MEANWHILE; left > 0; left -= 100)
+    submit('marketing', Math.min(100, left));
   await sample();
   const waiting = notifications + SENT_MEANWHILE - sentOf('marketing').length;
   await drain(cloud, run);
 
-  const sentAt = new Map(run.calls.filter(({ messageId }) => messageId).map(({ subject, at }) => [subject, at]));
+  const sentAt = new Map(
+    run.calls.filter(({ messageId }) => messageId).map(({ subject, at }) => [subject, at]),
+  );
   const delays = run.submissions.flatMap(({ at, wanted: [one] }) =>
     one?.kind === 'security' ? (sentAt.get(one.key) ?? Number.POSITIVE_INFINITY) - at : [],
   );
   const [idle = 0, busy = 0] = [1, 2].map(
-    (round) => delays.slice(round * SAMPLES, (round + 1) * SAMPLES).sort((a, b) => a - b)[Math.ceil(0.95 * SAMPLES) - 1],
+    (round) =>
+      delays.slice(round * SAMPLES, (round + 1) * SAMPLES).sort((a, b) => a - b)[
+        Math.ceil(0.95 * SAMPLES) - 1
+      ],
   );
   const campaign = sentOf('marketing');
   const counted = tally(run);
@@ -68,7 +81,9 @@ export async function runPriority(
     security_p95_idle_ms: idle,
     security_p95_busy_ms: busy,
     security_p95_ratio: Number((busy / idle).toFixed(2)),
-    campaign_mails_a_second: Number(((campaign.length * 1000) / (Number(campaign.at(-1)) - Number(campaign[0]))).toFixed(2)),
+    campaign_mails_a_second: Number(
+      ((campaign.length * 1000) / (Number(campaign.at(-1)) - Number(campaign[0]))).toFixed(2),
+    ),
     throttled: cloud.ses.throttled,
     dead_letters: run.deadLetters,
   };

@@ -15,21 +15,36 @@ export interface Recovery {
 }
 
 /** Each figure is the worst of any outage. The storm goes on after one, so a single mail can be late for other causes. */
-export function recoveryIn(run: Observations, outages: Outage[]): { recovery: Recovery; violations: string[] } {
-  const sentAt = new Map(run.calls.toReversed().flatMap(({ subject, at, messageId }) => (messageId ? [[subject, at]] : [])));
+export function recoveryIn(
+  run: Observations,
+  outages: Outage[],
+): { recovery: Recovery; violations: string[] } {
+  const sentAt = new Map(
+    run.calls
+      .toReversed()
+      .flatMap(({ subject, at, messageId }) => (messageId ? [[subject, at]] : [])),
+  );
   const delaysAfter = ({ from, to }: Outage, kind: string): number[] =>
     run.submissions
       .filter(({ at }) => at >= from && at < to)
       .flatMap(({ wanted }) =>
-        wanted.filter((one) => one.kind === kind).map(({ key }) => Math.round((Number(sentAt.get(key)) - to) / 1000)),
+        wanted
+          .filter((one) => one.kind === kind)
+          .map(({ key }) => Math.round((Number(sentAt.get(key)) - to) / 1000)),
       )
       .filter((seconds) => seconds >= 0)
       .sort((a, b) => a - b);
   const judged = outages.filter(({ from, to }) => to - from >= JUDGED_FROM);
-  const worstOf = (kind: string, pick: (delays: number[]) => number | undefined, least = 1): number =>
+  const worstOf = (
+    kind: string,
+    pick: (delays: number[]) => number | undefined,
+    least = 1,
+  ): number =>
     Math.max(
       0,
-      ...judged.map((outage) => delaysAfter(outage, kind)).map((delays) => (delays.length < least ? 0 : (pick(delays) ?? 0))),
+      ...judged
+        .map((outage) => delaysAfter(outage, kind))
+        .map((delays) => (delays.length < least ? 0 : (pick(delays) ?? 0))),
     );
   const recovery = {
     security_median: worstOf('security', (delays) => delays[Math.floor(delays.length / 2)], 3),

@@ -10,7 +10,9 @@ export interface Report {
 }
 
 export const countBy = (words: string[]): Record<string, number> =>
-  Object.fromEntries([...Map.groupBy(words, String)].map(([word, all]) => [word, all.length]).sort());
+  Object.fromEntries(
+    [...Map.groupBy(words, String)].map(([word, all]) => [word, all.length]).sort(),
+  );
 
 /** The part that every report has. A violation begins with its invariant's number and a colon. */
 export const verdictOf = (

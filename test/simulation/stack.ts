@@ -29,9 +29,18 @@ export function synthesizePostroom(
   options?: StackOptions,
 ): Assembly {
   const topics = { news: { label: 'News', subscribedByDefault: true } };
-  return synthesize(Catalog.fromObject({ from: 'no-reply@example.com', topics, ...entries }), directory, options);
+  return synthesize(
+    Catalog.fromObject({ from: 'no-reply@example.com', topics, ...entries }),
+    directory,
+    options,
+  );
 }
 
 /** Nothing listens at this address: the functions' calls never leave the process. */
 export const startCloud = (assembly: Assembly, seed: string, rate: number): Cloud =>
-  new Cloud(assembly, { url: 'http://127.0.0.1:9', now: Date.UTC(2027, 2, 1, 12), seed, ses: { rate } });
+  new Cloud(assembly, {
+    url: 'http://127.0.0.1:9',
+    now: Date.UTC(2027, 2, 1, 12),
+    seed,
+    ses: { rate },
+  });

@@ -48,11 +48,17 @@ function throttle({ service, operation }: Call): Mishap {
       code: 'TransactionCanceledException',
       fields: { CancellationReasons: [{ Code: 'TransactionConflict' }, { Code: 'None' }] },
     };
-  return { status: 400, code: operation === 'PutItem' ? 'TransactionConflictException' : 'ThrottlingException' };
+  return {
+    status: 400,
+    code: operation === 'PutItem' ? 'TransactionConflictException' : 'ThrottlingException',
+  };
 }
 
 const failuresOf = (call: Call): Fate[] => [
-  ...(['crash', 'reset', 'hang', SERVER_ERROR] as const).flatMap((mishap) => [{ before: mishap }, { after: mishap }]),
+  ...(['crash', 'reset', 'hang', SERVER_ERROR] as const).flatMap((mishap) => [
+    { before: mishap },
+    { after: mishap },
+  ]),
   { after: 'cut' },
   { before: throttle(call) },
 ];
@@ -89,7 +95,12 @@ const STRETCHES: Mishap[][] = [
 ];
 
 /** When things go wrong together. All that follows SES's outage moves with its end. */
-export function timetableFor(outage: number): { ledger: Span[]; lateTogether: Span[]; stall: Span; sendingFor: number } {
+export function timetableFor(outage: number): {
+  ledger: Span[];
+  lateTogether: Span[];
+  stall: Span;
+  sendingFor: number;
+} {
   const after = OUTAGE_BEGINS + outage;
   const lasting = (from: number, length: number): Span => [from, from + length];
   const longLedgerOutage = lasting(after + 85 * MINUTE, outage / 4);
@@ -107,7 +118,10 @@ export function timetableFor(outage: number): { ledger: Span[]; lateTogether: Sp
 }
 
 /** Latency and faults, from now on. Gives the outages of SES and the ledger, which are filled in as they begin. */
-export function addStorm({ clock, weather }: World, { seed, faultRate, feed, outage, outages }: Storm): Outage[] {
+export function addStorm(
+  { clock, weather }: World,
+  { seed, faultRate, feed, outage, outages }: Storm,
+): Outage[] {
   const chance = new Random(`weather ${seed}`);
   addLatency(weather, chance);
   const { fraction } = chance;
@@ -132,14 +146,16 @@ export function addStorm({ clock, weather }: World, { seed, faultRate, feed, out
     const [next] = ledger;
     if (service !== 'ses' || !input.Destination || !next || elapsed() < next[0]) return;
     // Security mail is the quickest to be repeated, so that is waited for, a little.
-    if (!/security/.test(`${input.ConfigurationSetName}`) && elapsed() < next[0] + 5 * MINUTE) return;
+    if (!/security/.test(`${input.ConfigurationSetName}`) && elapsed() < next[0] + 5 * MINUTE)
+      return;
     ledger.shift();
     ledgerBackAt = clock.now + next[1] - next[0];
     happened.push({ from: clock.now, to: ledgerBackAt });
   }
 
   weather.fate = (call): Fate => {
-    if (call.service === 'dynamodb' && clock.now < ledgerBackAt) return { before: fraction() < 0.9 ? SERVER_ERROR : 'hang' };
+    if (call.service === 'dynamodb' && clock.now < ledgerBackAt)
+      return { before: fraction() < 0.9 ? SERVER_ERROR : 'hang' };
     const down = call.service === 'ses' ? sesOutage : outages?.[call.service];
     if (down && during(down)) {
       const stretch = Math.floor((STRETCHES.length * (elapsed() - down[0])) / (down[1] - down[0]));
@@ -158,7 +174,9 @@ export function addStorm({ clock, weather }: World, { seed, faultRate, feed, out
     const heldUp = [...lateTogether, ...(feed === 'stalled' ? [stall] : [])].find(during);
     if (heldUp) return [heldUp[1] - elapsed() + fraction() * MINUTE];
     // An early receipt is published before SES's reply has reached the caller.
-    return happens(5) ? [-10 * SECOND] : copies(0.2, 2, 4 * MINUTE).map((delay) => delay + fraction() * 3 * SECOND);
+    return happens(5)
+      ? [-10 * SECOND]
+      : copies(0.2, 2, 4 * MINUTE).map((delay) => delay + fraction() * 3 * SECOND);
   };
   return happened;
 }

@@ -52,30 +52,40 @@ export function scheduleWork(
   for (const [kind, part, most] of MIX) {
     share += part;
     const end = Math.round(share * notifications);
-    for (let left = kind === 'transactional' ? BUSY_PART * part * notifications : 0; left > 0; left -= BURST) {
+    for (
+      let left = kind === 'transactional' ? BUSY_PART * part * notifications : 0;
+      left > 0;
+      left -= BURST
+    ) {
       const [user, start] = [`busy-${made}`, fraction() * (sendingFor - 10 * MINUTE)];
       for (const last = Math.min(end, made + BURST); made < last; ) {
         // A third come at one instant, and race for the user's row.
         const at = start + (fraction() < 1 / 3 ? 0 : fraction() * 10 * MINUTE);
         const key = `n${made++}`;
-        submit(at, kind, `e${made}`, [{ key, kind, user, address: `${PRIVATE}-${user}@example.com` }]);
+        submit(at, kind, `e${made}`, [
+          { key, kind, user, address: `${PRIVATE}-${user}@example.com` },
+        ]);
       }
     }
     while (made < end) {
       const at = fraction() * sendingFor;
-      const wanted = Array.from({ length: Math.min(end - made, 1 + Math.floor(fraction() * most)) }, (): Wanted => {
-        const key = `n${made++}`;
-        const mailbox = fraction();
-        const reporting = mailbox < 0.01 ? 'bounce' : mailbox < 0.015 ? 'complaint' : undefined;
-        const address = reporting
-          ? `${reporting}+${PRIVATE}${Math.floor((fraction() * notifications) / 200)}@simulator.amazonses.com`
-          : `${PRIVATE}-${key}@example.com`;
-        // From just before the event to ten minutes after, which catches mail that is waiting.
-        const delay = at + (fraction() ** 3 * 10 - 0.5) * MINUTE;
-        if (mailbox > 0.97 && hasApi) clock.after(delay, () => void suppress(address));
-        else if (mailbox > 0.8 && hasApi) clock.after(at + 20_000, () => void (isInDoubt(key) && suppress(address)));
-        return { key, kind, address };
-      });
+      const wanted = Array.from(
+        { length: Math.min(end - made, 1 + Math.floor(fraction() * most)) },
+        (): Wanted => {
+          const key = `n${made++}`;
+          const mailbox = fraction();
+          const reporting = mailbox < 0.01 ? 'bounce' : mailbox < 0.015 ? 'complaint' : undefined;
+          const address = reporting
+            ? `${reporting}+${PRIVATE}${Math.floor((fraction() * notifications) / 200)}@simulator.amazonses.com`
+            : `${PRIVATE}-${key}@example.com`;
+          // From just before the event to ten minutes after, which catches mail that is waiting.
+          const delay = at + (fraction() ** 3 * 10 - 0.5) * MINUTE;
+          if (mailbox > 0.97 && hasApi) clock.after(delay, () => void suppress(address));
+          else if (mailbox > 0.8 && hasApi)
+            clock.after(at + 20_000, () => void (isInDoubt(key) && suppress(address)));
+          return { key, kind, address };
+        },
+      );
       submit(at, kind, `e${made}`, wanted);
 
       const quirk = fraction();

@@ -36,21 +36,32 @@ function kindOf(event: Record<string, unknown>): ReceiptKind {
 
 function signatureIn(json: unknown): { timestamp: string; token: string; signature: string } {
   const { timestamp, token, signature } = fieldsOf(fieldsOf(json).signature);
-  return { timestamp: textOf(timestamp) ?? '', token: textOf(token) ?? '', signature: textOf(signature) ?? '' };
+  return {
+    timestamp: textOf(timestamp) ?? '',
+    token: textOf(token) ?? '',
+    signature: textOf(signature) ?? '',
+  };
 }
 
 export const mailgunFeed: SignedFeed = {
   fault(posted) {
     const { timestamp, token, signature } = signatureIn(objectIn(posted.body));
-    if (!timestamp || !token || !signature) return 'The body must be JSON with signature.timestamp, .token and .signature';
+    if (!timestamp || !token || !signature)
+      return 'The body must be JSON with signature.timestamp, .token and .signature';
     // Nothing parts the two in the HMAC, so a looser reading would let the timestamp take in some of the token, and make it new.
-    const fresh = /^\d{10}$/.test(timestamp) && Math.abs(posted.now - Number(timestamp) * SECOND) <= TOLERANCE;
-    return fresh ? undefined : 'signature.timestamp must be in epoch seconds, and within 9 hours of now';
+    const fresh =
+      /^\d{10}$/.test(timestamp) && Math.abs(posted.now - Number(timestamp) * SECOND) <= TOLERANCE;
+    return fresh
+      ? undefined
+      : 'signature.timestamp must be in epoch seconds, and within 9 hours of now';
   },
   verify(secret, posted) {
     const { timestamp, token, signature } = signatureIn(objectIn(posted.body));
     const key = secret.trim();
-    return key !== '' && sameText(signature, createHmac('sha256', key).update(`${timestamp}${token}`).digest('hex'));
+    return (
+      key !== '' &&
+      sameText(signature, createHmac('sha256', key).update(`${timestamp}${token}`).digest('hex'))
+    );
   },
   read(json, { now }) {
     const event = fieldsOf(json)['event-data'];
@@ -63,7 +74,9 @@ export const mailgunFeed: SignedFeed = {
           failed: kindOf(event) === 'soft_bounce' || undefined,
           recipients: addressesIn([event.recipient]),
           at: epochOf(event.timestamp) ?? now,
-          providerMessageId: textOf(fieldsOf(fieldsOf(event.message).headers)['message-id'])?.replace(/^<|>$/g, ''),
+          providerMessageId: textOf(
+            fieldsOf(fieldsOf(event.message).headers)['message-id'],
+          )?.replace(/^<|>$/g, ''),
           reportId: textOf(event.id),
           listed: textOf(event.reason)?.startsWith('suppress-') || undefined,
           ...tagsIn(event['user-variables']),

@@ -12,7 +12,8 @@ const HOSTS = { us: 'api.mailgun.net', eu: 'api.eu.mailgun.net' };
 const PLACEHOLDER = /%(?=recipient[%._]|(?:tag_|mailing_list_)?unsubscribe_\w{1,10}%)/gi;
 
 /** Mailgun has no error codes, and gives some trouble with the account as a 400. */
-const ABOUT_ACCOUNT = /^'?from'? parameter|^Domain \S+ is not allowed to send|^Sandbox subdomains|^Free accounts/i;
+const ABOUT_ACCOUNT =
+  /^'?from'? parameter|^Domain \S+ is not allowed to send|^Sandbox subdomains|^Free accounts/i;
 
 export const mailgun = (settings: SettingsOf<'mailgun'>, tools: Tools): Provider => ({
   async prepare(outgoing) {
@@ -29,7 +30,10 @@ export const mailgun = (settings: SettingsOf<'mailgun'>, tools: Tools): Provider
     const message = [
       ...fieldParts(boundary, '', { from: outgoing.from, to: outgoing.to, subject, text, html }),
       ...fieldParts(boundary, 'h:', { ...own, 'Reply-To': outgoing.replyTo }),
-      ...fieldParts(boundary, 'o:', { ...noTracking, testmode: outgoing.isProbe ? 'yes' : undefined }),
+      ...fieldParts(boundary, 'o:', {
+        ...noTracking,
+        testmode: outgoing.isProbe ? 'yes' : undefined,
+      }),
       ...files.flatMap((file) => filePart(boundary, file)),
     ];
     return async (tags) => {
@@ -43,15 +47,22 @@ export const mailgun = (settings: SettingsOf<'mailgun'>, tools: Tools): Provider
   },
 });
 
-const opening = (boundary: string, name: string): string => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
+const opening = (boundary: string, name: string): string =>
+  `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
 
-const fieldParts = (boundary: string, prefix: string, fields: Record<string, string | undefined>): Buffer[] =>
+const fieldParts = (
+  boundary: string,
+  prefix: string,
+  fields: Record<string, string | undefined>,
+): Buffer[] =>
   Object.entries(fields).flatMap(([name, value]) =>
     value ? [Buffer.from(`${opening(boundary, prefix + name)}\r\n\r\n${value}\r\n`)] : [],
   );
 
 const filePart = (boundary: string, { filename, contentType, bytes }: Attachment): Buffer[] => [
-  Buffer.from(`${opening(boundary, 'attachment')}; filename="${filename}"\r\nContent-Type: ${contentType}\r\n\r\n`),
+  Buffer.from(
+    `${opening(boundary, 'attachment')}; filename="${filename}"\r\nContent-Type: ${contentType}\r\n\r\n`,
+  ),
   bytes,
   Buffer.from('\r\n'),
 ];
@@ -60,5 +71,7 @@ function read(reply: Reply): SendOutcome | undefined {
   const { id, message } = fieldsIn(reply);
   // Its events give the id without the angle brackets.
   if (reply.status === 200) return acceptedAs(typeof id === 'string' && id.replace(/^<|>$/g, ''));
-  return reply.status === 400 && ABOUT_ACCOUNT.test(String(message)) ? paused('SenderNotAllowed') : undefined;
+  return reply.status === 400 && ABOUT_ACCOUNT.test(String(message))
+    ? paused('SenderNotAllowed')
+    : undefined;
 }

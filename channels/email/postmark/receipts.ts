@@ -28,7 +28,8 @@ const BOUNCES = new Map<unknown, ReceiptKind>([
 
 function kindOf(record: Record<string, unknown>): ReceiptKind | undefined {
   if (record.RecordType === 'Bounce') return BOUNCES.get(record.Type);
-  if (record.RecordType === 'SubscriptionChange' && record.SuppressSending === true) return BOUNCES.get(record.SuppressionReason);
+  if (record.RecordType === 'SubscriptionChange' && record.SuppressSending === true)
+    return BOUNCES.get(record.SuppressionReason);
   return RECORDS.get(record.RecordType);
 }
 
@@ -39,16 +40,22 @@ function passwordIn({ headers }: Posted): string | undefined {
 
 // Postmark signs nothing. The password is all there is.
 export const postmarkFeed: SignedFeed = {
-  fault: (posted) => (passwordIn(posted) ? undefined : 'The authorization header must hold Basic credentials with a password'),
+  fault: (posted) =>
+    passwordIn(posted)
+      ? undefined
+      : 'The authorization header must hold Basic credentials with a password',
   verify(secret, posted) {
     const password = passwordIn(posted);
     // Hashed, because a password's length is a secret too.
     return password !== undefined && sameText(hash(password), hash(secret.trim()));
   },
   read(record, { now }) {
-    if (!isObject(record) || typeof record.RecordType !== 'string') return { problem: invalid('RecordType', 'is required') };
+    if (!isObject(record) || typeof record.RecordType !== 'string')
+      return { problem: invalid('RecordType', 'is required') };
     const kind = kindOf(record) ?? 'other';
-    const at = timeOf(record.DeliveredAt ?? record.BouncedAt ?? record.ChangedAt ?? record.ReceivedAt);
+    const at = timeOf(
+      record.DeliveredAt ?? record.BouncedAt ?? record.ChangedAt ?? record.ReceivedAt,
+    );
     const providerMessageId = textOf(record.MessageID);
     return {
       value: [

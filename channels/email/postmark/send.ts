@@ -17,7 +17,11 @@ const REFUSALS = [INVALID_EMAIL, 402, 403, 406, 411];
 export const postmark = (settings: SettingsOf<'postmark'>, tools: Tools): Provider => ({
   async prepare(outgoing) {
     const token = (await tools.secret(settings.secret)).trim();
-    const headers = { 'x-postmark-server-token': token, accept: 'application/json', 'content-type': 'application/json' };
+    const headers = {
+      'x-postmark-server-token': token,
+      accept: 'application/json',
+      'content-type': 'application/json',
+    };
     const mail = mailOf(outgoing, PLACEHOLDER);
     const message = {
       From: outgoing.from,
@@ -32,7 +36,9 @@ export const postmark = (settings: SettingsOf<'postmark'>, tools: Tools): Provid
         ContentType: file.contentType,
         Content: file.bytes.toString('base64'),
       })),
-      MessageStream: isBulk(outgoing.notification.class) ? settings.streams.bulk : settings.streams.transactional,
+      MessageStream: isBulk(outgoing.notification.class)
+        ? settings.streams.bulk
+        : settings.streams.transactional,
       TrackOpens: false,
       TrackLinks: 'None',
     };
@@ -51,6 +57,8 @@ function read(reply: Reply): SendOutcome | undefined {
   if (ErrorCode === MAINTENANCE) return paused(code);
   if (reply.status !== 422) return undefined;
   if (ErrorCode === 429) return { kind: 'retry', code, obstacle: 'throttled' };
-  const aboutSender = ErrorCode === INVALID_EMAIL && /^(Invalid|Error parsing) '(From|ReplyTo)'/.test(String(Message));
+  const aboutSender =
+    ErrorCode === INVALID_EMAIL &&
+    /^(Invalid|Error parsing) '(From|ReplyTo)'/.test(String(Message));
   return REFUSALS.includes(ErrorCode) && !aboutSender ? { kind: 'rejected', code } : paused(code);
 }

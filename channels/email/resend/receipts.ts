@@ -21,7 +21,8 @@ export const resendFeed: SignedFeed = {
   fault: ({ headers, now }) => headerFault(headers, now, 'svix'),
   verify: (secret, { headers, body }) => verifyStandardWebhook(secret, headers, body, 'svix'),
   read(event, { headers, now }) {
-    if (!isObject(event) || typeof event.type !== 'string') return { problem: invalid('type', 'is required') };
+    if (!isObject(event) || typeof event.type !== 'string')
+      return { problem: invalid('type', 'is required') };
     const data = fieldsOf(event.data);
     // A bounce without a type is a hard one: Resend once reported no others.
     const { type = 'Permanent', subType } = fieldsOf(data.bounce);
@@ -34,7 +35,8 @@ export const resendFeed: SignedFeed = {
           at: timeOf(event.created_at) ?? now,
           providerMessageId: textOf(data.email_id),
           reportId: textOf(headers['svix-id']),
-          listed: event.type === 'email.suppressed' || textOf(subType)?.includes('Suppress') || undefined,
+          listed:
+            event.type === 'email.suppressed' || textOf(subType)?.includes('Suppress') || undefined,
           // Resend passes on SES's subtypes, and no action.
           failed: (type !== 'Permanent' && namesFailure(subType)) || undefined,
           ...tagsIn(data.tags),

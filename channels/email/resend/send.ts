@@ -6,7 +6,13 @@ import type { SettingsOf } from '../../providers.ts';
 import { acceptedAs, mailOf, paused } from '../mail.ts';
 
 /** Trouble with the account that comes as a 422 or a 429. */
-const PAUSES = ['daily_quota_exceeded', 'monthly_quota_exceeded', 'invalid_from_address', 'invalid_access', 'invalid_region'];
+const PAUSES = [
+  'daily_quota_exceeded',
+  'monthly_quota_exceeded',
+  'invalid_from_address',
+  'invalid_access',
+  'invalid_region',
+];
 
 // Tracking is a setting of the domain. A request cannot turn it off.
 export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider => ({
@@ -26,7 +32,11 @@ export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider =
       attachments: attachments.length > 0 ? attachments : undefined,
     };
     return async (tags) => {
-      const headers = { authorization, 'content-type': 'application/json', 'idempotency-key': tags.attempt };
+      const headers = {
+        authorization,
+        'content-type': 'application/json',
+        'idempotency-key': tags.attempt,
+      };
       const body = JSON.stringify({
         ...message,
         tags: Object.entries(namedTags(tags)).map(([name, value]) => ({ name, value })),
@@ -39,10 +49,13 @@ export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider =
 function read(reply: Reply): SendOutcome | undefined {
   const { id, name, message } = fieldsIn(reply);
   if (reply.status >= 200 && reply.status < 300) return acceptedAs(id);
-  const code = typeof name === 'string' && /^[a-z_]{1,40}$/.test(name) ? name : `Http${reply.status}`;
+  const code =
+    typeof name === 'string' && /^[a-z_]{1,40}$/.test(name) ? name : `Http${reply.status}`;
   // The key is in use, or was used for another body. Either way an earlier request arrived.
   if (reply.status === 409) return { kind: 'unknown', code };
   if (reply.status >= 500) return undefined;
   if (/^API key is invalid/.test(String(message))) return paused('invalid_api_key');
-  return PAUSES.includes(code) || /^Invalid `(from|reply_to)` field/.test(String(message)) ? paused(code) : undefined;
+  return PAUSES.includes(code) || /^Invalid `(from|reply_to)` field/.test(String(message))
+    ? paused(code)
+    : undefined;
 }

@@ -29,7 +29,9 @@ export const sendgridFeed: SignedFeed = {
     const missing = [SIGNATURE, TIMESTAMP].find((name) => !headers[name]);
     if (missing) return `The ${missing} header is missing`;
     const fresh = Math.abs(now - Number(headers[TIMESTAMP]) * SECOND) <= TOLERANCE;
-    return fresh ? undefined : `The ${TIMESTAMP} header must be in epoch seconds, and within 25 hours of now`;
+    return fresh
+      ? undefined
+      : `The ${TIMESTAMP} header must be in epoch seconds, and within 25 hours of now`;
   },
   verify(secret, { headers, body }) {
     try {
@@ -37,7 +39,11 @@ export const sendgridFeed: SignedFeed = {
       return createVerify('sha256')
         .update(headers[TIMESTAMP] ?? '')
         .update(body)
-        .verify(createPublicKey({ key: der, format: 'der', type: 'spki' }), headers[SIGNATURE] ?? '', 'base64');
+        .verify(
+          createPublicKey({ key: der, format: 'der', type: 'spki' }),
+          headers[SIGNATURE] ?? '',
+          'base64',
+        );
     } catch {
       return false;
     }

@@ -41,7 +41,10 @@ export const sendgrid = (settings: SettingsOf<'sendgrid'>, tools: Tools): Provid
     };
     return async (tags) => {
       const body = JSON.stringify({ ...message, custom_args: namedTags(tags) });
-      return outcomeOf(await tools.post(`https://${HOSTS[settings.region]}/v3/mail/send`, headers, body), read);
+      return outcomeOf(
+        await tools.post(`https://${HOSTS[settings.region]}/v3/mail/send`, headers, body),
+        read,
+      );
     };
   },
 });
@@ -49,12 +52,16 @@ export const sendgrid = (settings: SettingsOf<'sendgrid'>, tools: Tools): Provid
 /** SendGrid takes the name apart from the address, and encodes it itself. */
 function personOf(header: string): { email: string; name?: string } {
   const { name = '', address = header } = parseMailbox(header) ?? {};
-  const decoded = name.replace(/=\?UTF-8\?B\?([\w+/=]*)\?=(?: (?==\?))?/gi, (_, word) => Buffer.from(word, 'base64').toString());
+  const decoded = name.replace(/=\?UTF-8\?B\?([\w+/=]*)\?=(?: (?==\?))?/gi, (_, word) =>
+    Buffer.from(word, 'base64').toString(),
+  );
   return { email: address, name: decoded || undefined };
 }
 
 function read(reply: Reply): SendOutcome | undefined {
   if (reply.status === 202) return acceptedAs(reply.headers['x-message-id']);
-  const aboutSender = [fieldsIn(reply).errors].flat().some((error) => /^(from|reply_to)\b/.test(Object(error).field));
+  const aboutSender = [fieldsIn(reply).errors]
+    .flat()
+    .some((error) => /^(from|reply_to)\b/.test(Object(error).field));
   return reply.status === 400 && aboutSender ? paused('InvalidSender') : undefined;
 }

@@ -15,10 +15,12 @@ const verifySendhq = (secret: string, signature: string, body: Uint8Array): bool
   sameText(signature.trim().toLowerCase(), createHmac('sha256', secret).update(body).digest('hex'));
 
 function readSendhqEvent(event: unknown, arrivedAt: number): Checked<Receipt[]> {
-  if (!isObject(event) || typeof event.event_type !== 'string') return { problem: invalid('event_type', 'is required') };
+  if (!isObject(event) || typeof event.event_type !== 'string')
+    return { problem: invalid('event_type', 'is required') };
   const kind = KINDS.get(event.event_type.toLowerCase()) ?? 'other';
   const recipients = addressesIn([event.recipient].flat());
-  if (kind !== 'other' && recipients.length === 0) return { problem: invalid('recipient', 'must be an email address') };
+  if (kind !== 'other' && recipients.length === 0)
+    return { problem: invalid('recipient', 'must be an email address') };
   return {
     value: [
       {

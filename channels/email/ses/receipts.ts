@@ -22,7 +22,9 @@ const TYPES = new Map<string, [ReceiptKind, string, string?]>([
 export function readSesEvent(text: string, arrivedAt: number): Receipt {
   const message = objectIn(text);
   const event = isObject(message.detail) ? message.detail : message;
-  const [kind, detailKey, listKey] = TYPES.get(String(event.eventType ?? event.notificationType)) ?? ['other', ''];
+  const [kind, detailKey, listKey] = TYPES.get(
+    String(event.eventType ?? event.notificationType),
+  ) ?? ['other', ''];
   const mail = fieldsOf(event.mail);
   const detail = fieldsOf(event[detailKey]);
   const tag = (name: string): string | undefined => textOf([fieldsOf(mail.tags)[name]].flat()[0]);
@@ -30,12 +32,16 @@ export function readSesEvent(text: string, arrivedAt: number): Receipt {
   return {
     kind: refined,
     recipients: addressesIn(
-      [listKey ? detail[listKey] : mail.destination].flat().map((entry) => (isObject(entry) ? entry.emailAddress : entry)),
+      [listKey ? detail[listKey] : mail.destination]
+        .flat()
+        .map((entry) => (isObject(entry) ? entry.emailAddress : entry)),
     ),
     at: timeOf(detail.timestamp) ?? arrivedAt,
     providerMessageId: textOf(mail.messageId),
     reportId: textOf(detail.feedbackId),
-    listed: /^On\w+SuppressionList$/.test(String(detail.bounceSubType ?? detail.complaintSubType)) || undefined,
+    listed:
+      /^On\w+SuppressionList$/.test(String(detail.bounceSubType ?? detail.complaintSubType)) ||
+      undefined,
     failed: (refined === 'soft_bounce' && reportsFailure(detail)) || undefined,
     deployment: tag(DEPLOYMENT_TAG),
     attempt: tag(ATTEMPT_TAG),
@@ -50,8 +56,11 @@ function refine(kind: ReceiptKind, detail: Record<string, unknown>): ReceiptKind
 
 /** SES calls an auto-reply a Transient, General bounce, and gives it no action. */
 function reportsFailure({ bouncedRecipients, bounceSubType }: Record<string, unknown>): boolean {
-  const actions = [bouncedRecipients].flat().flatMap((recipient) => textOf(fieldsOf(recipient).action)?.toLowerCase() ?? []);
+  const actions = [bouncedRecipients]
+    .flat()
+    .flatMap((recipient) => textOf(fieldsOf(recipient).action)?.toLowerCase() ?? []);
   return actions.length > 0 ? actions.includes('failed') : namesFailure(bounceSubType);
 }
 
-export const namesFailure = (subType: unknown): boolean => /^(MailboxFull|MessageTooLarge|\w+Rejected)$/.test(String(subType));
+export const namesFailure = (subType: unknown): boolean =>
+  /^(MailboxFull|MessageTooLarge|\w+Rejected)$/.test(String(subType));

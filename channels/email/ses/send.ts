@@ -60,7 +60,9 @@ export async function sendThroughSes(email: Email): Promise<SendOutcome> {
   });
   try {
     const { MessageId } = await ses.send(command, options());
-    return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };
+    return MessageId
+      ? { kind: 'accepted', providerMessageId: MessageId }
+      : { kind: 'unknown', code: 'NoMessageId' };
   } catch (error) {
     return outcomeOf(error as SdkError);
   }
@@ -80,10 +82,16 @@ export const outcomeOf = (error: SdkError): SendOutcome => unanswered(error) ?? 
 function refusalOf({ name, message, $metadata }: SdkError): SendOutcome {
   const status = $metadata?.httpStatusCode;
   // SES does not document which error carries this text.
-  if (/daily message quota/i.test(message)) return { kind: 'retry', code: 'DailyQuotaExceeded', obstacle: 'provider_paused' };
-  if (status === 429 || name.startsWith('Throttling')) return { kind: 'retry', code: name, obstacle: 'throttled' };
-  if (status === 403 || PAUSES.includes(name)) return { kind: 'retry', code: name, obstacle: 'provider_paused' };
+  if (/daily message quota/i.test(message))
+    return { kind: 'retry', code: 'DailyQuotaExceeded', obstacle: 'provider_paused' };
+  if (status === 429 || name.startsWith('Throttling'))
+    return { kind: 'retry', code: name, obstacle: 'throttled' };
+  if (status === 403 || PAUSES.includes(name))
+    return { kind: 'retry', code: name, obstacle: 'provider_paused' };
   if (name === 'MessageRejected' && /not verified/i.test(message))
     return { kind: 'retry', code: 'AddressNotVerified', obstacle: 'provider_paused' };
-  return { kind: name === 'MessageRejected' || name === 'BadRequestException' ? 'rejected' : 'retry', code: name };
+  return {
+    kind: name === 'MessageRejected' || name === 'BadRequestException' ? 'rejected' : 'retry',
+    code: name,
+  };
 }

@@ -3,7 +3,15 @@ import { DAY, SECOND } from '../../../base/time.ts';
 import { fault } from '../../../lambdas/runtime/log.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
 
-const CONFIRMATION_FIELDS = ['Message', 'MessageId', 'SubscribeURL', 'Timestamp', 'Token', 'TopicArn', 'Type'];
+const CONFIRMATION_FIELDS = [
+  'Message',
+  'MessageId',
+  'SubscribeURL',
+  'Timestamp',
+  'Token',
+  'TopicArn',
+  'Type',
+];
 
 const SIGNED_FIELDS = new Map([
   ['Notification', ['Message', 'MessageId', 'Subject', 'Timestamp', 'TopicArn', 'Type']],
@@ -34,7 +42,8 @@ function snsUrl(text: unknown, topicArn: string): URL | undefined {
   return url?.href.startsWith(`${origin}/`) ? url : undefined;
 }
 
-const get = (url: URL): Promise<Response> => fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(4 * SECOND) });
+const get = (url: URL): Promise<Response> =>
+  fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(4 * SECOND) });
 
 const signingKeys = new Map<string, KeyObject>();
 
@@ -51,12 +60,23 @@ async function signingKey(url: URL): Promise<KeyObject | undefined> {
 }
 
 /** Gives the message only if SNS signed it for an allowed topic. Nothing is fetched for any other topic. */
-export async function verifySns(body: unknown, topicArns: string[], now: number): Promise<SnsMessage | undefined> {
+export async function verifySns(
+  body: unknown,
+  topicArns: string[],
+  now: number,
+): Promise<SnsMessage | undefined> {
   const envelope = fieldsOf(body);
   const topicArn = topicArns.find((arn) => arn === envelope.TopicArn);
-  const fields = SIGNED_FIELDS.get(envelope.Type as string)?.filter((name) => name !== 'Subject' || envelope.Subject != null);
+  const fields = SIGNED_FIELDS.get(envelope.Type as string)?.filter(
+    (name) => name !== 'Subject' || envelope.Subject != null,
+  );
   const digest = DIGESTS.get(envelope.SignatureVersion as string);
-  if (!topicArn || !fields || !digest || [...fields, 'Signature'].some((name) => typeof envelope[name] !== 'string'))
+  if (
+    !topicArn ||
+    !fields ||
+    !digest ||
+    [...fields, 'Signature'].some((name) => typeof envelope[name] !== 'string')
+  )
     return undefined;
 
   const sentAt = Date.parse(String(envelope.Timestamp));
@@ -64,13 +84,16 @@ export async function verifySns(body: unknown, topicArns: string[], now: number)
   if (
     !(Math.abs(now - sentAt) <= OLDEST) ||
     !certificate ||
-    !/^\/SimpleNotificationService-\w+\.pem$/.test(certificate.href.slice(certificate.origin.length))
+    !/^\/SimpleNotificationService-\w+\.pem$/.test(
+      certificate.href.slice(certificate.origin.length),
+    )
   )
     return undefined;
 
   const key = await signingKey(certificate);
   const signed = Buffer.from(fields.map((name) => `${name}\n${envelope[name]}\n`).join(''));
-  if (!key || !verify(digest, signed, key, Buffer.from(String(envelope.Signature), 'base64'))) return undefined;
+  if (!key || !verify(digest, signed, key, Buffer.from(String(envelope.Signature), 'base64')))
+    return undefined;
   return {
     type: String(envelope.Type),
     message: String(envelope.Message),

@@ -8,7 +8,11 @@ export const inbox = (ledger: Ledger): Provider => ({
     async ({ notification, to, parts: { title = '', body, url } }) =>
     async () => {
       try {
-        await ledger.inbox.add(owners.user(to), notification, { title, body: body || undefined, url: url || undefined });
+        await ledger.inbox.add(owners.user(to), notification, {
+          title,
+          body: body || undefined,
+          url: url || undefined,
+        });
         return { kind: 'accepted', providerMessageId: notification.id };
       } catch (error) {
         return { kind: 'unknown', code: (error as Error).name };

@@ -31,7 +31,10 @@ function readReport(entry: Record<string, unknown>, arrivedAt: number): Receipt 
 export const solapiFeed: SignedFeed = {
   fault: ({ headers }) => (headers[HEADER] ? undefined : 'The X-Solapi-Secret header is missing'),
   verify: (secret, { headers }) =>
-    sameText(headers[HEADER]?.trim().toLowerCase() ?? '', createHash('sha1').update(secret).digest('hex')),
+    sameText(
+      headers[HEADER]?.trim().toLowerCase() ?? '',
+      createHash('sha1').update(secret).digest('hex'),
+    ),
   read: (json, { now }) =>
     Array.isArray(json)
       ? { value: json.filter(isObject).map((entry) => readReport(entry, now)) }

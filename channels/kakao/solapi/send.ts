@@ -24,30 +24,48 @@ function authorization({ apiKey, apiSecret }: Record<'apiKey' | 'apiSecret', str
 /** A message that was not taken is listed in a reply of 200. */
 function read(reply: Reply): SendOutcome | undefined {
   const { failedMessageList, messageList, errorCode } = fieldsIn(reply);
-  if (errorCode === 'NotEnoughBalance') return { kind: 'retry', code: errorCode, obstacle: 'provider_paused' };
+  if (errorCode === 'NotEnoughBalance')
+    return { kind: 'retry', code: errorCode, obstacle: 'provider_paused' };
   if (reply.status !== 200) return undefined;
   const status = String(fieldsOf([failedMessageList].flat()[0]).statusCode);
   const code = `Solapi${status}`;
   if (PAUSES.includes(status)) return { kind: 'retry', code, obstacle: 'provider_paused' };
-  if (/^\d{4}$/.test(status)) return { kind: SERVER_ERRORS.includes(status) ? 'retry' : 'rejected', code };
+  if (/^\d{4}$/.test(status))
+    return { kind: SERVER_ERRORS.includes(status) ? 'retry' : 'rejected', code };
   const { messageId } = fieldsOf([messageList].flat()[0]);
-  return typeof messageId === 'string' ? { kind: 'accepted', providerMessageId: messageId } : undefined;
+  return typeof messageId === 'string'
+    ? { kind: 'accepted', providerMessageId: messageId }
+    : undefined;
 }
 
 export const solapi = (settings: SettingsOf<'solapi'>, tools: Tools): Provider => ({
   async prepare({ to, parts }) {
     const keys = secretFields(await tools.secret(settings.secret), 'apiKey', 'apiSecret');
-    const variables = Object.fromEntries(Object.entries(partsIn(parts, 'variables')).map(([name, text]) => [`#{${name}}`, text]));
+    const variables = Object.fromEntries(
+      Object.entries(partsIn(parts, 'variables')).map(([name, text]) => [`#{${name}}`, text]),
+    );
     return async (tags) => {
       const message = {
         type: 'ATA',
         to: to.replace(/^\+82/, '0'),
         // Solapi's own SMS would pass by the user's preferences and opt-outs.
-        kakaoOptions: { pfId: settings.pfId, templateId: parts.templateId, variables, disableSms: true },
+        kakaoOptions: {
+          pfId: settings.pfId,
+          templateId: parts.templateId,
+          variables,
+          disableSms: true,
+        },
         customFields: namedTags(tags),
       };
       const headers = { authorization: authorization(keys), 'content-type': 'application/json' };
-      return outcomeOf(await tools.post(SEND_URL, headers, JSON.stringify({ messages: [message], showMessageList: true })), read);
+      return outcomeOf(
+        await tools.post(
+          SEND_URL,
+          headers,
+          JSON.stringify({ messages: [message], showMessageList: true }),
+        ),
+        read,
+      );
     };
   },
 });

@@ -15,21 +15,35 @@ const encoded = (json: object): string => Buffer.from(JSON.stringify(json)).toSt
 /** RFC 7523. */
 async function exchange(post: Post, account: Account): Promise<{ token: string; lasts: number }> {
   const iat = Math.floor(Date.now() / SECOND);
-  const claims = { iss: account.client_email, scope: SCOPE, aud: TOKEN_URL, iat, exp: iat + HOUR / SECOND };
+  const claims = {
+    iss: account.client_email,
+    scope: SCOPE,
+    aud: TOKEN_URL,
+    iat,
+    exp: iat + HOUR / SECOND,
+  };
   const signed = `${encoded({ alg: 'RS256', typ: 'JWT' })}.${encoded(claims)}`;
   const form = new URLSearchParams({
     grant_type: 'urn:ietf:params:oauth:grant-type:jwt-bearer',
     assertion: `${signed}.${sign('sha256', Buffer.from(signed), account.private_key).toString('base64url')}`,
   });
-  const answer = await post(TOKEN_URL, { 'content-type': 'application/x-www-form-urlencoded' }, `${form}`);
+  const answer = await post(
+    TOKEN_URL,
+    { 'content-type': 'application/x-www-form-urlencoded' },
+    `${form}`,
+  );
   const { access_token, expires_in } = 'error' in answer ? {} : fieldsIn(answer);
-  if (typeof access_token === 'string') return { token: access_token, lasts: (Number(expires_in) || 0) * SECOND };
+  if (typeof access_token === 'string')
+    return { token: access_token, lasts: (Number(expires_in) || 0) * SECOND };
   const name = `Token${'error' in answer ? answer.error : `Http${answer.status}`}`;
   throw Object.assign(new Error('Google gave no access token for the service account'), { name });
 }
 
 /** A service account's access token. Sends that need one at the same time share an exchange. */
-export function googleToken(post: Post): { get(account: Account): Promise<string>; forget(): void } {
+export function googleToken(post: Post): {
+  get(account: Account): Promise<string>;
+  forget(): void;
+} {
   let kept: { key: string; until: number; token: Promise<string> } | undefined;
   return {
     get(account) {

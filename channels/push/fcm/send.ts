@@ -15,7 +15,12 @@ function messageOf(token: string, { notification, parts: { title, body, url } }:
     token,
     notification: { title, body },
     data: { url, notification_id: notification.id },
-    android: { collapse_key: topic, ttl: `${ttl}s`, priority: urgency.toUpperCase(), notification: { tag: topic } },
+    android: {
+      collapse_key: topic,
+      ttl: `${ttl}s`,
+      priority: urgency.toUpperCase(),
+      notification: { tag: topic },
+    },
     apns: {
       headers: {
         'apns-collapse-id': topic,
@@ -33,7 +38,8 @@ function messageOf(token: string, { notification, parts: { title, body, url } }:
 
 function read(reply: Reply): SendOutcome | undefined {
   const { name, error } = fieldsIn(reply);
-  if (reply.status === 200 && typeof name === 'string') return { kind: 'accepted', providerMessageId: name };
+  if (reply.status === 200 && typeof name === 'string')
+    return { kind: 'accepted', providerMessageId: name };
   const { details, message } = fieldsOf(error);
   const entries = [details].flat().map(fieldsOf);
   const code = entries.find(({ errorCode }) => errorCode)?.errorCode;
@@ -43,7 +49,9 @@ function read(reply: Reply): SendOutcome | undefined {
     case 'INVALID_ARGUMENT': {
       // Google's own example of a bad token names no field, and says so only in its text.
       const aboutToken =
-        entries.flatMap((entry) => entry.fieldViolations).some((violation) => fieldsOf(violation).field === 'message.token') ||
+        entries
+          .flatMap((entry) => entry.fieldViolations)
+          .some((violation) => fieldsOf(violation).field === 'message.token') ||
         /not a valid FCM registration token/i.test(String(message));
       return { kind: 'rejected', code, blocks: aboutToken ? 'hard_bounce' : undefined };
     }
@@ -65,9 +73,17 @@ export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
     async prepare(outgoing) {
       const { device } = outgoing;
       if (device?.kind !== 'fcm') return async () => ({ kind: 'rejected', code: 'NoToken' });
-      const account = secretFields(await tools.secret(settings.secret), 'project_id', 'client_email', 'private_key');
+      const account = secretFields(
+        await tools.secret(settings.secret),
+        'project_id',
+        'client_email',
+        'private_key',
+      );
       const url = `https://fcm.googleapis.com/v1/projects/${encodeURIComponent(account.project_id)}/messages:send`;
-      const headers = { authorization: `Bearer ${await token.get(account)}`, 'content-type': 'application/json' };
+      const headers = {
+        authorization: `Bearer ${await token.get(account)}`,
+        'content-type': 'application/json',
+      };
       const body = JSON.stringify({ message: messageOf(device.token, outgoing) });
       return async () => {
         const outcome = outcomeOf(await tools.post(url, headers, body), read);

@@ -17,7 +17,10 @@ const TOKEN_KEPT = 6 * HOUR;
 function read({ status, headers }: Reply, attempt: string): SendOutcome | undefined {
   const code = `Http${status}`;
   if (status >= 200 && status < 300)
-    return { kind: 'accepted', providerMessageId: /\/([\w:%=-]{1,256})$/.exec(headers.location ?? '')?.[1] ?? attempt };
+    return {
+      kind: 'accepted',
+      providerMessageId: /\/([\w:%=-]{1,256})$/.exec(headers.location ?? '')?.[1] ?? attempt,
+    };
   if (status === 404 || status === 410) return { kind: 'rejected', code, blocks: 'hard_bounce' };
   // This one subscription may have been made with another key, so it spends its own attempts and holds up no other.
   return status === 401 || status === 403 ? { kind: 'retry', code } : undefined;
@@ -31,7 +34,8 @@ export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider
     if (kept.secret !== secret || kept.until <= Date.now())
       kept = { secret, until: Date.now() + TOKEN_KEPT, byOrigin: new Map() };
     const header =
-      kept.byOrigin.get(origin) ?? getVapidHeaders(origin, settings.subject, publicKey, privateKey, ENCODING).Authorization;
+      kept.byOrigin.get(origin) ??
+      getVapidHeaders(origin, settings.subject, publicKey, privateKey, ENCODING).Authorization;
     kept.byOrigin.set(origin, header);
     return header;
   }
@@ -39,10 +43,17 @@ export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider
   return {
     async prepare({ notification, device, parts: { title, body, url } }) {
       if (device?.kind !== 'webpush' || !isPushService(device.endpoint) || !isPushKeys(device.keys))
-        return async () => ({ kind: 'rejected', code: 'InvalidSubscription', blocks: 'hard_bounce' });
+        return async () => ({
+          kind: 'rejected',
+          code: 'InvalidSubscription',
+          blocks: 'hard_bounce',
+        });
       const { ttl, topic, urgency } = handlingOf(notification);
       const headers = {
-        authorization: authorizationFor(new URL(device.endpoint).origin, await tools.secret(settings.secret)),
+        authorization: authorizationFor(
+          new URL(device.endpoint).origin,
+          await tools.secret(settings.secret),
+        ),
         'content-type': 'application/octet-stream',
         'content-encoding': ENCODING,
         ttl: `${ttl}`,
@@ -52,7 +63,9 @@ export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider
       const payload = JSON.stringify({ title, body, url, notification_id: notification.id });
       const { cipherText } = encrypt(device.keys.p256dh, device.keys.auth, payload, ENCODING);
       return async ({ attempt }) =>
-        outcomeOf(await tools.post(device.endpoint, headers, cipherText), (reply) => read(reply, attempt));
+        outcomeOf(await tools.post(device.endpoint, headers, cipherText), (reply) =>
+          read(reply, attempt),
+        );
     },
   };
 }

@@ -1,7 +1,8 @@
 import { ECDH } from 'node:crypto';
 
 /** Chrome and its relatives, Firefox, Safari and Edge. */
-const HOSTS = /^(fcm\.googleapis\.com|updates\.push\.services\.mozilla\.com|[a-z\d-]+\.(push\.apple|notify\.windows)\.com)$/;
+const HOSTS =
+  /^(fcm\.googleapis\.com|updates\.push\.services\.mozilla\.com|[a-z\d-]+\.(push\.apple|notify\.windows)\.com)$/;
 
 export function isPushService(url: string): boolean {
   if (!URL.canParse(url)) return false;
@@ -10,7 +11,8 @@ export function isPushService(url: string): boolean {
 }
 
 /** Browsers give base64url, and pages that encode the keys themselves often give base64. */
-const bytesOf = (text: string): Buffer => Buffer.from(/^[\w+/-]{1,88}={0,2}$/.test(text) ? text : '', 'base64');
+const bytesOf = (text: string): Buffer =>
+  Buffer.from(/^[\w+/-]{1,88}={0,2}$/.test(text) ? text : '', 'base64');
 
 /** RFC 8291: an uncompressed point on P-256, and a secret of 16 bytes. */
 export function isPushKeys({ p256dh, auth }: { p256dh: string; auth: string }): boolean {

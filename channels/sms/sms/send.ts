@@ -1,4 +1,7 @@
-import { PinpointSMSVoiceV2Client, SendTextMessageCommand } from '@aws-sdk/client-pinpoint-sms-voice-v2';
+import {
+  PinpointSMSVoiceV2Client,
+  SendTextMessageCommand,
+} from '@aws-sdk/client-pinpoint-sms-voice-v2';
 import { HOUR, SECOND } from '../../../base/time.ts';
 import { isBulk } from '../../../core/notification/classes.ts';
 import type { SendOutcome } from '../../../core/notification/model.ts';
@@ -17,10 +20,15 @@ type SmsError = SdkError & { Reason?: string; Fields?: { Name?: string }[] };
 function refusalOf({ name, Reason, Fields = [], $metadata }: SmsError): SendOutcome {
   const status = $metadata?.httpStatusCode;
   const code = Reason ?? name;
-  if (status === 429 || name === 'ThrottlingException') return { kind: 'retry', code, obstacle: 'throttled' };
-  if (code === 'DESTINATION_PHONE_NUMBER_OPTED_OUT') return { kind: 'rejected', code, blocks: 'opted_out' };
-  if (code === 'DESTINATION_PHONE_NUMBER_BLOCKED_BY_PROTECT_NUMBER_OVERRIDE') return { kind: 'rejected', code };
-  const setUp = SET_UP.test(code) || Fields.some(({ Name = '' }) => /originationIdentity|configurationSet/i.test(Name));
+  if (status === 429 || name === 'ThrottlingException')
+    return { kind: 'retry', code, obstacle: 'throttled' };
+  if (code === 'DESTINATION_PHONE_NUMBER_OPTED_OUT')
+    return { kind: 'rejected', code, blocks: 'opted_out' };
+  if (code === 'DESTINATION_PHONE_NUMBER_BLOCKED_BY_PROTECT_NUMBER_OVERRIDE')
+    return { kind: 'rejected', code };
+  const setUp =
+    SET_UP.test(code) ||
+    Fields.some(({ Name = '' }) => /originationIdentity|configurationSet/i.test(Name));
   // What is left is the account's: access, spending limits, the SMS sandbox, or a missing resource.
   return name === 'ValidationException' && !setUp
     ? { kind: 'rejected', code }
@@ -35,7 +43,10 @@ export function sms(settings: SettingsOf<'sms'>): Provider {
     prepare:
       async ({ notification, to, parts, isProbe }) =>
       async (tags) => {
-        const life = Math.min(Math.max(notification.expiresAt - Date.now(), SHORTEST_LIFE), LONGEST_LIFE);
+        const life = Math.min(
+          Math.max(notification.expiresAt - Date.now(), SHORTEST_LIFE),
+          LONGEST_LIFE,
+        );
         const command = new SendTextMessageCommand({
           DestinationPhoneNumber: to,
           OriginationIdentity: settings.originationIdentity,
@@ -49,7 +60,9 @@ export function sms(settings: SettingsOf<'sms'>): Provider {
         try {
           const { MessageId } = await client.send(command, options());
           if (isProbe) return { kind: 'accepted', providerMessageId: tags.attempt };
-          return MessageId ? { kind: 'accepted', providerMessageId: MessageId } : { kind: 'unknown', code: 'NoMessageId' };
+          return MessageId
+            ? { kind: 'accepted', providerMessageId: MessageId }
+            : { kind: 'unknown', code: 'NoMessageId' };
         } catch (error) {
           return unanswered(error as SmsError) ?? refusalOf(error as SmsError);
         }

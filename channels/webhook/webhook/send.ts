@@ -8,7 +8,8 @@ import { retryAfter } from '../../http.ts';
 
 /** A receiver knows a repeat by its id, so a call that may have arrived is simply made again. */
 function outcomeOf(answer: Answer, id: string): SendOutcome {
-  if ('error' in answer) return { kind: answer.error === NOT_PUBLIC ? 'rejected' : 'retry', code: answer.error };
+  if ('error' in answer)
+    return { kind: answer.error === NOT_PUBLIC ? 'rejected' : 'retry', code: answer.error };
   const { status } = answer;
   const code = `Http${status}`;
   if (status >= 200 && status < 300) return { kind: 'accepted', providerMessageId: id };
@@ -35,7 +36,10 @@ export const webhook = ({ post }: Tools): Provider => ({
       outcomeOf(
         await post(
           device.url,
-          { 'content-type': 'application/json', ...signedHeaders(device.secret, id, Date.now(), body) },
+          {
+            'content-type': 'application/json',
+            ...signedHeaders(device.secret, id, Date.now(), body),
+          },
           body,
         ),
         id,

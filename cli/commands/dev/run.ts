@@ -40,12 +40,18 @@ export async function dev(options: DevOptions): Promise<void> {
   const name = file === EXAMPLE ? 'the example shop' : file;
   const directory = mkdtempSync(join(tmpdir(), 'postroom-stack-'));
   process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
-  for (const signal of ['SIGINT', 'SIGTERM', 'disconnect']) process.once(signal, () => process.exit());
+  for (const signal of ['SIGINT', 'SIGTERM', 'disconnect'])
+    process.once(signal, () => process.exit());
 
   const { bus, email: mailers, webhook, attachments } = options;
   const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
   const sandbox = await startSandbox(
-    synthesize(catalog, directory, { bus, mailers, webhook, hasAttachments: attachments !== undefined }),
+    synthesize(catalog, directory, {
+      bus,
+      mailers,
+      webhook,
+      hasAttachments: attachments !== undefined,
+    }),
     {
       attachments,
       catalogFile: file,
@@ -59,7 +65,9 @@ export async function dev(options: DevOptions): Promise<void> {
       onComplaint: (what) => console.error(`This would be broken on AWS: ${what}`),
     },
   ).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EADDRINUSE' ? new Error(`Port ${port} is in use. Choose another with --port.`) : error;
+    throw error.code === 'EADDRINUSE'
+      ? new Error(`Port ${port} is in use. Choose another with --port.`)
+      : error;
   });
 
   if (options.tour) await playTour(sandbox.url);
@@ -75,7 +83,11 @@ export async function dev(options: DevOptions): Promise<void> {
 function welcome({ url, cloud }: Sandbox, { compiled, examples }: Catalog, name: string): string {
   // One that needs no opt-in and no wait, if there is one.
   const type = compiled.types.find(({ topic, delay }) => !topic && !delay) ?? compiled.types[0];
-  const detail = { event_id: 'my-first', to: { user_id: 'you', email: 'you@example.com' }, data: examples[type?.name ?? ''] };
+  const detail = {
+    event_id: 'my-first',
+    to: { user_id: 'you', email: 'you@example.com' },
+    data: examples[type?.name ?? ''],
+  };
   const entry = {
     EventBusName: cloud.world.resources.outputs.BusName,
     Source: CLIENT_SOURCE,
@@ -102,7 +114,8 @@ To point a backend here:
 }
 
 function announceMail({ cloud }: Sandbox): void {
-  cloud.ses.onAccepted = ({ to, subject }): void => console.log(`SES accepted a mail to ${to}: ${JSON.stringify(subject)}`);
+  cloud.ses.onAccepted = ({ to, subject }): void =>
+    console.log(`SES accepted a mail to ${to}: ${JSON.stringify(subject)}`);
   cloud.providers.onAccepted = ({ provider, channel, to }): void =>
     console.log(`${provider} accepted a message by ${channel} to ${JSON.stringify(to)}`);
 }

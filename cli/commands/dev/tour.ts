@@ -8,11 +8,13 @@ const step = (title: string): void => console.log(`\n${styleText('bold', title)}
 const say = (text: string): void => console.log(text.replace(/^(?=.)/gm, '   '));
 
 function expect(what: string, actual: unknown, expected: unknown): void {
-  if (actual !== expected) throw new Error(`The tour expected ${what} to be ${expected}, and it was ${actual}.`);
+  if (actual !== expected)
+    throw new Error(`The tour expected ${what} to be ${expected}, and it was ${actual}.`);
 }
 
 /** The tour skips from five in the morning to just past nine. Begun in the past, it can end in the present, which signed requests need. */
-export const tourStart = (now: number): number => Math.floor((now - 10 * HOUR) / DAY) * DAY + 5 * HOUR;
+export const tourStart = (now: number): number =>
+  Math.floor((now - 10 * HOUR) / DAY) * DAY + 5 * HOUR;
 
 export async function playTour(url: string): Promise<void> {
   async function call(
@@ -22,16 +24,20 @@ export async function playTour(url: string): Promise<void> {
     method = body ? 'POST' : 'GET',
   ): Promise<Json> {
     const response = await fetch(url + path, { method, body, headers });
-    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
+    if (!response.ok)
+      throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
     return response.json();
   }
-  const settle = (seconds = 0): Promise<Json> => call('/_sandbox/advance', JSON.stringify({ seconds }));
+  const settle = (seconds = 0): Promise<Json> =>
+    call('/_sandbox/advance', JSON.stringify({ seconds }));
   const { bus, secrets, now } = await settle();
   const put = (type: string, detail: object): Promise<Json> =>
     call(
       '/',
       JSON.stringify({
-        Entries: [{ EventBusName: bus, Source: 'shop', DetailType: type, Detail: JSON.stringify(detail) }],
+        Entries: [
+          { EventBusName: bus, Source: 'shop', DetailType: type, Detail: JSON.stringify(detail) },
+        ],
       }),
       { 'x-amz-target': 'AWSEvents.PutEvents' },
     );
@@ -56,10 +62,18 @@ export async function playTour(url: string): Promise<void> {
   say(`SES accepted one mail:\n\n${picture(mail)}`);
 
   step('2. The mail bounces. SNS posts the bounce to the API.');
-  const bounce = { bounceType: 'Permanent', bounceSubType: 'General', bouncedRecipients: [{ emailAddress: to.email }] };
+  const bounce = {
+    bounceType: 'Permanent',
+    bounceSubType: 'General',
+    bouncedRecipients: [{ emailAddress: to.email }],
+  };
   await call(
     '/_sandbox/sns',
-    JSON.stringify({ notificationType: 'Bounce', mail: { messageId: mail.message_id, destination: [to.email] }, bounce }),
+    JSON.stringify({
+      notificationType: 'Bounce',
+      mail: { messageId: mail.message_id, destination: [to.email] },
+      bounce,
+    }),
   );
   await settle();
   const suppression = await call(`/v1/suppressions/${to.email}`);
@@ -84,7 +98,12 @@ export async function playTour(url: string): Promise<void> {
   step('5. A second customer leaves a cart, and opts out while the reminder is waiting.');
   const reader = { user_id: '43', email: 'reader@example.com', time_zone: 'UTC' };
   const choose = (email: boolean): Promise<Json> =>
-    call(`/v1/users/${reader.user_id}/preferences`, JSON.stringify({ topics: { offers: { email } } }), {}, 'PATCH');
+    call(
+      `/v1/users/${reader.user_id}/preferences`,
+      JSON.stringify({ topics: { offers: { email } } }),
+      {},
+      'PATCH',
+    );
   const reminder = async (): Promise<Json> => (await call('/v1/events/evt_3')).notifications[0];
   await choose(true);
   await put('cart.updated', { event_id: 'evt_3', to: reader, data: { cart_id: 'c1' } });
@@ -93,11 +112,21 @@ export async function playTour(url: string): Promise<void> {
   await choose(false);
   await settle(3 * 3600 + 60);
   const stopped = await reminder();
-  expect('the reminder', `${waiting.reason}, then ${stopped.reason}`, 'scheduled, then unsubscribed');
-  say(`The reminder was ${waiting.status} (${waiting.reason}). Three hours later it is ${stopped.status} (${stopped.reason}).`);
+  expect(
+    'the reminder',
+    `${waiting.reason}, then ${stopped.reason}`,
+    'scheduled, then unsubscribed',
+  );
+  say(
+    `The reminder was ${waiting.status} (${waiting.reason}). Three hours later it is ${stopped.status} (${stopped.reason}).`,
+  );
 
   step('6. Three people reply to her review. She gets one digest, at nine.');
-  for (const [index, text] of ['Does it drip?', 'Mine came chipped.', 'Best teapot I have had.'].entries()) {
+  for (const [index, text] of [
+    'Does it drip?',
+    'Mine came chipped.',
+    'Best teapot I have had.',
+  ].entries()) {
     await put('review.replied', { event_id: `evt_4_${index}`, to: reader, data: { text } });
     await settle(1);
   }
@@ -116,14 +145,18 @@ const picture = ({ to, subject, text }: Json): string =>
     .replace(/(\/u\/.{8})\S+/, '$1…')}`.replace(/^(?=.)/gm, '  ');
 
 function describe(evidence: Json): string {
-  const list = (items: Json[], show: (item: Json) => string): string => items.map(show).join(', ') || 'none';
+  const list = (items: Json[], show: (item: Json) => string): string =>
+    items.map(show).join(', ') || 'none';
   const rows = {
     status: `${evidence.status} (${evidence.reason})`,
     what: `${evidence.type} to ${evidence.address}, key ${evidence.dedup_key}`,
     versions: `policy ${evidence.policy_version}, template ${evidence.template_version}`,
     attempts: list(evidence.attempts, ({ provider, outcome }) => `${provider} ${outcome}`),
     receipts: list(evidence.receipts, ({ kind }) => kind),
-    decisions: list(evidence.decisions, ({ verdict, reason, detail }) => `${verdict}: ${reason} after a ${detail}`),
+    decisions: list(
+      evidence.decisions,
+      ({ verdict, reason, detail }) => `${verdict}: ${reason} after a ${detail}`,
+    ),
   };
   return Object.entries(rows)
     .map(([name, text]) => name.padEnd(11) + text)

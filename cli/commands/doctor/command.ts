@@ -12,8 +12,13 @@ Exit status: 0 if all is well or there are only warnings, 2 if a check failed or
 
 export const doctorCommand = (): Command =>
   withTarget(new Command('doctor'))
-    .description("check SES, the senders' DNS records, the pipeline and Lambda's concurrency, and give each fault's cure")
-    .option('--dns <server>', "the DNS server to ask, as an IP address with an optional port (default: this machine's)")
+    .description(
+      "check SES, the senders' DNS records, the pipeline and Lambda's concurrency, and give each fault's cure",
+    )
+    .option(
+      '--dns <server>',
+      "the DNS server to ask, as an IP address with an optional port (default: this machine's)",
+    )
     .option('--json', 'print the findings as JSON')
     .addHelpText('after', HELP)
     .action(async (options: DoctorOptions) => (await import('./run.ts')).runDoctor(options));

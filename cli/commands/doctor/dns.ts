@@ -25,7 +25,9 @@ export class Dns {
     try {
       if (server !== undefined) this.#resolver.setServers([server]);
     } catch {
-      throw new Error(`--dns must be an IP address with an optional port, such as 127.0.0.1:5353; got ${quoted(server ?? '')}`);
+      throw new Error(
+        `--dns must be an IP address with an optional port, such as 127.0.0.1:5353; got ${quoted(server ?? '')}`,
+      );
     }
   }
 
@@ -39,7 +41,10 @@ export class Dns {
   }
 
   async mx(name: string): Promise<MxRecord[]> {
-    return (await records(name, this.#resolver.resolveMx(name))).map((mx) => ({ ...mx, exchange: plainHost(mx.exchange) }));
+    return (await records(name, this.#resolver.resolveMx(name))).map((mx) => ({
+      ...mx,
+      exchange: plainHost(mx.exchange),
+    }));
   }
 }
 

@@ -20,7 +20,11 @@ export const unknown = (cause: string, cure: string): Verdict => ({
   cure,
 });
 
-export const finding = (check: string, verdict: Verdict, subject: string | null = null): Finding => ({
+export const finding = (
+  check: string,
+  verdict: Verdict,
+  subject: string | null = null,
+): Finding => ({
   check,
   subject,
   ...verdict,

@@ -1,4 +1,8 @@
-import { GetEmailIdentityCommand, type GetEmailIdentityResponse, type SESv2Client } from '@aws-sdk/client-sesv2';
+import {
+  GetEmailIdentityCommand,
+  type GetEmailIdentityResponse,
+  type SESv2Client,
+} from '@aws-sdk/client-sesv2';
 import { organisationOf } from './dmarc.ts';
 import { fail, ok, type Verdict, warn } from './finding.ts';
 
@@ -26,7 +30,10 @@ export async function readSender(ses: SESv2Client, address: string): Promise<Sen
   // One at a time, since SES allows about one such call a second.
   for (const name of new Set([address, address.replace(/\+[^@]*@/, '@'), ...domains])) {
     try {
-      found.push({ ...(await ses.send(new GetEmailIdentityCommand({ EmailIdentity: name }))), name });
+      found.push({
+        ...(await ses.send(new GetEmailIdentityCommand({ EmailIdentity: name }))),
+        name,
+      });
     } catch (error) {
       if ((error as Error).name !== 'NotFoundException') throw error;
     }
@@ -45,9 +52,16 @@ const aws = ({ region }: Sender, command: string, name: string): string =>
 
 /** Easy DKIM's CNAMEs. There are none for a key of your own. */
 export function dkimRecords({ signer }: Sender): { name: string; value: string }[] {
-  const { Tokens = [], SigningAttributesOrigin, SigningHostedZone = 'dkim.amazonses.com' } = signer?.DkimAttributes ?? {};
+  const {
+    Tokens = [],
+    SigningAttributesOrigin,
+    SigningHostedZone = 'dkim.amazonses.com',
+  } = signer?.DkimAttributes ?? {};
   if (SigningAttributesOrigin === 'EXTERNAL') return [];
-  return Tokens.map((token) => ({ name: `${token}._domainkey.${signer?.name}`, value: `${token}.${SigningHostedZone}` }));
+  return Tokens.map((token) => ({
+    name: `${token}._domainkey.${signer?.name}`,
+    value: `${token}.${SigningHostedZone}`,
+  }));
 }
 
 export const addCnames = (records: { name: string; value: string }[]): string =>
@@ -57,7 +71,11 @@ export const mailFromHost = ({ region }: Sender): string => `feedback-smtp.${reg
 
 export function checkIdentity(sender: Sender): Verdict {
   const { identity, domain, region } = sender;
-  if (!identity) return fail(`SES has no identity for it in ${region}.`, `Run: ${aws(sender, 'create-email-identity', domain)}`);
+  if (!identity)
+    return fail(
+      `SES has no identity for it in ${region}.`,
+      `Run: ${aws(sender, 'create-email-identity', domain)}`,
+    );
   const { name, VerifiedForSendingStatus, VerificationStatus } = identity;
   if (VerifiedForSendingStatus) return ok(`The identity ${name} is verified.`);
   return fail(
@@ -70,10 +88,16 @@ export function checkIdentity(sender: Sender): Verdict {
 
 export function checkSigning(sender: Sender): Verdict {
   const { identity, signer, domain } = sender;
-  if (!signer) return fail(`SES has no DKIM keys for ${domain}.`, `Run: ${aws(sender, 'create-email-identity', domain)}`);
+  if (!signer)
+    return fail(
+      `SES has no DKIM keys for ${domain}.`,
+      `Run: ${aws(sender, 'create-email-identity', domain)}`,
+    );
   const { Status = 'NOT_STARTED' } = signer.DkimAttributes ?? {};
   if (Status === 'SUCCESS') {
-    const off = [identity, signer].find((one) => one?.DkimAttributes?.Status === 'SUCCESS' && !one.DkimAttributes.SigningEnabled);
+    const off = [identity, signer].find(
+      (one) => one?.DkimAttributes?.Status === 'SUCCESS' && !one.DkimAttributes.SigningEnabled,
+    );
     return off
       ? fail(
           `DKIM signing is off for ${off.name}.`,
@@ -83,7 +107,10 @@ export function checkSigning(sender: Sender): Verdict {
   }
   const detail = `DKIM for ${signer.name} is ${Status}.`;
   if (signer.DkimAttributes?.SigningAttributesOrigin === 'EXTERNAL')
-    return fail(detail, `Publish your public key as TXT at ${signer.DkimAttributes.Tokens?.[0]}._domainkey.${signer.name}.`);
+    return fail(
+      detail,
+      `Publish your public key as TXT at ${signer.DkimAttributes.Tokens?.[0]}._domainkey.${signer.name}.`,
+    );
   const restart = `Run: ${aws(sender, 'put-email-identity-dkim-signing-attributes', signer.name)} --signing-attributes-origin AWS_SES`;
   const isLooking = Status === 'PENDING' || Status === 'TEMPORARY_FAILURE';
   return fail(
@@ -106,7 +133,10 @@ export function checkMailFrom(sender: Sender): Verdict {
     );
   if (MailFromDomainStatus === 'SUCCESS') return ok(`The MAIL FROM domain is ${MailFromDomain}.`);
   const detail = `The MAIL FROM domain ${MailFromDomain} is ${MailFromDomainStatus}`;
-  const again = MailFromDomainStatus === 'FAILED' ? `\nSES has stopped looking, so then run: ${set(MailFromDomain)}` : '';
+  const again =
+    MailFromDomainStatus === 'FAILED'
+      ? `\nSES has stopped looking, so then run: ${set(MailFromDomain)}`
+      : '';
   const cure = `Add: ${MailFromDomain} MX 10 ${mailFromHost(sender)}${again}`;
   return BehaviorOnMxFailure === 'REJECT_MESSAGE'
     ? fail(`${detail}, so SES refuses every mail.`, cure)

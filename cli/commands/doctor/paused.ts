@@ -4,7 +4,8 @@ import { fail, unknown, type Verdict } from './finding.ts';
 
 const MOST_READ = 1000;
 
-const SUPPORT = 'Answer the support case that AWS opened about the pause, or turn sending back on if you turned it off.';
+const SUPPORT =
+  'Answer the support case that AWS opened about the pause, or turn sending back on if you turned it off.';
 const QUOTA = 'Ask AWS for a higher daily quota, or wait.';
 const CURES: Record<string, string> = {
   SendingDisabled: SUPPORT,
@@ -32,11 +33,17 @@ export async function checkPaused(api: Api): Promise<Verdict | undefined> {
     const decision = one.decisions.findLast(({ reason }) => reason === 'provider_paused');
     if (!decision) continue;
     causes.add(causeOf(decision, one));
-    cures.add(CURES[decision.detail ?? ''] ?? `Mend the key, identity, permission or setting behind ${decision.detail}.`);
+    cures.add(
+      CURES[decision.detail ?? ''] ??
+        `Mend the key, identity, permission or setting behind ${decision.detail}.`,
+    );
   }
   const lanes = [...new Set(waiting.map((one) => `${one.class} ${one.channel}`))].join(', ');
   return fail(
     `${read === MOST_READ ? 'At least ' : ''}${counted(waiting.length, 'notification')} (${lanes}) cannot go, because ${[...causes].join(', and ')}.`,
-    [...cures, 'What waits then goes at its next try, unless it has expired, and this check passes.'].join('\n'),
+    [
+      ...cures,
+      'What waits then goes at its next try, unless it has expired, and this check passes.',
+    ].join('\n'),
   );
 }

@@ -2,13 +2,23 @@ import { MINUTE } from '../../../base/time.ts';
 import type { Api, Health } from '../../../client/api.ts';
 import { counted } from '../../../core/explain/reasons.ts';
 import { SIGNED_FEEDS } from '../../../core/stack/feeds.ts';
-import { type Finding, fail, finding, ok, skipped, unknown, type Verdict, warn } from './finding.ts';
+import {
+  type Finding,
+  fail,
+  finding,
+  ok,
+  skipped,
+  unknown,
+  type Verdict,
+  warn,
+} from './finding.ts';
 
 const SWEEP_OVERDUE = 5 * MINUTE;
 
 function checkSweep({ now, swept_at }: Health): Verdict {
   const cure = "See that the Sweep function's schedule is enabled, and read its log.";
-  if (swept_at === null) return warn('Sweep has not run yet. It should within a minute of the first deploy.', cure);
+  if (swept_at === null)
+    return warn('Sweep has not run yet. It should within a minute of the first deploy.', cure);
   return Date.parse(now) - Date.parse(swept_at) > SWEEP_OVERDUE
     ? fail(`Sweep last reported at ${swept_at}. Deferred mail may not be woken.`, cure)
     : ok(`Sweep last reported at ${swept_at}.`);
@@ -16,7 +26,9 @@ function checkSweep({ now, swept_at }: Health): Verdict {
 
 function checkReceipts({ receipts_heard, receipts_checked_at }: Health['lanes'][number]): Verdict {
   if (receipts_heard === null)
-    return skipped('No recent mail has been checked for a receipt. A sample is checked 10 to 15 minutes after it goes.');
+    return skipped(
+      'No recent mail has been checked for a receipt. A sample is checked 10 to 15 minutes after it goes.',
+    );
   return receipts_heard
     ? ok(`Receipts were arriving at ${receipts_checked_at}.`)
     : fail(
@@ -58,7 +70,9 @@ export function checkPipeline(health: Health, paused?: Verdict): Finding[] {
 /** `target` is the options that name this Postroom, for the commands in a cure. */
 export async function checkDeadLetters(api: Api, target: string): Promise<Finding[]> {
   try {
-    const held = (await Array.fromAsync(api.listDeadLetterQueues())).filter(({ count }) => count > 0);
+    const held = (await Array.fromAsync(api.listDeadLetterQueues())).filter(
+      ({ count }) => count > 0,
+    );
     if (held.length === 0) return [finding('dead_letters', ok('There are no dead letters.'))];
     return held.map(({ queue, count, can_redrive }) => {
       const run = (action: string): string => `postroom dead-letters ${action} ${queue} ${target}`;
@@ -66,6 +80,11 @@ export async function checkDeadLetters(api: Api, target: string): Promise<Findin
       return finding('dead_letters', fail(`It holds ${counted(count, 'message')}.`, cure), queue);
     });
   } catch (error) {
-    return [finding('dead_letters', unknown((error as Error).message, 'See that you have grants.read, and run this again.'))];
+    return [
+      finding(
+        'dead_letters',
+        unknown((error as Error).message, 'See that you have grants.read, and run this again.'),
+      ),
+    ];
   }
 }

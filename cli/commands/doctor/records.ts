@@ -16,14 +16,19 @@ async function checkDkim(dns: Dns, sender: Sender): Promise<Verdict> {
   const wrong = wanted.filter(({ value }, index) => !found[index]?.includes(value.toLowerCase()));
   return wrong.length === 0
     ? ok(`All ${wanted.length} DKIM records are in place.`)
-    : fail(`Missing, or pointing elsewhere: ${wrong.length} of the ${wanted.length} DKIM records.`, addCnames(wrong));
+    : fail(
+        `Missing, or pointing elsewhere: ${wrong.length} of the ${wanted.length} DKIM records.`,
+        addCnames(wrong),
+      );
 }
 
 async function checkMailFromMx(dns: Dns, mailFrom: string, host: string): Promise<Verdict> {
   const hosts = (await dns.mx(mailFrom)).map(({ exchange }) => exchange || '.');
   if (hosts.length === 1 && hosts[0] === host) return ok(`The MX of ${mailFrom} is ${host}.`);
   return fail(
-    hosts.length === 0 ? `${mailFrom} has no MX record.` : `The MX of ${mailFrom} is ${hosts.join(' and ')}.`,
+    hosts.length === 0
+      ? `${mailFrom} has no MX record.`
+      : `The MX of ${mailFrom} is ${hosts.join(' and ')}.`,
     `Make this the only MX record there: ${mailFrom} MX 10 ${host}`,
   );
 }
@@ -38,13 +43,21 @@ async function checkMx(dns: Dns, domain: string): Promise<Verdict> {
 }
 
 /** By the check's name. With no `sender`, only what does not depend on SES is checked. */
-export async function checkRecords(dns: Dns, domain: string, sender?: Sender): Promise<Record<string, Verdict | undefined>> {
+export async function checkRecords(
+  dns: Dns,
+  domain: string,
+  sender?: Sender,
+): Promise<Record<string, Verdict | undefined>> {
   const { MailFromDomain, MailFromDomainStatus } = sender?.identity?.MailFromAttributes ?? {};
   const mailFrom = MailFromDomain?.toLowerCase();
   const [dkim, spf, mailFromMx, mx, dmarc] = await Promise.all([
-    sender?.signer?.DkimAttributes?.Tokens?.length ? checkDkim(dns, sender).catch(unanswered) : undefined,
+    sender?.signer?.DkimAttributes?.Tokens?.length
+      ? checkDkim(dns, sender).catch(unanswered)
+      : undefined,
     mailFrom ? checkSpf(dns, mailFrom).catch(unanswered) : undefined,
-    mailFrom && sender ? checkMailFromMx(dns, mailFrom, mailFromHost(sender)).catch(unanswered) : undefined,
+    mailFrom && sender
+      ? checkMailFromMx(dns, mailFrom, mailFromHost(sender)).catch(unanswered)
+      : undefined,
     checkMx(dns, domain).catch(unanswered),
     readDmarc(dns, domain).catch((error) => ({ name: '', tags: {}, verdict: unanswered(error) })),
   ]);
@@ -62,5 +75,12 @@ export async function checkRecords(dns: Dns, domain: string, sender?: Sender): P
           proof(sender.signer?.name, checkSigning(sender).level === 'ok', dkim),
           proof(mailFrom, MailFromDomainStatus === 'SUCCESS', spf),
         );
-  return { dkim_records: dkim, spf, mail_from_mx: mailFromMx, mx, dmarc: dmarc.verdict, dmarc_alignment: sender && alignment };
+  return {
+    dkim_records: dkim,
+    spf,
+    mail_from_mx: mailFromMx,
+    mx,
+    dmarc: dmarc.verdict,
+    dmarc_alignment: sender && alignment,
+  };
 }

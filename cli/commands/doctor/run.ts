@@ -8,11 +8,17 @@ export interface DoctorOptions extends OperateOptions {
 
 export async function runDoctor(options: DoctorOptions): Promise<void> {
   const findings = await examine(options);
-  const counts = Object.fromEntries(LEVELS.map((level) => [level, findings.filter((one) => one.level === level).length]));
+  const counts = Object.fromEntries(
+    LEVELS.map((level) => [level, findings.filter((one) => one.level === level).length]),
+  );
   const rows = findings.flatMap(({ level, check, subject, detail, cure }) => [
     [level, check, subject ? `${subject}: ${detail}` : detail],
     ...(cure?.split('\n') ?? []).map((step) => ['', '', `→ ${step}`]),
   ]);
-  show(options, { counts, findings }, [...table(rows), '', `${LEVELS.map((level) => `${counts[level]} ${level}`).join(', ')}.`]);
+  show(options, { counts, findings }, [
+    ...table(rows),
+    '',
+    `${LEVELS.map((level) => `${counts[level]} ${level}`).join(', ')}.`,
+  ]);
   if (counts.fail || counts.unknown) process.exitCode = PARTLY;
 }

@@ -4,23 +4,30 @@ import { fail, ok, type Verdict, warn } from './finding.ts';
 const SES = 'amazonses.com';
 /** RFC 7208, section 4.6.4. */
 const MOST_LOOKUPS = 10;
-const TERM = /^([-+~?]?)(all$|(?:include|exists|ip4|ip6)(?=:.)|(?:a|mx|ptr)(?=$|[:/])|[a-z][\w.-]*=):?(.*?)\.?$/;
+const TERM =
+  /^([-+~?]?)(all$|(?:include|exists|ip4|ip6)(?=:.)|(?:a|mx|ptr)(?=$|[:/])|[a-z][\w.-]*=):?(.*?)\.?$/;
 
 /** Receivers call this a permerror. */
 class Broken extends Error {}
 
 /** Follows the record as a receiver would for mail from SES, whose own record need not be read. */
-async function admits(dns: Dns, domain: string, spent: { lookups: number }): Promise<'ses' | 'anyone' | undefined> {
+async function admits(
+  dns: Dns,
+  domain: string,
+  spent: { lookups: number },
+): Promise<'ses' | 'anyone' | undefined> {
   if (domain === SES) return 'ses';
   // A macro depends on the message.
   if (domain.includes('%')) return undefined;
   const [record, second] = (await dns.txt(domain)).filter((text) => /^v=spf1( |$)/i.test(text));
   if (record === undefined) throw new Broken(`${domain} has no SPF record.`);
-  if (second !== undefined) throw new Broken(`${domain} has more than one SPF record, which voids them all.`);
+  if (second !== undefined)
+    throw new Broken(`${domain} has more than one SPF record, which voids them all.`);
   const [, ...words] = record.toLowerCase().trim().split(/ +/);
   const terms = words.map((word) => {
     const [, qualifier = '', name, value = ''] = TERM.exec(word) ?? [];
-    if (!name) throw new Broken(`The SPF record of ${domain} has "${word}", which is not an SPF term.`);
+    if (!name)
+      throw new Broken(`The SPF record of ${domain} has "${word}", which is not an SPF term.`);
     return { passes: qualifier === '' || qualifier === '+', name, value };
   });
   const spend = (): void => {

@@ -9,7 +9,10 @@ import { type Found, find } from './find.ts';
 
 export const explainCommand = (): Command =>
   operation('explain', 'say why a notification went, or why it did not')
-    .argument('<what>', 'a notification id, an event id, a user id, an email address, or a phone number that begins with +')
+    .argument(
+      '<what>',
+      'a notification id, an event id, a user id, an email address, or a phone number that begins with +',
+    )
     .option('--limit <count>', 'how many notifications to tell of, newest first', count, 10)
     .addHelpText(
       'after',
@@ -19,9 +22,16 @@ export const explainCommand = (): Command =>
 
 async function explain(query: string, options: OperateOptions & { limit: number }): Promise<void> {
   const found = await find(await apiFor(options), query, options.limit);
-  const notifications = found.notifications.map((evidence) => ({ ...evidence, ...storyOf(evidence) }));
-  const more = found.more ? [`There are more. Raise --limit from ${options.limit} to see them.`] : [];
-  const blocks = [preamble(query, found), ...notifications.map(told), more].filter((block) => block.length > 0);
+  const notifications = found.notifications.map((evidence) => ({
+    ...evidence,
+    ...storyOf(evidence),
+  }));
+  const more = found.more
+    ? [`There are more. Raise --limit from ${options.limit} to see them.`]
+    : [];
+  const blocks = [preamble(query, found), ...notifications.map(told), more].filter(
+    (block) => block.length > 0,
+  );
   show(
     options,
     { ...found, suppression: found.suppression ?? null, notifications },
@@ -43,10 +53,20 @@ function preamble(query: string, found: Found): string[] {
   return [
     ...[duplicateNote(found) ?? []].flat(),
     ...(problems.length > 0
-      ? [`${heading}:`, ...problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`), advice]
+      ? [
+          `${heading}:`,
+          ...problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`),
+          advice,
+        ]
       : []),
-    ...(isEmpty ? ['The event was accepted, and made no notification: it only cancels others.'] : []),
-    ...(suppression ? [`This address has been suppressed since ${when(suppression.created_at)} (${suppression.reason}).`] : []),
+    ...(isEmpty
+      ? ['The event was accepted, and made no notification: it only cancels others.']
+      : []),
+    ...(suppression
+      ? [
+          `This address has been suppressed since ${when(suppression.created_at)} (${suppression.reason}).`,
+        ]
+      : []),
   ];
 }
 

@@ -14,10 +14,18 @@ const AFTER_REFUSAL =
   'If the event is wrong, mend it and send it again under the same id. If the catalog is, deploy a mended one and run "postroom dead-letters redrive rejected".';
 
 /** The words that go above and below an event's problems. */
-export function aroundProblems({ event_status, problems }: Found): { heading: string; advice: string } {
+export function aroundProblems({ event_status, problems }: Found): {
+  heading: string;
+  advice: string;
+} {
   if (!problems.some(isRefusal))
-    return { heading: 'This event was accepted, with something left out', advice: 'Mend it where the event is made.' };
+    return {
+      heading: 'This event was accepted, with something left out',
+      advice: 'Mend it where the event is made.',
+    };
   const heading =
-    event_status === 'rejected' ? 'All of this event was refused' : 'Part of this event was refused, and the rest accepted';
+    event_status === 'rejected'
+      ? 'All of this event was refused'
+      : 'Part of this event was refused, and the rest accepted';
   return { heading, advice: AFTER_REFUSAL };
 }

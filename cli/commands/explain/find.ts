@@ -1,4 +1,10 @@
-import type { Api, EventReport, Evidence, NotificationFilter, Suppression } from '../../../client/api.ts';
+import type {
+  Api,
+  EventReport,
+  Evidence,
+  NotificationFilter,
+  Suppression,
+} from '../../../client/api.ts';
 
 /** What one piece of text turned out to name. Ids are the app's own, so it may be several things at once. */
 export interface Found {
@@ -32,7 +38,10 @@ export async function find(api: Finder, text: string, limit: number): Promise<Fo
   const query = text.trim();
   const newest = async (filter: NotificationFilter): Promise<Evidence[]> => {
     const found: Evidence[] = [];
-    for await (const one of api.listNotifications({ ...filter, pageSize: Math.min(100, limit + 1) }))
+    for await (const one of api.listNotifications({
+      ...filter,
+      pageSize: Math.min(100, limit + 1),
+    }))
       if (found.push(one) > limit) break;
     return found;
   };
@@ -47,14 +56,25 @@ export async function find(api: Finder, text: string, limit: number): Promise<Fo
     address ? unlessRefused(api.getSuppression(address)) : undefined,
   ]);
   // Push has no address, and mail to a user id has none until it is due.
-  const users = [...new Set(atAddress.flatMap(({ user_id }) => user_id ?? []))].slice(0, MOST_USERS);
+  const users = [...new Set(atAddress.flatMap(({ user_id }) => user_id ?? []))].slice(
+    0,
+    MOST_USERS,
+  );
   const ofItsUsers = await Promise.all(users.map((user_id) => newest({ user_id })));
 
-  const all = [notification ?? [], event?.notifications ?? [], ofUser, atAddress, ...ofItsUsers].flat();
+  const all = [
+    notification ?? [],
+    event?.notifications ?? [],
+    ofUser,
+    atAddress,
+    ...ofItsUsers,
+  ].flat();
   const notifications = [...new Map(all.map((one) => [one.notification_id, one])).values()];
   notifications.sort((a, b) => b.created_at.localeCompare(a.created_at));
   const made = event?.notifications ?? [];
-  const earlier = made.flatMap(({ source_event_id: id }) => (id === null || id === event?.event_id ? [] : id));
+  const earlier = made.flatMap(({ source_event_id: id }) =>
+    id === null || id === event?.event_id ? [] : id,
+  );
   const kinds = { notification, event, user: ofUser[0], address: atAddress[0] ?? suppression };
   return {
     matched: (Object.keys(kinds) as Found['matched']).filter((kind) => kinds[kind]),

@@ -1,11 +1,17 @@
 import type { Api } from '../../../client/api.ts';
-import { type ImportKind, type ImportOutcome, MAX_IMPORT_RECORDS, personIn } from '../../../core/api/imports.ts';
+import {
+  type ImportKind,
+  type ImportOutcome,
+  MAX_IMPORT_RECORDS,
+  personIn,
+} from '../../../core/api/imports.ts';
 import { inGroups } from '../../rows/groups.ts';
 import type { Entry } from './records.ts';
 
 const BATCHES_AT_ONCE = 4;
 
-export type Verdict = { line: number; outcome: ImportOutcome } | { line: number; outcome: 'bad'; problem: string };
+export type Verdict =
+  { line: number; outcome: ImportOutcome } | { line: number; outcome: 'bad'; problem: string };
 
 interface Destination {
   api: Api;
@@ -30,11 +36,17 @@ async function send({ api, kind, dryRun }: Destination, batch: Entry[]): Promise
 }
 
 /** Sends a few batches at once, and gives their verdicts in the file's order. Two that name one person never overlap. */
-export async function* sendAll(destination: Destination, entries: AsyncIterable<Entry>): AsyncGenerator<Verdict[]> {
+export async function* sendAll(
+  destination: Destination,
+  entries: AsyncIterable<Entry>,
+): AsyncGenerator<Verdict[]> {
   const flying: { people: Set<string>; verdicts: Promise<Verdict[]> }[] = [];
   for await (const batch of inGroups(entries, MAX_IMPORT_RECORDS)) {
     const people = new Set(recordsIn(batch).map(personIn));
-    while (flying.length === BATCHES_AT_ONCE || flying.some((other) => !other.people.isDisjointFrom(people)))
+    while (
+      flying.length === BATCHES_AT_ONCE ||
+      flying.some((other) => !other.people.isDisjointFrom(people))
+    )
       for (const { verdicts } of flying.splice(0, 1)) yield await verdicts;
     const verdicts = send(destination, batch);
     // A failure is thrown when its turn comes.

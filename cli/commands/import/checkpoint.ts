@@ -25,7 +25,9 @@ async function identify(file: string, settings: unknown): Promise<string> {
 function load(path: string): Tally | undefined {
   try {
     const tally = JSON.parse(readFileSync(path, 'utf8'));
-    return tally.line > 0 && tally.counts.rows > 0 && Array.isArray(tally.problems) ? tally : undefined;
+    return tally.line > 0 && tally.counts.rows > 0 && Array.isArray(tally.problems)
+      ? tally
+      : undefined;
   } catch {
     return undefined;
   }

@@ -6,7 +6,13 @@ const email = ['email address', 'mail', 'recipient', 'address'];
 const anyDate = ['timestamp', 'time', 'at', 'created at', 'created'];
 
 /** In an export of all users, an empty one of these means that it never happened. */
-const OPTED_OUT_AT = ['opted out at', 'opt out date', 'unsubscribed at', 'unsubscribe date', 'unsub time'];
+const OPTED_OUT_AT = [
+  'opted out at',
+  'opt out date',
+  'unsubscribed at',
+  'unsubscribe date',
+  'unsub time',
+];
 const SUPPRESSED_AT = ['suppressed at', 'bounced at', 'complained at'];
 export const DATES_OF_THE_DEED = [...OPTED_OUT_AT, ...SUPPRESSED_AT];
 
@@ -19,6 +25,16 @@ export const COLUMNS: Record<ImportKind, Columns> = {
     time_zone: ['tz'],
     locale: ['language', 'lang'],
   },
-  'opt-outs': { user_id, email, topic: ['list', 'category'], channel: [], date: [...OPTED_OUT_AT, ...anyDate] },
-  suppressions: { email, reason: ['type', 'cause'], date: [...SUPPRESSED_AT, 'last update time', ...anyDate] },
+  'opt-outs': {
+    user_id,
+    email,
+    topic: ['list', 'category'],
+    channel: [],
+    date: [...OPTED_OUT_AT, ...anyDate],
+  },
+  suppressions: {
+    email,
+    reason: ['type', 'cause'],
+    date: [...SUPPRESSED_AT, 'last update time', ...anyDate],
+  },
 };

@@ -11,13 +11,27 @@ export const importCommand = (): Command =>
     .argument('[file]', 'CSV with a header, or JSON Lines')
     .option('--from-ses', "read suppressions from the SES account's own list, in place of a file")
     .option('--dry-run', 'check every row and write nothing')
-    .addOption(new Option('--date-order <order>', 'how to read a date such as 03/04/2026').choices(DATE_ORDERS))
-    .option('--ignore <column>', 'pass over a column; can be repeated', (name, names: string[] = []) => [...names, name])
+    .addOption(
+      new Option('--date-order <order>', 'how to read a date such as 03/04/2026').choices(
+        DATE_ORDERS,
+      ),
+    )
+    .option(
+      '--ignore <column>',
+      'pass over a column; can be repeated',
+      (name, names: string[] = []) => [...names, name],
+    )
     .option('--json', 'print the summary as JSON')
-    .addHelpText('after', '\nExit status: 0 if every row was good, 2 if some were bad and the rest went in, 1 if it stopped.')
+    .addHelpText(
+      'after',
+      '\nExit status: 0 if every row was good, 2 if some were bad and the rest went in, 1 if it stopped.',
+    )
     .action(async (kind: ImportKind, file: string | undefined, options: ImportOptions) => {
       if (options.fromSes && (file !== undefined || kind !== 'suppressions'))
-        throw new Error('--from-ses takes no file, and reads only suppressions: postroom import suppressions --from-ses');
-      if (!options.fromSes && !file) throw new Error(`Name the file to read: postroom import ${kind} FILE`);
+        throw new Error(
+          '--from-ses takes no file, and reads only suppressions: postroom import suppressions --from-ses',
+        );
+      if (!options.fromSes && !file)
+        throw new Error(`Name the file to read: postroom import ${kind} FILE`);
       await (await import('./run.ts')).runImport(kind, file, options);
     });

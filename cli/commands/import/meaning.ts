@@ -23,15 +23,21 @@ const FLAGS: Partial<Record<ImportKind, { confirms: RegExp; denies: RegExp }>> =
 const STATUS = /^(subscription)?(status|state)$|^bouncetype$/;
 
 const TELLING: Record<ImportKind, RegExp> = {
-  profiles: /unsub|subscribed|opt(ed)?(in|out)|consent|marketing|suppress|bounce|donot|deleted|erased/,
+  profiles:
+    /unsub|subscribed|opt(ed)?(in|out)|consent|marketing|suppress|bounce|donot|deleted|erased/,
   'opt-outs':
     /subscri(be$|bed|ption)|opt(ed)?(in|out)|consent|status|topic|list|group|categor|channel|scope|type|expir|until|deleted|removed/,
-  suppressions: /subscri(be$|bed|ption)|opt(ed)?(in|out)|topic|list|group|channel|scope|type|expir|until|deleted|removed|lifted/,
+  suppressions:
+    /subscri(be$|bed|ption)|opt(ed)?(in|out)|topic|list|group|channel|scope|type|expir|until|deleted|removed|lifted/,
 };
 const COUNTER = /(id|no|number|count|index|row)$|^column\d+$|^$/;
 
 /** Whether the column was understood, or why its row cannot be taken. With neither, it is safe to ignore. */
-export function weigh(kind: ImportKind, column: string, value: string): { understood?: true; problem?: string } {
+export function weigh(
+  kind: ImportKind,
+  column: string,
+  value: string,
+): { understood?: true; problem?: string } {
   const [name, word] = [plainName(column), plainName(value)];
   const flags = FLAGS[kind];
   if (flags && (flags.confirms.test(name) || flags.denies.test(name) || STATUS.test(name))) {
@@ -46,11 +52,16 @@ export function weigh(kind: ImportKind, column: string, value: string): { unders
   }
   const isSwitch = flags && (YES.test(word) || NO.test(word)) && !COUNTER.test(name);
   const isMisspelt =
-    name.length > 3 && Object.keys(COLUMNS[kind]).some((field) => field.length > 4 && distance(name, plainName(field)) === 1);
+    name.length > 3 &&
+    Object.keys(COLUMNS[kind]).some(
+      (field) => field.length > 4 && distance(name, plainName(field)) === 1,
+    );
   if (value === '' || !(isSwitch || isMisspelt || TELLING[kind].test(name))) return {};
   const cure =
     kind === 'profiles' && !isMisspelt
       ? 'Import opt-outs and suppressions from files of their own'
       : `If it holds one of ${Object.keys(COLUMNS[kind]).join(', ')}, rename it`;
-  return { problem: `${quoted(column)} may change what the row means. ${cure}, or pass --ignore ${quoted(column)}` };
+  return {
+    problem: `${quoted(column)} may change what the row means. ${cure}, or pass --ignore ${quoted(column)}`,
+  };
 }

@@ -18,7 +18,10 @@ export class Progress {
   /** With no `share`, the total is not known. */
   show(rows: number, bad: number, share?: number): void {
     if (!this.#out.isTTY) return;
-    const bar = share === undefined ? '' : `[${'#'.repeat(share * WIDTH).padEnd(WIDTH, '.')}] ${Math.floor(share * 100)}%  `;
+    const bar =
+      share === undefined
+        ? ''
+        : `[${'#'.repeat(share * WIDTH).padEnd(WIDTH, '.')}] ${Math.floor(share * 100)}%  `;
     this.clear();
     this.#out.write(`${bar}${rows.toLocaleString('en')} rows, ${bad.toLocaleString('en')} bad`);
   }

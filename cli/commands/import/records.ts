@@ -11,7 +11,9 @@ import { COLUMNS, DATES_OF_THE_DEED } from './columns.ts';
 import { weigh } from './meaning.ts';
 
 /** A row as the API takes it, or why it cannot be sent. */
-export type Entry = { line: number; record: Record<string, unknown>; problem?: undefined } | { line: number; problem: string };
+export type Entry =
+  | { line: number; record: Record<string, unknown>; problem?: undefined }
+  | { line: number; problem: string };
 
 export interface Reading {
   kind: ImportKind;
@@ -31,19 +33,28 @@ const DEEDS = DATES_OF_THE_DEED.map(plainName);
 /** An ignored name no longer stands for a field, so that the next likeliest can. */
 export const columnsFor = ({ kind, ignore }: Reading): Columns =>
   Object.fromEntries(
-    Object.entries(COLUMNS[kind]).map(([field, aliases]) => [field, aliases.filter((name) => !ignore.includes(plainName(name)))]),
+    Object.entries(COLUMNS[kind]).map(([field, aliases]) => [
+      field,
+      aliases.filter((name) => !ignore.includes(plainName(name))),
+    ]),
   );
 
 /** Database exports write an empty value as NULL or \N, and ="007" or '007 keeps a spreadsheet from dropping zeros. */
 export function textOf(value: unknown): string {
-  const text = typeof value === 'string' ? value.trim() : value === null ? '' : JSON.stringify(value);
+  const text =
+    typeof value === 'string' ? value.trim() : value === null ? '' : JSON.stringify(value);
   return text === 'NULL' || text === '\\N' ? '' : text.replace(/^="(.*)"$|^'(.*?)'?$/, '$1$2');
 }
 
-export function readField(field: string, raw: unknown, dateOrder?: DateOrder): { value?: unknown; problem?: string } {
+export function readField(
+  field: string,
+  raw: unknown,
+  dateOrder?: DateOrder,
+): { value?: unknown; problem?: string } {
   const text = textOf(raw);
   if (typeof raw === 'object' || typeof raw === 'boolean') return { problem: 'must be text' };
-  if (text.includes('\n')) return { problem: 'runs over several lines. Look for a stray quote (")' };
+  if (text.includes('\n'))
+    return { problem: 'runs over several lines. Look for a stray quote (")' };
   switch (field) {
     case 'user_id':
       return typeof raw === 'number' ? { value: raw } : { value: text, problem: damageTo(text) };
@@ -53,8 +64,12 @@ export function readField(field: string, raw: unknown, dateOrder?: DateOrder): {
       return { value: plainName(text) };
     case 'reason': {
       const value = REASONS.find(([words]) => words.test(plainName(text)))?.[1];
-      const hint = /unsub|opt/i.test(text) ? '. Import this row as an opt-out: a suppression also stops password resets' : '';
-      return value ? { value } : { problem: `${quoted(text)} must be hard_bounce, complaint or manual${hint}` };
+      const hint = /unsub|opt/i.test(text)
+        ? '. Import this row as an opt-out: a suppression also stops password resets'
+        : '';
+      return value
+        ? { value }
+        : { problem: `${quoted(text)} must be hard_bounce, complaint or manual${hint}` };
     }
     case 'date': {
       const date = readDate(text, dateOrder);
@@ -98,5 +113,8 @@ export function toEntry(row: Row, { kind, dateOrder, ignore, onIgnored }: Readin
   const { problem } = check(IMPORT_RECORDS[kind], record);
   if (!problem) return { line, record };
   const given = record[problem.field ?? ''];
-  return { line, problem: given === undefined ? problem.detail : `${problem.detail}; got ${quoted(`${given}`)}` };
+  return {
+    line,
+    problem: given === undefined ? problem.detail : `${problem.detail}; got ${quoted(`${given}`)}`,
+  };
 }

@@ -23,7 +23,11 @@ export interface ImportOptions extends TargetOptions {
 
 const MOST_COLUMNS_NAMED = 100;
 
-async function* entriesAfter(line: number, rows: AsyncIterable<Row>, reading: Reading): AsyncGenerator<Entry> {
+async function* entriesAfter(
+  line: number,
+  rows: AsyncIterable<Row>,
+  reading: Reading,
+): AsyncGenerator<Entry> {
   for await (const row of rows) if (row.line > line) yield toEntry(row, reading);
 }
 
@@ -40,13 +44,18 @@ function inWords({ counts }: Tally, dryRun: boolean): string {
 }
 
 /** With no `file`, it reads SES's list. */
-export async function runImport(kind: ImportKind, file: string | undefined, options: ImportOptions): Promise<void> {
+export async function runImport(
+  kind: ImportKind,
+  file: string | undefined,
+  options: ImportOptions,
+): Promise<void> {
   const { dryRun = false, dateOrder } = options;
   const size = file && (await sizeOf(file));
   const target = await findTarget(options);
   const api = new Api(target.api);
   const progress = new Progress(process.stderr);
-  const report = (bad: Tally['problems'][number]): void => progress.note(`${file ?? 'SES'}:${bad.line} ${bad.problem}`);
+  const report = (bad: Tally['problems'][number]): void =>
+    progress.note(`${file ?? 'SES'}:${bad.line} ${bad.problem}`);
 
   const ignored = new Set<string>();
   const onIgnored = (column: string): void => {
@@ -56,23 +65,34 @@ export async function runImport(kind: ImportKind, file: string | undefined, opti
   };
   const reading = { kind, dateOrder, ignore: (options.ignore ?? []).map(plainName), onIgnored };
 
-  const checkpoint = file && !dryRun ? await openCheckpoint(file, [kind, target.api.url, dateOrder, reading.ignore]) : undefined;
+  const checkpoint =
+    file && !dryRun
+      ? await openCheckpoint(file, [kind, target.api.url, dateOrder, reading.ignore])
+      : undefined;
   const tally = checkpoint?.saved ?? emptyTally();
   const resumedAfter = tally.line;
   if (checkpoint?.saved) {
-    progress.note(`Resuming after line ${resumedAfter}. To start again instead, delete ${checkpoint.path}.`);
+    progress.note(
+      `Resuming after line ${resumedAfter}. To start again instead, delete ${checkpoint.path}.`,
+    );
     tally.problems.forEach(report);
     const unlisted = tally.counts.bad - tally.problems.length;
-    if (unlisted > 0) progress.note(`${unlisted} more of the earlier rows were bad. --dry-run lists them all.`);
+    if (unlisted > 0)
+      progress.note(`${unlisted} more of the earlier rows were bad. --dry-run lists them all.`);
   }
 
   let bytesRead = 0;
   const onRead = (bytes: number): void => {
     bytesRead = bytes;
   };
-  const rows = file ? readRows(file, columnsFor(reading), onRead) : (await import('./ses.ts')).readSesList(target.aws);
+  const rows = file
+    ? readRows(file, columnsFor(reading), onRead)
+    : (await import('./ses.ts')).readSesList(target.aws);
   try {
-    for await (const verdicts of sendAll({ api, kind, dryRun }, entriesAfter(resumedAfter, rows, reading))) {
+    for await (const verdicts of sendAll(
+      { api, kind, dryRun },
+      entriesAfter(resumedAfter, rows, reading),
+    )) {
       for (const verdict of verdicts) {
         count(tally, verdict);
         if (verdict.outcome === 'bad') report(verdict);
@@ -82,7 +102,9 @@ export async function runImport(kind: ImportKind, file: string | undefined, opti
     }
   } catch (error) {
     const next =
-      checkpoint && tally.line > 0 ? `\nStopped after line ${tally.line}. Run the same command to go on from there.` : '';
+      checkpoint && tally.line > 0
+        ? `\nStopped after line ${tally.line}. Run the same command to go on from there.`
+        : '';
     throw new Error(printable((error as Error).message) + next);
   } finally {
     progress.clear();

@@ -12,19 +12,29 @@ const decide = (name: 'approve' | 'cancel', description: string): Command =>
     .argument('[ids...]', 'notification ids')
     .option('--all', 'all that are held, or all of them that --type, --campaign and --reason leave')
     .option('--yes', 'do not ask')
-    .addHelpText('after', `\nExample: postroom approvals ${name} --all --type refund --stack Shop${EACH_HELP}`)
+    .addHelpText(
+      'after',
+      `\nExample: postroom approvals ${name} --all --type refund --stack Shop${EACH_HELP}`,
+    )
     .action(
-      refusable(async (given: string[], options: OperateOptions & Narrowing & { all?: boolean }) => {
-        if (options.all ? given.length > 0 : given.length === 0 || isNarrowed(options))
-          throw new Error('Give either notification ids, or --all with any of --type, --campaign and --reason.');
-        const api = await apiFor(options);
-        const [ids, what] = options.all ? await gather(inStatus(api, ['held'], options)) : [given];
-        if (what && ids.length > 0) await confirm(options, `${name === 'approve' ? 'Approve' : 'Cancel'} ${what}?`);
-        await forEach(options, ids, async (id) => {
-          await api[`${name}Notification`](id);
-          return name === 'approve' ? 'approved; the other rules still apply' : 'cancelled';
-        });
-      }),
+      refusable(
+        async (given: string[], options: OperateOptions & Narrowing & { all?: boolean }) => {
+          if (options.all ? given.length > 0 : given.length === 0 || isNarrowed(options))
+            throw new Error(
+              'Give either notification ids, or --all with any of --type, --campaign and --reason.',
+            );
+          const api = await apiFor(options);
+          const [ids, what] = options.all
+            ? await gather(inStatus(api, ['held'], options))
+            : [given];
+          if (what && ids.length > 0)
+            await confirm(options, `${name === 'approve' ? 'Approve' : 'Cancel'} ${what}?`);
+          await forEach(options, ids, async (id) => {
+            await api[`${name}Notification`](id);
+            return name === 'approve' ? 'approved; the other rules still apply' : 'cancelled';
+          });
+        },
+      ),
     );
 
 export function approvalsCommand(): Command {

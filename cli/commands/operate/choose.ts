@@ -16,28 +16,52 @@ export const withNarrowing = (command: Command): Command =>
     .option('--campaign <campaign>', 'only those of this campaign')
     .option('--reason <reason>', 'only those with this reason');
 
-export const isNarrowed = ({ type, campaign, reason }: Narrowing): boolean => (type ?? campaign ?? reason) !== undefined;
+export const isNarrowed = ({ type, campaign, reason }: Narrowing): boolean =>
+  (type ?? campaign ?? reason) !== undefined;
 
-const FAILURES = ['provider_rejected', 'render_error', 'retries_exhausted', 'expired', 'type_removed'];
+const FAILURES = [
+  'provider_rejected',
+  'render_error',
+  'retries_exhausted',
+  'expired',
+  'type_removed',
+];
 
 /** An unconfirmed notification with any other reason was stopped on purpose, as by a cancel or an opt-out. */
-export const MISHAPS = [...FAILURES, 'receipts_behind', 'no_witness_possible', 'no_receipts', 'over_the_cap'];
+export const MISHAPS = [
+  ...FAILURES,
+  'receipts_behind',
+  'no_witness_possible',
+  'no_receipts',
+  'over_the_cap',
+];
 
-const REASONS = { held: ['approval_required', 'loop_guard'], failed: FAILURES, unconfirmed: MISHAPS };
+const REASONS = {
+  held: ['approval_required', 'loop_guard'],
+  failed: FAILURES,
+  unconfirmed: MISHAPS,
+};
 
 function demandKnown(word: string | undefined, what: string, known: string[]): void {
   if (word !== undefined && !known.includes(word))
-    throw new Refusal(`"${word}" is not ${what}.${suggestion(word, known) || ` There are ${known.join(', ')}.`}`);
+    throw new Refusal(
+      `"${word}" is not ${what}.${suggestion(word, known) || ` There are ${known.join(', ')}.`}`,
+    );
 }
 
 /** The status index is the small one, so the rest is sifted here. */
-export async function* inStatus(api: Api, statuses: (keyof typeof REASONS)[], narrowing: Narrowing): AsyncGenerator<Evidence> {
+export async function* inStatus(
+  api: Api,
+  statuses: (keyof typeof REASONS)[],
+  narrowing: Narrowing,
+): AsyncGenerator<Evidence> {
   const names = ['type', 'campaign', 'reason'] as const;
   const unseen = { ...narrowing };
   for (const status of statuses) {
     for await (const one of api.listNotifications({ status, pageSize: 100 })) {
       for (const name of names) if (unseen[name] === one[name]) unseen[name] = undefined;
-      if (names.every((name) => narrowing[name] === undefined || narrowing[name] === one[name])) yield one;
+      if (names.every((name) => narrowing[name] === undefined || narrowing[name] === one[name]))
+        yield one;
     }
   }
   // Only now, since a type that has left the catalog may still have notifications.
@@ -51,7 +75,8 @@ export async function* inStatus(api: Api, statuses: (keyof typeof REASONS)[], na
       'a type in the deployed catalog',
       (await api.getCatalog()).types.map(({ name }) => name),
     );
-  if (campaign !== undefined && !(await api.getCampaign(campaign))) throw new Refusal(`There is no campaign "${campaign}".`);
+  if (campaign !== undefined && !(await api.getCampaign(campaign)))
+    throw new Refusal(`There is no campaign "${campaign}".`);
 }
 
 /** Keeps only the ids, and says what they are, such as "3 notifications (2 order_paid, 1 receipt)". */
@@ -65,5 +90,8 @@ export async function gather(
     ids.push(one.notification_id);
     types.set(one.type, (types.get(one.type) ?? 0) + 1);
   }
-  return [ids, `${counted(ids.length, 'notification')} (${[...types].map(([type, count]) => `${count} ${type}`).join(', ')})`];
+  return [
+    ids,
+    `${counted(ids.length, 'notification')} (${[...types].map(([type, count]) => `${count} ${type}`).join(', ')})`,
+  ];
 }

@@ -22,24 +22,35 @@ export function deadLettersCommand(): Command {
       refusable(async (name: string | undefined, options: ListOptions) => {
         const api = await apiFor(options);
         if (name === undefined)
-          return showList(options, api.listDeadLetterQueues(), { QUEUE: ({ queue }) => queue, MESSAGES: ({ count }) => count });
+          return showList(options, api.listDeadLetterQueues(), {
+            QUEUE: ({ queue }) => queue,
+            MESSAGES: ({ count }) => count,
+          });
         const size = await sizeOf(api, name);
         await showList(options, api.listDeadLetters(name), {
           QUEUED: ({ queued_at }) => when(queued_at),
-          ABOUT: (one) => (one.event_type ? `${one.event_type} ${one.event_id}` : (one.notification_id ?? one.message_id)),
+          ABOUT: (one) =>
+            one.event_type
+              ? `${one.event_type} ${one.event_id}`
+              : (one.notification_id ?? one.message_id),
           "WHY TODAY'S CATALOG REFUSES IT": ({ problem }) => problem,
         });
         if (!options.json) console.log(`The queue holds about ${size}.`);
       }),
     );
-  const redrive = operation('redrive', 'put its messages back in the pipeline; a repeat sends nothing twice')
+  const redrive = operation(
+    'redrive',
+    'put its messages back in the pipeline; a repeat sends nothing twice',
+  )
     .argument('<queue>')
     .action(
       refusable(async (name: string, options: OperateOptions) => {
         const api = await apiFor(options);
         await sizeOf(api, name);
         const moved = await api.redriveDeadLetters(name);
-        show(options, { moved }, [`Put back ${counted(moved, 'message')}. Any that fail again will return here.`]);
+        show(options, { moved }, [
+          `Put back ${counted(moved, 'message')}. Any that fail again will return here.`,
+        ]);
       }),
     );
   const purge = operation('purge', 'delete its messages for good')
@@ -48,11 +59,16 @@ export function deadLettersCommand(): Command {
     .action(
       refusable(async (name: string, options: OperateOptions) => {
         const api = await apiFor(options);
-        await confirm(options, `Delete about ${counted(await sizeOf(api, name), 'message')} from ${name} for good?`);
+        await confirm(
+          options,
+          `Delete about ${counted(await sizeOf(api, name), 'message')} from ${name} for good?`,
+        );
         const deleted = await api.purgeDeadLetters(name);
         show(options, { deleted }, [`Deleted ${counted(deleted, 'message')}.`]);
       }),
     );
-  const command = new Command('dead-letters').description('see, redrive or purge rejected events and other dead letters');
+  const command = new Command('dead-letters').description(
+    'see, redrive or purge rejected events and other dead letters',
+  );
   return command.addCommand(list).addCommand(redrive).addCommand(purge);
 }

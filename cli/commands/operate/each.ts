@@ -12,7 +12,11 @@ interface Result {
 }
 
 /** One that the API refuses does not stop the others. Any other fault does, and what was done by then is still shown. */
-export async function forEach(options: { json?: boolean }, ids: string[], act: (id: string) => Promise<string>): Promise<void> {
+export async function forEach(
+  options: { json?: boolean },
+  ids: string[],
+  act: (id: string) => Promise<string>,
+): Promise<void> {
   const results: Result[] = [];
   let fault: unknown;
   const attempt = async (id: string): Promise<Result> => {
@@ -23,8 +27,15 @@ export async function forEach(options: { json?: boolean }, ids: string[], act: (
       return { id, done: false, message: (error as Error).message };
     }
   };
-  for (const some of chunks([...new Set(ids)], AT_ONCE)) if (!fault) results.push(...(await Promise.all(some.map(attempt))));
-  show(options, { results }, results.length > 0 ? results.map(({ id, message }) => `${id}: ${message}`) : ['There are none.']);
+  for (const some of chunks([...new Set(ids)], AT_ONCE))
+    if (!fault) results.push(...(await Promise.all(some.map(attempt))));
+  show(
+    options,
+    { results },
+    results.length > 0
+      ? results.map(({ id, message }) => `${id}: ${message}`)
+      : ['There are none.'],
+  );
   if (fault) throw fault;
   if (results.some(({ done }) => !done)) process.exitCode = PARTLY;
 }

@@ -18,5 +18,9 @@ export async function showList<Item>(
   const more = items.splice(options.limit).length > 0;
   const rows = items.map((item) => Object.values(columns).map((cell) => `${cell(item) ?? '-'}`));
   const lines = rows.length > 0 ? table([Object.keys(columns), ...rows]) : ['There are none.'];
-  show(options, { items, more }, more ? [...lines, `There are more. Raise --limit from ${options.limit} to see them.`] : lines);
+  show(
+    options,
+    { items, more },
+    more ? [...lines, `There are more. Raise --limit from ${options.limit} to see them.`] : lines,
+  );
 }

@@ -8,21 +8,28 @@ import { EACH_HELP, forEach } from './each.ts';
 import { Refusal, refusable } from './refusal.ts';
 import { retried, whyNotRetry } from './retrying.ts';
 
-type RetryOptions = OperateOptions & Narrowing & { failed?: boolean; only?: 'failed' | 'unconfirmed'; since?: number };
+type RetryOptions = OperateOptions &
+  Narrowing & { failed?: boolean; only?: 'failed' | 'unconfirmed'; since?: number };
 
 export const retryCommand = (): Command =>
   withNarrowing(operation('retry', 'try notifications again; every rule applies afresh'))
     .argument('[ids...]', 'notification ids')
-    .option('--failed', 'all that are failed or unconfirmed and have not expired, or those of them that the other options leave')
+    .option(
+      '--failed',
+      'all that are failed or unconfirmed and have not expired, or those of them that the other options leave',
+    )
     .addOption(
-      new Option('--only <status>', 'an unconfirmed one may have arrived already, and a failed one has not').choices([
-        'failed',
-        'unconfirmed',
-      ]),
+      new Option(
+        '--only <status>',
+        'an unconfirmed one may have arrived already, and a failed one has not',
+      ).choices(['failed', 'unconfirmed']),
     )
     .option('--since <time>', 'only those that failed within this time, such as 6h', duration)
     .option('--yes', 'do not ask')
-    .addHelpText('after', `\nExample: postroom retry --failed --since 6h --reason retries_exhausted --stack Shop${EACH_HELP}`)
+    .addHelpText(
+      'after',
+      `\nExample: postroom retry --failed --since 6h --reason retries_exhausted --stack Shop${EACH_HELP}`,
+    )
     .action(
       refusable(async (given: string[], options: RetryOptions) => {
         const narrows = isNarrowed(options) || (options.since ?? options.only) !== undefined;
@@ -31,7 +38,9 @@ export const retryCommand = (): Command =>
             'Give either notification ids, or --failed with any of --only, --since, --type, --campaign and --reason.',
           );
         const api = await apiFor(options);
-        const ids = options.failed ? await failures(api, options) : await named(api, given, options);
+        const ids = options.failed
+          ? await failures(api, options)
+          : await named(api, given, options);
         await forEach(options, ids, retrier(api));
       }),
     );
@@ -64,12 +73,22 @@ async function failures(api: Api, options: RetryOptions): Promise<string[]> {
     else if (one.status === 'unconfirmed') seen.doubtful++;
     return !isExpired && !isStopped;
   };
-  const [ids, what] = await gather(inStatus(api, options.only ? [options.only] : ['failed', 'unconfirmed'], options), isWanted);
+  const [ids, what] = await gather(
+    inStatus(api, options.only ? [options.only] : ['failed', 'unconfirmed'], options),
+    isWanted,
+  );
   if (seen.expired > 0)
-    console.error(`Passing over ${counted(seen.expired, 'notification')} past expiry, which only a new event can send.`);
+    console.error(
+      `Passing over ${counted(seen.expired, 'notification')} past expiry, which only a new event can send.`,
+    );
   if (seen.stopped > 0)
-    console.error(`Passing over ${counted(seen.stopped, 'notification')} that a rule or an operator stopped.`);
-  const warning = seen.doubtful > 0 ? ` ${seen.doubtful} of them may have arrived already; --only failed leaves those out.` : '';
+    console.error(
+      `Passing over ${counted(seen.stopped, 'notification')} that a rule or an operator stopped.`,
+    );
+  const warning =
+    seen.doubtful > 0
+      ? ` ${seen.doubtful} of them may have arrived already; --only failed leaves those out.`
+      : '';
   if (ids.length > 0) await confirm(options, `Retry ${what}?${warning}`);
   return ids;
 }
@@ -77,7 +96,12 @@ async function failures(api: Api, options: RetryOptions): Promise<string[]> {
 async function named(api: Api, ids: string[], options: RetryOptions): Promise<string[]> {
   const doubtful: string[] = [];
   for (const id of ids)
-    if (['sent', 'unknown', 'unconfirmed'].includes((await api.getNotification(id))?.status ?? '')) doubtful.push(id);
-  if (doubtful.length > 0) await confirm(options, `${doubtful.join(', ')} may have arrived already. Send again all the same?`);
+    if (['sent', 'unknown', 'unconfirmed'].includes((await api.getNotification(id))?.status ?? ''))
+      doubtful.push(id);
+  if (doubtful.length > 0)
+    await confirm(
+      options,
+      `${doubtful.join(', ')} may have arrived already. Send again all the same?`,
+    );
   return ids;
 }

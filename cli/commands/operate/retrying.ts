@@ -3,12 +3,18 @@ import type { Campaign, Evidence } from '../../../core/api/replies.ts';
 import { when } from '../../../core/explain/reasons.ts';
 
 /** The API allows these retries, but neither would send anything. */
-export function whyNotRetry({ status, reason, due_at }: Evidence, campaign?: Campaign): string | undefined {
-  if (campaign?.status === 'cancelled') return `its campaign ${campaign.campaign} was cancelled, and that is final`;
+export function whyNotRetry(
+  { status, reason, due_at }: Evidence,
+  campaign?: Campaign,
+): string | undefined {
+  if (campaign?.status === 'cancelled')
+    return `its campaign ${campaign.campaign} was cancelled, and that is final`;
   if (status === 'deferred' && reason === 'scheduled')
     return `it is waiting for its scheduled time, ${when(due_at)}. A retry would not send it sooner`;
   return undefined;
 }
 
 export const retried = ({ status }: Evidence): string =>
-  status === 'held' ? 'held again; it still needs approval' : 'queued again; the rules apply afresh';
+  status === 'held'
+    ? 'held again; it still needs approval'
+    : 'queued again; the rules apply afresh';

@@ -28,35 +28,58 @@ export function suppressionsCommand(): Command {
     .action(
       refusable(async (address: string, options: OperateOptions) => {
         const suppression = await (await apiFor(options)).getSuppression(address);
-        show(options, suppression ?? null, [`${address} is ${suppression ? described(suppression) : 'not suppressed'}.`]);
+        show(options, suppression ?? null, [
+          `${address} is ${suppression ? described(suppression) : 'not suppressed'}.`,
+        ]);
         if (!suppression) process.exitCode = PARTLY;
       }),
     );
   const add = operation('add', 'stop mail to addresses')
     .argument('<addresses...>')
-    .addOption(new Option('--reason <reason>', 'why').choices(['manual', 'hard_bounce', 'complaint']).default('manual'))
+    .addOption(
+      new Option('--reason <reason>', 'why')
+        .choices(['manual', 'hard_bounce', 'complaint'])
+        .default('manual'),
+    )
     .addHelpText('after', EACH_HELP)
     .action(
-      refusable(async (addresses: string[], options: OperateOptions & { reason: Suppression['reason'] }) => {
-        const api = await apiFor(options);
-        await forEach(options, addresses, async (address) => described(await api.putSuppression(address, options.reason)));
-      }),
+      refusable(
+        async (
+          addresses: string[],
+          options: OperateOptions & { reason: Suppression['reason'] },
+        ) => {
+          const api = await apiFor(options);
+          await forEach(options, addresses, async (address) =>
+            described(await api.putSuppression(address, options.reason)),
+          );
+        },
+      ),
     );
-  const remove = operation('remove', "let mail go to addresses again, and take them off SES's own list")
+  const remove = operation(
+    'remove',
+    "let mail go to addresses again, and take them off SES's own list",
+  )
     .argument('<addresses...>')
     .option('--yes', 'do not ask')
     .addHelpText('after', EACH_HELP)
     .action(
       refusable(async (addresses: string[], options: OperateOptions) => {
         const api = await apiFor(options);
-        await confirm(options, `Let mail go to ${addresses.join(', ')} again? More bounces or complaints can cost you SES.`);
+        await confirm(
+          options,
+          `Let mail go to ${addresses.join(', ')} again? More bounces or complaints can cost you SES.`,
+        );
         await forEach(options, addresses, async (address) => {
           const old = await api.getSuppression(address);
           await api.deleteSuppression(address);
-          return old ? `removed; it was ${described(old)}` : "it was not on Postroom's list, and is not on SES's now";
+          return old
+            ? `removed; it was ${described(old)}`
+            : "it was not on Postroom's list, and is not on SES's now";
         });
       }),
     );
-  const command = new Command('suppressions').description('see, add or remove the addresses that get no mail');
+  const command = new Command('suppressions').description(
+    'see, add or remove the addresses that get no mail',
+  );
   return command.addCommand(list).addCommand(showOne).addCommand(add).addCommand(remove);
 }

@@ -1,5 +1,10 @@
 // How two catalogs differ.
-import { type CompiledCatalog, namesOf, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  namesOf,
+  type Type,
+  typeNamed,
+} from '../../../core/catalog/compiled.ts';
 import { variablesIn } from '../../../core/catalog/liquid.ts';
 import { KEYS } from '../../../core/catalog/render.ts';
 import { policyOf } from '../../../core/explain/policy.ts';
@@ -24,14 +29,22 @@ const templatesOf = (type: Type): string[] =>
 export const predecessorsOf = (deployed: CompiledCatalog, type: Type): Type[] =>
   namesOf(type).flatMap((name) => deployed.types.filter((old) => old.name === name));
 
-const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined => predecessorsOf(deployed, type)[0];
+const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined =>
+  predecessorsOf(deployed, type)[0];
 
 /** A renamed type stands under its name in `next`, so that it is compared with itself. */
-function entriesOf(catalog: CompiledCatalog, next: CompiledCatalog): Map<string, Record<string, string | undefined>> {
+function entriesOf(
+  catalog: CompiledCatalog,
+  next: CompiledCatalog,
+): Map<string, Record<string, string | undefined>> {
   return new Map<string, Record<string, string | undefined>>([
     ['', { timeZone: catalog.timeZone, country: catalog.country }],
     ...catalog.topics.map(({ name, label, labels, subscribedByDefault }) => {
-      const entry = { label, locales: JSON.stringify(labels), subscribedByDefault: `${subscribedByDefault}` };
+      const entry = {
+        label,
+        locales: JSON.stringify(labels),
+        subscribedByDefault: `${subscribedByDefault}`,
+      };
       return [`topics.${name}`, entry] as const;
     }),
     ...catalog.types.map((type) => {
@@ -46,7 +59,10 @@ function entriesOf(catalog: CompiledCatalog, next: CompiledCatalog): Map<string,
       return [`${type.when === undefined ? 'types' : 'digests'}.${name}`, entry] as const;
     }),
     ...catalog.events.map(({ event, sources, fields, to }) => {
-      return [`events.${event}`, { ...fields, source: sources?.join(', '), to: JSON.stringify(to) }] as const;
+      return [
+        `events.${event}`,
+        { ...fields, source: sources?.join(', '), to: JSON.stringify(to) },
+      ] as const;
     }),
   ]);
 }
@@ -57,17 +73,26 @@ export function changesBetween(deployed: CompiledCatalog, next: CompiledCatalog)
     const [from, to] = [before.get(path), after.get(path)];
     const mergedInto = to ? undefined : typeNamed(next, from?.name);
     if (mergedInto) return [{ key: path, from: 'present', to: `part of ${mergedInto.name}` }];
-    if (!from || !to) return [{ key: path, from: from ? 'present' : null, to: to ? 'present' : null }];
+    if (!from || !to)
+      return [{ key: path, from: from ? 'present' : null, to: to ? 'present' : null }];
     return Object.keys({ ...from, ...to })
       .filter((key) => from[key] !== to[key])
-      .map((key) => ({ key: path ? `${path}.${key}` : key, from: from[key] ?? null, to: to[key] ?? null }));
+      .map((key) => ({
+        key: path ? `${path}.${key}` : key,
+        from: from[key] ?? null,
+        to: to[key] ?? null,
+      }));
   });
 }
 
 /** The fields of an event's data that a type, or its digest, reads. */
 function dataOf(catalog: CompiledCatalog, type: Type): string[] {
   const digest = typeNamed(catalog, type.into);
-  const sources = [...templatesOf(type), ...(digest ? templatesOf(digest) : []), ...KEYS.flatMap((key) => type[key] ?? [])];
+  const sources = [
+    ...templatesOf(type),
+    ...(digest ? templatesOf(digest) : []),
+    ...KEYS.flatMap((key) => type[key] ?? []),
+  ];
   return sources.flatMap((source) => [
     ...variablesIn(source).filter((path) => /^data\b/.test(path)),
     // A digest reads its items through a loop's variable, which is not a global.
@@ -76,14 +101,28 @@ function dataOf(catalog: CompiledCatalog, type: Type): string[] {
 }
 
 /** What about a type's events the new catalog reads differently, if anything. */
-export function newDemand(deployed: CompiledCatalog, next: CompiledCatalog, old: Type): 'data' | 'keys' | undefined {
+export function newDemand(
+  deployed: CompiledCatalog,
+  next: CompiledCatalog,
+  old: Type,
+): 'data' | 'keys' | undefined {
   const type = typeNamed(next, old.name);
   if (!type) return undefined;
-  const mappings = ({ events }: CompiledCatalog): unknown => events.find(({ event }) => event === old.event);
+  const mappings = ({ events }: CompiledCatalog): unknown =>
+    events.find(({ event }) => event === old.event);
   const read = dataOf(deployed, old);
-  if (differ(mappings(deployed), mappings(next)) || dataOf(next, type).some((path) => !read.includes(path))) return 'data';
-  if (deployed.country !== next.country && (type.channels.sms || type.channels.kakao)) return 'data';
-  const keys = ({ dedupKey, cancelKey, cancelOn }: Type): unknown => [dedupKey, cancelKey, cancelOn];
+  if (
+    differ(mappings(deployed), mappings(next)) ||
+    dataOf(next, type).some((path) => !read.includes(path))
+  )
+    return 'data';
+  if (deployed.country !== next.country && (type.channels.sms || type.channels.kakao))
+    return 'data';
+  const keys = ({ dedupKey, cancelKey, cancelOn }: Type): unknown => [
+    dedupKey,
+    cancelKey,
+    cancelOn,
+  ];
   return differ(keys(old), keys(type)) ? 'keys' : undefined;
 }
 
@@ -91,11 +130,18 @@ export function newDemand(deployed: CompiledCatalog, next: CompiledCatalog, old:
 export function touchedTypes(deployed: CompiledCatalog, next: CompiledCatalog): Set<string> {
   const isChanged = (one: Type): boolean => {
     const [old, type] = [predecessorOf(deployed, one), typeNamed(next, one.name)];
-    return old?.policyVersion !== type?.policyVersion || Boolean(old && newDemand(deployed, next, old));
+    return (
+      old?.policyVersion !== type?.policyVersion || Boolean(old && newDemand(deployed, next, old))
+    );
   };
   const changed = [...deployed.types, ...next.types].filter(isChanged);
   const direct = deployed.types.filter(
-    (type) => changed.includes(type) || (type.cap && changed.some((other) => poolOf(other) === poolOf(type))),
+    (type) =>
+      changed.includes(type) ||
+      (type.cap && changed.some((other) => poolOf(other) === poolOf(type))),
   );
-  return new Set([...direct.map(({ name }) => name), ...[...direct, ...changed].flatMap(({ into }) => into ?? [])]);
+  return new Set([
+    ...direct.map(({ name }) => name),
+    ...[...direct, ...changed].flatMap(({ into }) => into ?? []),
+  ]);
 }

@@ -13,9 +13,15 @@ or --limit cut the evidence short; 1 if it could not run.`;
 
 export const planCommand = (): Command =>
   withTarget(new Command('plan'))
-    .description('replay recent evidence under a changed catalog, and show what would have gone otherwise')
+    .description(
+      'replay recent evidence under a changed catalog, and show what would have gone otherwise',
+    )
     .requiredOption('--catalog <file>', 'the changed catalog')
-    .addOption(new Option('--since <duration>', 'how far back to replay').argParser(duration).default(7 * DAY, '7d'))
+    .addOption(
+      new Option('--since <duration>', 'how far back to replay')
+        .argParser(duration)
+        .default(7 * DAY, '7d'),
+    )
     .option('--limit <number>', 'the most notifications to read, of any age', count, 50_000)
     .option('--json', 'print the plan as JSON, with every id')
     .addHelpText('after', HELP)

@@ -2,7 +2,13 @@
 
 import { MINUTE } from '../../../base/time.ts';
 import type { Evidence } from '../../../core/api/replies.ts';
-import { type CompiledCatalog, channelsOf, eventsIn, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  channelsOf,
+  eventsIn,
+  type Type,
+  typeNamed,
+} from '../../../core/catalog/compiled.ts';
 import type { Channel } from '../../../core/notification/model.ts';
 import { differ, newDemand, predecessorsOf, touchedTypes } from './changes.ts';
 import type { Doubt } from './doubts.ts';
@@ -10,7 +16,10 @@ import type { History } from './read.ts';
 import { decisionOf, type Outcome, recorded, wasReachable } from './record.ts';
 import { type Entry, replay } from './replay.ts';
 
-export type Finding = { id: string; type: string; channel: Channel } & ({ was: string; would: string } | { doubt: Doubt });
+export type Finding = { id: string; type: string; channel: Channel } & (
+  | { was: string; would: string }
+  | { doubt: Doubt }
+);
 
 export interface Comparison {
   replayed: number;
@@ -29,8 +38,11 @@ const recipientOf = ({ user_id, address, notification_id }: Evidence): string =>
 function opaque(evidence: Evidence, old: Type): Doubt | undefined {
   if (old.when !== undefined) return 'digest';
   if (old.fallback?.channel === evidence.channel) return 'fallback';
-  const byHand = decisionOf(evidence, 'retried') ?? decisionOf(evidence, 'cancelled')?.detail === 'operator';
-  return byHand || !evidence.source_event_id || evidence.policy_version !== old.policyVersion ? 'history' : undefined;
+  const byHand =
+    decisionOf(evidence, 'retried') ?? decisionOf(evidence, 'cancelled')?.detail === 'operator';
+  return byHand || !evidence.source_event_id || evidence.policy_version !== old.policyVersion
+    ? 'history'
+    : undefined;
 }
 
 export function compare(history: History, next: CompiledCatalog): Comparison {
@@ -40,11 +52,21 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
   const isRecent = ({ created_at }: Evidence): boolean => Date.parse(created_at) >= from;
   const known = all.flatMap((evidence) => {
     const old = typeNamed(deployed, evidence.type);
-    return old ? { evidence, old, type: old, pinned: !isRecent(evidence) || Boolean(opaque(evidence, old)) } : [];
+    return old
+      ? { evidence, old, type: old, pinned: !isRecent(evidence) || Boolean(opaque(evidence, old)) }
+      : [];
   });
   const findings: Finding[] = [];
-  const note = ({ evidence, type }: Entry, finding: { was: string; would: string } | { doubt: Doubt }): void =>
-    void findings.push({ id: evidence.notification_id, type: type.name, channel: evidence.channel, ...finding });
+  const note = (
+    { evidence, type }: Entry,
+    finding: { was: string; would: string } | { doubt: Doubt },
+  ): void =>
+    void findings.push({
+      id: evidence.notification_id,
+      type: type.name,
+      channel: evidence.channel,
+      ...finding,
+    });
   const streamOf = ({ evidence }: Entry): string => `${evidence.channel} ${recipientOf(evidence)}`;
   const added = additions(
     known.filter(({ evidence }) => isRecent(evidence)),
@@ -65,18 +87,26 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
       const was = real ?? before.get(entry);
       const replayed = before.get(entry)?.fate ?? '';
       // Guests whose masked addresses look alike share a stream here, though they never shared a cap.
-      const mayBeLookalike = !evidence.user_id && /frequency_cap|repeat_window|loop_guard|digested/.test(replayed);
+      const mayBeLookalike =
+        !evidence.user_id && /frequency_cap|repeat_window|loop_guard|digested/.test(replayed);
       const isWrong = !entry.pinned && !mayBeLookalike && replayed !== was?.fate;
       unexplained += Number(isWrong && !history.cutShort);
       const type = typeNamed(next, old.name);
       const isGone = !type || !channelsOf(type).includes(evidence.channel);
-      if (isGone && evidence.due_at !== null) note(entry, { was: 'waiting', would: 'failed: type_removed' });
-      else if (!isRecent(evidence) || !touched.has(old.name)) again.set({ ...entry, pinned: true }, was);
+      if (isGone && evidence.due_at !== null)
+        note(entry, { was: 'waiting', would: 'failed: type_removed' });
+      else if (!isRecent(evidence) || !touched.has(old.name))
+        again.set({ ...entry, pinned: true }, was);
       else if (isGone || type.event !== old.event) {
         const isRejected = old.when === undefined && !eventsIn(next).includes(old.event);
-        note(entry, { was: was?.fate ?? 'waiting', would: isRejected ? 'event rejected' : 'not made' });
+        note(entry, {
+          was: was?.fate ?? 'waiting',
+          would: isRejected ? 'event rejected' : 'not made',
+        });
       } else {
-        const doubt = opaque(evidence, old) ?? (isWrong ? mismatch : (demands.get(old) ?? doubtAbout({ ...entry, type })));
+        const doubt =
+          opaque(evidence, old) ??
+          (isWrong ? mismatch : (demands.get(old) ?? doubtAbout({ ...entry, type })));
         again.set({ evidence, old, type, doubt }, was);
       }
     }
@@ -87,17 +117,24 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
       if (!isRecent(entry.evidence) || !would) continue;
       const words = was && difference(entry, was, would, next);
       if (would.doubt) note(entry, { doubt: would.doubt });
-      else if (would.fate === 'sent' && was?.fate !== 'sent' && !wasReachable(entry.evidence)) note(entry, { doubt: 'unseen' });
+      else if (would.fate === 'sent' && was?.fate !== 'sent' && !wasReachable(entry.evidence))
+        note(entry, { doubt: 'unseen' });
       else if (words) note(entry, { was: was.fate, would: words });
     }
   }
-  return { replayed: known.filter(({ evidence }) => isRecent(evidence)).length, unexplained, findings };
+  return {
+    replayed: known.filter(({ evidence }) => isRecent(evidence)).length,
+    unexplained,
+    findings,
+  };
 }
 
 function doubtAbout({ evidence: { channel, attempts }, old, type }: Entry): Doubt | undefined {
   if (type.fallback?.channel === channel) return 'fallback';
   const wasRetried = attempts.some(({ outcome }) => outcome === 'retry' || outcome === 'unknown');
-  return wasRetried && differ(old.channels[channel]?.retries, type.channels[channel]?.retries) ? 'provider' : undefined;
+  return wasRetried && differ(old.channels[channel]?.retries, type.channels[channel]?.retries)
+    ? 'provider'
+    : undefined;
 }
 
 function difference(
@@ -108,7 +145,10 @@ function difference(
 ): string | undefined {
   const type = typeNamed(next, old.name) ?? old;
   if (would.fate !== was.fate) return would.fate;
-  if (would.fate === 'skipped: digested' && typeNamed(next, type.into) !== typeNamed(next, old.into))
+  if (
+    would.fate === 'skipped: digested' &&
+    typeNamed(next, type.into) !== typeNamed(next, old.into)
+  )
     return `digested into ${type.into}`;
   if (would.fate !== 'sent') return undefined;
   const message = ({ channels, from, replyTo }: Type): unknown => [
@@ -127,17 +167,31 @@ function difference(
 /** One for each event and recipient that a new type or channel would also reach. */
 function additions(entries: Entry[], deployed: CompiledCatalog, next: CompiledCatalog): Entry[] {
   const fresh = next.types.flatMap((type) => {
-    const had = predecessorsOf(deployed, type).flatMap((old) => (old.event === type.event ? channelsOf(old) : []));
+    const had = predecessorsOf(deployed, type).flatMap((old) =>
+      old.event === type.event ? channelsOf(old) : [],
+    );
     return channelsOf(type).flatMap((channel) => (had.includes(channel) ? [] : { type, channel }));
   });
   const messages = new Map(
     entries
       .filter(({ old }) => old.when === undefined)
-      .map((entry) => [JSON.stringify([entry.old.event, entry.evidence.source_event_id, recipientOf(entry.evidence)]), entry]),
+      .map((entry) => [
+        JSON.stringify([
+          entry.old.event,
+          entry.evidence.source_event_id,
+          recipientOf(entry.evidence),
+        ]),
+        entry,
+      ]),
   );
   return [...messages.values()].flatMap(({ evidence, old }) =>
     fresh
       .filter(({ type }) => type.event === old.event)
-      .map(({ type, channel }) => ({ evidence: { ...evidence, channel }, old, type, doubt: 'added' as const })),
+      .map(({ type, channel }) => ({
+        evidence: { ...evidence, channel },
+        old,
+        type,
+        doubt: 'added' as const,
+      })),
   );
 }

@@ -41,18 +41,31 @@ export function born({ evidence, old, type }: Case): { notification: Notificatio
     campaign: evidence.campaign ?? undefined,
     happenedAt: Math.min(happenedAt, createdAt),
   };
-  const fresh = newNotification(type, evidence.channel, origin, hasSendAt ? firstDue : happenedAt + (type.delay ?? 0), createdAt);
+  const fresh = newNotification(
+    type,
+    evidence.channel,
+    origin,
+    hasSendAt ? firstDue : happenedAt + (type.delay ?? 0),
+    createdAt,
+  );
   const id = inputOf(evidence, 'caused_by');
-  const cause = id ? { id, type: inputOf(evidence, 'causing_type'), depth: Number(inputOf(evidence, 'depth')) - 1 } : undefined;
+  const cause = id
+    ? { id, type: inputOf(evidence, 'causing_type'), depth: Number(inputOf(evidence, 'depth')) - 1 }
+    : undefined;
   const hold = holdFor(type, cause);
   const notification = hold ? withRuling(fresh, hold, createdAt) : fresh;
-  if (old.delay !== type.delay && createdAt - happenedAt > MINUTE) return { notification, doubt: 'send_at' };
+  if (old.delay !== type.delay && createdAt - happenedAt > MINUTE)
+    return { notification, doubt: 'send_at' };
   const mayFollowLess = old.mayFollow.some((name) => !type.mayFollow.includes(name));
   return { notification, doubt: !cause && mayFollowLess ? 'cause' : undefined };
 }
 
 /** Nothing if the evidence and today's preferences leave it open. */
-function choicesOf({ evidence, type: { topic } }: Case, { deployed, users }: History, now: number): MadeChoice[] | undefined {
+function choicesOf(
+  { evidence, type: { topic } }: Case,
+  { deployed, users }: History,
+  now: number,
+): MadeChoice[] | undefined {
   if (!topic) return [];
   const { channel, preference_basis: basis, user_id } = evidence;
   const choice = (name: string, on: boolean): MadeChoice[] => [{ topic: name, channel, on, at: 0 }];
@@ -72,7 +85,11 @@ function choicesOf({ evidence, type: { topic } }: Case, { deployed, users }: His
   return on === usual && usual !== topic.subscribedByDefault ? undefined : choice(topic.name, on);
 }
 
-function zoneOf({ evidence }: Case, { deployed, users }: History, catalog: CompiledCatalog): string | undefined {
+function zoneOf(
+  { evidence }: Case,
+  { deployed, users }: History,
+  catalog: CompiledCatalog,
+): string | undefined {
   const seen = inputOf(evidence, 'time_zone');
   const mayBeTheCatalogs = seen === deployed.timeZone && seen !== catalog.timeZone;
   return seen && !mayBeTheCatalogs ? seen : users.get(evidence.user_id ?? '')?.timeZone;
@@ -89,7 +106,9 @@ export function factsOf(
   const { evidence, old, type } = one;
   const { reason, channel } = evidence;
   const stop = reason === 'digested' ? inputOf(evidence, 'instead_of') : reason;
-  const cause = (decisionOf(evidence, 'suppressed')?.detail ?? 'manual') as SuppressionCause | 'invalid_token';
+  const cause = (decisionOf(evidence, 'suppressed')?.detail ?? 'manual') as
+    | SuppressionCause
+    | 'invalid_token';
   const choices = choicesOf(one, history, now);
   const zone = zoneOf(one, history, catalog);
 
@@ -97,17 +116,26 @@ export function factsOf(
   const usual = old.channels[channel]?.quietHours;
   const usualHours = typeof usual === 'object' && formatWindow(usual);
   const today = history.users.get(evidence.user_id ?? '')?.preferences.quiet_hours;
-  const ownHours = seenHours && (seenHours !== usualHours || seenHours === today) ? seenHours : seenHours ? undefined : today;
+  const ownHours =
+    seenHours && (seenHours !== usualHours || seenHours === today)
+      ? seenHours
+      : seenHours
+        ? undefined
+        : today;
 
   const cancel = decisionOf(evidence, 'cancelled');
   const cancelledAt = cancel && Date.parse(inputOf(evidence, 'cancelled_at') ?? cancel.at);
   const isCancelled = cancelledAt !== undefined && now >= cancelledAt;
-  const mayBeCancelled = type.cancelKey && !isCancelled && (cancel || now > (recorded(evidence)?.at ?? now));
+  const mayBeCancelled =
+    type.cancelKey && !isCancelled && (cancel || now > (recorded(evidence)?.at ?? now));
 
   const hours = type.channels[channel]?.quietHours;
   const unknown: (Doubt | false | undefined | '')[] = [
     mayBeCancelled && 'cancel',
-    type.class !== old.class && stop !== 'suppressed' && history.complainers.has(evidence.address ?? '') && 'complaint',
+    type.class !== old.class &&
+      stop !== 'suppressed' &&
+      history.complainers.has(evidence.address ?? '') &&
+      'complaint',
     !choices && 'choice',
     hours && (hours !== 'own' || ownHours) && !zone ? 'time_zone' : undefined,
   ];
@@ -118,13 +146,20 @@ export function factsOf(
       ...(stop === 'no_address' && { to: undefined }),
       ...(stop === 'not_allowed' && { allowRecipients: [] }),
       ...(stop === 'suppressed' && {
-        suppression: { causes: [cause === 'invalid_token' ? 'hard_bounce' : cause], createdAt: 0, spellings: [], seen: [] },
+        suppression: {
+          causes: [cause === 'invalid_token' ? 'hard_bounce' : cause],
+          createdAt: 0,
+          spellings: [],
+          seen: [],
+        },
       }),
       notification,
       type: typeNamed(catalog, type.name),
       content: { user: {}, data: {} },
       cancelledAt: isCancelled ? now : undefined,
-      preferences: [{ choices: choices ?? [], quietHours: ownHours ? parseWindow(ownHours) : undefined }],
+      preferences: [
+        { choices: choices ?? [], quietHours: ownHours ? parseWindow(ownHours) : undefined },
+      ],
       timeZone: zone ?? catalog.timeZone,
       slots: [],
       loops: countsFrom([]),

@@ -45,15 +45,23 @@ export async function readHistory(
   const recent = evidence.filter(({ created_at }) => Date.parse(created_at) >= from);
 
   const users = new Map<string, Today>();
-  const wanted = new Set(recent.flatMap((one) => (one.user_id && needsToday(one, deployed, next) ? one.user_id : [])));
+  const wanted = new Set(
+    recent.flatMap((one) => (one.user_id && needsToday(one, deployed, next) ? one.user_id : [])),
+  );
   for (const some of chunks([...wanted], AT_ONCE))
     await Promise.all(
       some.map(async (id) => {
         // An id that cannot go in a path has no settings to read, and its notifications stay in doubt.
-        const read = await Promise.all([api.getPreferences(id), api.getUser(id)]).catch((error: { code?: string }) => {
-          if (error.code !== 'invalid_field') throw error;
-        });
-        if (read) users.set(id, { preferences: read[0], timeZone: read[0].time_zone ?? read[1]?.time_zone });
+        const read = await Promise.all([api.getPreferences(id), api.getUser(id)]).catch(
+          (error: { code?: string }) => {
+            if (error.code !== 'invalid_field') throw error;
+          },
+        );
+        if (read)
+          users.set(id, {
+            preferences: read[0],
+            timeZone: read[0].time_zone ?? read[1]?.time_zone,
+          });
       }),
     );
 
@@ -68,17 +76,25 @@ function needsToday(evidence: Evidence, deployed: CompiledCatalog, next: Compile
   const [old, type] = [typeNamed(deployed, evidence.type), typeNamed(next, evidence.type)];
   if (!old || !type || old.policyVersion === type.policyVersion) return false;
   const hours = type.channels[evidence.channel]?.quietHours;
-  const isNew = differ(hours, old.channels[evidence.channel]?.quietHours) || deployed.timeZone !== next.timeZone;
-  return Boolean((type.topic && type.topic.name !== old.topic?.name) || (hours && (isNew || !inputOf(evidence, 'time_zone'))));
+  const isNew =
+    differ(hours, old.channels[evidence.channel]?.quietHours) ||
+    deployed.timeZone !== next.timeZone;
+  return Boolean(
+    (type.topic && type.topic.name !== old.topic?.name) ||
+      (hours && (isNew || !inputOf(evidence, 'time_zone'))),
+  );
 }
 
 /** A message counts once, however many devices it went to. */
 function withoutSiblings(all: Evidence[]): Evidence[] {
-  const messages = Map.groupBy(all, (one) => JSON.stringify([one.type, one.channel, one.user_id, one.dedup_key, one.created_at]));
+  const messages = Map.groupBy(all, (one) =>
+    JSON.stringify([one.type, one.channel, one.user_id, one.dedup_key, one.created_at]),
+  );
   return [...messages.values()].flatMap((group) =>
     group.filter(
       ({ notification_id: id, device_id }) =>
-        !device_id || !group.some((other) => notificationId(other.notification_id, device_id) === id),
+        !device_id ||
+        !group.some((other) => notificationId(other.notification_id, device_id) === id),
     ),
   );
 }

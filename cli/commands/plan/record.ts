@@ -22,7 +22,8 @@ const attemptOf = ({ attempts }: Evidence): Evidence['attempts'][number] | undef
   attempts.find(({ outcome }) => outcome !== 'retry') ?? attempts.at(-1);
 
 /** A mail that a provider surely refused gives its slot back. */
-export const keepsSlot = (evidence: Evidence): boolean => !['retry', 'rejected'].includes(attemptOf(evidence)?.outcome ?? '');
+export const keepsSlot = (evidence: Evidence): boolean =>
+  !['retry', 'rejected'].includes(attemptOf(evidence)?.outcome ?? '');
 
 /** Nothing while it is still waiting for its time. */
 export function recorded(evidence: Evidence): Outcome | undefined {
@@ -39,9 +40,14 @@ export function recorded(evidence: Evidence): Outcome | undefined {
 /** Whether the rules ever found that it had somewhere to go. */
 export const wasReachable = (evidence: Evidence): boolean =>
   evidence.attempts.length > 0 ||
-  ['unsubscribed', 'digested', 'quiet_hours', 'repeat_window', 'frequency_cap', 'campaign_paused'].some((reason) =>
-    decisionOf(evidence, reason),
-  ) ||
+  [
+    'unsubscribed',
+    'digested',
+    'quiet_hours',
+    'repeat_window',
+    'frequency_cap',
+    'campaign_paused',
+  ].some((reason) => decisionOf(evidence, reason)) ||
   inputOf(evidence, 'loop_limit') !== undefined;
 
 /**
@@ -60,8 +66,13 @@ export function lookAt(evidence: Evidence, due: number): number {
   if (!dues.some((time) => time && Date.parse(time) === due)) return due;
   const rulings = decisions.filter(
     ({ verdict, reason, detail }) =>
-      verdict === 'skipped' || reason === 'expired' || reason === 'quiet_hours' || detail === 'loop_limit',
+      verdict === 'skipped' ||
+      reason === 'expired' ||
+      reason === 'quiet_hours' ||
+      detail === 'loop_limit',
   );
-  const looks = [...rulings, attemptOf(evidence)].map((step) => Date.parse(step?.at ?? '')).filter((time) => time >= due);
+  const looks = [...rulings, attemptOf(evidence)]
+    .map((step) => Date.parse(step?.at ?? ''))
+    .filter((time) => time >= due);
   return looks.length > 0 ? Math.min(...looks) : due;
 }

@@ -33,24 +33,46 @@ const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
 };
 
 const reasonIn = (verdict: Verdict): string =>
-  verdict.kind === 'rule' ? `${verdict.ruling.reason}` : verdict.kind === 'digest' ? 'digested' : 'sent';
+  verdict.kind === 'rule'
+    ? `${verdict.ruling.reason}`
+    : verdict.kind === 'digest'
+      ? 'digested'
+      : 'sent';
 
 /** Evidence has no data, so messages count as alike only for one that really was held for that. */
-function sentBefore(slots: Slot[], { evidence }: Entry): Pick<Facts, 'slots' | 'loops' | 'fingerprint'> {
+function sentBefore(
+  slots: Slot[],
+  { evidence }: Entry,
+): Pick<Facts, 'slots' | 'loops' | 'fingerprint'> {
   const loops = countsFrom(slots);
-  const alike = inputOf(evidence, 'identical') ? loops.counters.map((counter) => ({ ...counter, fingerprint: 'alike' })) : [];
-  return { slots, loops: { ...loops, counters: [...loops.counters, ...alike] }, fingerprint: 'alike' };
+  const alike = inputOf(evidence, 'identical')
+    ? loops.counters.map((counter) => ({ ...counter, fingerprint: 'alike' }))
+    : [];
+  return {
+    slots,
+    loops: { ...loops, counters: [...loops.counters, ...alike] },
+    fingerprint: 'alike',
+  };
 }
 
 /** With the deployed catalog it raises no doubts, since its outcomes can be held against the evidence. */
-export function replay(entries: Entry[], catalog: CompiledCatalog, history: History): Map<Entry, Outcome> {
+export function replay(
+  entries: Entry[],
+  catalog: CompiledCatalog,
+  history: History,
+): Map<Entry, Outcome> {
   const isBaseline = catalog === history.deployed;
   const outcomes = new Map<Entry, Outcome>();
   const queue: Waiting[] = [];
   const due: Taken[] = [];
   let taken: Taken[] = [];
 
-  const slotOf = ({ evidence, type }: Entry, notification: Notification, at: number, until?: number): Taken => ({
+  const slotOf = (
+    { evidence, type }: Entry,
+    notification: Notification,
+    at: number,
+    until?: number,
+  ): Taken => ({
     pool: poolOf(type),
     slot: slotFor(notification, '', at),
     // Masked addresses that look alike may be different people's.
@@ -63,7 +85,9 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
   const schedule = (entry: Entry, waiting: Notification, now: number): void => {
     const { status, reason } = standingOf(waiting);
     const approval = status === 'held' ? decisionOf(entry.evidence, 'approved') : undefined;
-    const notification = approval ? ACTIONS.get('approve')?.(waiting, '', Math.max(now, Date.parse(approval.at))) : waiting;
+    const notification = approval
+      ? ACTIONS.get('approve')?.(waiting, '', Math.max(now, Date.parse(approval.at)))
+      : waiting;
     if (typeof notification !== 'object' || (status === 'held' && !approval))
       return void outcomes.set(entry, { fate: `held: ${reason}`, at: now });
     const at = lookAt(entry.evidence, Math.max(now, notification.dueAt));
@@ -71,12 +95,16 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
   };
 
   // Both lists are kept latest first, so that the next is the last.
-  for (const entry of entries.toSorted((a, b) => b.evidence.created_at.localeCompare(a.evidence.created_at))) {
+  for (const entry of entries.toSorted((a, b) =>
+    b.evidence.created_at.localeCompare(a.evidence.created_at),
+  )) {
     const { notification, doubt = entry.doubt } = born(entry);
     const real = recorded(entry.evidence);
     if (entry.pinned) {
-      if (real?.fate === 'sent' && keepsSlot(entry.evidence)) due.push(slotOf(entry, notification, real.at));
-    } else if (doubt) due.push(giveUp({ entry, notification, at: notification.createdAt }, entry.doubt ?? doubt));
+      if (real?.fate === 'sent' && keepsSlot(entry.evidence))
+        due.push(slotOf(entry, notification, real.at));
+    } else if (doubt)
+      due.push(giveUp({ entry, notification, at: notification.createdAt }, entry.doubt ?? doubt));
     else schedule(entry, notification, notification.createdAt);
   }
   due.sort((a, b) => b.slot.at - a.slot.at);
@@ -94,16 +122,27 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
 
     // More slots can only stop more, so if the fewest and the most agree, so does everything between.
     const most = pool.map(({ slot, until = slot.at }) => ({ ...slot, at: Math.min(now, until) }));
-    if (most.length > sure.length && reasonIn(decide({ ...facts, ...sentBefore(most, entry) })) !== reason) unknown.push('count');
+    if (
+      most.length > sure.length &&
+      reasonIn(decide({ ...facts, ...sentBefore(most, entry) })) !== reason
+    )
+      unknown.push('count');
     const { cap, repeatWindow, loopLimit } = entry.type;
-    if (history.cutShort && reason === 'sent' && (cap || repeatWindow || (loopLimit && loopLimit !== entry.old.loopLimit)))
+    if (
+      history.cutShort &&
+      reason === 'sent' &&
+      (cap || repeatWindow || (loopLimit && loopLimit !== entry.old.loopLimit))
+    )
       unknown.push('limit');
-    const doubt = isBaseline ? undefined : unknown.find((fact) => !SETTLED_WITHOUT[fact]?.includes(reason));
+    const doubt = isBaseline
+      ? undefined
+      : unknown.find((fact) => !SETTLED_WITHOUT[fact]?.includes(reason));
 
     if (doubt) taken.push(giveUp(next, doubt));
     else if (verdict.kind !== 'rule') {
       outcomes.set(entry, { fate: reason === 'sent' ? reason : `skipped: ${reason}`, at: now });
-      if (reason === 'sent' && keepsSlot(entry.evidence)) taken.push(slotOf(entry, notification, now));
+      if (reason === 'sent' && keepsSlot(entry.evidence))
+        taken.push(slotOf(entry, notification, now));
     } else if (verdict.ruling.verdict === 'deferred' || verdict.ruling.verdict === 'held')
       schedule(entry, withRuling(notification, verdict.ruling, now), now);
     else outcomes.set(entry, { fate: `${verdict.ruling.verdict}: ${reason}`, at: now });
@@ -114,6 +153,8 @@ export function replay(entries: Entry[], catalog: CompiledCatalog, history: Hist
 /** Of those due at one moment, the ones that really went come first: they won the race for the cap. */
 function takeNext(queue: Waiting[]): Waiting | undefined {
   const at = queue.at(-1)?.at;
-  const winner = queue.findLastIndex((one) => one.at !== at || one.entry.evidence.attempts.length > 0);
+  const winner = queue.findLastIndex(
+    (one) => one.at !== at || one.entry.evidence.attempts.length > 0,
+  );
   return queue[winner]?.at === at ? queue.splice(winner, 1)[0] : queue.pop();
 }

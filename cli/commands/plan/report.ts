@@ -23,7 +23,9 @@ export interface Plan {
 
 const EXAMPLES = 2;
 
-function grouped<T extends { id: string }>(findings: T[]): (Omit<T, 'id'> & { count: number; ids: string[] })[] {
+function grouped<T extends { id: string }>(
+  findings: T[],
+): (Omit<T, 'id'> & { count: number; ids: string[] })[] {
   const groups = new Map<string, Omit<T, 'id'> & { count: number; ids: string[] }>();
   for (const { id, ...rest } of findings) {
     const group = groups.get(JSON.stringify(rest)) ?? { ...rest, count: 0, ids: [] as string[] };
@@ -33,7 +35,11 @@ function grouped<T extends { id: string }>(findings: T[]): (Omit<T, 'id'> & { co
   return [...groups.values()].sort((a, b) => b.count - a.count);
 }
 
-function caveatsFor({ deployed, users, cutShort }: History, next: CompiledCatalog, changes: Change[]): string[] {
+function caveatsFor(
+  { deployed, users, cutShort }: History,
+  next: CompiledCatalog,
+  changes: Change[],
+): string[] {
   const changed = (keys: RegExp): boolean => changes.some(({ key }) => keys.test(key));
   const newEvents = eventsIn(next).filter((event) => !eventsIn(deployed).includes(event));
   return [
@@ -45,7 +51,8 @@ function caveatsFor({ deployed, users, cutShort }: History, next: CompiledCatalo
       `Where the evidence is silent, the preferences and time zones of ${counted(users.size, 'user')} are today's, not those of the time.`,
     changed(/\.templates$/) &&
       'Whether real data renders in the changed templates. Try some with: postroom preview TYPE --data FILE',
-    changed(/\.delay$/) && 'A send_at within a minute of when the old delay ended looks like that delay, and is replayed as one.',
+    changed(/\.delay$/) &&
+      'A send_at within a minute of when the old delay ended looks like that delay, and is replayed as one.',
     changed(/\.(dedupKey|retainFor)$/) &&
       'Which repeats of an event would now be new, or too old: neither leaves a notification.',
   ].flatMap((caveat) => caveat || []);
@@ -62,17 +69,30 @@ export function planOf(history: History, next: CompiledCatalog): Plan {
     unexplained,
     cut_short: history.cutShort,
     differences: grouped(findings.flatMap((one) => ('would' in one ? one : []))).sort(byType),
-    cannot_tell: grouped(findings.flatMap((one) => ('doubt' in one ? { ...one, why: DOUBTS[one.doubt] } : []))).sort(byType),
+    cannot_tell: grouped(
+      findings.flatMap((one) => ('doubt' in one ? { ...one, why: DOUBTS[one.doubt] } : [])),
+    ).sort(byType),
     caveats: caveatsFor(history, next, changes),
   };
 }
 
 function changeLine({ key, from, to }: Change): string {
   if (from === 'present' && to === null) return `${key}: removed`;
-  return from === null && to === 'present' ? `${key}: added` : `${key}: ${from ?? 'none'} -> ${to ?? 'none'}`;
+  return from === null && to === 'present'
+    ? `${key}: added`
+    : `${key}: ${from ?? 'none'} -> ${to ?? 'none'}`;
 }
 
-export function linesOf({ changes, since, replayed, unexplained, cut_short, differences, cannot_tell, caveats }: Plan): string[] {
+export function linesOf({
+  changes,
+  since,
+  replayed,
+  unexplained,
+  cut_short,
+  differences,
+  cannot_tell,
+  caveats,
+}: Plan): string[] {
   const section = (title: string, lines: string[]): string[] => [
     title,
     ...(lines.length > 0 ? lines : ['Nothing.']).map((line) => `  ${line}`),
@@ -80,7 +100,14 @@ export function linesOf({ changes, since, replayed, unexplained, cut_short, diff
   ];
   const examples = ({ ids }: Group): string => ids.slice(0, EXAMPLES).join(' ');
   const total = (groups: Group[]): number => groups.reduce((sum, { count }) => sum + count, 0);
-  const rows = differences.map((one) => [one.type, one.channel, `${one.count}`, one.was, one.would, examples(one)]);
+  const rows = differences.map((one) => [
+    one.type,
+    one.channel,
+    `${one.count}`,
+    one.was,
+    one.would,
+    examples(one),
+  ]);
   const doubts = [...Map.groupBy(cannot_tell, ({ why }) => why)].flatMap(([why, groups]) => [
     why,
     ...table(groups.map((one) => ['', one.type, one.channel, `${one.count}`, examples(one)])),
@@ -89,10 +116,14 @@ export function linesOf({ changes, since, replayed, unexplained, cut_short, diff
     ...section('What changes in the catalog', changes.map(changeLine)),
     ...section(
       'What would have gone otherwise',
-      rows.length > 0 ? table([['TYPE', 'CHANNEL', 'COUNT', 'WAS', 'WOULD BE', 'FOR EXAMPLE'], ...rows]) : [],
+      rows.length > 0
+        ? table([['TYPE', 'CHANNEL', 'COUNT', 'WAS', 'WOULD BE', 'FOR EXAMPLE'], ...rows])
+        : [],
     ),
     ...section('What the evidence cannot tell', [...doubts, ...caveats]),
     `Notifications since ${since}${cut_short ? ', cut short by --limit' : ''}: ${replayed}. Would have gone differently: ${total(differences)}. Cannot tell: ${total(cannot_tell)}.`,
-    ...(unexplained > 0 ? [`A replay under the deployed catalog does not match the evidence of ${unexplained}.`] : []),
+    ...(unexplained > 0
+      ? [`A replay under the deployed catalog does not match the evidence of ${unexplained}.`]
+      : []),
   ];
 }

@@ -4,7 +4,12 @@ import * as v from 'valibot';
 import { isObject } from '../../../base/problem.ts';
 import type { Preview } from '../../../core/api/replies.ts';
 import { inLocale, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
-import { renderKey, renderMessage, SAMPLE_USER, sampleLinks } from '../../../core/catalog/render.ts';
+import {
+  renderKey,
+  renderMessage,
+  SAMPLE_USER,
+  sampleLinks,
+} from '../../../core/catalog/render.ts';
 import type { Data } from '../../../core/events/event.ts';
 import { suggestion } from '../../../core/events/interpret.ts';
 import { CHANNELS, type Channel, type DigestItem } from '../../../core/notification/model.ts';
@@ -24,7 +29,9 @@ export interface SampleOptions {
 const MOST_ITEMS = 50;
 
 const unknown = (word: string, what: string, known: string[]): Error =>
-  new Error(`${quoted(word)} is not ${what}.${suggestion(word, known) || ` It has: ${known.join(', ')}.`}`);
+  new Error(
+    `${quoted(word)} is not ${what}.${suggestion(word, known) || ` It has: ${known.join(', ')}.`}`,
+  );
 
 /** The message, or why the data cannot make one. A type that only feeds a digest is shown in that digest. */
 export function sample(name: string, options: SampleOptions): Preview | string {
@@ -33,10 +40,15 @@ export function sample(name: string, options: SampleOptions): Preview | string {
   const named = typeNamed(compiled, name);
   const names = types.map((type) => type.name);
   if (!named) throw unknown(name, 'a type in the catalog', names);
-  const type = Object.keys(named.channels).length > 0 ? named : (typeNamed(compiled, named.into) ?? named);
+  const type =
+    Object.keys(named.channels).length > 0 ? named : (typeNamed(compiled, named.into) ?? named);
   const isDigest = type.when !== undefined;
   const channel = channelOf(type, options.channel);
-  const user = { ...SAMPLE_USER, time_zone: timeZone, locale: localeOf(type, channel, options.locale) };
+  const user = {
+    ...SAMPLE_USER,
+    time_zone: timeZone,
+    locale: localeOf(type, channel, options.locale),
+  };
 
   const owners = named.when === undefined ? [named] : types.filter(({ into }) => into === name);
   const [owner = named] = owners;
@@ -45,18 +57,33 @@ export function sample(name: string, options: SampleOptions): Preview | string {
     : owners.map((one) => [one, examples[one.name] ?? {}]);
   const items: DigestItem[] = [];
   for (const [{ name, groupBy }, data] of given.slice(0, MOST_ITEMS)) {
-    const group = groupBy === undefined ? undefined : renderKey(groupBy, { user, data }, 'event_id');
+    const group =
+      groupBy === undefined ? undefined : renderKey(groupBy, { user, data }, 'event_id');
     if (group?.fault) return `The groupBy of ${name} ${group.fault.cause}.`;
     items.push({ type: name, user, data, group: group?.text, eventId: 'event_id', at: Date.now() });
   }
 
-  const content = { user, data: items[0]?.data ?? {}, group: items[0]?.group, ...sampleLinks(type) };
+  const content = {
+    user,
+    data: items[0]?.data ?? {},
+    group: items[0]?.group,
+    ...sampleLinks(type),
+  };
   // As in deliver, a digest that outgrows its channel lists fewer items.
   for (let shown = items.length; ; shown--) {
-    const scope = isDigest ? { ...content, items: items.slice(0, shown), total: given.length } : content;
+    const scope = isDigest
+      ? { ...content, items: items.slice(0, shown), total: given.length }
+      : content;
     const rendered = renderMessage(type, channel, scope, timeZone);
-    if (!rendered.fault) return { channel, from: channel === 'email' ? type.from : null, parts: rendered.parts, attachments: [] };
-    if (shown <= 1) return `The ${channel} ${rendered.fault.part} of ${type.name} ${rendered.fault.cause}.`;
+    if (!rendered.fault)
+      return {
+        channel,
+        from: channel === 'email' ? type.from : null,
+        parts: rendered.parts,
+        attachments: [],
+      };
+    if (shown <= 1)
+      return `The ${channel} ${rendered.fault.part} of ${type.name} ${rendered.fault.cause}.`;
   }
 }
 
@@ -71,7 +98,8 @@ function localeOf(type: Type, channel: Channel, wanted: string | undefined): str
   if (wanted === undefined) return undefined;
   const locales = type.channels[channel]?.locales ?? {};
   const tag = v.safeParse(Locale, wanted);
-  if (!tag.success) throw new Error(`--locale must be a language tag, such as ko or pt-BR; got ${quoted(wanted)}`);
+  if (!tag.success)
+    throw new Error(`--locale must be a language tag, such as ko or pt-BR; got ${quoted(wanted)}`);
   if (!inLocale(locales, tag.output)) {
     const known = Object.keys(locales).join(', ') || 'none';
     console.error(
@@ -90,6 +118,8 @@ function readData(file: string, isDigest: boolean): Data[] {
   }
   const all: unknown[] = isDigest && Array.isArray(value) ? value : [value];
   if (all.length === 0 || !all.every(isObject))
-    throw new Error(`${file} must hold the event's data as one JSON object${isDigest ? ', or a list of them' : ''}.`);
+    throw new Error(
+      `${file} must hold the event's data as one JSON object${isDigest ? ', or a list of them' : ''}.`,
+    );
   return all as Data[];
 }

@@ -3,7 +3,8 @@ import { parseMailbox } from '../../../base/address.ts';
 import type { Row } from '../../rows/row.ts';
 import { quoted } from '../../rows/text.ts';
 
-const SPREADSHEET_ERROR = /^(#(N\/A|NAME\?|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR)!)|Err:\d{3})$/;
+const SPREADSHEET_ERROR =
+  /^(#(N\/A|NAME\?|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR)!)|Err:\d{3})$/;
 
 /** Two stray quotes make one value of all that lies between them, which is a row's worth of delimiters for each line break. */
 function holdsRows(value: string, delimiter: string, width: number): boolean {
@@ -17,12 +18,17 @@ function holdsRows(value: string, delimiter: string, width: number): boolean {
   );
 }
 
-export function damageIn({ fields, names, delimiter }: Extract<Row, { problem?: undefined }>): string | undefined {
+export function damageIn({
+  fields,
+  names,
+  delimiter,
+}: Extract<Row, { problem?: undefined }>): string | undefined {
   const width = Object.keys(fields).length;
   for (const [field, value] of Object.entries(fields)) {
     if (typeof value !== 'string') continue;
     const column = (): string => quoted(names[field] ?? field);
-    if (SPREADSHEET_ERROR.test(value)) return `has the spreadsheet error ${value} in ${column()}. Mend its formula`;
+    if (SPREADSHEET_ERROR.test(value))
+      return `has the spreadsheet error ${value} in ${column()}. Mend its formula`;
     if (delimiter && holdsRows(value, delimiter, width))
       return `has a quote (") in ${column()} that takes in what look like other rows, over ${value.split('\n').length} lines. None of them is sent. Write a quote within a value as "", or use JSON Lines if the value is meant`;
   }

@@ -9,7 +9,10 @@ export const RECIPIENT_COLUMNS = COLUMNS.profiles;
 const MOST_TOLD = 100;
 
 /** Passes the rows on, and adds to `readings` how each column was read. */
-export async function* notingColumns(rows: AsyncIterable<Row>, readings: Set<string>): AsyncGenerator<Row> {
+export async function* notingColumns(
+  rows: AsyncIterable<Row>,
+  readings: Set<string>,
+): AsyncGenerator<Row> {
   for await (const row of rows) {
     for (const [field, name] of Object.entries(row.problem === undefined ? row.names : {})) {
       if (field === 'user_id' && plainName(name) === 'id')
@@ -17,7 +20,9 @@ export async function* notingColumns(rows: AsyncIterable<Row>, readings: Set<str
           `The column ${quoted(name)} may be a row number, and as a user_id that would mix people up. Rename it to user_id if it holds your users' ids, or else to something such as row. Nothing was sent.`,
         );
       if (readings.size < MOST_TOLD)
-        readings.add(`${quoted(name)} as ${Object.hasOwn(RECIPIENT_COLUMNS, field) ? field : `data.${field}`}`);
+        readings.add(
+          `${quoted(name)} as ${Object.hasOwn(RECIPIENT_COLUMNS, field) ? field : `data.${field}`}`,
+        );
     }
     yield row;
   }
@@ -28,5 +33,7 @@ export function spellingHint(problem: string, columns: string[]): string {
   const wanted = /\bdata\.([\p{L}\p{N}_-]+)/u.exec(problem)?.[1];
   if (!wanted || columns.includes(wanted)) return '';
   const near = columns.find((name) => plainName(name) === plainName(wanted));
-  return near ? `. Names must match exactly, case too: rename the column ${quoted(near)} to ${wanted}` : '';
+  return near
+    ? `. Names must match exactly, case too: rename the column ${quoted(near)} to ${wanted}`
+    : '';
 }

@@ -16,7 +16,10 @@ export const sendCommand = (): Command =>
     .description('send one type to everyone in a file, once each')
     .requiredOption('--type <type>', 'a type in the deployed catalog')
     .requiredOption('--to <file>', 'CSV with a header, or JSON Lines')
-    .requiredOption('--campaign <id>', 'names this sending; a person gets the type once in a campaign')
+    .requiredOption(
+      '--campaign <id>',
+      'names this sending; a person gets the type once in a campaign',
+    )
     .option('--data <file>', "a JSON object of data for everyone; a row's own values win")
     .option('--bus <name>', "the stack's bus, for a deployed API named by --url")
     .option('--dry-run', 'check every row, show a sample and send nothing')

@@ -24,11 +24,17 @@ async function awaitArrival({ api, bus }: Route, eventId: string | number): Prom
     if (await api.getEvent(eventId)) return;
     await sleep(1000);
   }
-  throw new Error(`The first event did not reach Postroom in ${SECONDS_TO_ARRIVE} seconds. Is ${bus} this stack's bus?`);
+  throw new Error(
+    `The first event did not reach Postroom in ${SECONDS_TO_ARRIVE} seconds. Is ${bus} this stack's bus?`,
+  );
 }
 
 /** The second pass. Yields how many more events the bus has taken, and throws once it refuses one. */
-export async function* emitAll(route: Route, mailing: Mailing, rows: AsyncIterable<GoodRow>): AsyncGenerator<number> {
+export async function* emitAll(
+  route: Route,
+  mailing: Mailing,
+  rows: AsyncIterable<GoodRow>,
+): AsyncGenerator<number> {
   const producer = new Producer({ bus: route.bus, eventBridge: new EventBridgeClient(route.aws) });
   let isProven = !route.isGuess;
   for await (const group of inGroups(rows, AT_ONCE)) {
@@ -37,6 +43,7 @@ export async function* emitAll(route: Route, mailing: Mailing, rows: AsyncIterab
     if (!isProven && failures.length === 0) await awaitArrival(route, events[0]?.event_id ?? '');
     isProven = true;
     yield events.length - failures.length;
-    if (failures[0]) throw new Error(`The bus ${route.bus} refused an event: ${failures[0].detail}`);
+    if (failures[0])
+      throw new Error(`The bus ${route.bus} refused an event: ${failures[0].detail}`);
   }
 }

@@ -19,7 +19,8 @@ export interface Mailing {
 }
 
 async function readData(file: string): Promise<Data> {
-  if ((await sizeOf(file)) > MAX_DATA_BYTES) throw new Error(`${file} is larger than ${MAX_DATA_BYTES / 1024} KB.`);
+  if ((await sizeOf(file)) > MAX_DATA_BYTES)
+    throw new Error(`${file} is larger than ${MAX_DATA_BYTES / 1024} KB.`);
   try {
     const data = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
     if (isObject(data)) return data;
@@ -34,8 +35,10 @@ const named = (types: Type[]): string => types.map(({ name }) => name).join(', '
 function soleType(catalog: CompiledCatalog, name: string): Type {
   const type = typeNamed(catalog, name);
   const known = catalog.types.map((one) => one.name);
-  if (!type) throw new Error(`The deployed catalog has no type ${quoted(name)}.${suggestion(name, known)}`);
-  if (type.when !== undefined) throw new Error(`${name} is a digest, which no event triggers. Send a type that goes into it.`);
+  if (!type)
+    throw new Error(`The deployed catalog has no type ${quoted(name)}.${suggestion(name, known)}`);
+  if (type.when !== undefined)
+    throw new Error(`${name} is a digest, which no event triggers. Send a type that goes into it.`);
   const others = catalog.types.filter((other) => other !== type && other.event === type.event);
   if (others.length > 0)
     throw new Error(
@@ -44,7 +47,10 @@ function soleType(catalog: CompiledCatalog, name: string): Type {
   return type;
 }
 
-export async function prepare(api: Api, options: { type: string; campaign: string; data?: string }): Promise<Mailing> {
+export async function prepare(
+  api: Api,
+  options: { type: string; campaign: string; data?: string },
+): Promise<Mailing> {
   const campaign = options.campaign.trim();
   const { problem } = check(Id, campaign, '--campaign');
   if (problem) throw new Error(problem.detail);
@@ -52,12 +58,15 @@ export async function prepare(api: Api, options: { type: string; campaign: strin
   const catalog = await api.getCatalog();
   const type = soleType(catalog, options.type);
   const { status, reason } = (await api.getCampaign(campaign)) ?? {};
-  if (status === 'cancelled') throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
+  if (status === 'cancelled')
+    throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
 
   const cancelled = catalog.types.filter(({ cancelOn }) => cancelOn.includes(type.event));
   const notes = [
-    status === 'paused' && `The campaign is paused (${reason}). Its mail will wait until it is resumed, or expires.`,
-    cancelled.length > 0 && `The event ${type.event} also cancels waiting mail of ${named(cancelled)}.`,
+    status === 'paused' &&
+      `The campaign is paused (${reason}). Its mail will wait until it is resumed, or expires.`,
+    cancelled.length > 0 &&
+      `The event ${type.event} also cancels waiting mail of ${named(cancelled)}.`,
     type.dedupKey !== undefined &&
       `${type.name} has the dedupKey ${type.dedupKey}. Whoever has had it with the same key, in any campaign, gets nothing.`,
     type.into !== undefined && `${type.name} is collected into the digest ${type.into}.`,

@@ -8,8 +8,15 @@ export const ID_PREFIX = 'send-';
 /** A person's user_id, email and phone, the surest first, each as an event_id. Reruns depend on these never changing. */
 export type Identity = (string | undefined)[];
 
-export function identify({ campaign, type, catalog }: Mailing, { user_id, email, phone }: User): Identity {
-  const names = [user_id, email?.toLowerCase(), phone && (parsePhone(phone, catalog.country) ?? phone)];
+export function identify(
+  { campaign, type, catalog }: Mailing,
+  { user_id, email, phone }: User,
+): Identity {
+  const names = [
+    user_id,
+    email?.toLowerCase(),
+    phone && (parsePhone(phone, catalog.country) ?? phone),
+  ];
   return names.map((name, rank) => name && ID_PREFIX + hash(campaign, type.name, rank, name));
 }
 
@@ -26,12 +33,16 @@ export class People {
 
   add(identity: Identity): void {
     for (const [rank, name] of identity.entries())
-      if (name) this.#seen.set(name, (this.#seen.get(name) ?? 0) | (1 << surerThan(identity, rank)));
+      if (name)
+        this.#seen.set(name, (this.#seen.get(name) ?? 0) | (1 << surerThan(identity, rank)));
   }
 
   has(identity: Identity): boolean {
     return identity.some((name = '', rank) =>
-      [0, 1, 2, 3].some((theirs) => (this.#seen.get(name) ?? 0) & (1 << theirs) && !(theirs & surerThan(identity, rank))),
+      [0, 1, 2, 3].some(
+        (theirs) =>
+          (this.#seen.get(name) ?? 0) & (1 << theirs) && !(theirs & surerThan(identity, rank)),
+      ),
     );
   }
 }

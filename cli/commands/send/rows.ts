@@ -34,7 +34,12 @@ export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
 
   const { catalog, type, campaign } = mailing;
   const now = Date.now();
-  const detail = { event_id: 'unsent', campaign, to, data: { ...mailing.data, ...Object.fromEntries(own) } };
+  const detail = {
+    event_id: 'unsent',
+    campaign,
+    to,
+    data: { ...mailing.data, ...Object.fromEntries(own) },
+  };
   const { drafts, problems } = planEvent(
     catalog,
     { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail },
@@ -46,7 +51,10 @@ export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
     return { line, problem: problem + spellingHint(problem, Object.keys(row.fields)) };
   }
   if (!drafts.some(({ channel, content: { user } }) => user.user_id ?? addressOn(channel, user)))
-    return { line, problem: `has no user_id, and no address for ${drafts.map(({ channel }) => channel).join(' or ')}` };
+    return {
+      line,
+      problem: `has no user_id, and no address for ${drafts.map(({ channel }) => channel).join(' or ')}`,
+    };
   return { line, user: draft.content.user, data: draft.content.data };
 }
 

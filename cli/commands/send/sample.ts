@@ -13,15 +13,33 @@ export interface Sample {
 }
 
 /** The row's message on each channel, with its user's profile and sample links. */
-export async function sampleOf(api: Api, { type, catalog }: Mailing, { line, user: given, data }: GoodRow): Promise<Sample> {
+export async function sampleOf(
+  api: Api,
+  { type, catalog }: Mailing,
+  { line, user: given, data }: GoodRow,
+): Promise<Sample> {
   const user = { ...(given.user_id && (await api.getUser(given.user_id))), ...given };
   const channels = channelsOf(type)
     .filter((channel) => type.channels[channel])
     .map((channel) => {
-      const rendered = renderMessage(type, channel, { user, data, ...sampleLinks(type) }, catalog.timeZone);
-      return [channel, rendered.fault ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` } : rendered.parts];
+      const rendered = renderMessage(
+        type,
+        channel,
+        { user, data, ...sampleLinks(type) },
+        catalog.timeZone,
+      );
+      return [
+        channel,
+        rendered.fault
+          ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` }
+          : rendered.parts,
+      ];
     });
-  return { line, to: user.email ?? user.phone ?? `user ${user.user_id}`, channels: Object.fromEntries(channels) };
+  return {
+    line,
+    to: user.email ?? user.phone ?? `user ${user.user_id}`,
+    channels: Object.fromEntries(channels),
+  };
 }
 
 export const sampleInWords = ({ line, to, channels }: Sample): string[] => [

@@ -8,7 +8,8 @@ import { type BadRow, checkRow, type GoodRow } from './rows.ts';
 const LOOKUPS_AT_ONCE = 10;
 
 /** `repeated` is a person on an earlier line, and `already_sent` one whom an earlier run reached. */
-export type Verdict = (BadRow & { is: 'bad' }) | (GoodRow & { is: 'to_send' | 'repeated' | 'already_sent' });
+export type Verdict =
+  (BadRow & { is: 'bad' }) | (GoodRow & { is: 'to_send' | 'repeated' | 'already_sent' });
 
 /** What the survey asks of the ledger. */
 export interface Lookups {
@@ -35,14 +36,20 @@ export async function* survey(
     if (row.problem !== undefined) return { ...row, is: 'bad' };
     const isRepeat = people.has(identity);
     people.add(identity);
-    return { ...row, is: isRepeat ? 'repeated' : (await wasReached(row.user)) ? 'already_sent' : 'to_send' };
+    return {
+      ...row,
+      is: isRepeat ? 'repeated' : (await wasReached(row.user)) ? 'already_sent' : 'to_send',
+    };
   }
   for await (const group of inGroups(rows, LOOKUPS_AT_ONCE)) {
     const checked = group.map((row) => checkRow(mailing, row));
     hasAddressRows ||= checked.some((row) => row.problem === undefined && !row.user.user_id);
     while (hasAddressRows && unread.length > 0)
-      for (const identity of await Promise.all(unread.splice(-LOOKUPS_AT_ONCE).map(identityOf))) people.add(identity);
-    const identities = await Promise.all(checked.map(async (row) => (row.problem === undefined ? identityOf(row.user) : [])));
+      for (const identity of await Promise.all(unread.splice(-LOOKUPS_AT_ONCE).map(identityOf)))
+        people.add(identity);
+    const identities = await Promise.all(
+      checked.map(async (row) => (row.problem === undefined ? identityOf(row.user) : [])),
+    );
     yield* await Promise.all(checked.map((row, index) => judge(row, identities[index] ?? [])));
   }
 }

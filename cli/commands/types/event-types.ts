@@ -13,7 +13,9 @@ function without(value: unknown, [key, ...rest]: Path): unknown {
   if (Array.isArray(value)) return value.map((member) => without(member, [key ?? '', ...rest]));
   if (!isObject(value)) return value;
   const kept = Object.entries(value).filter(([name]) => name !== key || rest.length > 0);
-  return Object.fromEntries(kept.map(([name, child]) => [name, name === key ? without(child, rest) : child]));
+  return Object.fromEntries(
+    kept.map(([name, child]) => [name, name === key ? without(child, rest) : child]),
+  );
 }
 
 /** `samples` are all the values that the examples have at `path`. */
@@ -22,7 +24,11 @@ function typeOf(samples: unknown[], path: Path, isRequired: (path: Path) => bool
   const [objects, lists] = [known.filter(isObject), known.filter(Array.isArray)];
   const kinds = known
     .filter((sample) => typeof sample !== 'object')
-    .flatMap((sample) => (typeof sample === 'string' && parseInstant(sample) !== undefined ? ['string', 'Date'] : typeof sample));
+    .flatMap((sample) =>
+      typeof sample === 'string' && parseInstant(sample) !== undefined
+        ? ['string', 'Date']
+        : typeof sample,
+    );
   if (lists.length > 0) kinds.push(`ReadonlyArray<${typeOf(lists.flat(), path, isRequired)}>`);
   if (objects.length > 0) {
     const indent = '  '.repeat(path.length + 2);
@@ -36,7 +42,9 @@ function typeOf(samples: unknown[], path: Path, isRequired: (path: Path) => bool
       return `${indent}  ${name}${isRequired([...path, key]) ? `: ${type}` : `?: ${type === 'unknown' ? type : `${type} | null`}`};\n`;
     });
     kinds.push(
-      fields.length > 0 ? `{\n${fields.join('')}${indent}}` : `Record<string, ${path.length > 0 ? 'unknown' : 'never'}>`,
+      fields.length > 0
+        ? `{\n${fields.join('')}${indent}}`
+        : `Record<string, ${path.length > 0 ? 'unknown' : 'never'}>`,
     );
   }
   return [...new Set(kinds)].join(' | ') || 'unknown';
@@ -52,12 +60,16 @@ function eventType({ compiled, examples }: Catalog, event: string): string {
     const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, data };
     return planEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0).problems.length > 0;
   };
-  const isRequired = (path: Path): boolean => users.some((type) => refuses(type, without(examples[type.name], path)));
+  const isRequired = (path: Path): boolean =>
+    users.some((type) => refuses(type, without(examples[type.name], path)));
 
   // A template may test for a field that the example leaves out.
   const templates = JSON.stringify(sent.map((type) => [type, typeNamed(compiled, type.into)]));
   const tested = Object.fromEntries(
-    [...templates.matchAll(/(?:[\s(|:,]|\{\{|item\.)data\.(\w+)/g)].map(([, key]) => [key, undefined]),
+    [...templates.matchAll(/(?:[\s(|:,]|\{\{|item\.)data\.(\w+)/g)].map(([, key]) => [
+      key,
+      undefined,
+    ]),
   );
   const data = typeOf([...users.map(({ name }) => examples[name]), tested], [], isRequired);
   return `  | ${sent.length > 0 ? 'Sending' : 'Cancelling'}<${JSON.stringify(event)}, ${data}>`;
@@ -65,7 +77,9 @@ function eventType({ compiled, examples }: Catalog, event: string): string {
 
 export function eventTypes(catalog: Catalog): string {
   const members = eventsIn(catalog.compiled).map((event) => eventType(catalog, event));
-  const used = ['Cancelling', 'Sending'].filter((name) => members.some((member) => member.startsWith(`  | ${name}`)));
+  const used = ['Cancelling', 'Sending'].filter((name) =>
+    members.some((member) => member.startsWith(`  | ${name}`)),
+  );
   return `// Written by "postroom types". Change the catalog's examples, and run it again.
 import type { ${used.join(', ')} } from "postroom/client";
 

@@ -44,7 +44,11 @@ export function action(
   work: () => Promise<string>,
   { primary, ask }: { primary?: boolean; ask?: Question } = {},
 ): HTMLButtonElement {
-  const button = h('button', { type: 'button', class: primary ? 'primary' : ask && 'danger', onclick: run }, verb);
+  const button = h(
+    'button',
+    { type: 'button', class: primary ? 'primary' : ask && 'danger', onclick: run },
+    verb,
+  );
   async function run(click: Event): Promise<void> {
     // The second click of a double one could land on the next notification's Approve.
     if ((click as MouseEvent).detail > 1) return;

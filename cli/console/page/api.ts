@@ -21,16 +21,29 @@ export function keepToken(): boolean {
 
 export async function call<Reply>(method: string, path: string, body?: object): Promise<Reply> {
   const token = localStorage.getItem('token');
-  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new Refusal(0, 'Nothing answers at this address. Is the postroom command still running?');
-  });
+  const headers = {
+    'content-type': 'application/json',
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
+  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(
+    () => {
+      throw new Refusal(
+        0,
+        'Nothing answers at this address. Is the postroom command still running?',
+      );
+    },
+  );
   const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Refusal(response.status, reply.detail ?? reply.message ?? `The answer was ${response.status}`);
+  if (!response.ok)
+    throw new Refusal(
+      response.status,
+      reply.detail ?? reply.message ?? `The answer was ${response.status}`,
+    );
   return reply;
 }
 
-export const get = <Reply>(path: string, query?: Query): Promise<Reply> => call('GET', withQuery(path, query));
+export const get = <Reply>(path: string, query?: Query): Promise<Reply> =>
+  call('GET', withQuery(path, query));
 
 export const unlessMissing = <Reply>(reply: Promise<Reply>): Promise<Reply | undefined> =>
   reply.catch((error: Refusal) => {
@@ -50,7 +63,11 @@ const MOST_EMPTY_PAGES = 10;
 /** The API's pages can be empty and still go on. This passes over a few such, and leaves the rest to a click. */
 export async function pageOf<Item>(path: string, query: Query): Promise<Page<Item>> {
   let page = await get<Page<Item>>(path, query);
-  for (let passed = 0; page.items.length === 0 && page.next_cursor && passed < MOST_EMPTY_PAGES; passed++)
+  for (
+    let passed = 0;
+    page.items.length === 0 && page.next_cursor && passed < MOST_EMPTY_PAGES;
+    passed++
+  )
     page = await get(path, { ...query, cursor: page.next_cursor });
   return page;
 }

@@ -17,8 +17,15 @@ function roundUp(value: number): number {
 }
 
 function plot(label: string, times: string[], ticks: string[], marks: Child): Node {
-  const rules = [0, HEIGHT / 2, HEIGHT].map((y) => svg('line', { class: 'rule', x1: 0, x2: times.length, y1: y, y2: y }));
-  const box = { viewBox: `0 0 ${times.length} ${HEIGHT}`, preserveAspectRatio: 'none', role: 'img', 'aria-label': label };
+  const rules = [0, HEIGHT / 2, HEIGHT].map((y) =>
+    svg('line', { class: 'rule', x1: 0, x2: times.length, y1: y, y2: y }),
+  );
+  const box = {
+    viewBox: `0 0 ${times.length} ${HEIGHT}`,
+    preserveAspectRatio: 'none',
+    role: 'img',
+    'aria-label': label,
+  };
   const axis = (name: string, texts: string[]): Node =>
     h(
       'div',
@@ -34,7 +41,12 @@ function plot(label: string, times: string[], ticks: string[], marks: Child): No
   );
 }
 
-function figures(name: string, times: string[], series: Series[], show: (value: number) => string): Node {
+function figures(
+  name: string,
+  times: string[],
+  series: Series[],
+  show: (value: number) => string,
+): Node {
   const rows = times.map(
     (at, index) =>
       series.some(({ values }) => values[index] !== null) &&
@@ -48,7 +60,9 @@ function figures(name: string, times: string[], series: Series[], show: (value: 
   const head = h(
     'tr',
     {},
-    ['From', ...series.map((one) => titled(one.name))].map((title) => h('th', { scope: 'col' }, title)),
+    ['From', ...series.map((one) => titled(one.name))].map((title) =>
+      h('th', { scope: 'col' }, title),
+    ),
   );
   return h(
     'details',
@@ -63,14 +77,25 @@ function figures(name: string, times: string[], series: Series[], show: (value: 
 }
 
 export function stackedBars(name: string, times: string[], series: Series[]): Child {
-  const at = (index: number, some = series): number => sum(some.map(({ values }) => values[index] ?? 0));
+  const at = (index: number, some = series): number =>
+    sum(some.map(({ values }) => values[index] ?? 0));
   const top = roundUp(Math.max(0, ...times.map((_, index) => at(index))));
   const bars = series.map(({ name, values }, level) =>
     values.map((value, index) => {
       if (!value) return undefined;
       const y = HEIGHT * (1 - at(index, series.slice(0, level + 1)) / top);
-      const shape = { class: `series ${name}`, x: index + 0.12, width: 0.76, y, height: (HEIGHT * value) / top };
-      return svg('rect', shape, svg('title', {}, `${short(times[index])}: ${number(value)} ${name}`));
+      const shape = {
+        class: `series ${name}`,
+        x: index + 0.12,
+        width: 0.76,
+        y,
+        height: (HEIGHT * value) / top,
+      };
+      return svg(
+        'rect',
+        shape,
+        svg('title', {}, `${short(times[index])}: ${number(value)} ${name}`),
+      );
     }),
   );
   const totals = series.map(({ name, values }) => [name, number(sum(values.map(Number)))] as const);
@@ -78,9 +103,16 @@ export function stackedBars(name: string, times: string[], series: Series[]): Ch
     h(
       'ul',
       { class: 'legend' },
-      totals.map(([name, total]) => h('li', { class: `series ${name}` }, `${titled(name)} `, h('b', {}, total))),
+      totals.map(([name, total]) =>
+        h('li', { class: `series ${name}` }, `${titled(name)} `, h('b', {}, total)),
+      ),
     ),
-    plot(`${name}: ${totals.map(([name, total]) => `${total} ${name}`).join(', ')}`, times, [top, top / 2, 0].map(number), bars),
+    plot(
+      `${name}: ${totals.map(([name, total]) => `${total} ${name}`).join(', ')}`,
+      times,
+      [top, top / 2, 0].map(number),
+      bars,
+    ),
     figures(name, times, series, number),
   ];
 }
@@ -92,7 +124,9 @@ export function delayLine(times: string[], { name, values }: Series, goal: numbe
   // A period with nothing to send breaks the line, and "h0" leaves a dot where a point stands alone.
   const d = values
     .map((value, index) =>
-      value === null ? '' : `${(values[index - 1] ?? null) === null ? 'M' : 'L'}${index + 0.5} ${y(value)}h0`,
+      value === null
+        ? ''
+        : `${(values[index - 1] ?? null) === null ? 'M' : 'L'}${index + 0.5} ${y(value)}h0`,
     )
     .join('');
   const label = `p95 delay of ${name}`;

@@ -52,7 +52,11 @@ function drawMenu({ name, sandbox }: About, current: string): void {
       title,
     );
   put(menu, EVERYWHERE.map(item), sandbox && [h('p', {}, 'Sandbox'), IN_SANDBOX.map(item)]);
-  put(target, h('span', { class: `pill ${sandbox ? 'plain' : 'wait'}` }, sandbox ? 'sandbox' : 'live'), h('span', {}, name));
+  put(
+    target,
+    h('span', { class: `pill ${sandbox ? 'plain' : 'wait'}` }, sandbox ? 'sandbox' : 'live'),
+    h('span', {}, name),
+  );
 }
 
 async function content(signal: AbortSignal): Promise<Child> {
@@ -63,7 +67,10 @@ async function content(signal: AbortSignal): Promise<Child> {
     [...EVERYWHERE, ...(about.sandbox ? IN_SANDBOX : [])].find(([one]) => one === name) ?? [];
   document.title = `${title} · Postroom`;
   if (screen) return screen({ query, sandbox: about.sandbox, signal });
-  return [heading(title, ''), empty('There is no such screen', link('Go to the overview', 'overview'))];
+  return [
+    heading(title, ''),
+    empty('There is no such screen', link('Go to the overview', 'overview')),
+  ];
 }
 
 async function draw(): Promise<void> {
@@ -74,28 +81,49 @@ async function draw(): Promise<void> {
   const [before, { screen }] = [drawn, here()];
   drawn = screen;
   main.setAttribute('aria-busy', 'true');
-  if (screen !== before) put(main, h('div', { class: 'loading', role: 'status' }, h('span', {}, 'Loading…'), h('i'), h('i')));
+  if (screen !== before)
+    put(
+      main,
+      h('div', { class: 'loading', role: 'status' }, h('span', {}, 'Loading…'), h('i'), h('i')),
+    );
 
   const shown = await content(signal).catch((error: Error) => [
     heading('This did not load', ''),
     trouble('The console was told:', error.message, h('button', { onclick: refresh }, 'Try again')),
   ]);
   if (signal.aborted) return;
-  const [focused, scrolled] = [document.activeElement?.id ?? '', main.querySelector('.entries')?.scrollTop ?? 0];
+  const [focused, scrolled] = [
+    document.activeElement?.id ?? '',
+    main.querySelector('.entries')?.scrollTop ?? 0,
+  ];
   put(main, shown);
   main.setAttribute('aria-busy', 'false');
   main.querySelector('.entries')?.scrollTo(0, scrolled);
   menu.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
   const next =
     document.getElementById(focused) ??
-    main.querySelector<HTMLElement>(screen === before ? '.entries [aria-current], .start' : '.start');
+    main.querySelector<HTMLElement>(
+      screen === before ? '.entries [aria-current], .start' : '.start',
+    );
   (next ?? main.querySelector('h1'))?.focus();
 }
 
-const brand = h('a', { class: 'brand', href: linkTo('overview') }, h('img', { src: '/_console/icon.svg', alt: '' }), 'Postroom');
+const brand = h(
+  'a',
+  { class: 'brand', href: linkTo('overview') },
+  h('img', { src: '/_console/icon.svg', alt: '' }),
+  'Postroom',
+);
 put(
   document.body,
-  h('header', { class: 'side' }, brand, target, menu, h('p', { class: 'zone' }, 'Times are in UTC')),
+  h(
+    'header',
+    { class: 'side' },
+    brand,
+    target,
+    menu,
+    h('p', { class: 'zone' }, 'Times are in UTC'),
+  ),
   main,
   toasts,
 );

@@ -8,11 +8,17 @@ import { titled } from './words.ts';
 const withoutHints = (html: string): string => html.replace(/<(link|i?frame)(?=[\s/>])/gi, '<wbr');
 
 /** A click then asks for a new window, which the frame may not open. Of two targets, the first counts. */
-const withDeadLinks = (html: string): string => html.replace(/<(a|area)(?=[\s/])/gi, '<$1 target="_blank"');
+const withDeadLinks = (html: string): string =>
+  html.replace(/<(a|area)(?=[\s/])/gi, '<$1 target="_blank"');
 
 /** The outer frame is ours, and brings the policy for mail. The inner one has no origin, and may do nothing. */
 function mailFrame(html: string): Node {
-  const outer = h('iframe', { class: 'mail', title: 'The mail', sandbox: 'allow-same-origin', src: '/_console/mail' });
+  const outer = h('iframe', {
+    class: 'mail',
+    title: 'The mail',
+    sandbox: 'allow-same-origin',
+    src: '/_console/mail',
+  });
   outer.addEventListener('load', () => {
     const parent = outer.contentDocument;
     if (!parent) return;
@@ -46,11 +52,16 @@ function views(all: Record<string, (() => Child) | undefined>): Child {
     ),
   );
   function show(name = ''): void {
-    for (const button of buttons) button.setAttribute('aria-pressed', `${button.textContent === name}`);
+    for (const button of buttons)
+      button.setAttribute('aria-pressed', `${button.textContent === name}`);
     put(body, all[name]?.());
   }
   show(names.includes(preferred) ? preferred : names[0]);
-  return [names.length > 1 && h('div', { class: 'choices', role: 'group', 'aria-label': 'View' }, buttons), body];
+  return [
+    names.length > 1 &&
+      h('div', { class: 'choices', role: 'group', 'aria-label': 'View' }, buttons),
+    body,
+  ];
 }
 
 export function message(
@@ -63,7 +74,8 @@ export function message(
   return h(
     'div',
     { class: 'message' },
-    is_example && note("This shows the type's example. A security message's own data is never shown."),
+    is_example &&
+      note("This shows the type's example. A security message's own data is never shown."),
     (subject ?? title) && h('h3', {}, subject ?? title),
     facts({
       From: from,
@@ -72,7 +84,9 @@ export function message(
       Attachments: attachments.join(', '),
     }),
     views({
-      HTML: html ? () => [mailFrame(html), note('Scripts, links and remote images are off.')] : undefined,
+      HTML: html
+        ? () => [mailFrame(html), note('Scripts, links and remote images are off.')]
+        : undefined,
       Text: words ? () => plain(words) : undefined,
       Source: html ? () => plain(html) : undefined,
       Details: details && (() => facts(details)),

@@ -1,10 +1,12 @@
 export const number = (count: number): string => count.toLocaleString('en');
 
-export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string =>
+  `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 export const spaced = (name: string): string => name.replaceAll('_', ' ');
 
-export const titled = (name: string): string => spaced(name).replace(/^./, (first) => first.toUpperCase());
+export const titled = (name: string): string =>
+  spaced(name).replace(/^./, (first) => first.toUpperCase());
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 

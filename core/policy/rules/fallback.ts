@@ -6,7 +6,11 @@ import { standingOf } from '../../notification/status.ts';
 function hasArrived(other: Notification): boolean {
   const { status } = standingOf(other);
   const accepted = other.attempts.findLast(({ outcome }) => outcome === 'accepted');
-  return status === 'delivered' || status === 'complained' || (accepted !== undefined && !traitsOf(accepted.provider).receipts);
+  return (
+    status === 'delivered' ||
+    status === 'complained' ||
+    (accepted !== undefined && !traitsOf(accepted.provider).receipts)
+  );
 }
 
 const STOPS = ['unsubscribed', 'frequency_cap', 'repeat_window', 'cancelled', 'loop_guard'];
@@ -16,9 +20,24 @@ const reasonFor = (other: Notification): string => standingOf(other).reason ?? '
 export function notNeeded(others: Notification[]): Ruling | undefined {
   const arrived = others.find(hasArrived);
   // A fallback must not be a way round an opt-out, a cap, a cancel or a hold, if that is all that kept the message from the user.
-  const possible = others.filter((other) => !['no_address', 'not_allowed', 'suppressed'].includes(reasonFor(other)));
-  const stopped = possible.every((other) => STOPS.includes(reasonFor(other))) ? possible[0] : undefined;
+  const possible = others.filter(
+    (other) => !['no_address', 'not_allowed', 'suppressed'].includes(reasonFor(other)),
+  );
+  const stopped = possible.every((other) => STOPS.includes(reasonFor(other)))
+    ? possible[0]
+    : undefined;
   const because = arrived ?? stopped;
-  const inputs = because && { notification_id: because.id, channel: because.channel, status: standingOf(because).status };
-  return inputs && { verdict: 'skipped', reason: 'not_needed', detail: arrived ? 'arrived' : 'stopped', inputs };
+  const inputs = because && {
+    notification_id: because.id,
+    channel: because.channel,
+    status: standingOf(because).status,
+  };
+  return (
+    inputs && {
+      verdict: 'skipped',
+      reason: 'not_needed',
+      detail: arrived ? 'arrived' : 'stopped',
+      inputs,
+    }
+  );
 }

@@ -16,7 +16,10 @@ import { secretValue } from '../../runtime/secret.ts';
 
 const tools = { post: poster(), secret: secretValue };
 
-export function openOther(settings: Exclude<ProviderSettings, { kind: 'ses' }>, ledger: Ledger): Provider {
+export function openOther(
+  settings: Exclude<ProviderSettings, { kind: 'ses' }>,
+  ledger: Ledger,
+): Provider {
   switch (settings.kind) {
     case 'postmark':
       return postmark(settings, tools);

@@ -4,12 +4,17 @@ import { DeleteItemCommand, DynamoDBClient, PutItemCommand } from '@aws-sdk/clie
 import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
 import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
 
-const within = (requestTimeout: number): object => ({ requestHandler: { requestTimeout, throwOnRequestTimeout: true } });
+const within = (requestTimeout: number): object => ({
+  requestHandler: { requestTimeout, throwOnRequestTimeout: true },
+});
 const dynamodb = new DynamoDBClient(within(2500));
 const ses = new SESv2Client(within(8000));
 const TableName = process.env.TABLE;
 
-async function sendOnce({ email, data: { key } }: { email: string; data: { key: string } }, context: Context): Promise<void> {
+async function sendOnce(
+  { email, data: { key } }: { email: string; data: { key: string } },
+  context: Context,
+): Promise<void> {
   const pk = { S: key };
   try {
     await dynamodb.send(
@@ -46,7 +51,8 @@ export async function handler({ Records }: SQSEvent, context: Context): Promise<
   const failures = Records.map(async ({ body, messageId }) => {
     try {
       for (const to of JSON.parse(body).detail.to) {
-        if (context.getRemainingTimeInMillis() < 10_000) throw new Error('The rest must wait for the next receive');
+        if (context.getRemainingTimeInMillis() < 10_000)
+          throw new Error('The rest must wait for the next receive');
         await sendOnce(to, context);
       }
       return [];

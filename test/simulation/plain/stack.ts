@@ -28,7 +28,11 @@ export async function synthesizePlain(directory: string): Promise<Assembly> {
     deadLetterQueue: { queue: new Queue(stack, 'DeadLetters'), maxReceiveCount: 1000 },
   });
   const bus = new EventBus(stack, 'Bus');
-  new Rule(stack, 'Rule', { eventBus: bus, eventPattern: { source: ['simulation'] }, targets: [new SqsQueue(queue)] });
+  new Rule(stack, 'Rule', {
+    eventBus: bus,
+    eventPattern: { source: ['simulation'] },
+    targets: [new SqsQueue(queue)],
+  });
 
   const logGroup = new LogGroup(stack, 'Logs');
   const send = new LambdaFunction(stack, 'Send', {
@@ -43,7 +47,9 @@ export async function synthesizePlain(directory: string): Promise<Assembly> {
   });
   logGroup.grantWrite(send);
   table.grantWriteData(send);
-  new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') }).grantSendEmail(send);
+  new EmailIdentity(stack, 'Identity', { identity: Identity.domain('example.com') }).grantSendEmail(
+    send,
+  );
   new CfnOutput(stack, 'BusName', { value: bus.eventBusName });
   return { template: app.synth().getStackByName('Plain').template, directory };
 }

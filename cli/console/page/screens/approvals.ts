@@ -13,7 +13,10 @@ export const approvals: Screen = async ({ query: { id, cursor } }) => {
   if (!chosen)
     return [
       top,
-      empty('Nothing is waiting', 'Mail comes here if its type needs approval, or if the loop guard stops it.'),
+      empty(
+        'Nothing is waiting',
+        'Mail comes here if its type needs approval, or if the loop guard stops it.',
+      ),
       pager(page),
     ];
   const entries = page.items.map((one) => ({
@@ -35,7 +38,12 @@ export const approvals: Screen = async ({ query: { id, cursor } }) => {
         'div',
         {},
         h('h2', {}, `${chosen.type} to ${recipientOf(chosen)}`),
-        note('Expires ', time(chosen.expires_at), ' · ', link('Timeline', 'notification', { id: chosen.notification_id })),
+        note(
+          'Expires ',
+          time(chosen.expires_at),
+          ' · ',
+          link('Timeline', 'notification', { id: chosen.notification_id }),
+        ),
       ),
       row(actionsOn(chosen)),
     ),

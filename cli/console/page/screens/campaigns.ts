@@ -2,7 +2,20 @@ import type { Campaign } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h, svg } from '../dom.ts';
-import { empty, field, filters, heading, input, link, note, pager, pill, row, time, toneOf } from '../parts.ts';
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  link,
+  note,
+  pager,
+  pill,
+  row,
+  time,
+  toneOf,
+} from '../parts.ts';
 import type { Screen } from '../route.ts';
 import { counted, number, spaced, sum } from '../words.ts';
 
@@ -11,7 +24,10 @@ function actions({ campaign, status }: Campaign): Child {
     await call('POST', pathOf('campaigns', campaign, name));
     return `${done} ${campaign}.`;
   };
-  const ask = { title: `Cancel ${campaign}?`, consequence: 'Nothing more of it will be sent. This cannot be undone.' };
+  const ask = {
+    title: `Cancel ${campaign}?`,
+    consequence: 'Nothing more of it will be sent. This cannot be undone.',
+  };
   return [
     status === 'running' && action('Pause', post('pause', 'Paused')),
     status === 'paused' && action('Resume', post('resume', 'Resumed'), { primary: true }),
@@ -24,7 +40,12 @@ function entry(one: Campaign): Node {
   const counts = Object.entries(one.counts);
   const total = sum(Object.values(one.counts));
   const shares = counts.map(([name, width], index) =>
-    svg('rect', { class: toneOf(name), x: sum(counts.slice(0, index).map(([, count]) => count)), width, height: 1 }),
+    svg('rect', {
+      class: toneOf(name),
+      x: sum(counts.slice(0, index).map(([, count]) => count)),
+      width,
+      height: 1,
+    }),
   );
   const figures = Object.entries(inputs ?? {}).map(([name, value]) => `${spaced(name)} ${value}`);
   const rates = (['unsubscribed', 'bounced', 'complained'] as const).map(
@@ -36,13 +57,31 @@ function entry(one: Campaign): Node {
     h(
       'div',
       { class: 'between' },
-      h('div', {}, h('h2', {}, campaign, ' ', pill(status)), note(`${counted(total, 'notification')} since `, time(created_at))),
+      h(
+        'div',
+        {},
+        h('h2', {}, campaign, ' ', pill(status)),
+        note(`${counted(total, 'notification')} since `, time(created_at)),
+      ),
       row(actions(one)),
     ),
     reason &&
       reason !== 'operator' &&
-      h('p', { class: 'banner wait' }, `It paused itself on its ${spaced(reason)}: ${figures.join(', ')}.`),
-    svg('svg', { class: 'shares', viewBox: `0 0 ${total || 1} 1`, preserveAspectRatio: 'none', 'aria-hidden': 'true' }, shares),
+      h(
+        'p',
+        { class: 'banner wait' },
+        `It paused itself on its ${spaced(reason)}: ${figures.join(', ')}.`,
+      ),
+    svg(
+      'svg',
+      {
+        class: 'shares',
+        viewBox: `0 0 ${total || 1} 1`,
+        preserveAspectRatio: 'none',
+        'aria-hidden': 'true',
+      },
+      shares,
+    ),
     h(
       'div',
       { class: 'between' },
@@ -50,7 +89,11 @@ function entry(one: Campaign): Node {
         'ul',
         { class: 'legend' },
         counts.map(([status, count]) =>
-          h('li', { class: toneOf(status) }, link(`${number(count)} ${status}`, 'search', { campaign, status })),
+          h(
+            'li',
+            { class: toneOf(status) },
+            link(`${number(count)} ${status}`, 'search', { campaign, status }),
+          ),
         ),
       ),
       reactions.sent > 0 && note(rates.join(' · ')),
@@ -60,11 +103,17 @@ function entry(one: Campaign): Node {
 
 export const campaigns: Screen = async ({ query: { id, cursor } }) => {
   const page = id
-    ? { items: [(await unlessMissing(get<Campaign>(pathOf('campaigns', id)))) ?? []].flat(), next_cursor: null }
+    ? {
+        items: [(await unlessMissing(get<Campaign>(pathOf('campaigns', id)))) ?? []].flat(),
+        next_cursor: null,
+      }
     : await pageOf<Campaign>('/v1/campaigns', { cursor, limit: '10' });
   const none = id
     ? empty('There is no such campaign', link('Show them all', 'campaigns'))
-    : empty('No campaigns yet', 'An event with a campaign field begins one, and so does postroom send.');
+    : empty(
+        'No campaigns yet',
+        'An event with a campaign field begins one, and so does postroom send.',
+      );
   return [
     heading('Campaigns', 'Pause one while you look into it, or stop it for good.'),
     filters('Find', field('Campaign id', input('id', id), true)),

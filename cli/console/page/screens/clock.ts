@@ -25,7 +25,10 @@ export const clock: Screen = async ({ signal }) => {
     face.textContent = now.slice(11, 19);
     day.textContent = `${DATE.format(new Date(now))}, UTC`;
   }
-  const [{ items }] = await Promise.all([get<Page<Evidence>>('/v1/notifications', { status: 'deferred', limit: '10' }), tick()]);
+  const [{ items }] = await Promise.all([
+    get<Page<Evidence>>('/v1/notifications', { status: 'deferred', limit: '10' }),
+    tick(),
+  ]);
   poll(signal, tick);
 
   const span = input('span', undefined, '3h');
@@ -39,7 +42,11 @@ export const clock: Screen = async ({ signal }) => {
       card('Now', h('div', {}, face, day)),
       card(
         'Skip ahead',
-        row(['1 minute', '15 minutes', '1 hour', '1 day'].map((text) => action(`+ ${text}`, () => advance(text)))),
+        row(
+          ['1 minute', '15 minutes', '1 hour', '1 day'].map((text) =>
+            action(`+ ${text}`, () => advance(text)),
+          ),
+        ),
         h('div', { class: 'filters' }, field('Or by', span, true), submit),
       ),
     ),

@@ -16,18 +16,33 @@ async function move(queue: string, how: string): Promise<string> {
 }
 
 async function contents({ queue, count, can_redrive }: DeadLetterQueue): Promise<Child> {
-  if (count === 0) return empty(`${queue} is empty`, 'A message comes here when it has failed again and again, or was refused.');
+  if (count === 0)
+    return empty(
+      `${queue} is empty`,
+      'A message comes here when it has failed again and again, or was refused.',
+    );
   const { items } = await get<Page<DeadLetter>>(pathOf('dead-letters', queue));
-  const ask = { title: `Purge ${queue}?`, consequence: `This deletes about ${counted(count, 'message')} for good.` };
+  const ask = {
+    title: `Purge ${queue}?`,
+    consequence: `This deletes about ${counted(count, 'message')} for good.`,
+  };
   return h(
     'section',
     { class: 'card' },
     h(
       'div',
       { class: 'between' },
-      h('div', {}, h('h2', {}, queue), note(`Showing ${number(items.length)} of about ${number(count)}`)),
+      h(
+        'div',
+        {},
+        h('h2', {}, queue),
+        note(`Showing ${number(items.length)} of about ${number(count)}`),
+      ),
       row(
-        can_redrive && action('Redrive', async () => `Sent ${await move(queue, 'redrive')} back.`, { primary: true }),
+        can_redrive &&
+          action('Redrive', async () => `Sent ${await move(queue, 'redrive')} back.`, {
+            primary: true,
+          }),
         action('Purge', async () => `Deleted ${await move(queue, 'purge')}.`, { ask }),
       ),
     ),
@@ -45,7 +60,9 @@ async function contents({ queue, count, can_redrive }: DeadLetterQueue): Promise
 }
 
 export const deadLetters: Screen = async ({ query }) => {
-  const queues = (await get<Page<DeadLetterQueue>>('/v1/dead-letters')).items.toSorted((a, b) => b.count - a.count);
+  const queues = (await get<Page<DeadLetterQueue>>('/v1/dead-letters')).items.toSorted(
+    (a, b) => b.count - a.count,
+  );
   const chosen = queues.find(({ queue }) => queue === query.queue) ?? queues[0];
   const entries = queues.map((one) => ({
     href: linkTo('dead-letters', { queue: one.queue }),
@@ -58,7 +75,10 @@ export const deadLetters: Screen = async ({ query }) => {
     ),
   }));
   return [
-    heading('Dead letters', 'Messages that were refused, or kept failing. Mend the cause, then redrive them.'),
+    heading(
+      'Dead letters',
+      'Messages that were refused, or kept failing. Mend the cause, then redrive them.',
+    ),
     split('Queues', entries, chosen && (await contents(chosen))),
   ];
 };

@@ -12,7 +12,8 @@ const PARTS: Record<string, string> = {
   sqs: 'A send to SQS fails. The SDK tries a call up to four times.',
   ledger: 'A call to DynamoDB fails. The SDK tries a call up to four times.',
 };
-const PROVIDER = 'A send fails. After accept means that the message went, and the worker does not know it.';
+const PROVIDER =
+  'A send fails. After accept means that the message went, and the worker does not know it.';
 
 export const faults: Screen = async ({ query }) => {
   const { modes } = await get<{ modes: Record<string, string[]> }>('/_sandbox/faults');
@@ -20,22 +21,36 @@ export const faults: Screen = async ({ query }) => {
   const mode = select('mode', modes[target] ?? []);
   const count = h('input', { type: 'number', min: 1, value: 1 });
   async function arm(): Promise<string> {
-    if (!count.value || !count.validity.valid) throw new Error('The number of times must be a whole number above 0.');
-    await call('POST', '/_sandbox/faults', { target, mode: mode.value, count: count.valueAsNumber });
+    if (!count.value || !count.validity.valid)
+      throw new Error('The number of times must be a whole number above 0.');
+    await call('POST', '/_sandbox/faults', {
+      target,
+      mode: mode.value,
+      count: count.valueAsNumber,
+    });
     return `Armed ${target}: ${spaced(mode.value)}, ${counted(count.valueAsNumber, 'time')}.`;
   }
   const callOff = (): Promise<string> =>
-    call('POST', '/_sandbox/faults', { target, count: 0 }).then(() => `${target} has no faults now.`);
+    call('POST', '/_sandbox/faults', { target, count: 0 }).then(
+      () => `${target} has no faults now.`,
+    );
   const picker = (title: string, names: string[]): Node =>
     card(
       title,
       choices(
         title,
-        names.map((text) => ({ text, href: linkTo('faults', { target: text }), current: text === target })),
+        names.map((text) => ({
+          text,
+          href: linkTo('faults', { target: text }),
+          current: text === target,
+        })),
       ),
     );
   return [
-    heading('Faults', 'Break something, send an event, and read in its timeline how Postroom coped.'),
+    heading(
+      'Faults',
+      'Break something, send an event, and read in its timeline how Postroom coped.',
+    ),
     picker(
       'A provider',
       Object.keys(modes).filter((name) => !PARTS[name]),

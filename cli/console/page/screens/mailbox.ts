@@ -3,7 +3,19 @@ import type { Numbered } from '../../../../sandbox/mailbox.ts';
 import { get } from '../api.ts';
 import { h } from '../dom.ts';
 import { message } from '../message.ts';
-import { empty, field, filters, heading, input, link, note, pager, select, split, time } from '../parts.ts';
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  link,
+  note,
+  pager,
+  select,
+  split,
+  time,
+} from '../parts.ts';
 import { poll } from '../poll.ts';
 import { linkTo, refresh, type Screen } from '../route.ts';
 import { counted } from '../words.ts';
@@ -42,7 +54,11 @@ function opened({
       id && link('Timeline', 'notification', { id }),
     ),
     message(
-      { from: from ?? null, parts: { subject, text, html }, attachments: attachments.map(({ filename }) => filename) },
+      {
+        from: from ?? null,
+        parts: { subject, text, html },
+        attachments: attachments.map(({ filename }) => filename),
+      },
       { To: to, 'Reply to': rest.reply_to, Sent: time(at) },
       { 'Message id': rest.message_id, ...Object.fromEntries(extras) },
     ),
@@ -52,7 +68,9 @@ function opened({
 export const mailbox: Screen = async ({ query, signal }) => {
   const { q, channel, cursor, id } = query;
   const page = await get<Sent>('/_sandbox/sent', { q, channel, cursor, limit: '25' });
-  const [chosen] = id ? (await get<Sent>('/_sandbox/sent', { cursor: id, limit: '1' })).items : page.items;
+  const [chosen] = id
+    ? (await get<Sent>('/_sandbox/sent', { cursor: id, limit: '1' })).items
+    : page.items;
 
   const arrivals = h('button', { class: 'primary', hidden: true, onclick: refresh });
   poll(signal, async () => {
@@ -73,7 +91,10 @@ export const mailbox: Screen = async ({ query, signal }) => {
   }));
   const none =
     page.total === 0
-      ? empty('Nothing has been sent yet', 'Send the event that postroom dev printed, and its mail will appear here.')
+      ? empty(
+          'Nothing has been sent yet',
+          'Send the event that postroom dev printed, and its mail will appear here.',
+        )
       : empty('Nothing matches', link('Show everything', 'mailbox'));
   return [
     heading(

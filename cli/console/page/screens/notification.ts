@@ -12,7 +12,11 @@ const code = (text: string | null): Child => text && h('code', {}, text);
 const record = (one: Evidence): Node =>
   facts({
     Id: code(one.notification_id),
-    Event: [one.source_event, ' ', link(one.source_event_id, 'search', { q: one.source_event_id ?? '' })],
+    Event: [
+      one.source_event,
+      ' ',
+      link(one.source_event_id, 'search', { q: one.source_event_id ?? '' }),
+    ],
     User: link(one.user_id, 'search', { q: one.user_id ?? '' }),
     Campaign: link(one.campaign, 'campaigns', { id: one.campaign ?? '' }),
     Device: code(one.device_id),
@@ -28,9 +32,15 @@ const record = (one: Evidence): Node =>
 
 export const notification: Screen = async ({ query: { id = '' } }) => {
   const evidence = await unlessMissing(get<Evidence>(pathOf('notifications', id)));
-  if (!evidence) return [heading('Notification', id), empty('There is no such notification', 'It may be past its retention.')];
+  if (!evidence)
+    return [
+      heading('Notification', id),
+      empty('There is no such notification', 'It may be past its retention.'),
+    ];
   const { summary, steps } = storyOf(evidence);
-  const timeline = steps.map(({ at, kind, text }) => h('li', { class: kind }, note(h('b', {}, titled(kind)), time(at)), text));
+  const timeline = steps.map(({ at, kind, text }) =>
+    h('li', { class: kind }, note(h('b', {}, titled(kind)), time(at)), text),
+  );
   return [
     heading(
       [evidence.type, ' ', pill(evidence.status)],
@@ -42,7 +52,12 @@ export const notification: Screen = async ({ query: { id = '' } }) => {
     h(
       'div',
       { class: 'pair' },
-      h('div', { class: 'stack' }, card('Timeline', h('ol', { class: 'timeline' }, timeline)), card('Record', record(evidence))),
+      h(
+        'div',
+        { class: 'stack' },
+        card('Timeline', h('ol', { class: 'timeline' }, timeline)),
+        card('Record', record(evidence)),
+      ),
       card('Preview, as it would go now', await previewOf(evidence)),
     ),
   ];

@@ -1,4 +1,11 @@
-import type { Campaign, DeadLetterQueue, Evidence, Health, Page, Stats } from '../../../../core/api/replies.ts';
+import type {
+  Campaign,
+  DeadLetterQueue,
+  Evidence,
+  Health,
+  Page,
+  Stats,
+} from '../../../../core/api/replies.ts';
 import { get, type SandboxState } from '../api.ts';
 import { delayLine, stackedBars } from '../chart.ts';
 import { type Child, h } from '../dom.ts';
@@ -9,7 +16,8 @@ import { counted, duration, number, spaced, sum, titled } from '../words.ts';
 const RANGES = { 1: '1 hour', 6: '6 hours', 24: '24 hours', 168: '7 days' };
 const OUTCOMES = ['sent', 'skipped', 'failed', 'bounced'] as const;
 
-const concern = (tone: string, text: string, where?: Child): Node => h('li', { class: tone }, h('span', {}, text), where);
+const concern = (tone: string, text: string, where?: Child): Node =>
+  h('li', { class: tone }, h('span', {}, text), where);
 
 async function concerns(inSandbox: boolean): Promise<Child> {
   const [health, queues, held, campaigns, sandbox] = await Promise.all([
@@ -21,14 +29,20 @@ async function concerns(inSandbox: boolean): Promise<Child> {
   ]);
   const waiting = `${held.next_cursor ? 'Over ' : ''}${counted(held.items.length, 'notification')} waiting for approval`;
   const all = [
-    health.lanes.filter((lane) => lane.failing).map((lane) => concern('bad', `SES keeps failing for ${lane.class} mail`)),
+    health.lanes
+      .filter((lane) => lane.failing)
+      .map((lane) => concern('bad', `SES keeps failing for ${lane.class} mail`)),
     health.lanes
       .filter((lane) => lane.receipts_heard === false)
       .map((lane) => concern('bad', `Receipts are not coming in for ${lane.class} mail`)),
     queues.items
       .filter(({ count }) => count > 0)
       .map(({ queue, count }) =>
-        concern('bad', `${counted(count, 'dead letter')} in ${queue}`, link('Inspect', 'dead-letters', { queue })),
+        concern(
+          'bad',
+          `${counted(count, 'dead letter')} in ${queue}`,
+          link('Inspect', 'dead-letters', { queue }),
+        ),
       ),
     (sandbox?.errors ?? []).map((error) => concern('bad', `This would be broken on AWS: ${error}`)),
     held.items.length > 0 ? [concern('wait', waiting, link('Review', 'approvals'))] : [],
@@ -42,7 +56,10 @@ async function concerns(inSandbox: boolean): Promise<Child> {
         ),
       ),
   ].flat();
-  const calm = concern('good', 'Nothing. No mail is held, no queue has dead letters, and no lane is failing.');
+  const calm = concern(
+    'good',
+    'Nothing. No mail is held, no queue has dead letters, and no lane is failing.',
+  );
   return card('Needs attention', h('ul', { class: 'concerns' }, all.length > 0 ? all : calm));
 }
 
@@ -52,7 +69,12 @@ function delay(
 ): Node {
   const known = values.filter((value) => value !== null);
   const worst = Math.max(...known);
-  const [tone, verdict] = known.length === 0 ? ['plain', 'idle'] : worst > goal ? ['bad', 'over goal'] : ['good', 'within goal'];
+  const [tone, verdict] =
+    known.length === 0
+      ? ['plain', 'idle']
+      : worst > goal
+        ? ['bad', 'over goal']
+        : ['good', 'within goal'];
   return h(
     'div',
     { class: 'delay' },
@@ -64,7 +86,12 @@ function delay(
 
 function tiles({ classes }: Stats): Node {
   const tile = (outcome: (typeof OUTCOMES)[number]): Node =>
-    h('div', {}, h('dt', {}, titled(outcome)), h('dd', {}, number(sum(classes.flatMap((one) => one[outcome])))));
+    h(
+      'div',
+      {},
+      h('dt', {}, titled(outcome)),
+      h('dd', {}, number(sum(classes.flatMap((one) => one[outcome])))),
+    );
   return h('dl', { class: 'tiles' }, OUTCOMES.map(tile));
 }
 
@@ -104,7 +131,11 @@ export const overview: Screen = async ({ query: { hours = '24' }, sandbox }) => 
     current: one === hours,
   }));
   return [
-    heading('Overview', 'What went out, how quickly, and what is waiting for you.', choices('Range', ranges)),
+    heading(
+      'Overview',
+      'What went out, how quickly, and what is waiting for you.',
+      choices('Range', ranges),
+    ),
     stats instanceof Error
       ? [attention, trouble('The charts did not load', stats.message)]
       : [tiles(stats), attention, charts(stats)],

@@ -5,7 +5,22 @@ import { find } from '../../../commands/explain/find.ts';
 import { get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { recipientOf } from '../evidence.ts';
-import { empty, field, filters, heading, input, link, note, pager, pill, row, select, table, time, trouble } from '../parts.ts';
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  link,
+  note,
+  pager,
+  pill,
+  row,
+  select,
+  table,
+  time,
+  trouble,
+} from '../parts.ts';
 import { linkTo, type Query, type Screen } from '../route.ts';
 import { spaced } from '../words.ts';
 
@@ -21,7 +36,12 @@ const finder = (narrowed: Query): Parameters<typeof find>[0] => ({
   getEvent: lookUp('events'),
   getSuppression: lookUp('suppressions'),
   async *listNotifications({ pageSize, user_id, address } = {}) {
-    const query = { ...narrowed, user_id: user_id?.toString(), address, limit: pageSize?.toString() };
+    const query = {
+      ...narrowed,
+      user_id: user_id?.toString(),
+      address,
+      limit: pageSize?.toString(),
+    };
     let cursor: string | undefined;
     do {
       const page = await get<Page<Evidence>>('/v1/notifications', { ...query, cursor });
@@ -34,7 +54,10 @@ const finder = (narrowed: Query): Parameters<typeof find>[0] => ({
 function results(page: Page<Evidence>): Child {
   const none = page.next_cursor
     ? empty('Nothing so far', 'There are more notifications to look through.')
-    : empty('Nothing matches', 'Ids and addresses must be whole. An event that was sent a moment ago may not be in yet.');
+    : empty(
+        'Nothing matches',
+        'Ids and addresses must be whole. An event that was sent a moment ago may not be in yet.',
+      );
   return [
     page.items.length === 0
       ? none
@@ -44,7 +67,10 @@ function results(page: Page<Evidence>): Child {
             note(`${one.class} · ${one.channel}`),
           ],
           Status: ({ status, reason }) => [pill(status), reason && note(spaced(reason))],
-          Recipient: (one) => [recipientOf(one), one.address && one.user_id && note(`user ${one.user_id}`)],
+          Recipient: (one) => [
+            recipientOf(one),
+            one.address && one.user_id && note(`user ${one.user_id}`),
+          ],
           Event: (one) => [one.source_event_id, one.campaign && note(`campaign ${one.campaign}`)],
           Created: ({ created_at }) => time(created_at),
         }),
@@ -61,11 +87,14 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
   const duplicate = duplicateNote(found);
   const items = notifications
     .slice(start)
-    .filter((one) => (!status || one.status === status) && (!campaign || one.campaign === campaign));
+    .filter(
+      (one) => (!status || one.status === status) && (!campaign || one.campaign === campaign),
+    );
   const address = suppression?.address ?? text;
   return [
     duplicate && h('p', { class: 'banner' }, duplicate),
-    problems.length > 0 && trouble(heading, [...problems.map(({ detail }) => detail), advice].join('\n')),
+    problems.length > 0 &&
+      trouble(heading, [...problems.map(({ detail }) => detail), advice].join('\n')),
     suppression &&
       h(
         'p',
@@ -73,18 +102,28 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
         `${address} is suppressed: ${spaced(suppression.reason)}. `,
         link('Open', 'suppressions', { address }),
       ),
-    (problems.length === 0 || notifications.length > 0) && results({ items, next_cursor: more ? `${start + PAGE}` : null }),
+    (problems.length === 0 || notifications.length > 0) &&
+      results({ items, next_cursor: more ? `${start + PAGE}` : null }),
   ];
 }
 
 async function answer(query: Query): Promise<Child> {
   const { q, status, campaign, cursor } = query;
   if (q) return byText(q, query);
-  if (status || campaign) return results(await pageOf('/v1/notifications', { status, campaign, cursor, limit: `${PAGE}` }));
+  if (status || campaign)
+    return results(
+      await pageOf('/v1/notifications', { status, campaign, cursor, limit: `${PAGE}` }),
+    );
   const shortcuts = ['failed', 'bounced', 'complained', 'deferred', 'skipped'].map((status) =>
     h('a', { class: 'button', href: linkTo('search', { status }) }, status),
   );
-  return [empty('Why did it go, or why not?', 'Paste whatever you have, or begin with the latest that were:', row(shortcuts))];
+  return [
+    empty(
+      'Why did it go, or why not?',
+      'Paste whatever you have, or begin with the latest that were:',
+      row(shortcuts),
+    ),
+  ];
 }
 
 export const search: Screen = async ({ query }) => {

@@ -2,7 +2,21 @@ import type { Suppression } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import type { Child } from '../dom.ts';
-import { empty, field, filters, heading, input, link, note, pager, pill, row, table, time, trouble } from '../parts.ts';
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  link,
+  note,
+  pager,
+  pill,
+  row,
+  table,
+  time,
+  trouble,
+} from '../parts.ts';
 import type { Screen } from '../route.ts';
 import { spaced } from '../words.ts';
 
@@ -11,7 +25,10 @@ function remove({ address, reason }: Suppression): Child {
   const consequence = `It was suppressed as "${spaced(reason)}". Sending to an address that bounces or complains harms your reputation.`;
   return action(
     'Remove',
-    () => call('DELETE', pathOf('suppressions', address)).then(() => `${address} is no longer suppressed.`),
+    () =>
+      call('DELETE', pathOf('suppressions', address)).then(
+        () => `${address} is no longer suppressed.`,
+      ),
     {
       ask: { title: `Send to ${address} again?`, consequence },
     },
@@ -31,7 +48,8 @@ async function lookUp(address: string): Promise<Child> {
   const path = pathOf('suppressions', address);
   const found = await unlessMissing(get<Suppression>(path));
   if (found) return list([found]);
-  const add = (): Promise<string> => call('PUT', path, { reason: 'manual' }).then(() => `Suppressed ${address}.`);
+  const add = (): Promise<string> =>
+    call('PUT', path, { reason: 'manual' }).then(() => `Suppressed ${address}.`);
   return empty(
     `${address} is not suppressed`,
     'If you suppress it, nothing at all will go to it.',
@@ -50,6 +68,11 @@ async function all(cursor?: string): Promise<Child> {
 
 export const suppressions: Screen = async ({ query: { address, cursor } }) => [
   heading('Suppressions', 'Addresses that nothing is sent to. Look one up to add it or remove it.'),
-  filters('Look up', field('Email address or phone number', input('address', address, 'customer@example.com'), true)),
-  await (address ? lookUp(address) : all(cursor)).catch((error: Error) => trouble('The look-up failed', error.message)),
+  filters(
+    'Look up',
+    field('Email address or phone number', input('address', address, 'customer@example.com'), true),
+  ),
+  await (address ? lookUp(address) : all(cursor)).catch((error: Error) =>
+    trouble('The look-up failed', error.message),
+  ),
 ];

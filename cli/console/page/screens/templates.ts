@@ -15,20 +15,36 @@ function browser(items: TemplatePreview[], query: Query): Child {
   if (!chosen) return empty('The catalog has no templates');
 
   const to = (change: Query): string =>
-    linkTo('templates', { type: chosen.type, channel: chosen.channel, locale: chosen.locale, ...change });
+    linkTo('templates', {
+      type: chosen.type,
+      channel: chosen.channel,
+      locale: chosen.locale,
+      ...change,
+    });
   const entries = [...types].map(([type, all]) => ({
     href: to({ type }),
     current: type === chosen.type,
-    body: [h('b', {}, type), note([...new Set(all.flatMap((one) => [one.class, one.channel]))].join(' · '))],
+    body: [
+      h('b', {}, type),
+      note([...new Set(all.flatMap((one) => [one.class, one.channel]))].join(' · ')),
+    ],
   }));
   const pickers = row(
     choices(
       'Channel',
-      [...channels.keys()].map((channel) => ({ text: channel, href: to({ channel }), current: channel === chosen.channel })),
+      [...channels.keys()].map((channel) => ({
+        text: channel,
+        href: to({ channel }),
+        current: channel === chosen.channel,
+      })),
     ),
     choices(
       'Locale',
-      locales.map(({ locale }) => ({ text: locale || 'default', href: to({ locale }), current: locale === chosen.locale })),
+      locales.map(({ locale }) => ({
+        text: locale || 'default',
+        href: to({ locale }),
+        current: locale === chosen.locale,
+      })),
     ),
   );
   return split(
@@ -54,6 +70,8 @@ export const templates: Screen = async ({ query, signal }) => {
       'Templates',
       'Each is shown with its example, and again when you save. To send with your changes, restart the sandbox.',
     ),
-    previews.error ? trouble('The catalog does not compile', previews.error) : browser(previews.items, query),
+    previews.error
+      ? trouble('The catalog does not compile', previews.error)
+      : browser(previews.items, query),
   ];
 };
