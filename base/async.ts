@@ -15,7 +15,7 @@ export const chunks = <T>(items: T[], size: number): T[][] =>
   );
 
 /** Makes one call of `run` for all that ask at the same moment, as a batch's messages do. `run` answers in their order. */
-export function gathered<Ask, Answer>(
+export function batchCalls<Ask, Answer>(
   run: (asks: Ask[]) => Promise<Answer[]>,
 ): (ask: Ask) => Promise<Answer | undefined> {
   const asks: Ask[] = [];

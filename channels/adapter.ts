@@ -1,4 +1,4 @@
-import type { Notification, SendOutcome } from '../core/notification/model.ts';
+import type { CallResult, Notification } from '../core/notification/model.ts';
 import type { Device } from '../core/people/device.ts';
 import type { Post } from '../lambdas/runtime/post.ts';
 import { ATTEMPT_TAG, DEPLOYMENT_TAG } from './receipt.ts';
@@ -10,7 +10,7 @@ export interface Attachment {
 }
 
 /** One rendered notification. */
-export interface Outgoing {
+export interface Message {
   notification: Notification;
   /** A bare email address, or a phone number in E.164. For other channels, the device's or the user's id. */
   to: string;
@@ -42,14 +42,14 @@ export const namedTags = ({ deployment, attempt }: Tags): Record<string, string>
 });
 
 /** Makes one request, and never throws. */
-export type Call = (tags: Tags) => Promise<SendOutcome>;
+export type Call = (tags: Tags) => Promise<CallResult>;
 
 export interface Provider {
   /**
    * Does all that could throw or take long, so that only the call itself is left for after the claim.
    * If it throws, the provider counts as paused, and the error's name is recorded.
    */
-  prepare(outgoing: Outgoing): Promise<Call>;
+  prepare(outgoing: Message): Promise<Call>;
 }
 
 /** What a provider may use. */
@@ -60,7 +60,7 @@ export interface Tools {
 }
 
 /** The parts named `<group>.<name>`, by name. */
-export const partsIn = (parts: Outgoing['parts'], group: string): Record<string, string> =>
+export const partsIn = (parts: Message['parts'], group: string): Record<string, string> =>
   Object.fromEntries(
     Object.entries(parts).flatMap(([part, text = '']) =>
       part.startsWith(`${group}.`) ? [[part.slice(group.length + 1), text]] : [],

@@ -1,7 +1,7 @@
 // What the AWS clients that send to people have in common. None has an idempotency token, so none may retry by itself.
 
 import { SECOND } from '../base/time.ts';
-import type { SendOutcome } from '../core/notification/model.ts';
+import type { CallResult } from '../core/notification/model.ts';
 
 export const SEND_DEADLINE = 8 * SECOND;
 
@@ -23,7 +23,7 @@ export function callOptions(client: { destroy(): void }): () => { abortSignal: A
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
 
 /** Nothing for a 4xx, which alone says that the message was not taken. A reset, a timeout, a 5xx or a cut-off 200 does not. */
-export function unanswered({ name, code, $metadata }: SdkError): SendOutcome | undefined {
+export function unanswered({ name, code, $metadata }: SdkError): CallResult | undefined {
   const status = $metadata?.httpStatusCode ?? 0;
   if (code && NEVER_CONNECTED.includes(code)) return { kind: 'retry', code };
   return status < 400 || status >= 500 || status === 408

@@ -1,6 +1,6 @@
 import { objectIn } from '../base/problem.ts';
 import { SECOND } from '../base/time.ts';
-import type { SendOutcome } from '../core/notification/model.ts';
+import type { CallResult } from '../core/notification/model.ts';
 import type { Answer, Reply } from '../lambdas/runtime/post.ts';
 
 /** The reply's JSON object, or an empty one. */
@@ -19,8 +19,8 @@ export function retryAfter({ headers }: Reply): number | undefined {
  */
 export function outcomeOf(
   answer: Answer,
-  read: (reply: Reply) => SendOutcome | undefined,
-): SendOutcome {
+  read: (reply: Reply) => CallResult | undefined,
+): CallResult {
   if ('error' in answer)
     return { kind: answer.connected ? 'unknown' : 'retry', code: answer.error };
   const { status } = answer;

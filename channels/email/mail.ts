@@ -1,7 +1,7 @@
 // What the email providers that are called over HTTP have in common.
 
-import type { SendOutcome } from '../../core/notification/model.ts';
-import type { Attachment, Outgoing } from '../adapter.ts';
+import type { CallResult } from '../../core/notification/model.ts';
+import type { Attachment, Message } from '../adapter.ts';
 import { encodedWords, oneClickHeaders } from './headers.ts';
 
 interface Mail {
@@ -17,7 +17,7 @@ const WORD_JOINER = '\u2060';
 
 /** `placeholder` matches the start of what the provider would replace. None documents an escape, so each is broken apart. */
 export function mailOf(
-  { parts, unsubscribeUrl, attachments }: Outgoing,
+  { parts, unsubscribeUrl, attachments }: Message,
   placeholder?: RegExp,
 ): Mail {
   const literal = (text = ''): string =>
@@ -38,12 +38,12 @@ export function mailOf(
   };
 }
 
-export const acceptedAs = (id: unknown): SendOutcome =>
+export const acceptedAs = (id: unknown): CallResult =>
   typeof id === 'string' && id !== ''
     ? { kind: 'accepted', providerMessageId: id }
     : { kind: 'unknown', code: 'NoMessageId' };
 
-export const paused = (code: string): SendOutcome => ({
+export const paused = (code: string): CallResult => ({
   kind: 'retry',
   code,
   obstacle: 'provider_paused',

@@ -115,16 +115,16 @@ const channelsIn = (entry: Pick<Entry, 'channels'> | undefined): Channel[] =>
   CHANNELS.filter((channel) => entry?.channels?.[channel]);
 
 /** A channel of the digest is fed by the same channel of the type or, if the type lacks it, by one that the digest lacks. */
-function feedsOf(entry: Entry, catalog: CheckedCatalog): Type['feeds'] {
+function digestChannelsOf(entry: Entry, catalog: CheckedCatalog): Type['digestChannels'] {
   const [own, wanted] = [channelsIn(entry), channelsIn(catalog.digests[entry.into ?? ''])];
   const spare = own.filter((channel) => !wanted.includes(channel));
   const lead = spare.find((channel) => channel !== 'inbox') ?? spare[0] ?? own[0];
   const feederOf = (channel: Channel): Channel =>
     own.includes(channel) ? channel : (lead ?? channel);
-  const feeds = wanted
+  const digestChannels = wanted
     .map(feederOf)
     .map((feeder) => [feeder, wanted.filter((channel) => feederOf(channel) === feeder)]);
-  return feeds.length > 0 ? Object.fromEntries(feeds) : undefined;
+  return digestChannels.length > 0 ? Object.fromEntries(digestChannels) : undefined;
 }
 
 function compileType(
@@ -158,7 +158,7 @@ function compileType(
     needsApproval: entry.approval === 'required',
     fallback: entry.fallback,
     into: entry.into,
-    feeds: feedsOf(entry, catalog),
+    digestChannels: digestChannelsOf(entry, catalog),
     groupBy: entry.groupBy,
     when: window ?? recurrence,
   };

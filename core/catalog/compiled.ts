@@ -51,7 +51,7 @@ export interface Type {
   fallback?: { channel: Channel; after: number };
   into?: string;
   /** For each of the type's channels, the digest's channels that its items go to. Each of those has one feeder, so no item is listed twice. */
-  feeds?: Partial<Record<Channel, Channel[]>>;
+  digestChannels?: Partial<Record<Channel, Channel[]>>;
   groupBy?: string;
   /** Only a digest has this. A number is a window. */
   when?: Recurrence | number;
@@ -97,7 +97,7 @@ export interface CompiledCatalog {
 
 /** The channels on which an event makes a notification of this type. */
 export const channelsOf = (type: Type): Channel[] =>
-  CHANNELS.filter((channel) => type.channels[channel] ?? type.feeds?.[channel]);
+  CHANNELS.filter((channel) => type.channels[channel] ?? type.digestChannels?.[channel]);
 
 export const usesChannel = ({ types }: CompiledCatalog, channel: Channel): boolean =>
   types.some((type) => type.channels[channel]);

@@ -32,7 +32,7 @@ export interface Draft {
 }
 
 /** An event with only problems is rejected. With drafts too, one bad recipient has not stopped the others. */
-export interface Plan {
+export interface Interpretation {
   /** Known even of an event that is otherwise unreadable. */
   eventId?: string;
   event?: Event;
@@ -44,7 +44,7 @@ export interface Plan {
   failed: number[] | 'all';
 }
 
-export const isAccepted = ({ drafts, cancellations }: Plan): boolean =>
+export const isAccepted = ({ drafts, cancellations }: Interpretation): boolean =>
   drafts.length + cancellations.length > 0;
 
 const FURTHEST_AHEAD = 366 * DAY;
@@ -60,33 +60,41 @@ export function suggestion(word: string, known: string[]): string {
 }
 
 /** Checks an event against the catalog. The gateway and intake both ask this, so they cannot disagree. */
-export function planEvent(catalog: CompiledCatalog, given: Envelope, now: number): Plan {
+export function interpretEvent(
+  catalog: CompiledCatalog,
+  given: Envelope,
+  now: number,
+): Interpretation {
   const mapping = mappingFor(catalog, given);
   const envelope = mapping ? reshape(given, mapping) : given;
-  const plan =
+  const interpretation =
     mapping?.sources?.includes(String(given.source)) === false
       ? reject(invalid('source', `is not one that events.${mapping.event} lists`))
-      : planShaped(catalog, envelope, now);
-  const problems = plan.problems.map((problem) =>
+      : interpretShaped(catalog, envelope, now);
+  const problems = interpretation.problems.map((problem) =>
     mapping ? inOwnTerms(problem, mapping) : problem,
   );
   // A mapped event has one recipient, and its own `to` may be anything.
-  const failed = mapping && plan.failed.length > 0 ? 'all' : plan.failed;
-  return { ...plan, eventId: eventIdOf(envelope.detail), problems, failed };
+  const failed = mapping && interpretation.failed.length > 0 ? 'all' : interpretation.failed;
+  return { ...interpretation, eventId: eventIdOf(envelope.detail), problems, failed };
 }
 
 const distinct = <T>(all: T[]): T[] => [
   ...new Map(all.map((one) => [JSON.stringify(one), one])).values(),
 ];
 
-const reject = (problem: Problem): Plan => ({
+const reject = (problem: Problem): Interpretation => ({
   drafts: [],
   cancellations: [],
   problems: [problem],
   failed: 'all',
 });
 
-function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): Plan {
+function interpretShaped(
+  catalog: CompiledCatalog,
+  envelope: Envelope,
+  now: number,
+): Interpretation {
   const name = envelope['detail-type'];
   const triggered = catalog.types.filter((type) => type.event === name && !type.when);
   const cancelled = catalog.types.filter((type) => type.cancelOn.includes(name));
@@ -152,7 +160,7 @@ function planShaped(catalog: CompiledCatalog, envelope: Envelope, now: number): 
 
 type Results = {
   drafts: Checked<Draft>[];
-  cancellations: Checked<Plan['cancellations'][number]>[];
+  cancellations: Checked<Interpretation['cancellations'][number]>[];
 };
 
 const values = <T>(results: Checked<T>[]): T[] =>
@@ -196,7 +204,7 @@ function cancellation(
   type: Type,
   event: Event,
   { user, data, field }: Recipient,
-): Checked<Plan['cancellations'][number]> {
+): Checked<Interpretation['cancellations'][number]> {
   const key = renderKey(type.cancelKey ?? '', { user, data }, event.id);
   return key.fault
     ? refusal(type, 'cancelKey', key.fault, 'invalid_key', field)
@@ -220,7 +228,7 @@ function draft(
       ),
     };
   }
-  const reached = [channel, ...(type.feeds?.[channel] ?? [])];
+  const reached = [channel, ...(type.digestChannels?.[channel] ?? [])];
   // The profile's address must not stand in for one that was meant and could not be read.
   const badAddress =
     (reached.includes('email') && unreadable.email) ||
@@ -250,7 +258,7 @@ function draft(
   const digest = typeNamed(catalog, type.into);
   for (const [sent, on] of [
     [type, channel] as const,
-    ...(type.feeds?.[channel] ?? []).map((fed) => [digest ?? type, fed] as const),
+    ...(type.digestChannels?.[channel] ?? []).map((fed) => [digest ?? type, fed] as const),
   ]) {
     // Only a user_id can bring a profile, so without one the inline fields are all there will be.
     const scope = sampleScope(sent, type.name, {

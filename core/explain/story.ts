@@ -128,9 +128,9 @@ function summaryOf(evidence: Evidence): string {
   const stop =
     status === 'unconfirmed' && decisions.findLast((one) => (one.reason ?? one.detail) === reason);
   if (stop) return decided({ ...stop, verdict: status }, evidence);
-  const ruling = decisions.findLast((one) => one.verdict === status && one.reason === reason);
-  if (ruling && status !== 'failed') return decided(ruling, evidence);
-  if (ruling) {
+  const decision = decisions.findLast((one) => one.verdict === status && one.reason === reason);
+  if (decision && status !== 'failed') return decided(decision, evidence);
+  if (decision) {
     const wait =
       reason === 'expired' &&
       decisions.findLast(({ verdict }) => verdict === 'deferred' || verdict === 'held');
@@ -140,7 +140,7 @@ function summaryOf(evidence: Evidence): string {
       : code
         ? ` The last error was ${code}.`
         : '';
-    return decided(ruling, evidence) + more;
+    return decided(decision, evidence) + more;
   }
   const closing =
     status === 'complained'

@@ -1,9 +1,9 @@
 // How a notification begins: from an event, or as the digest that an item opens.
 import type { Type } from '../catalog/compiled.ts';
 import { subscriptionTo } from '../people/preferences.ts';
-import { mayHold } from '../sending/waits.ts';
+import { mayWaitInQueue } from '../sending/waits.ts';
 import type { Channel, Notification } from './model.ts';
-import { withRuling } from './transitions.ts';
+import { withDecision } from './transitions.ts';
 
 type Origin = Pick<
   Notification,
@@ -56,9 +56,9 @@ export function newNotification(
   const waiting = {
     ...notification,
     notBefore: until,
-    parked: mayHold(until - now) ? undefined : (true as const),
+    parked: mayWaitInQueue(until - now) ? undefined : (true as const),
   };
-  return withRuling(
+  return withDecision(
     waiting,
     { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until },
     now,

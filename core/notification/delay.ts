@@ -1,6 +1,6 @@
-import type { Decision, Notification } from './model.ts';
+import type { Notification, RecordedDecision } from './model.ts';
 
-function endOfDeliberateWait(decision: Decision): number {
+function endOfDeliberateWait(decision: RecordedDecision): number {
   if (decision.verdict === 'approved' || decision.verdict === 'retried') return decision.at;
   return decision.reason === 'scheduled' ||
     decision.reason === 'quiet_hours' ||

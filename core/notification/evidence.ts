@@ -3,7 +3,7 @@ import { iso } from '../../base/time.ts';
 import { attemptTag } from '../../channels/receipt.ts';
 import type { Evidence } from '../api/replies.ts';
 import type { Notification } from './model.ts';
-import { isOpen, standingOf } from './status.ts';
+import { isOpen, statusOf } from './status.ts';
 
 /** A security type's key may be made of its secret. */
 function shownKey({ class: klass, dedupKey, eventId }: Notification): string | null {
@@ -14,7 +14,7 @@ function shownKey({ class: klass, dedupKey, eventId }: Notification): string | n
 /** A notification as the API shows it. */
 export function evidenceOf(notification: Notification): Evidence {
   const { id, attempts, receipts, decisions } = notification;
-  const { status, reason } = standingOf(notification);
+  const { status, reason } = statusOf(notification);
   const sent = attempts.findLast((attempt) => attempt.messageId) ?? attempts.at(-1);
   return {
     notification_id: id,

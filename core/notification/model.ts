@@ -27,7 +27,7 @@ export const usesDevices = (channel: Channel): boolean =>
 /** The provider's own trouble. It delays a notification and spends none of its attempts. */
 export type Obstacle = 'throttled' | 'provider_paused';
 
-export type SendOutcome =
+export type CallResult =
   | { kind: 'accepted'; providerMessageId: string }
   /** `after` is the least wait that the provider asked for. */
   | { kind: 'retry'; code: string; obstacle?: Obstacle; after?: number }
@@ -42,7 +42,7 @@ export interface Attempt {
   /** The hash of the address written to. A profile's address may change between attempts. */
   to?: string;
   /** Absent while the call is under way. */
-  outcome?: SendOutcome['kind'];
+  outcome?: CallResult['kind'];
   code?: string;
   messageId?: string;
   /** Its receipt is watched, to learn that the feed is alive. */
@@ -69,7 +69,7 @@ export type SkipReason =
   | 'cancelled'
   | 'not_needed';
 
-export type Ruling = {
+export type Decision = {
   detail?: string;
   inputs?: Inputs;
   /** The one that was failed over from. */
@@ -96,8 +96,8 @@ export type Ruling = {
     }
 );
 
-/** A ruling, with when it was made and how many attempts came before it. */
-export type Decision = Ruling & { at: number; after: number };
+/** A decision, with when it was made and how many attempts came before it. */
+export type RecordedDecision = Decision & { at: number; after: number };
 
 export interface Notification {
   id: string;
@@ -147,7 +147,7 @@ export interface Notification {
   parked?: true | 'campaign';
   attempts: Attempt[];
   receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true; failed?: true }[];
-  decisions: Decision[];
+  decisions: RecordedDecision[];
 }
 
 /** What templates need. It is stored apart from the evidence, and only until the notification expires. */

@@ -1,7 +1,7 @@
 // What an operator can do to one notification. Each gives it changed, unchanged if it is already so, or the reason why not.
 import type { Notification } from './model.ts';
-import { isOpen, standingOf } from './status.ts';
-import { withRuling } from './transitions.ts';
+import { isOpen, statusOf } from './status.ts';
+import { withDecision } from './transitions.ts';
 
 export type Action = (notification: Notification, by: string, now: number) => Notification | string;
 
@@ -11,13 +11,13 @@ const released = (
   by: string,
   now: number,
 ): Notification => ({
-  ...withRuling(notification, { verdict, inputs: { by } }, now),
+  ...withDecision(notification, { verdict, inputs: { by } }, now),
   dueAt: now,
   parked: undefined,
 });
 
 const approve: Action = (notification, by, now) => {
-  const { status } = standingOf(notification);
+  const { status } = statusOf(notification);
   if (status === 'held') return released(notification, 'approved', by, now);
   return notification.decisions.some(({ verdict }) => verdict === 'approved')
     ? notification
@@ -26,9 +26,9 @@ const approve: Action = (notification, by, now) => {
 
 /** A call that is under way cannot be stopped, but no other will follow it. */
 const cancel: Action = (notification, by, now) => {
-  const { status, reason } = standingOf(notification);
+  const { status, reason } = statusOf(notification);
   if (isOpen(notification))
-    return withRuling(
+    return withDecision(
       notification,
       { verdict: 'skipped', reason: 'cancelled', detail: 'operator', inputs: { by } },
       now,
@@ -38,7 +38,7 @@ const cancel: Action = (notification, by, now) => {
 
 /** It starts afresh: every rule applies again, and so do all its retry steps. */
 const retry: Action = (notification, by, now) => {
-  const { status, reason } = standingOf(notification);
+  const { status, reason } = statusOf(notification);
   if (status === 'ready') return notification;
   if (['delivered', 'complained', 'sending', 'held'].includes(status)) return `it is ${status}`;
   const last = notification.attempts.at(-1);
@@ -51,7 +51,7 @@ const retry: Action = (notification, by, now) => {
     ({ verdict }) => verdict === 'held' || verdict === 'approved',
   );
   const fresh = released(notification, 'retried', by, now);
-  return hold?.verdict === 'held' ? withRuling(fresh, hold, now) : fresh;
+  return hold?.verdict === 'held' ? withDecision(fresh, hold, now) : fresh;
 };
 
 export const ACTIONS = new Map(Object.entries({ approve, cancel, retry }));

@@ -5,7 +5,7 @@ import type { Campaign } from '../policy/campaign.ts';
 import type { CountName } from '../stack/metrics.ts';
 import { HOOK_PREFIX } from './lanes.ts';
 import type { Notification, Status } from './model.ts';
-import { standingOf } from './status.ts';
+import { statusOf } from './status.ts';
 
 export interface Outcome {
   /** The same for a repeat. */
@@ -43,8 +43,8 @@ export function notificationOutcome(
   next: Notification,
   statuses: Status[],
 ): Outcome | undefined {
-  const { status, reason = null } = standingOf(next);
-  const unchanged = old && JSON.stringify(standingOf(old)) === JSON.stringify(standingOf(next));
+  const { status, reason = null } = statusOf(next);
+  const unchanged = old && JSON.stringify(statusOf(old)) === JSON.stringify(statusOf(next));
   if (unchanged || !statuses.includes(status)) return undefined;
   const {
     id,

@@ -1,13 +1,13 @@
 import type { ReceiptKind } from '../../channels/receipt.ts';
 import { type Notification, OPEN_STATUSES, type Status } from './model.ts';
 
-interface Standing {
+interface StatusAndReason {
   status: Status;
   reason?: string;
 }
 
 /** Strongest first. Any of these proves that the provider took the mail. */
-const RECEIPT_RANKS: [ReceiptKind, Standing][] = [
+const RECEIPT_RANKS: [ReceiptKind, StatusAndReason][] = [
   ['complaint', { status: 'complained' }],
   ['hard_bounce', { status: 'bounced', reason: 'hard_bounce' }],
   ['delivered', { status: 'delivered' }],
@@ -58,13 +58,13 @@ function withoutFalseDeliveries(story: Story): Story {
 }
 
 /** Status is never set, only derived: the order and repeats of outcomes and receipts cannot change it. */
-export function standingOf(story: Story): Standing {
-  const { status, reason } = standingSinceRetry(withoutFalseDeliveries(story));
+export function statusOf(story: Story): StatusAndReason {
+  const { status, reason } = statusSinceRetry(withoutFalseDeliveries(story));
   const saysUnsent = status === 'skipped' || status === 'failed';
   return { status: saysUnsent && mayHaveGone(story) ? 'unconfirmed' : status, reason };
 }
 
-function standingSinceRetry(story: Story): Standing {
+function statusSinceRetry(story: Story): StatusAndReason {
   const { attempts, receipts, decisions } = sinceRetry(story);
   const reported = RECEIPT_RANKS.find(([kind]) =>
     receipts.some((receipt) => receipt.kind === kind),
@@ -91,7 +91,7 @@ function standingSinceRetry(story: Story): Standing {
 }
 
 export const isOpen = (notification: Notification): boolean =>
-  OPEN_STATUSES.some((open) => open === standingOf(notification).status);
+  OPEN_STATUSES.some((open) => open === statusOf(notification).status);
 
 /** The attempts that count against the type's retries. */
 export const spentAttempts = (story: Story): number =>

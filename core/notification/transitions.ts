@@ -5,10 +5,10 @@ import type { Receipt } from '../../channels/receipt.ts';
 import { backoff, type Moment, waitOut } from '../sending/waits.ts';
 import {
   type Attempt,
+  type CallResult,
+  type Decision,
   LEASE_SECONDS,
   type Notification,
-  type Ruling,
-  type SendOutcome,
 } from './model.ts';
 import { mayHaveGone, spentAttempts } from './status.ts';
 
@@ -26,20 +26,24 @@ export const waitingUntil = (notification: Notification, time: number): Notifica
   dueAt: Math.min(time, notification.expiresAt),
 });
 
-/** A ruling replaces an earlier one of its kind, so that days of being paused do not grow the row. */
-export function withRuling(notification: Notification, ruling: Ruling, now: number): Notification {
+/** A decision replaces an earlier one of its kind, so that days of being paused do not grow the row. */
+export function withDecision(
+  notification: Notification,
+  decision: Decision,
+  now: number,
+): Notification {
   const after = notification.attempts.length;
   const others = notification.decisions.filter(
     (old) =>
       old.after !== after ||
-      old.verdict !== ruling.verdict ||
-      old.reason !== ruling.reason ||
-      old.provider !== ruling.provider,
+      old.verdict !== decision.verdict ||
+      old.reason !== decision.reason ||
+      old.provider !== decision.provider,
   );
-  const next = { ...notification, decisions: [...others, { ...ruling, at: now, after }] };
-  if (ruling.reason === 'campaign_paused') return { ...next, dueAt: now, parked: 'campaign' };
-  if (ruling.verdict === 'held') return { ...next, dueAt: next.expiresAt, parked: true };
-  return ruling.verdict === 'deferred' ? waitingUntil(next, ruling.until) : next;
+  const next = { ...notification, decisions: [...others, { ...decision, at: now, after }] };
+  if (decision.reason === 'campaign_paused') return { ...next, dueAt: now, parked: 'campaign' };
+  if (decision.verdict === 'held') return { ...next, dueAt: next.expiresAt, parked: true };
+  return decision.verdict === 'deferred' ? waitingUntil(next, decision.until) : next;
 }
 
 export const withAttempt = (notification: Notification, attempt: Attempt): Notification => ({
@@ -67,7 +71,7 @@ export function presumingWorkerDead(notification: Notification): Notification {
     : notification;
 }
 
-export const failedOver = (provider: string, detail: string): Ruling => ({
+export const failedOver = (provider: string, detail: string): Decision => ({
   verdict: 'failed_over',
   provider,
   detail,
@@ -77,14 +81,14 @@ export const failedOver = (provider: string, detail: string): Ruling => ({
 export function withdrawn(
   notification: Notification,
   attemptId: string,
-  ruling: Ruling,
+  decision: Decision,
   now: number,
 ): Notification {
   const last = notification.attempts.at(-1);
   if (last?.id !== attemptId || last.outcome) return notification;
-  return withRuling(
+  return withDecision(
     { ...notification, attempts: notification.attempts.slice(0, -1), dueAt: now },
-    ruling,
+    decision,
     now,
   );
 }
@@ -92,7 +96,7 @@ export function withdrawn(
 export function withOutcome(
   notification: Notification,
   attemptId: string,
-  outcome: SendOutcome,
+  outcome: CallResult,
   retries: number[],
   moment: Moment,
 ): Notification {
@@ -105,7 +109,7 @@ export function withOutcome(
 
   const last = notification.attempts.at(-1);
   if (last?.id !== attemptId || last.outcome) return notification;
-  const notSooner = (wait: Ruling): Ruling =>
+  const notSooner = (wait: Decision): Decision =>
     'until' in wait && 'after' in outcome
       ? { ...wait, until: Math.max(wait.until, moment.now + (outcome.after ?? 0)) }
       : wait;
@@ -125,18 +129,18 @@ export function withOutcome(
     blocked,
   });
   if (outcome.kind === 'rejected' && mayHaveGone(recorded))
-    return withRuling(
+    return withDecision(
       recorded,
       { verdict: 'unconfirmed', detail: 'provider_rejected' },
       moment.now,
     );
   if (outcome.kind !== 'retry') return recorded;
   const step = retries[spentAttempts(recorded) - 1];
-  const ruling: Ruling =
+  const decision: Decision =
     step === undefined
       ? { verdict: 'failed', reason: 'retries_exhausted' }
       : notSooner(backoff(step, moment));
-  return withRuling(recorded, ruling, moment.now);
+  return withDecision(recorded, decision, moment.now);
 }
 
 /**
@@ -146,7 +150,7 @@ export function withOutcome(
 export function withOutage(
   notification: Notification,
   attemptId: string,
-  { kind, code }: SendOutcome & { code: string },
+  { kind, code }: CallResult & { code: string },
   isRepeat: boolean,
   moment: Moment,
 ): Notification {

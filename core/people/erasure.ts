@@ -1,6 +1,6 @@
 import type { Notification } from '../notification/model.ts';
 import { isOpen } from '../notification/status.ts';
-import { withRuling } from '../notification/transitions.ts';
+import { withDecision } from '../notification/transitions.ts';
 
 /** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
 export const isErasedBy = (
@@ -30,6 +30,10 @@ export const anonymous = (notification: Notification): Notification => ({
 export const erased = (notification: Notification, now: number): Notification =>
   anonymous(
     isOpen(notification)
-      ? withRuling(notification, { verdict: 'skipped', reason: 'cancelled', detail: 'erased' }, now)
+      ? withDecision(
+          notification,
+          { verdict: 'skipped', reason: 'cancelled', detail: 'erased' },
+          now,
+        )
       : notification,
   );

@@ -4,7 +4,7 @@ import { hash } from '../../base/hash.ts';
 import { isObject } from '../../base/problem.ts';
 import { HOUR, MINUTE } from '../../base/time.ts';
 import { namesOf, type Type } from '../catalog/compiled.ts';
-import type { Notification, Ruling } from '../notification/model.ts';
+import type { Decision, Notification } from '../notification/model.ts';
 import type { Slot } from './slots.ts';
 
 /** The messages of a type or, with a `fingerprint`, those of them that say the same. */
@@ -64,7 +64,7 @@ export const needsCounting = ({ latest }: LoopCounts, { type, notification }: Co
   !notification.parent &&
   !latest.includes(notification.id.slice(-8));
 
-export function loopHold(counts: LoopCounts, message: Counted, now: number): Ruling | undefined {
+export function loopHold(counts: LoopCounts, message: Counted, now: number): Decision | undefined {
   const { type, notification, fingerprint = notification.id } = message;
   if (
     !needsCounting(counts, message) ||

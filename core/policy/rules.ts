@@ -4,7 +4,7 @@ import { countryOf } from '../../base/phone.ts';
 import { iso, MINUTE } from '../../base/time.ts';
 import { namesOf, type Type } from '../catalog/compiled.ts';
 import { HOOK_PREFIX } from '../notification/lanes.ts';
-import { type Inputs, type Ruling, type SkipReason, usesPhone } from '../notification/model.ts';
+import { type Decision, type Inputs, type SkipReason, usesPhone } from '../notification/model.ts';
 import { spentAttempts } from '../notification/status.ts';
 import { isAllowed, USER_PREFIX } from '../people/allowed.ts';
 import { settingOf, subscriptionTo } from '../people/preferences.ts';
@@ -17,15 +17,15 @@ import { notNeeded } from './rules/fallback.ts';
 import { othersWithin, slotFor } from './slots.ts';
 
 /** A rule objects, passes and says what it looked at, or has nothing to do with the notification. */
-type Rule = (facts: Facts & { type: Type }) => Ruling | undefined;
+type Rule = (facts: Facts & { type: Type }) => Decision | undefined;
 
-const skip = (reason: SkipReason, inputs?: Inputs, detail?: string): Ruling => ({
+const skip = (reason: SkipReason, inputs?: Inputs, detail?: string): Decision => ({
   verdict: 'skipped',
   reason,
   inputs,
   detail,
 });
-const pass = (inputs: Inputs): Ruling => ({ verdict: 'allowed', inputs });
+const pass = (inputs: Inputs): Decision => ({ verdict: 'allowed', inputs });
 
 const notCancelled: Rule = ({
   notification: { eventId, happenedAt },
@@ -54,7 +54,7 @@ const needed: Rule = ({ others }) => others && notNeeded(others);
 
 /** What cannot go on its own channel can still go in a digest on another. */
 const hasOtherWay = ({ type, notification: { channel, device } }: Parameters<Rule>[0]): boolean =>
-  !device && (type.feeds?.[channel]?.some((fed) => fed !== channel) ?? false);
+  !device && (type.digestChannels?.[channel]?.some((fed) => fed !== channel) ?? false);
 
 const reachable: Rule = (facts) => {
   if (facts.to || hasOtherWay(facts)) return undefined;
@@ -78,7 +78,7 @@ const allowed: Rule = (facts) => {
     : skip('not_allowed', { country }, 'country');
 };
 
-function suppressionOf({ notification, suppression, device, now }: Facts): Ruling | undefined {
+function suppressionOf({ notification, suppression, device, now }: Facts): Decision | undefined {
   if (device?.blocked) return skip('suppressed', { code: device.blocked }, 'invalid_token');
   const cause = blockingCause(suppression, notification.class, now);
   return cause
@@ -103,8 +103,8 @@ const subscription: Rule = ({ type, notification, preferences }) => {
 };
 
 const subscribed: Rule = (facts) => {
-  const ruling = subscription(facts);
-  return ruling?.reason && hasOtherWay(facts) ? undefined : ruling;
+  const decision = subscription(facts);
+  return decision?.reason && hasOtherWay(facts) ? undefined : decision;
 };
 
 const withinRetries: Rule = ({ notification, type }) =>
@@ -127,8 +127,8 @@ const campaignRunning: Rule = ({ campaign, notification, now }) => {
   };
 };
 
-const underCap: Rule = ({ type: { cap, feeds }, slots, notification, now }) => {
-  const into = feeds?.[notification.channel] && !notification.parent;
+const underCap: Rule = ({ type: { cap, digestChannels }, slots, notification, now }) => {
+  const into = digestChannels?.[notification.channel] && !notification.parent;
   if (!cap || (cap.onlyOverflows && !into)) return undefined;
   // A message that may have gone has its place in the count already.
   if (doubtsOf(notification).some(({ at }) => at > now - cap.per)) return undefined;
@@ -150,7 +150,7 @@ const notForDigest: Rule = (facts) => {
     hasOtherWay(facts) &&
     (to ? (suppressionOf(facts) ?? subscription(facts))?.reason : 'no_address');
   if (instead) return skip('digested', { instead_of: instead });
-  return type.feeds?.[notification.channel] && underCap(facts);
+  return type.digestChannels?.[notification.channel] && underCap(facts);
 };
 
 const SPREAD = 30 * MINUTE;

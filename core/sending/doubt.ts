@@ -3,7 +3,7 @@
 import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
 import { traitsOf } from '../../channels/providers.ts';
 import { type Class, isBulk } from '../notification/classes.ts';
-import type { Attempt, Notification, Ruling } from '../notification/model.ts';
+import type { Attempt, Decision, Notification } from '../notification/model.ts';
 import { sinceRetry, spentAttempts } from '../notification/status.ts';
 import { LONGEST_ABSENCE } from '../stack/redelivery.ts';
 
@@ -104,7 +104,7 @@ export function awaitBacklog(
   { decisions, attempts }: Notification,
   { waiting, inFlight }: Backlog,
   now: number,
-): Ruling | undefined {
+): Decision | undefined {
   if (waiting + inFlight === 0) return undefined;
   const last = decisions.findLast(
     ({ reason, after }) => reason === 'receipts_backlog' && after === attempts.length,

@@ -1,7 +1,7 @@
 // Whether a provider is failing for everyone, as one lane sees it.
 
 import { MINUTE, SECOND } from '../../base/time.ts';
-import type { SendOutcome } from '../notification/model.ts';
+import type { CallResult } from '../notification/model.ts';
 
 export interface LaneHealth {
   /** Calls in a row, probes among them, that got no answer. */
@@ -17,7 +17,7 @@ export interface LaneHealth {
 }
 
 /** A refusal, a throttle and a pause are answers: the provider is there. */
-export const isUnanswered = (outcome: SendOutcome): outcome is SendOutcome & { code: string } =>
+export const isUnanswered = (outcome: CallResult): outcome is CallResult & { code: string } =>
   outcome.kind === 'unknown' || (outcome.kind === 'retry' && !outcome.obstacle);
 
 /** A lane that is failing makes only trial calls. */

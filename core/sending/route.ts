@@ -3,7 +3,7 @@
 import { HOUR, MINUTE } from '../../base/time.ts';
 import { traitsOf } from '../../channels/providers.ts';
 import { type Class, isBulk } from '../notification/classes.ts';
-import type { Attempt, Notification, SendOutcome } from '../notification/model.ts';
+import type { Attempt, CallResult, Notification } from '../notification/model.ts';
 import { sinceRetry } from '../notification/status.ts';
 import { doubtsOf } from './doubt.ts';
 
@@ -43,5 +43,5 @@ export function routeFor(providers: string[], notification: Notification, now: n
 }
 
 /** Only a definite failure moves on to the next provider. A throttle passes soon, so only security mail will not wait for it. */
-export const mayFailOver = (outcome: SendOutcome, klass: Class): boolean =>
+export const mayFailOver = (outcome: CallResult, klass: Class): boolean =>
   outcome.kind === 'retry' && (outcome.obstacle !== 'throttled' || klass === 'security');

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Class } from '../notification/classes.ts';
-import type { Obstacle, Ruling } from '../notification/model.ts';
+import type { Decision, Obstacle } from '../notification/model.ts';
 import { MOST_RECEIVES } from '../stack/redelivery.ts';
 
 /** The present, and a random number in [0, 1) with which to spread retries. */
@@ -10,7 +10,7 @@ export interface Moment {
 }
 
 /** Jitter only lengthens a step, by up to a fifth. */
-export const backoff = (step: number, { now, jitter }: Moment): Ruling => ({
+export const backoff = (step: number, { now, jitter }: Moment): Decision => ({
   verdict: 'deferred',
   reason: 'backoff',
   until: now + Math.round(step * (1 + jitter / 5)),
@@ -27,7 +27,7 @@ export function waitOut(
   detail: string,
   klass: Class,
   { now, jitter }: Moment,
-): Ruling {
+): Decision {
   const [least, most] = OBSTACLE_WAITS[obstacle][klass === 'security' ? 'security' : 'other'];
   return {
     verdict: 'deferred',
@@ -37,10 +37,11 @@ export function waitOut(
   };
 }
 
-const LONGEST_HOLD = 15 * MINUTE;
+const LONGEST_WAIT_IN_QUEUE = 15 * MINUTE;
 
 /** Whether a lane message should sit out the wait, invisible, rather than leave it to sweep. */
-export const mayHold = (wait: number): boolean => wait <= LONGEST_HOLD;
+export const mayWaitInQueue = (wait: number): boolean => wait <= LONGEST_WAIT_IN_QUEUE;
 
 /** How many waits one lane message sits out. Sweep is up to a minute late, which security mail cannot afford after an outage. */
-export const mostHolds = (klass: Class): number => (klass === 'security' ? MOST_RECEIVES / 2 : 4);
+export const mostWaitsInQueue = (klass: Class): number =>
+  klass === 'security' ? MOST_RECEIVES / 2 : 4;

@@ -5,7 +5,7 @@ import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../core/api/re
 import { MoveBody } from '../../core/api/requests.ts';
 import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
 import { isEnvelope } from '../../core/events/event.ts';
-import { planEvent } from '../../core/events/interpret.ts';
+import { interpretEvent } from '../../core/events/interpret.ts';
 import { REJECTED } from '../../core/stack/dead-letters.ts';
 import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import type { Queue, Received } from '../queues/queue.ts';
@@ -36,14 +36,16 @@ export async function listDeadLetterQueues({ queues }: DeadLetterNeeds): Promise
 /** Ids and causes only: a body holds addresses and data. */
 function describe(catalog: CompiledCatalog, message: Received): DeadLetter {
   const body = objectIn(message.body);
-  const plan = isEnvelope(body) ? planEvent(catalog, body, Date.now()) : undefined;
+  const interpretation = isEnvelope(body) ? interpretEvent(catalog, body, Date.now()) : undefined;
   return {
     message_id: message.id,
     queued_at: iso(message.sentAt),
-    event_type: plan ? String(body['detail-type']).slice(0, 128) : null,
-    event_id: plan ? (plan.eventId ?? (typeof body.id === 'string' ? body.id : null)) : null,
+    event_type: interpretation ? String(body['detail-type']).slice(0, 128) : null,
+    event_id: interpretation
+      ? (interpretation.eventId ?? (typeof body.id === 'string' ? body.id : null))
+      : null,
     notification_id: body.v === 1 && typeof body.id === 'string' ? body.id : null,
-    problem: plan?.problems[0]?.detail ?? null,
+    problem: interpretation?.problems[0]?.detail ?? null,
   };
 }
 

@@ -5,15 +5,15 @@ import { SECOND } from '../../base/time.ts';
 import type { Call } from '../../channels/adapter.ts';
 import { attemptTag } from '../../channels/receipt.ts';
 import { delayOf } from '../../core/notification/delay.ts';
-import type { Attempt, Notification, SendOutcome } from '../../core/notification/model.ts';
+import type { Attempt, CallResult, Notification } from '../../core/notification/model.ts';
 import { isOpen, mayHaveGone } from '../../core/notification/status.ts';
 import {
   failedOver,
   withAttempt,
+  withDecision,
   withdrawn,
   withOutage,
   withOutcome,
-  withRuling,
 } from '../../core/notification/transitions.ts';
 import { suppressed } from '../../core/people/suppression.ts';
 import type { Go } from '../../core/policy/decide.ts';
@@ -45,7 +45,7 @@ const CALLS = {
   unknown: 'Unknown',
 } as const;
 
-const TOO_SLOW: SendOutcome = { kind: 'retry', code: 'ClaimTooSlow', obstacle: 'throttled' };
+const TOO_SLOW: CallResult = { kind: 'retry', code: 'ClaimTooSlow', obstacle: 'throttled' };
 
 /** A try that fails is timed too, so that mail which never leaves still misses its goal. */
 export function timeDelay(notification: Notification): void {
@@ -99,10 +99,11 @@ export async function attempt(
   const when = moment();
   const withResult = (latest: Notification): Notification => {
     if (movesOn) return withdrawn(latest, id, failedOver(provider, `${code}`), when.now);
-    if (metOutage) return handedOver(withOutage(latest, id, outcome, isRepeat, when), work.canHold);
+    if (metOutage)
+      return handedOver(withOutage(latest, id, outcome, isRepeat, when), work.canWaitInQueue);
     return handedOver(
       withOutcome(latest, id, outcome, go.type.channels[claimed.channel]?.retries ?? [], when),
-      work.canHold,
+      work.canWaitInQueue,
     );
   };
   const surelyUnsent =
@@ -128,7 +129,7 @@ export async function attempt(
 async function claim(
   { ledger, catalog }: Work,
   known: Known,
-  { type, rulings }: Go,
+  { type, decisions }: Go,
   made: Attempt,
 ): Promise<Stored | undefined> {
   const { facts, stored } = known;
@@ -142,8 +143,8 @@ async function claim(
   });
   if (!companions) return undefined;
 
-  const decided = rulings.reduce(
-    (next: Notification, ruling) => withRuling(next, ruling, facts.now),
+  const decided = decisions.reduce(
+    (next: Notification, decision) => withDecision(next, decision, facts.now),
     notification,
   );
   const next = {

@@ -1,4 +1,4 @@
-import type { Outgoing } from '../../channels/adapter.ts';
+import type { Message } from '../../channels/adapter.ts';
 import { textFrom } from '../../channels/email/plain-text.ts';
 import { type Links, needsLinks, renderMessage } from '../../core/catalog/render.ts';
 import type { Go } from '../../core/policy/decide.ts';
@@ -13,7 +13,7 @@ export async function compose(
   work: Work,
   { facts, stored, items }: Known,
   go: Go,
-): Promise<Outgoing | string> {
+): Promise<Message | string> {
   const { type, to, content } = go;
   const { notification, device } = facts;
   const links = await linksFor(work, facts, go);

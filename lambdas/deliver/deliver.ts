@@ -2,14 +2,14 @@ import { together } from '../../base/async.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
 import { type Content, usesDevices } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
-import { waitingUntil, withRuling } from '../../core/notification/transitions.ts';
+import { waitingUntil, withDecision } from '../../core/notification/transitions.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import { decide } from '../../core/policy/decide.ts';
 import { doubtsOf, lastCalledAt } from '../../core/sending/doubt.ts';
 import { RECEIPT_DUE } from '../../core/sending/health.ts';
-import { mayHold } from '../../core/sending/waits.ts';
+import { mayWaitInQueue } from '../../core/sending/waits.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import type { Disposal } from '../queues/source.ts';
+import type { Redelivery } from '../queues/source.ts';
 import { log, passingFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import { addToDigest } from './digest.ts';
@@ -23,7 +23,7 @@ import { disposalOf, LOOK_AGAIN, type Step, settle, type Work } from './work.ts'
 const MOST_LOOKS = 25;
 
 /** Takes a notification one step on. The lane message is only a hint: all that matters is read from the ledger. */
-export async function deliver(work: Work, id: string): Promise<Disposal> {
+export async function deliver(work: Work, id: string): Promise<Redelivery> {
   for (let looks = 0; looks < MOST_LOOKS; looks++) {
     const now = Date.now();
     const { notification: stored, content } = await work.ledger.notifications.getWithContent(id);
@@ -37,7 +37,7 @@ export async function deliver(work: Work, id: string): Promise<Disposal> {
 }
 
 async function keepWaiting(work: Work, stored: Stored, now: number): Promise<Step> {
-  const isHeld = work.canHold && mayHold(stored.dueAt - now);
+  const isHeld = work.canWaitInQueue && mayWaitInQueue(stored.dueAt - now);
   return stored.parked || isHeld ? disposalOf(stored) : settle(work, stored, stored);
 }
 
@@ -56,7 +56,7 @@ async function act(
   switch (verdict.kind) {
     case 'rule':
       // Dated after the reads, so that evidence never shows a decision before its cause.
-      return settle(work, stored, withRuling(facts.notification, verdict.ruling, Date.now()));
+      return settle(work, stored, withDecision(facts.notification, verdict.decision, Date.now()));
     case 'wait':
       reportSilence(known);
       await seekWitness(work, known);

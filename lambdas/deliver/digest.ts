@@ -2,7 +2,7 @@ import { typeNamed } from '../../core/catalog/compiled.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import type { Channel, Notification } from '../../core/notification/model.ts';
 import { mayHaveGone } from '../../core/notification/status.ts';
-import { withAddress, withRuling } from '../../core/notification/transitions.ts';
+import { withAddress, withDecision } from '../../core/notification/transitions.ts';
 import { addressOn } from '../../core/people/address.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import { nextOccurrence } from '../../core/policy/local-time.ts';
@@ -14,7 +14,7 @@ import { LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
 export async function addToDigest(
   work: Work,
   { facts, stored, inline }: Known,
-  { type, content, rulings: [ruling] }: Go,
+  { type, content, decisions: [decision] }: Go,
 ): Promise<Step> {
   const { notification, timeZone, now } = facts;
   const digest = typeNamed(work.catalog, type.into);
@@ -22,14 +22,14 @@ export async function addToDigest(
     return settle(
       work,
       stored,
-      withRuling(notification, { verdict: 'failed', reason: 'type_removed' }, now),
+      withDecision(notification, { verdict: 'failed', reason: 'type_removed' }, now),
     );
   // It may have gone by itself already, and must not go a second time inside a digest.
   if (mayHaveGone(notification))
     return settle(
       work,
       stored,
-      withRuling(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now),
+      withDecision(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now),
     );
 
   const { when } = digest;
@@ -57,9 +57,9 @@ export async function addToDigest(
   const added = await work.ledger.digests.add({
     stored,
     closed: (id) =>
-      withRuling(
+      withDecision(
         notification,
-        { verdict: 'skipped', reason: 'digested', detail: id, inputs: ruling?.inputs },
+        { verdict: 'skipped', reason: 'digested', detail: id, inputs: decision?.inputs },
         now,
       ),
     item: {
@@ -70,7 +70,7 @@ export async function addToDigest(
     },
     digestName: digest.name,
     formerNames: digest.formerly ?? [],
-    channels: type.feeds?.[notification.channel] ?? [],
+    channels: type.digestChannels?.[notification.channel] ?? [],
     opening,
     erasedAt: facts.erasedAt,
     now,

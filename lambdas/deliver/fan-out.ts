@@ -1,5 +1,5 @@
 import type { Notification } from '../../core/notification/model.ts';
-import { withRuling } from '../../core/notification/transitions.ts';
+import { withDecision } from '../../core/notification/transitions.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Known } from './facts.ts';
 import type { Work } from './work.ts';
@@ -13,7 +13,7 @@ export async function fanOut(
   { facts, stored }: Known,
 ): Promise<string[] | undefined> {
   const [first, ...others] = facts.devices.filter(({ blocked }) => !blocked);
-  const allowed = withRuling(
+  const allowed = withDecision(
     facts.notification,
     { verdict: 'allowed', inputs: { devices: others.length + 1 } },
     facts.now,

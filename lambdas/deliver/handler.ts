@@ -1,7 +1,7 @@
 import type { Context, SQSEvent } from 'aws-lambda';
 import type { ProviderSettings } from '../../channels/providers.ts';
 import type { Lane, LaneMessage } from '../../core/notification/lanes.ts';
-import { mostHolds } from '../../core/sending/waits.ts';
+import { mostWaitsInQueue } from '../../core/sending/waits.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { Queue } from '../queues/queue.ts';
 import { receivesOf, Source } from '../queues/source.ts';
@@ -44,8 +44,8 @@ export const handler = handle(
     const response = await source.each(event, context, async (record) => {
       const { id }: LaneMessage = JSON.parse(record.body);
       // A message that sat out a wait on the webhook lane would hold up its whole group.
-      const canHold = lane !== 'webhook' && receivesOf(record) <= mostHolds(lane);
-      return deliver({ ...needs, batch, timeLeft, canHold }, id);
+      const canWaitInQueue = lane !== 'webhook' && receivesOf(record) <= mostWaitsInQueue(lane);
+      return deliver({ ...needs, batch, timeLeft, canWaitInQueue }, id);
     });
     await batch.close();
     return response;

@@ -1,7 +1,7 @@
 import { together } from '../../base/async.ts';
 import { traitsOf } from '../../channels/providers.ts';
 import { type Class, isBulk } from '../../core/notification/classes.ts';
-import type { SendOutcome } from '../../core/notification/model.ts';
+import type { CallResult } from '../../core/notification/model.ts';
 import { needsWitness } from '../../core/sending/doubt.ts';
 import {
   COSTLY_TRIAL_EVERY,
@@ -87,7 +87,7 @@ export class Monitor {
   }
 
   /** Takes account of the call made for a notification at `sentAt`. */
-  async note(outcome: SendOutcome, id: string, sentAt: number): Promise<void> {
+  async note(outcome: CallResult, id: string, sentAt: number): Promise<void> {
     const health = await this.#health;
     if (isUnanswered(outcome) || health.failures > 0) this.#count(health, outcome);
     if (outcome.kind !== 'accepted' || this.#sample !== id) return;
@@ -131,7 +131,7 @@ export class Monitor {
     return this.#lanes.claimTrial(this.#class, this.#name, Date.now(), interval);
   }
 
-  #count(health: LaneHealth, outcome: SendOutcome): void {
+  #count(health: LaneHealth, outcome: CallResult): void {
     const now = Date.now();
     if (isUnanswered(outcome)) {
       health.failures++;

@@ -1,4 +1,4 @@
-import { gathered, sleep } from '../../base/async.ts';
+import { batchCalls, sleep } from '../../base/async.ts';
 import { SECOND } from '../../base/time.ts';
 import type { Class } from '../../core/notification/classes.ts';
 import type { Obstacle } from '../../core/notification/model.ts';
@@ -55,7 +55,7 @@ export class Pacer {
   }
 
   /** A batch's sends book together, in one write. */
-  readonly #book = gathered((asks: Quota[]) => {
+  readonly #book = batchCalls((asks: Quota[]) => {
     const quota = asks[0] as Quota;
     return this.#pace.book(
       asks.length,

@@ -3,12 +3,12 @@ import { SEND_DEADLINE } from '../../channels/aws.ts';
 import { traitsOf } from '../../channels/providers.ts';
 import { probeTag } from '../../channels/receipt.ts';
 import type { Type } from '../../core/catalog/compiled.ts';
-import type { Notification, SendOutcome } from '../../core/notification/model.ts';
+import type { CallResult, Notification } from '../../core/notification/model.ts';
 import { log } from '../runtime/log.ts';
 import type { Work } from './work.ts';
 
 /** Calls the provider's sink. Gives nothing if the call could not be made. */
-export type Probe = (sentAt: number) => Promise<SendOutcome | undefined>;
+export type Probe = (sentAt: number) => Promise<CallResult | undefined>;
 
 /** What must be left of an invocation after a probe, to record an outcome in. */
 const RESERVE = 4 * SECOND;
@@ -28,8 +28,8 @@ export function probeFor(
   const [provider, { sink }] = [work.providers.get(name), traitsOf(name)];
   if (!provider || !sink) return undefined;
   return async (sentAt) => {
-    const outgoing = { notification, to: sink, isProbe: true, from, parts: PARTS, attachments: [] };
-    const call = await provider.prepare(outgoing).catch(() => undefined);
+    const message = { notification, to: sink, isProbe: true, from, parts: PARTS, attachments: [] };
+    const call = await provider.prepare(message).catch(() => undefined);
     if (!call || work.timeLeft() < SEND_DEADLINE + RESERVE) return undefined;
     const attempt = probeTag({ lane: notification.class, provider: name, sentAt });
     const outcome = await call({ deployment: work.ledger.deployment, attempt });

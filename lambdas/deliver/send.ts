@@ -1,8 +1,8 @@
-import type { Call, Outgoing } from '../../channels/adapter.ts';
+import type { Call, Message } from '../../channels/adapter.ts';
 import { SEND_DEADLINE } from '../../channels/aws.ts';
 import { traitsOf } from '../../channels/providers.ts';
-import type { Notification, Ruling } from '../../core/notification/model.ts';
-import { failedOver, withRuling } from '../../core/notification/transitions.ts';
+import type { Decision, Notification } from '../../core/notification/model.ts';
+import { failedOver, withDecision } from '../../core/notification/transitions.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import { doubtsOf } from '../../core/sending/doubt.ts';
 import { mayFailOver, repeatable, routeFor } from '../../core/sending/route.ts';
@@ -20,18 +20,18 @@ import { LOOK_AGAIN, moment, type Step, settle, type Work } from './work.ts';
 /** Finds the first provider that can take the message now, and makes the attempt there. */
 export async function send(work: Work, known: Known, go: Go): Promise<Step> {
   const { facts, stored } = known;
-  const rulings = [...go.rulings];
-  const stop = (ruling: Ruling): Promise<Step> => {
-    const passedOver = rulings.filter(({ provider }) => provider);
-    const ruled = [...passedOver, ruling].reduce(
-      (next, one) => withRuling(next, one, Date.now()),
+  const decisions = [...go.decisions];
+  const stop = (decision: Decision): Promise<Step> => {
+    const passedOver = decisions.filter(({ provider }) => provider);
+    const ruled = [...passedOver, decision].reduce(
+      (next, one) => withDecision(next, one, Date.now()),
       facts.notification,
     );
     return settle(work, stored, ruled);
   };
-  const outgoing = await compose(work, known, go);
-  if (typeof outgoing === 'string')
-    return stop({ verdict: 'failed', reason: 'render_error', detail: outgoing });
+  const message = await compose(work, known, go);
+  if (typeof message === 'string')
+    return stop({ verdict: 'failed', reason: 'render_error', detail: message });
 
   const serves = (name: string): boolean =>
     facts.device ? name === facts.device.kind : traitsOf(name).channel === stored.channel;
@@ -39,7 +39,7 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
   for (const [index, provider] of route.entries()) {
     const hasSpare = index < route.length - 1;
     const candidate = candidateFor(work, provider, facts.notification, go);
-    const call = await approach(work, provider, outgoing, candidate);
+    const call = await approach(work, provider, message, candidate);
     if (typeof call === 'function') {
       if (work.timeLeft() < SEND_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
       const stale = Date.now() - facts.now > FACTS_LAST / 2;
@@ -48,7 +48,7 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
         : attempt(
             work,
             known,
-            { ...go, rulings },
+            { ...go, decisions },
             { provider, call, hasSpare, probe: candidate.probe },
           );
     }
@@ -57,7 +57,7 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
       timeDelay(stored);
       return stop(waitOut(obstacle, detail, stored.class, moment()));
     }
-    rulings.push(failedOver(provider, detail));
+    decisions.push(failedOver(provider, detail));
   }
   return stop({ verdict: 'failed', reason: 'type_removed', detail: 'no_provider' });
 }
@@ -86,12 +86,12 @@ function candidateFor(
 async function approach(
   work: Work,
   provider: string,
-  outgoing: Outgoing,
+  message: Message,
   candidate: Candidate,
 ): Promise<Call | Refusal> {
   const call = await work.providers
     .get(provider)
-    ?.prepare(outgoing)
+    ?.prepare(message)
     .catch((error: Error): Refusal => {
       logFault('A provider could not be made ready', error, { provider });
       count('SendingPaused');
@@ -100,7 +100,7 @@ async function approach(
   if (typeof call !== 'function') return call as Refusal;
   if (work.admittedTo === provider) return call;
 
-  const monitor = work.batch.monitorOf(provider, outgoing.device);
+  const monitor = work.batch.monitorOf(provider, message.device);
   if (monitor && !(await monitor.admits(candidate))) {
     count('SendingPaused');
     return { obstacle: 'provider_paused', detail: 'LaneFailing' };

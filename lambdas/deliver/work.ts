@@ -2,11 +2,11 @@ import type { Attachment, Provider } from '../../channels/adapter.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
-import { isOpen, standingOf } from '../../core/notification/status.ts';
-import { type Moment, mayHold } from '../../core/sending/waits.ts';
+import { isOpen, statusOf } from '../../core/notification/status.ts';
+import { type Moment, mayWaitInQueue } from '../../core/sending/waits.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
-import type { Disposal } from '../queues/source.ts';
+import type { Redelivery } from '../queues/source.ts';
 import { log } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import type { ReadAttachments } from './attachments.ts';
@@ -26,7 +26,7 @@ export interface Work {
   links: { base: string; secret: SigningSecret };
   timeLeft(): number;
   /** Whether the lane message may sit out another wait. */
-  canHold: boolean;
+  canWaitInQueue: boolean;
   /** The provider at which this message has been given its turn. */
   admittedTo?: string;
   /** Kept, so that a second look does not read them again. */
@@ -35,31 +35,32 @@ export interface Work {
 
 /** Something changed first, or the reads grew old. */
 export const LOOK_AGAIN = 'look again';
-export type Step = Disposal | typeof LOOK_AGAIN;
+export type Step = Redelivery | typeof LOOK_AGAIN;
 
 export const moment = (): Moment => ({ now: Date.now(), jitter: Math.random() });
 
 /** Marks whether the lane message or sweep will bring the notification back. */
-export function handedOver(notification: Notification, canHold: boolean): Notification {
+export function handedOver(notification: Notification, canWaitInQueue: boolean): Notification {
   const { verdict, reason } = notification.decisions.at(-1) ?? {};
   if (notification.parked === 'campaign') return notification;
   // These can hold a whole campaign, and a queue allows only so many messages in flight.
   const crowded =
     verdict === 'held' || (reason === 'provider_paused' && notification.class !== 'security');
   const parked =
-    isOpen(notification) && (crowded || !canHold || !mayHold(notification.dueAt - Date.now()));
+    isOpen(notification) &&
+    (crowded || !canWaitInQueue || !mayWaitInQueue(notification.dueAt - Date.now()));
   return { ...notification, parked: parked || undefined };
 }
 
-export const disposalOf = (notification: Notification): Disposal =>
+export const disposalOf = (notification: Notification): Redelivery =>
   isOpen(notification) && !notification.parked
     ? { comeBackIn: notification.dueAt - Date.now() }
     : undefined;
 
 /** Writes a decision, if the notification is still as it was read. */
 export async function settle(work: Work, stored: Stored, next: Notification): Promise<Step> {
-  const write = await work.ledger.notifications.swap(stored, handedOver(next, work.canHold));
+  const write = await work.ledger.notifications.swap(stored, handedOver(next, work.canWaitInQueue));
   if (!write.written) return LOOK_AGAIN;
-  log.info('Decided', { notification_id: stored.id, ...standingOf(write.row) });
+  log.info('Decided', { notification_id: stored.id, ...statusOf(write.row) });
   return disposalOf(write.row);
 }

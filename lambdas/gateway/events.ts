@@ -4,7 +4,7 @@ import { iso } from '../../base/time.ts';
 import type { EventQueued } from '../../core/api/replies.ts';
 import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
 import { type Envelope, tooLarge } from '../../core/events/event.ts';
-import { isAccepted, planEvent } from '../../core/events/interpret.ts';
+import { interpretEvent, isAccepted } from '../../core/events/interpret.ts';
 import { MAX_EVENT_BYTES } from '../../core/events/limits.ts';
 import type { Track } from '../../core/notification/classes.ts';
 import type { Queue } from '../queues/queue.ts';
@@ -39,13 +39,14 @@ export async function acceptEvent(
   if (typeof type !== 'string') return refuse(invalid('event_type', 'is required, as a string'));
 
   const envelope: Envelope = { 'detail-type': type, time: iso(now), detail };
-  const plan = planEvent(catalog, envelope, now);
-  if (!isAccepted(plan)) return refuse(plan.problems[0] ?? invalid('to', 'names nobody'));
+  const interpretation = interpretEvent(catalog, envelope, now);
+  if (!isAccepted(interpretation))
+    return refuse(interpretation.problems[0] ?? invalid('to', 'names nobody'));
 
   await queues[trackOf(catalog, type)].send(envelope);
   return json(202, {
-    event_id: plan.eventId ?? '',
+    event_id: interpretation.eventId ?? '',
     status: 'accepted',
-    problems: plan.problems,
+    problems: interpretation.problems,
   } satisfies EventQueued);
 }

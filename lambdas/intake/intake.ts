@@ -4,10 +4,15 @@ import { isObject, parseJson } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
 import { type Envelope, isEnvelope } from '../../core/events/event.ts';
-import { type Draft, isAccepted, type Plan, planEvent } from '../../core/events/interpret.ts';
+import {
+  type Draft,
+  type Interpretation,
+  interpretEvent,
+  isAccepted,
+} from '../../core/events/interpret.ts';
 import { laneMessage } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
-import { standingOf } from '../../core/notification/status.ts';
+import { statusOf } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import type { Cause } from '../../core/policy/rules/loop-guard.ts';
 import { owners } from '../ledger/keys.ts';
@@ -39,26 +44,26 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   }
   const envelope = parsed.value;
   const now = Date.now();
-  const plan = planEvent(catalog, envelope, now);
-  const { problems } = plan;
+  const interpretation = interpretEvent(catalog, envelope, now);
+  const { problems } = interpretation;
   const event = envelope['detail-type'];
   // With no event_id of its own, an event can be found under the id that PutEvents returned.
-  const eventId = plan.eventId ?? String(envelope.id);
+  const eventId = interpretation.eventId ?? String(envelope.id);
   // The bus's time is in whole seconds, and must not round an event's own time down.
   const arrivedAt = Date.parse(envelope.time);
-  const happenedAt = Math.min(now, arrivedAt + 999, plan.event?.timestamp ?? arrivedAt);
+  const happenedAt = Math.min(now, arrivedAt + 999, interpretation.event?.timestamp ?? arrivedAt);
 
-  if (isAccepted(plan)) time('OutboxLag', now - happenedAt);
+  if (isAccepted(interpretation)) time('OutboxLag', now - happenedAt);
 
   await together(
-    plan.cancellations.map(({ type, key }) =>
+    interpretation.cancellations.map(({ type, key }) =>
       ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId }),
     ),
   );
-  const cause = await causeNamed(needs, plan.event?.causedBy);
+  const cause = await causeNamed(needs, interpretation.event?.causedBy);
   const [erasures, notifications] = await together([
-    ledger.erasure.timesOf(plan.drafts.flatMap(possibleOwners)),
-    createNotifications(ledger, plan.drafts, { event, happenedAt, queuedAt, cause, now }),
+    ledger.erasure.timesOf(interpretation.drafts.flatMap(possibleOwners)),
+    createNotifications(ledger, interpretation.drafts, { event, happenedAt, queuedAt, cause, now }),
   ]);
   await ledger.erasure.applyTo(notifications, erasures);
 
@@ -68,7 +73,7 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   const sighting = {
     event,
     at: now,
-    accepted: isAccepted(plan),
+    accepted: isAccepted(interpretation),
     notificationIds,
     problems: problems.slice(0, PROBLEMS_KEPT),
   };
@@ -77,12 +82,12 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
       notifications.filter(isUrgent).map(({ id }) => laneMessage('security', id)),
     ),
     ledger.events.record(eventId, sighting, retainUntil),
-    noteAddresses(ledger, plan.drafts, happenedAt, erasures),
+    noteAddresses(ledger, interpretation.drafts, happenedAt, erasures),
   ]);
-  if (plan.failed !== 'all' && plan.failed.length === 0) return;
-  await (plan.failed === 'all'
+  if (interpretation.failed !== 'all' && interpretation.failed.length === 0) return;
+  await (interpretation.failed === 'all'
     ? rejected.sendText(body)
-    : rejected.send(withOnly(plan.failed, envelope)));
+    : rejected.send(withOnly(interpretation.failed, envelope)));
   log.warn('An event was rejected, whole or in part', {
     bus_event_id: envelope.id,
     code: problems[0]?.code,
@@ -133,7 +138,7 @@ async function noteAddresses(
 }
 
 /** The rejected queue keeps nobody's data but those who failed. A user's other entries stay, so that a redrive sends to each address. */
-function withOnly(failed: Exclude<Plan['failed'], 'all'>, envelope: Envelope): Envelope {
+function withOnly(failed: Exclude<Interpretation['failed'], 'all'>, envelope: Envelope): Envelope {
   const { detail } = envelope;
   if (!isObject(detail) || !Array.isArray(detail.to)) return envelope;
   const idOf = (recipient: unknown): string =>
@@ -148,5 +153,5 @@ function withOnly(failed: Exclude<Plan['failed'], 'all'>, envelope: Envelope): E
 /** Security mail does not wait for the stream, where a campaign's records may stand before it. */
 const isUrgent = (notification: Notification): boolean =>
   notification.class === 'security' &&
-  (standingOf(notification).status === 'ready' ||
-    (standingOf(notification).reason === 'standby' && !notification.parked));
+  (statusOf(notification).status === 'ready' ||
+    (statusOf(notification).reason === 'standby' && !notification.parked));

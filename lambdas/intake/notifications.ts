@@ -4,7 +4,7 @@ import { hash } from '../../base/hash.ts';
 import type { Draft } from '../../core/events/interpret.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import type { Notification } from '../../core/notification/model.ts';
-import { withAddress, withRuling } from '../../core/notification/transitions.ts';
+import { withAddress, withDecision } from '../../core/notification/transitions.ts';
 import { addressOn } from '../../core/people/address.ts';
 import { type Cause, depthAfter, holdFor } from '../../core/policy/rules/loop-guard.ts';
 import { notificationId } from '../ledger/keys.ts';
@@ -138,5 +138,5 @@ function fromDraft(
     addressOn(channel, content.user),
   );
   const hold = holdFor(type, cause);
-  return hold ? withRuling(notification, hold, now) : notification;
+  return hold ? withDecision(notification, hold, now) : notification;
 }

@@ -3,7 +3,7 @@ import { MINUTE } from '../../base/time.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
 import type { Content, Notification, Status } from '../../core/notification/model.ts';
 import { notificationOutcome } from '../../core/notification/outcomes.ts';
-import { isOpen, standingOf } from '../../core/notification/status.ts';
+import { isOpen, statusOf } from '../../core/notification/status.ts';
 import { anonymous } from '../../core/people/erasure.ts';
 import { passingFault } from '../runtime/log.ts';
 import { type Arrival, becomingNewest } from './cancellations.ts';
@@ -47,7 +47,7 @@ function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
   // A worker that was in flight during an erasure must not write back what it knew.
   const notification = given.erased ? anonymous(given) : given;
   const { id, userId, channel, campaign, dueAt, parked } = notification;
-  const { status } = standingOf(notification);
+  const { status } = statusOf(notification);
   const waiting =
     parked === 'campaign'
       ? campaignKey(campaign ?? '')

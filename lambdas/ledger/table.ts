@@ -14,7 +14,7 @@ import {
   type UpdateItemCommandInput,
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
-import { chunks, gathered, sleep, together } from '../../base/async.ts';
+import { batchCalls, chunks, sleep, together } from '../../base/async.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { fault, passingFault } from '../runtime/log.ts';
 import type { Key } from './keys.ts';
@@ -127,7 +127,7 @@ export class Table {
   readonly #client = new DynamoDBClient(CLIENT_CONFIG);
 
   /** Reads that are asked for at one moment share a call. */
-  readonly #read = gathered(async (asks: Key[][]): Promise<Item[][]> => {
+  readonly #read = batchCalls(async (asks: Key[][]): Promise<Item[][]> => {
     const distinct = [...new Map(asks.flat().map((key) => [key.pk + key.sk, key])).values()];
     const found = (
       await together(chunks(distinct, 100).map((batch) => this.#getBatch(batch)))

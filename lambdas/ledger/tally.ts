@@ -1,6 +1,6 @@
 import { HOOK_PREFIX } from '../../core/notification/lanes.ts';
 import type { Notification, Status } from '../../core/notification/model.ts';
-import { standingOf } from '../../core/notification/status.ts';
+import { statusOf } from '../../core/notification/status.ts';
 import type { CountName } from '../../core/stack/metrics.ts';
 import { count } from '../runtime/metrics.ts';
 
@@ -23,7 +23,7 @@ const BY_REASON: Record<string, CountName> = {
 /** Counts what a write changed, so a repeated message or receipt counts once. A call to a webhook for outcomes is no user's. */
 export function tally(old: Notification, next: Notification): void {
   if (next.device?.startsWith(HOOK_PREFIX)) return;
-  const [was, is] = [standingOf(old), standingOf(next)];
+  const [was, is] = [statusOf(old), statusOf(next)];
   if (GONE.includes(is.status) && !GONE.includes(was.status)) count('Sent', { class: next.class });
   const byStatus = is.status !== was.status && BY_STATUS[is.status];
   if (byStatus) count(byStatus, { class: next.class });

@@ -7,7 +7,7 @@ import { count, publishMetrics } from '../runtime/metrics.ts';
 import { Queue } from './queue.ts';
 
 /** Nothing when the message is finished with, or how long it should stay away. */
-export type Disposal = { comeBackIn: number } | undefined;
+export type Redelivery = { comeBackIn: number } | undefined;
 
 export const receivesOf = (record: SQSRecord): number =>
   Number(record.attributes.ApproximateReceiveCount);
@@ -37,7 +37,7 @@ export class Source {
   async each(
     event: SQSEvent,
     context: Context,
-    work: (record: SQSRecord) => Promise<Disposal> | Promise<void>,
+    work: (record: SQSRecord) => Promise<Redelivery> | Promise<void>,
   ): Promise<SQSBatchResponse> {
     const kept = await Promise.all(
       event.Records.map(async (record) => {
@@ -56,7 +56,7 @@ export class Source {
   }
 
   /** SQS's own limit on receives cannot tell an outage from a bad message, so it is set high, and this tells them apart. */
-  async #afterFault(record: SQSRecord, error: unknown): Promise<Disposal> {
+  async #afterFault(record: SQSRecord, error: unknown): Promise<Redelivery> {
     logFault('A message failed', error, { message_id: record.messageId });
     const wait = 3 ** receivesOf(record) * SECOND;
     if (isPassing(error)) return { comeBackIn: Math.min(wait, LONGEST_ABSENCE) };

@@ -70,18 +70,16 @@ export class Queue {
 
   send(body: string, group?: string): string {
     const { clock, random, weather } = this.#world;
-    const ids = weather
-      .queueCopies(this.resource.id)
-      .map((delay) =>
-        this.#store({
-          id: random.uuid(),
-          body,
-          group,
-          sentAt: clock.now,
-          visibleAt: clock.now + delay,
-          receives: 0,
-        }),
-      );
+    const ids = weather.queueCopies(this.resource.id).map((delay) =>
+      this.#store({
+        id: random.uuid(),
+        body,
+        group,
+        sentAt: clock.now,
+        visibleAt: clock.now + delay,
+        receives: 0,
+      }),
+    );
     return ids[0] ?? random.uuid();
   }
 

@@ -60,7 +60,7 @@ function decided(name, { notification, ...facts }) {
     ...facts,
   });
   return verdict.kind === 'rule'
-    ? `${verdict.ruling.verdict}/${verdict.ruling.reason ?? verdict.ruling.detail}`
+    ? `${verdict.decision.verdict}/${verdict.decision.reason ?? verdict.decision.detail}`
     : verdict.kind;
 }
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { standingOf } from '../../core/notification/status.ts';
+import { statusOf } from '../../core/notification/status.ts';
 import { withAttempt, withOutcome, withReceipt } from '../../core/notification/transitions.ts';
 
 const attempt = { id: 'a', at: 0, provider: 'ses', to: 'x' };
@@ -31,7 +31,7 @@ test('the strongest receipt decides, whatever the order and repeats of receipts 
     fc.property(
       stories,
       (facts) =>
-        standingOf(facts.reduce(record, sending)).status ===
+        statusOf(facts.reduce(record, sending)).status ===
         STATUS_OF[Math.max(...facts.map((fact) => KINDS.indexOf(fact)))],
     ),
     { seed: 1 },
@@ -46,6 +46,6 @@ test.each([
   [{ kind: 'retry', code: 'c', obstacle: 'throttled' }, 'deferred'],
 ])('the outcome %j gives %s, and recording it again changes nothing', (outcome, status) => {
   const once = withOutcome(sending, 'a', outcome, [1000], { now: 1, jitter: 0 });
-  expect(standingOf(once).status).toBe(status);
+  expect(statusOf(once).status).toBe(status);
   expect(withOutcome(once, 'a', outcome, [1000], { now: 2, jitter: 0.9 })).toEqual(once);
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import { type Attachment, namedTags, type Provider, type Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf } from '../../http.ts';
@@ -67,7 +67,7 @@ const filePart = (boundary: string, { filename, contentType, bytes }: Attachment
   Buffer.from('\r\n'),
 ];
 
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   const { id, message } = fieldsIn(reply);
   // Its events give the id without the angle brackets.
   if (reply.status === 200) return acceptedAs(typeof id === 'string' && id.replace(/^<|>$/g, ''));

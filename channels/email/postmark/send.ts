@@ -1,5 +1,5 @@
 import { isBulk } from '../../../core/notification/classes.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import { namedTags, type Provider, type Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf } from '../../http.ts';
@@ -49,7 +49,7 @@ export const postmark = (settings: SettingsOf<'postmark'>, tools: Tools): Provid
   },
 });
 
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   const { ErrorCode, Message, MessageID } = fieldsIn(reply);
   if (reply.status === 200 && !ErrorCode) return acceptedAs(MessageID);
   if (typeof ErrorCode !== 'number') return undefined;

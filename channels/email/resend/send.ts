@@ -1,4 +1,4 @@
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import { namedTags, type Provider, type Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf } from '../../http.ts';
@@ -46,7 +46,7 @@ export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider =
   },
 });
 
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   const { id, name, message } = fieldsIn(reply);
   if (reply.status >= 200 && reply.status < 300) return acceptedAs(id);
   const code =

@@ -1,5 +1,5 @@
 import { parseMailbox } from '../../../base/address.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import { namedTags, type Provider, type Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf } from '../../http.ts';
@@ -58,7 +58,7 @@ function personOf(header: string): { email: string; name?: string } {
   return { email: address, name: decoded || undefined };
 }
 
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   if (reply.status === 202) return acceptedAs(reply.headers['x-message-id']);
   const aboutSender = [fieldsIn(reply).errors]
     .flat()

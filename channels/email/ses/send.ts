@@ -1,5 +1,5 @@
 import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import { callOptions, type SdkError, unanswered } from '../../aws.ts';
 import { ATTEMPT_TAG, DEPLOYMENT_TAG } from '../../receipt.ts';
 import { encodedWords, oneClickHeaders } from '../headers.ts';
@@ -29,7 +29,7 @@ const oneClick = (url: string): { Name: string; Value: string }[] =>
   Object.entries(oneClickHeaders(url)).map(([Name, Value]) => ({ Name, Value }));
 
 /** Calls SES once, and never throws. */
-export async function sendThroughSes(email: Email): Promise<SendOutcome> {
+export async function sendThroughSes(email: Email): Promise<CallResult> {
   // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
   const subject = /=\?.*\?=/.test(email.subject) ? encodedWords(email.subject) : email.subject;
   const command = new SendEmailCommand({
@@ -77,9 +77,9 @@ const PAUSES = [
   'NotFoundException',
 ];
 
-export const outcomeOf = (error: SdkError): SendOutcome => unanswered(error) ?? refusalOf(error);
+export const outcomeOf = (error: SdkError): CallResult => unanswered(error) ?? refusalOf(error);
 
-function refusalOf({ name, message, $metadata }: SdkError): SendOutcome {
+function refusalOf({ name, message, $metadata }: SdkError): CallResult {
   const status = $metadata?.httpStatusCode;
   // SES does not document which error carries this text.
   if (/daily message quota/i.test(message))

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { iso } from '../../../base/time.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import { namedTags, type Provider, partsIn, type Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf } from '../../http.ts';
@@ -22,7 +22,7 @@ function authorization({ apiKey, apiSecret }: Record<'apiKey' | 'apiSecret', str
 }
 
 /** A message that was not taken is listed in a reply of 200. */
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   const { failedMessageList, messageList, errorCode } = fieldsIn(reply);
   if (errorCode === 'NotEnoughBalance')
     return { kind: 'retry', code: errorCode, obstacle: 'provider_paused' };

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '../../../base/time.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
-import type { Outgoing, Provider, Tools } from '../../adapter.ts';
+import type { Message, Provider, Tools } from '../../adapter.ts';
 import { fieldsIn, outcomeOf, retryAfter } from '../../http.ts';
 import type { SettingsOf } from '../../providers.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
@@ -9,7 +9,7 @@ import { secretFields } from '../../secret-fields.ts';
 import { handlingOf } from '../handling.ts';
 import { googleToken } from './google-token.ts';
 
-function messageOf(token: string, { notification, parts: { title, body, url } }: Outgoing): object {
+function messageOf(token: string, { notification, parts: { title, body, url } }: Message): object {
   const { ttl, topic, urgency } = handlingOf(notification);
   return {
     token,
@@ -36,7 +36,7 @@ function messageOf(token: string, { notification, parts: { title, body, url } }:
   };
 }
 
-function read(reply: Reply): SendOutcome | undefined {
+function read(reply: Reply): CallResult | undefined {
   const { name, error } = fieldsIn(reply);
   if (reply.status === 200 && typeof name === 'string')
     return { kind: 'accepted', providerMessageId: name };
@@ -70,8 +70,8 @@ function read(reply: Reply): SendOutcome | undefined {
 export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
   const token = googleToken(tools.post);
   return {
-    async prepare(outgoing) {
-      const { device } = outgoing;
+    async prepare(message) {
+      const { device } = message;
       if (device?.kind !== 'fcm') return async () => ({ kind: 'rejected', code: 'NoToken' });
       const account = secretFields(
         await tools.secret(settings.secret),
@@ -84,7 +84,7 @@ export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
         authorization: `Bearer ${await token.get(account)}`,
         'content-type': 'application/json',
       };
-      const body = JSON.stringify({ message: messageOf(device.token, outgoing) });
+      const body = JSON.stringify({ message: messageOf(device.token, message) });
       return async () => {
         const outcome = outcomeOf(await tools.post(url, headers, body), read);
         if (outcome.kind === 'retry' && outcome.code === 'Http401') token.forget();

@@ -1,6 +1,6 @@
 import { encrypt, getVapidHeaders } from 'web-push';
 import { HOUR } from '../../../base/time.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import type { Reply } from '../../../lambdas/runtime/post.ts';
 import type { Provider, Tools } from '../../adapter.ts';
 import { outcomeOf } from '../../http.ts';
@@ -14,7 +14,7 @@ const ENCODING = 'aes128gcm';
 /** A VAPID token lasts 12 hours, and Apple asks for at most one new one an hour. */
 const TOKEN_KEPT = 6 * HOUR;
 
-function read({ status, headers }: Reply, attempt: string): SendOutcome | undefined {
+function read({ status, headers }: Reply, attempt: string): CallResult | undefined {
   const code = `Http${status}`;
   if (status >= 200 && status < 300)
     return {

@@ -4,7 +4,7 @@ import {
 } from '@aws-sdk/client-pinpoint-sms-voice-v2';
 import { HOUR, SECOND } from '../../../base/time.ts';
 import { isBulk } from '../../../core/notification/classes.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import { namedTags, type Provider } from '../../adapter.ts';
 import { callOptions, type SdkError, unanswered } from '../../aws.ts';
 import type { SettingsOf } from '../../providers.ts';
@@ -17,7 +17,7 @@ const SET_UP =
 
 type SmsError = SdkError & { Reason?: string; Fields?: { Name?: string }[] };
 
-function refusalOf({ name, Reason, Fields = [], $metadata }: SmsError): SendOutcome {
+function refusalOf({ name, Reason, Fields = [], $metadata }: SmsError): CallResult {
   const status = $metadata?.httpStatusCode;
   const code = Reason ?? name;
   if (status === 429 || name === 'ThrottlingException')

@@ -1,13 +1,13 @@
 import { signedHeaders } from '../../../base/standard-webhooks.ts';
 import { iso } from '../../../base/time.ts';
-import type { SendOutcome } from '../../../core/notification/model.ts';
+import type { CallResult } from '../../../core/notification/model.ts';
 import { fault } from '../../../lambdas/runtime/log.ts';
 import { type Answer, NOT_PUBLIC } from '../../../lambdas/runtime/post.ts';
 import { type Provider, partsIn, type Tools } from '../../adapter.ts';
 import { retryAfter } from '../../http.ts';
 
 /** A receiver knows a repeat by its id, so a call that may have arrived is simply made again. */
-function outcomeOf(answer: Answer, id: string): SendOutcome {
+function outcomeOf(answer: Answer, id: string): CallResult {
   if ('error' in answer)
     return { kind: answer.error === NOT_PUBLIC ? 'rejected' : 'retry', code: answer.error };
   const { status } = answer;

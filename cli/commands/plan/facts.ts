@@ -6,7 +6,7 @@ import type { Evidence } from '../../../core/api/replies.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import { newNotification } from '../../../core/notification/create.ts';
 import type { Notification } from '../../../core/notification/model.ts';
-import { withRuling } from '../../../core/notification/transitions.ts';
+import { withDecision } from '../../../core/notification/transitions.ts';
 import { EVERY_TOPIC, type MadeChoice } from '../../../core/people/preferences.ts';
 import type { SuppressionCause } from '../../../core/people/suppression.ts';
 import type { Facts } from '../../../core/policy/facts.ts';
@@ -53,7 +53,7 @@ export function born({ evidence, old, type }: Case): { notification: Notificatio
     ? { id, type: inputOf(evidence, 'causing_type'), depth: Number(inputOf(evidence, 'depth')) - 1 }
     : undefined;
   const hold = holdFor(type, cause);
-  const notification = hold ? withRuling(fresh, hold, createdAt) : fresh;
+  const notification = hold ? withDecision(fresh, hold, createdAt) : fresh;
   if (old.delay !== type.delay && createdAt - happenedAt > MINUTE)
     return { notification, doubt: 'send_at' };
   const mayFollowLess = old.mayFollow.some((name) => !type.mayFollow.includes(name));

@@ -64,14 +64,14 @@ export function lookAt(evidence: Evidence, due: number): number {
     ...decisions.map(({ verdict, at, until }) => (verdict === 'approved' ? at : until)),
   ];
   if (!dues.some((time) => time && Date.parse(time) === due)) return due;
-  const rulings = decisions.filter(
+  const stops = decisions.filter(
     ({ verdict, reason, detail }) =>
       verdict === 'skipped' ||
       reason === 'expired' ||
       reason === 'quiet_hours' ||
       detail === 'loop_limit',
   );
-  const looks = [...rulings, attemptOf(evidence)]
+  const looks = [...stops, attemptOf(evidence)]
     .map((step) => Date.parse(step?.at ?? ''))
     .filter((time) => time >= due);
   return looks.length > 0 ? Math.min(...looks) : due;

@@ -2,8 +2,8 @@
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
 import type { Notification } from '../../../core/notification/model.ts';
 import { ACTIONS } from '../../../core/notification/operator.ts';
-import { standingOf } from '../../../core/notification/status.ts';
-import { withRuling } from '../../../core/notification/transitions.ts';
+import { statusOf } from '../../../core/notification/status.ts';
+import { withDecision } from '../../../core/notification/transitions.ts';
 import { decide, type Verdict } from '../../../core/policy/decide.ts';
 import type { Facts } from '../../../core/policy/facts.ts';
 import { countsFrom, LOOP_WINDOW } from '../../../core/policy/loop-counts.ts';
@@ -34,7 +34,7 @@ const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
 
 const reasonIn = (verdict: Verdict): string =>
   verdict.kind === 'rule'
-    ? `${verdict.ruling.reason}`
+    ? `${verdict.decision.reason}`
     : verdict.kind === 'digest'
       ? 'digested'
       : 'sent';
@@ -83,7 +83,7 @@ export function replay(
     return slotOf(entry, notification, at, notification.expiresAt);
   };
   const schedule = (entry: Entry, waiting: Notification, now: number): void => {
-    const { status, reason } = standingOf(waiting);
+    const { status, reason } = statusOf(waiting);
     const approval = status === 'held' ? decisionOf(entry.evidence, 'approved') : undefined;
     const notification = approval
       ? ACTIONS.get('approve')?.(waiting, '', Math.max(now, Date.parse(approval.at)))
@@ -143,9 +143,9 @@ export function replay(
       outcomes.set(entry, { fate: reason === 'sent' ? reason : `skipped: ${reason}`, at: now });
       if (reason === 'sent' && keepsSlot(entry.evidence))
         taken.push(slotOf(entry, notification, now));
-    } else if (verdict.ruling.verdict === 'deferred' || verdict.ruling.verdict === 'held')
-      schedule(entry, withRuling(notification, verdict.ruling, now), now);
-    else outcomes.set(entry, { fate: `${verdict.ruling.verdict}: ${reason}`, at: now });
+    } else if (verdict.decision.verdict === 'deferred' || verdict.decision.verdict === 'held')
+      schedule(entry, withDecision(notification, verdict.decision, now), now);
+    else outcomes.set(entry, { fate: `${verdict.decision.verdict}: ${reason}`, at: now });
   }
   return outcomes;
 }

@@ -1,7 +1,7 @@
 import { iso } from '../../../base/time.ts';
 import type { PostroomEvent } from '../../../client/event.ts';
 import type { Data } from '../../../core/events/event.ts';
-import { planEvent } from '../../../core/events/interpret.ts';
+import { interpretEvent } from '../../../core/events/interpret.ts';
 import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { addressOn } from '../../../core/people/address.ts';
 import type { User } from '../../../core/people/user.ts';
@@ -40,7 +40,7 @@ export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
     to,
     data: { ...mailing.data, ...Object.fromEntries(own) },
   };
-  const { drafts, problems } = planEvent(
+  const { drafts, problems } = interpretEvent(
     catalog,
     { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail },
     now,

@@ -3,7 +3,7 @@
 import { isObject } from '../../../base/problem.ts';
 import { iso, parseInstant } from '../../../base/time.ts';
 import { eventsIn, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
-import { planEvent } from '../../../core/events/interpret.ts';
+import { interpretEvent } from '../../../core/events/interpret.ts';
 import type { Catalog } from '../../../lib/catalog.ts';
 
 /** Keys from the top of `data`. A list takes no step: a path goes through all its members. */
@@ -58,7 +58,9 @@ function eventType({ compiled, examples }: Catalog, event: string): string {
   const refuses = (type: Type, data: unknown): boolean => {
     const alone = { ...compiled, types: [type, typeNamed(compiled, type.into) ?? []].flat() };
     const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, data };
-    return planEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0).problems.length > 0;
+    return (
+      interpretEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0).problems.length > 0
+    );
   };
   const isRequired = (path: Path): boolean =>
     users.some((type) => refuses(type, without(examples[type.name], path)));

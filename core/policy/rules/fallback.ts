@@ -1,10 +1,10 @@
 import { traitsOf } from '../../../channels/providers.ts';
-import type { Notification, Ruling } from '../../notification/model.ts';
-import { standingOf } from '../../notification/status.ts';
+import type { Decision, Notification } from '../../notification/model.ts';
+import { statusOf } from '../../notification/status.ts';
 
 /** Where no receipt will ever come, being accepted is all that can be known. */
 function hasArrived(other: Notification): boolean {
-  const { status } = standingOf(other);
+  const { status } = statusOf(other);
   const accepted = other.attempts.findLast(({ outcome }) => outcome === 'accepted');
   return (
     status === 'delivered' ||
@@ -14,10 +14,10 @@ function hasArrived(other: Notification): boolean {
 }
 
 const STOPS = ['unsubscribed', 'frequency_cap', 'repeat_window', 'cancelled', 'loop_guard'];
-const reasonFor = (other: Notification): string => standingOf(other).reason ?? '';
+const reasonFor = (other: Notification): string => statusOf(other).reason ?? '';
 
 /** `others` are the notifications that a fallback stands by for. With none, they were refused at intake. */
-export function notNeeded(others: Notification[]): Ruling | undefined {
+export function notNeeded(others: Notification[]): Decision | undefined {
   const arrived = others.find(hasArrived);
   // A fallback must not be a way round an opt-out, a cap, a cancel or a hold, if that is all that kept the message from the user.
   const possible = others.filter(
@@ -30,7 +30,7 @@ export function notNeeded(others: Notification[]): Ruling | undefined {
   const inputs = because && {
     notification_id: because.id,
     channel: because.channel,
-    status: standingOf(because).status,
+    status: statusOf(because).status,
   };
   return (
     inputs && {

@@ -1,5 +1,5 @@
 import type { Type } from '../../catalog/compiled.ts';
-import type { Notification, Ruling } from '../../notification/model.ts';
+import type { Decision, Notification } from '../../notification/model.ts';
 
 const HELD_AT_DEPTH = 3;
 
@@ -10,7 +10,7 @@ export const depthAfter = (cause: Cause | undefined): number | undefined =>
   cause && (cause.depth ?? 0) + 1;
 
 /** Whether a new notification must wait for a person. */
-export function holdFor(type: Type, cause: Cause | undefined): Ruling | undefined {
+export function holdFor(type: Type, cause: Cause | undefined): Decision | undefined {
   const depth = depthAfter(cause) ?? 0;
   const inputs = cause && { caused_by: cause.id, causing_type: cause.type, depth };
   if (cause && !type.mayFollow.includes(cause.type ?? ''))

@@ -8,9 +8,9 @@ export function openProvider(settings: ProviderSettings, ledger: Ledger): Provid
   if (settings.kind === 'ses') return ses(settings.configurationSet);
   let opened: Promise<Provider> | undefined;
   return {
-    async prepare(outgoing) {
+    async prepare(message) {
       opened ??= import('./others.ts').then(({ openOther }) => openOther(settings, ledger));
-      return (await opened).prepare(outgoing);
+      return (await opened).prepare(message);
     },
   };
 }
