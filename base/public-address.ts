@@ -17,9 +17,6 @@ export function mayBePublic(hostname: string): boolean {
     : host.includes('.') && !/\.(localhost|local|internal)$/.test(host);
 }
 
-export const WEBHOOK_RULE =
-  'must be an https address on a public host, with no user name or password, of up to 2,000 characters';
-
 export function isWebhookUrl(text: string): boolean {
   if (text.length > 2000 || !URL.canParse(text)) return false;
   const { protocol, hostname, username, password } = new URL(text);

@@ -1,7 +1,82 @@
-import type { CallResult, Notification } from '../core/notification/model.ts';
-import type { Device } from '../core/people/device.ts';
-import type { Post } from '../lambdas/runtime/post.ts';
+// An adapter makes the calls to one provider. Each provider's `send.ts` exports an `open`.
+
+import { SECOND } from '../base/time.ts';
+import type { Post } from './http.ts';
 import { ATTEMPT_TAG, DEPLOYMENT_TAG } from './receipt.ts';
+import type { Parts } from './templates.ts';
+
+export type OpenAdapter<Settings = object, Device = object> = (
+  settings: Settings,
+  tools: Tools,
+) => Adapter<Device>;
+
+export interface Adapter<Device = object> {
+  /**
+   * Does all that could throw or take long, so that only the call itself is left for after the
+   * claim. If it throws, the provider counts as paused, and the error's name is recorded.
+   */
+  prepare(message: Message<Device>): Promise<Call>;
+}
+
+export const CALL_DEADLINE = 8 * SECOND;
+
+/** Makes one request, within the deadline, and never throws. */
+export type Call = (tags: Tags) => Promise<CallResult>;
+
+export type CallResult =
+  | { kind: 'accepted'; providerMessageId: string }
+  /** It was surely not taken. `after` is the least wait that the provider asked for. */
+  | { kind: 'retry'; code: string; obstacle?: Obstacle; after?: number }
+  /** It will never be taken. `blocks` says that nothing more may go to this device or address. */
+  | { kind: 'rejected'; code: string; blocks?: 'hard_bounce' | 'opted_out' }
+  /** It may have been taken. */
+  | { kind: 'unknown'; code: string };
+
+/** The provider's own trouble. It delays a notification, and spends none of its attempts. */
+export type Obstacle = 'throttled' | 'provider_paused';
+
+export const paused = (code: string): CallResult => ({
+  kind: 'retry',
+  code,
+  obstacle: 'provider_paused',
+});
+
+/** For a success. One with no id may be a reply that was cut off. */
+export function acceptedAs(id: unknown): CallResult {
+  if (typeof id === 'string' && id !== '') return { kind: 'accepted', providerMessageId: id };
+  return { kind: 'unknown', code: 'NoMessageId' };
+}
+
+/** One rendered notification. */
+export interface Message<Device = object> {
+  notification: NotificationSummary;
+  /** Its class is marketing or digest. */
+  isBulk: boolean;
+  /** A bare email address, a phone number in E.164, or else the device's or the user's id. */
+  to: string;
+  /** As it was registered. It is an empty object on a channel that has no devices. */
+  device: Device;
+  /** Then `to` is the provider's sink. */
+  isProbe?: boolean;
+  /** By the keys of the channel's `templates`. */
+  parts: Parts;
+  /** The rest is for email. The mailboxes are as a header holds them, in 7 bits. */
+  from: string;
+  replyTo?: string;
+  unsubscribeUrl?: string;
+  attachments: Attachment[];
+}
+
+/** As much of a notification as an adapter may need. Times are in epoch milliseconds. */
+export interface NotificationSummary {
+  id: string;
+  type: string;
+  userId?: string;
+  eventId?: string;
+  happenedAt: number;
+  expiresAt: number;
+  retainUntil: number;
+}
 
 export interface Attachment {
   filename: string;
@@ -9,30 +84,10 @@ export interface Attachment {
   bytes: Buffer;
 }
 
-/** One rendered notification. */
-export interface Message {
-  notification: Notification;
-  /** A bare email address, or a phone number in E.164. For other channels, the device's or the user's id. */
-  to: string;
-  device?: Device;
-  /** Then `to` is the provider's sink. */
-  isProbe?: boolean;
-  /**
-   * email: `subject`, `text`, and perhaps `html`. inbox and push: `title`, and perhaps `body` and `url`. sms: `text`.
-   * kakao: `templateId`, and `variables.<name>`. webhook: `data.<name>`, or an outcome's whole `json`.
-   */
-  parts: Record<string, string | undefined>;
-  /** For email: mailboxes as a header holds them, in 7 bits. */
-  from: string;
-  replyTo?: string;
-  unsubscribeUrl?: string;
-  attachments: Attachment[];
-}
-
-/** Goes with the message, under `DEPLOYMENT_TAG` and `ATTEMPT_TAG`, and comes back in its receipts. Each is `[\w-]` only. */
+/** These go with the message, and come back in its receipts. Each holds only `[\w-]`. */
 export interface Tags {
   deployment: string;
-  /** 49 characters. A call that repeats one under an idempotency key has the same, so this serves as the key. */
+  /** 49 characters. A repeat at an idempotent provider has the same, so it serves as the key. */
   attempt: string;
 }
 
@@ -41,28 +96,16 @@ export const namedTags = ({ deployment, attempt }: Tags): Record<string, string>
   [ATTEMPT_TAG]: attempt,
 });
 
-/** Makes one request, and never throws. */
-export type Call = (tags: Tags) => Promise<CallResult>;
-
-export interface Provider {
-  /**
-   * Does all that could throw or take long, so that only the call itself is left for after the claim.
-   * If it throws, the provider counts as paused, and the error's name is recorded.
-   */
-  prepare(outgoing: Message): Promise<Call>;
-}
-
-/** What a provider may use. */
+/** What `deliver` lends to an adapter. */
 export interface Tools {
   post: Post;
-  /** The secret's present value, kept for five minutes. */
-  secret(id: string): Promise<string>;
+  /** The present value of the provider's secret. */
+  secret(): Promise<string>;
+  addToInbox(userId: string, notification: NotificationSummary, text: InboxText): Promise<void>;
 }
 
-/** The parts named `<group>.<name>`, by name. */
-export const partsIn = (parts: Message['parts'], group: string): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(parts).flatMap(([part, text = '']) =>
-      part.startsWith(`${group}.`) ? [[part.slice(group.length + 1), text]] : [],
-    ),
-  );
+export interface InboxText {
+  title: string;
+  body?: string;
+  url?: string;
+}

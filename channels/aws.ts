@@ -1,32 +1,35 @@
-// What the AWS clients that send to people have in common. None has an idempotency token, so none may retry by itself.
+// For the adapters that call AWS. No such call has an idempotency token, so none may be retried by
+// the SDK: a retry after a timeout could send twice.
 
 import { SECOND } from '../base/time.ts';
-import type { CallResult } from '../core/notification/model.ts';
-
-export const SEND_DEADLINE = 8 * SECOND;
+import type { CallResult } from './adapter.ts';
+import { CALL_DEADLINE } from './adapter.ts';
 
 export type SdkError = Error & { code?: string; $metadata?: { httpStatusCode?: number } };
 
 /**
- * Gives each call's options. A connection may have died unseen while Lambda was frozen, and a reset on it would make
- * a message that never left look unknown, so idle ones are dropped first.
+ * Gives a function that makes each call's options, and first drops the client's connections if they
+ * have been idle. One may have died unseen while Lambda was frozen, and a reset on it would leave in
+ * doubt a message that never left.
  */
 export function callOptions(client: { destroy(): void }): () => { abortSignal: AbortSignal } {
   let lastCallAt = Date.now();
   return () => {
-    if (Date.now() - lastCallAt > SEND_DEADLINE + SECOND) client.destroy();
+    if (Date.now() - lastCallAt > CALL_DEADLINE + SECOND) client.destroy();
     lastCallAt = Date.now();
-    return { abortSignal: AbortSignal.timeout(SEND_DEADLINE) };
+    return { abortSignal: AbortSignal.timeout(CALL_DEADLINE) };
   };
 }
 
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
 
-/** Nothing for a 4xx, which alone says that the message was not taken. A reset, a timeout, a 5xx or a cut-off 200 does not. */
+/**
+ * The result of a call that AWS did not clearly refuse: a reset, a timeout, a 5xx or a cut-off 200.
+ * Gives nothing for a 4xx, which is the adapter's to judge.
+ */
 export function unanswered({ name, code, $metadata }: SdkError): CallResult | undefined {
-  const status = $metadata?.httpStatusCode ?? 0;
   if (code && NEVER_CONNECTED.includes(code)) return { kind: 'retry', code };
-  return status < 400 || status >= 500 || status === 408
-    ? { kind: 'unknown', code: code ?? name }
-    : undefined;
+  const status = $metadata?.httpStatusCode ?? 0;
+  const isRefusal = status >= 400 && status < 500 && status !== 408;
+  return isRefusal ? undefined : { kind: 'unknown', code: code ?? name };
 }

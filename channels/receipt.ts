@@ -1,5 +1,3 @@
-import { CLASSES, type Class } from '../core/notification/classes.ts';
-
 export type ReceiptKind =
   | 'sent'
   | 'delayed'
@@ -40,24 +38,3 @@ export interface ReceiptMessage {
 
 export const DEPLOYMENT_TAG = 'postroom_deployment';
 export const ATTEMPT_TAG = 'postroom_attempt';
-
-/** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
-export const attemptTag = (notificationId: string, attemptId: string): string =>
-  `${notificationId}-${attemptId}`;
-
-/** A probe, or a sampled mail: a call whose receipt shows that its lane's receipts from that provider are arriving. */
-export interface WatchedCall {
-  lane: Class;
-  provider: string;
-  sentAt: number;
-}
-
-/** Stands in a probe's attempt tag. */
-export const probeTag = ({ lane, provider, sentAt }: WatchedCall): string =>
-  `probe-${lane}-${sentAt}${provider === 'ses' ? '' : `-${provider}`}`;
-
-export function readProbeTag(tag: string): WatchedCall | undefined {
-  const [, name, sentAt, provider = 'ses'] = /^probe-(\w+)-(\d+)(?:-(\w+))?$/.exec(tag) ?? [];
-  const lane = CLASSES.find((klass) => klass === name);
-  return lane && { lane, provider, sentAt: Number(sentAt) };
-}

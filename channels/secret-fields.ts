@@ -1,6 +1,6 @@
 import { objectIn } from '../base/problem.ts';
 
-/** The named strings of a secret that is a JSON object. The error quotes none of it. */
+/** The named strings of a secret that is a JSON object. The error quotes none of the secret. */
 export function secretFields<Name extends string>(
   secret: string,
   ...names: Name[]

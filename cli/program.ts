@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import { isUsableSecret } from '../base/standard-webhooks.ts';
 import { parseInstant } from '../base/time.ts';
-import { MAILERS, type MailerName } from '../channels/providers.ts';
+import type { MailerName } from '../channels/specs.ts';
+import { MAILERS } from '../channels/specs.ts';
 import { checkCommand } from './commands/check.ts';
 import type { DevOptions } from './commands/dev/run.ts';
 import { doctorCommand } from './commands/doctor/command.ts';

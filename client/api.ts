@@ -21,6 +21,7 @@ import type {
 } from '../core/api/replies.ts';
 import type { CompiledCatalog } from '../core/catalog/compiled.ts';
 import type { Status } from '../core/notification/model.ts';
+import type { NewDevice } from '../core/people/device.ts';
 import { ApiError, type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
 
@@ -45,15 +46,7 @@ export type {
 
 type Id = string | number;
 
-export type NewDevice =
-  | {
-      kind: 'webpush';
-      endpoint: string;
-      keys: { p256dh: string; auth: string };
-      expirationTime?: number | null;
-    }
-  | { kind: 'fcm'; token: string }
-  | { kind: 'webhook'; url: string; secret?: string };
+export type { NewDevice };
 
 export interface ListOptions {
   /** How many to fetch in each call, from 1 to 100. The list goes on to its end whatever this is. */

@@ -1,17 +1,35 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import type { SignedFeedKind } from '../core/stack/feeds.ts';
+import type { ProviderSpec } from '../channels/provider.ts';
+import type { ListedProvider } from '../channels/specs.ts';
+import { PROVIDERS } from '../channels/specs.ts';
+import type { SignedFeedKind } from '../core/stack/providers.ts';
 
 /** A source of receipts from outside the stack. Postroom's own SES events need none. */
 export type Feed =
   | { readonly kind: 'ses'; readonly topicArns: string[] }
   | { readonly kind: SignedFeedKind; readonly secret?: ISecret; readonly header?: string };
 
-function withTheirSecret(kind: SignedFeedKind, secret: ISecret): Feed {
-  if (!secret?.secretArn)
-    throw new Error(`Feed.${kind} needs the secret in which you keep what the provider gave you`);
-  return { kind, secret };
+type FeedSpec = Extract<ListedProvider, { receipts: 'feed' }>;
+
+/** One for each provider that posts its receipts. With no `secret`, one is generated if it can be. */
+type ProviderFeeds = {
+  [Spec in FeedSpec as Spec['name']]: Spec['feedSecret'] extends 'ours'
+    ? (options?: { secret?: ISecret }) => Feed
+    : (options: { secret: ISecret }) => Feed;
+};
+
+function providerFeed({ name, feedSecret }: ProviderSpec, secret: ISecret | undefined): Feed {
+  if (feedSecret === 'theirs' && !secret?.secretArn) {
+    throw new Error(`Feed.${name} needs the secret in which you keep what the provider gave you`);
+  }
+  return { kind: name as SignedFeedKind, secret };
 }
+
+const providerFeeds = PROVIDERS.filter(({ receipts }) => receipts === 'feed').map((spec) => [
+  spec.name,
+  (options?: { secret?: ISecret }) => providerFeed(spec, options?.secret),
+]);
 
 export const Feed = {
   /** SES events that SNS posts over HTTPS. Only the topics listed are heard, or have their subscription confirmed. */
@@ -42,18 +60,5 @@ export const Feed = {
     return { kind: 'sendhq', secret, header: header.toLowerCase() };
   },
 
-  /** `secret` is the password in the webhook's address. With none, one is generated. */
-  postmark: ({ secret }: { secret?: ISecret } = {}): Feed => ({ kind: 'postmark', secret }),
-
-  /** `secret` is the one that you give the webhook. With none, one is generated. */
-  solapi: ({ secret }: { secret?: ISecret } = {}): Feed => ({ kind: 'solapi', secret }),
-
-  /** `secret` holds the webhook's `whsec_…`. */
-  resend: ({ secret }: { secret: ISecret }): Feed => withTheirSecret('resend', secret),
-
-  /** `secret` holds the Event Webhook's verification key. */
-  sendgrid: ({ secret }: { secret: ISecret }): Feed => withTheirSecret('sendgrid', secret),
-
-  /** `secret` holds the HTTP webhook signing key. */
-  mailgun: ({ secret }: { secret: ISecret }): Feed => withTheirSecret('mailgun', secret),
+  ...(Object.fromEntries(providerFeeds) as ProviderFeeds),
 };

@@ -6,7 +6,7 @@ import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { IEmailIdentity } from 'aws-cdk-lib/aws-ses';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { usesChannel } from '../core/catalog/compiled.ts';
+import { usesEndpoints } from '../channels/specs.ts';
 import { CLASSES, type Class } from '../core/notification/classes.ts';
 import { STATUSES, type Status } from '../core/notification/model.ts';
 import { parseAllowed } from '../core/people/allowed.ts';
@@ -19,7 +19,7 @@ import { Alarms } from './parts/alarms.ts';
 import { Api } from './parts/api.ts';
 import { addDashboard } from './parts/dashboard.ts';
 import { DeadLetters } from './parts/dead-letters.ts';
-import { Dispatch, providersFor } from './parts/dispatch.ts';
+import { Dispatch } from './parts/dispatch.ts';
 import { Gateway } from './parts/gateway.ts';
 import { Intake } from './parts/intake.ts';
 import { Lane } from './parts/lane.ts';
@@ -33,6 +33,7 @@ import { Senders } from './parts/senders.ts';
 import { Sweep } from './parts/sweep.ts';
 import { Webhooks, type WebhooksProps } from './parts/webhooks.ts';
 import type { Provider } from './provider.ts';
+import { channelOfProvider, isSms, providersInUse } from './providers-in-use.ts';
 
 export interface PostroomProps {
   readonly catalog: Catalog;
@@ -120,20 +121,13 @@ export class Postroom extends Construct {
         );
     }
 
-    const providers = providersFor(props.catalog.compiled, props.providers ?? []);
-    const hasWebhooks = usesChannel(props.catalog.compiled, 'webhook');
+    const providers = providersInUse(props.catalog.compiled, props.providers ?? []);
+    const endpointProviders = providers.filter((one) => usesEndpoints(channelOfProvider(one)));
     const catalog = {
       ...props.catalog.compiled,
       allowRecipients: props.allowRecipients?.map(readAllowed),
-      smsCountries: providers.flatMap((provider) =>
-        provider.kind === 'sms' ? provider.allowedCountries : [],
-      ),
-      providers: [
-        ...providers.map(({ kind }) => kind),
-        ...(['inbox', 'webhook'] as const).filter((kind) =>
-          usesChannel(props.catalog.compiled, kind),
-        ),
-      ],
+      smsCountries: providers.find(isSms)?.allowedCountries ?? [],
+      providers: providers.map(({ kind }) => kind),
       reservedSecurityWorkers,
       hasAttachments: props.attachmentsBucket !== undefined,
     };
@@ -184,7 +178,7 @@ export class Postroom extends Construct {
     });
     deadLetters.letMove(api.worker);
     this.#webhooksProps = { catalog, ledger, deadLetters, portal, relay, sweep, workers };
-    if (hasWebhooks) this.#webhookLane();
+    if (endpointProviders.length > 0) this.#webhookLane();
 
     this.#gateway = new Gateway(this, 'Gateway', { catalog, ledger, api, intake, receipts });
     const metrics = metricsOf({ ledger, api, intake, relay, sweep });

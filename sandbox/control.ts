@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { type Checked, check, invalid, type Problem, parseJson } from '../base/problem.ts';
 import { iso } from '../base/time.ts';
+import { CHANNELS } from '../channels/specs.ts';
 import { OWN_SOURCE } from '../core/events/event.ts';
-import { CHANNELS } from '../core/notification/model.ts';
-import { SIGNED_FEEDS } from '../core/stack/feeds.ts';
+import { SIGNED_FEEDS } from '../core/stack/providers.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './aws/protocol.ts';
 import type { Cloud } from './cloud.ts';
 import { FAULT_MODES, Faults } from './faults.ts';

@@ -1,4 +1,5 @@
-import { ATTEMPT_TAG, readProbeTag } from '../channels/receipt.ts';
+import { ATTEMPT_TAG } from '../channels/receipt.ts';
+import { readProbeTag } from '../core/sending/tags.ts';
 import type { Cloud } from './cloud.ts';
 import type { Sent } from './providers/stand-in.ts';
 

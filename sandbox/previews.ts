@@ -1,6 +1,6 @@
+import { CHANNELS } from '../channels/specs.ts';
 import type { Preview } from '../core/api/replies.ts';
 import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/catalog/render.ts';
-import { CHANNELS } from '../core/notification/model.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
 export interface TemplatePreview extends Preview {

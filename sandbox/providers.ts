@@ -61,7 +61,8 @@ export class Providers {
       const [key, feed] = [keyOutput(name), secretOutput(name)].map(
         (output) => world.resources.outputs[output],
       );
-      if (key && !seeded.has(key)) secrets.reset(key, [standIn.newSecret(world.random)]);
+      if (key && standIn.newSecret && !seeded.has(key))
+        secrets.reset(key, [standIn.newSecret(world.random)]);
       if (key) seeded.set(key, true);
       const pair = feed && !this.#signingKeys.has(name) && standIn.newFeedKeys?.(world.random);
       if (!pair) continue;

@@ -2,16 +2,19 @@ import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, StreamViewType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { CfnEventBus, EventBus, type IEventBus } from 'aws-cdk-lib/aws-events';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
-import { type ISecret, Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
 import { getCountries } from 'libphonenumber-js/min';
 import { bareAddress } from '../base/address.ts';
-import { type MailerName, PROVIDERS } from '../channels/providers.ts';
+import type { MailerName, ProviderName } from '../channels/specs.ts';
+import { PROVIDERS, providerSpec } from '../channels/specs.ts';
 import { usesChannel } from '../core/catalog/compiled.ts';
-import { SIGNED_FEEDS } from '../core/stack/feeds.ts';
-import { type Catalog, Feed, Postroom, type PostroomProps, Provider } from '../lib/index.ts';
+import type { SignedFeedKind } from '../core/stack/providers.ts';
+import { SIGNED_FEEDS } from '../core/stack/providers.ts';
+import { type Catalog, Feed, Postroom, type PostroomProps, type Provider } from '../lib/index.ts';
+import { configureProvider } from '../lib/provider.ts';
 import type { Assembly } from './cloud.ts';
-import { keyOutput, secretOutput } from './providers.ts';
+import { keyOutput, STAND_INS, secretOutput } from './providers.ts';
 import { ACCOUNT, arnOf, REGION } from './template.ts';
 
 export type StackOptions = Pick<
@@ -48,30 +51,26 @@ function providersIn(
   mailers: MailerName[],
   allowedCountries: string[],
 ): Provider[] {
-  const key = (name: string): { secret: ISecret } => {
+  const optionsFor = (name: ProviderName): object => {
+    if (name === 'ses') return {};
+    if (name === 'sms')
+      return { originationIdentity: arnOf('sms-voice', 'pool/pool-sandbox'), allowedCountries };
     const secret = new Secret(stack, `${name}Key`);
     new CfnOutput(stack, keyOutput(name), { value: secret.secretArn });
-    return { secret };
+    return { secret, ...STAND_INS[name]?.options?.(domain) };
   };
-  const makers = {
-    ses: () => Provider.ses(),
-    postmark: () => Provider.postmark(key('postmark')),
-    resend: () => Provider.resend(key('resend')),
-    sendgrid: () => Provider.sendgrid(key('sendgrid')),
-    mailgun: () => Provider.mailgun({ ...key('mailgun'), domain }),
-    webpush: () => Provider.webPush({ ...key('webpush'), subject: `mailto:push@${domain}` }),
-    fcm: () => Provider.fcm(key('fcm')),
-    sms: () =>
-      Provider.sms({
-        originationIdentity: arnOf('sms-voice', 'pool/pool-sandbox'),
-        allowedCountries,
-      }),
-    solapi: () => Provider.solapi({ ...key('solapi'), pfId: 'KA01PF000000000000000000000sandbox' }),
-  };
-  const others = (['webpush', 'fcm', 'sms', 'solapi'] as const).filter((name) =>
-    usesChannel(compiled, PROVIDERS[name].channel),
+  const others = PROVIDERS.filter(
+    ({ configure, channel }) => configure && channel !== 'email' && usesChannel(compiled, channel),
   );
-  return [...mailers, ...others].map((name) => makers[name]());
+  const names = [...mailers, ...others.map(({ name }) => name)];
+  return names.map((name) => configureProvider(name, optionsFor(name)));
+}
+
+/** A feed whose secret the provider makes must be given one. The stack generates any other's. */
+function feedOf(stack: Stack, kind: SignedFeedKind): Feed {
+  if (kind === 'sendhq') return Feed.sendhq();
+  const isTheirs = providerSpec(kind).feedSecret === 'theirs';
+  return { kind, secret: isTheirs ? new Secret(stack, `${kind}Feed`) : undefined };
 }
 
 function addAppTable(stack: Stack, postroom: Postroom): void {
@@ -126,16 +125,9 @@ export function synthesize(
     ...props,
   });
   postroom.addFeed('ses', Feed.ses({ topicArns: [FEED_TOPIC, ...topicArns] }));
-  const secrets = SIGNED_FEEDS.map((kind) => {
-    const isTheirs = kind === 'resend' || kind === 'sendgrid' || kind === 'mailgun';
-    return [
-      kind,
-      postroom.addFeed(
-        kind,
-        isTheirs ? Feed[kind]({ secret: new Secret(stack, `${kind}Feed`) }) : Feed[kind](),
-      ).secret,
-    ] as const;
-  });
+  const secrets = SIGNED_FEEDS.map(
+    (kind) => [kind, postroom.addFeed(kind, feedOf(stack, kind)).secret] as const,
+  );
   const hook = webhook ? postroom.addWebhook('outcomes', { url: webhook }).secret : undefined;
   if (appTable) addAppTable(stack, postroom);
 

@@ -49,7 +49,7 @@ async function bundle(
 }
 
 /** These bring large libraries to callers that cannot await an `import()`. They must export only functions, and keep no state. */
-const READ_AT_FIRST_CALL = /(base.phone|core.policy.local-time)\.ts$/;
+const READ_AT_FIRST_CALL = /(base.phone|base.public-address|core.policy.local-time)\.ts$/;
 
 /** Puts in each one's place functions that require it, and notes it in `entryPoints`, to be bundled by itself. */
 const deferring = (entryPoints: Record<string, string>): Plugin => ({

@@ -1,6 +1,5 @@
 // What the email providers that are called over HTTP have in common.
 
-import type { CallResult } from '../../core/notification/model.ts';
 import type { Attachment, Message } from '../adapter.ts';
 import { encodedWords, oneClickHeaders } from './headers.ts';
 
@@ -37,14 +36,3 @@ export function mailOf(
     })),
   };
 }
-
-export const acceptedAs = (id: unknown): CallResult =>
-  typeof id === 'string' && id !== ''
-    ? { kind: 'accepted', providerMessageId: id }
-    : { kind: 'unknown', code: 'NoMessageId' };
-
-export const paused = (code: string): CallResult => ({
-  kind: 'retry',
-  code,
-  obstacle: 'provider_paused',
-});

@@ -1,13 +1,12 @@
 import { hash } from '../../base/hash.ts';
 import { DAY, SECOND } from '../../base/time.ts';
-import { isBulk } from '../../core/notification/classes.ts';
-import type { Notification } from '../../core/notification/model.ts';
+import type { Message } from '../adapter.ts';
 
 /** FCM refuses a longer life. */
 const LONGEST = 28 * DAY;
 
 /** How a push service is to treat a message, in the words of RFC 8030. A repeat replaces a copy that still waits under its `topic`. */
-export function handlingOf(notification: Notification): {
+export function handlingOf({ notification, isBulk }: Message): {
   ttl: number;
   topic: string;
   urgency: 'high' | 'normal';
@@ -16,6 +15,6 @@ export function handlingOf(notification: Notification): {
     // Apple refuses 0.
     ttl: Math.max(1, Math.floor(Math.min(notification.expiresAt - Date.now(), LONGEST) / SECOND)),
     topic: hash(notification.id),
-    urgency: isBulk(notification.class) ? 'normal' : 'high',
+    urgency: isBulk ? 'normal' : 'high',
   };
 }

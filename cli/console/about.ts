@@ -2,4 +2,5 @@
 export interface About {
   name: string;
   sandbox: boolean;
+  channels: string[];
 }

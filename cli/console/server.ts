@@ -1,4 +1,5 @@
 // Whatever gets through here is signed with the operator's credentials.
+
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
@@ -7,10 +8,12 @@ import { text } from 'node:stream/consumers';
 import { ApiError, type ApiOptions, Connection } from '../../client/connection.ts';
 import { isLoopback } from '../../client/loopback.ts';
 import type { HttpReply } from '../../sandbox/aws/protocol.ts';
-import type { About } from './about.ts';
 import { guarded, guardedJson, pageFile } from './files.ts';
+import type { Target } from './own-routes.ts';
+import { ownRoute } from './own-routes.ts';
 
-const MAX_BODY_BYTES = 16 * 1024;
+/** The largest is a notification's evidence, which is made from one row of the ledger. */
+const MAX_BODY_BYTES = 512 * 1024;
 
 /** Only what the page calls, so that the link cannot export or erase a user, or mint a token. */
 const API_CALLS = [
@@ -77,7 +80,7 @@ export async function serveConsole(
   options: { port?: number; name?: string } = {},
 ): Promise<ConsoleServer> {
   const connection = new Connection(api);
-  const about: About = {
+  const target: Target = {
     name: options.name ?? new URL(api.url).host,
     sandbox: isLoopback(api.url),
   };
@@ -122,11 +125,13 @@ export async function serveConsole(
         'too_large',
         `A body must have a Content-Length of at most ${MAX_BODY_BYTES}`,
       );
-    if (route === 'GET /_console/about') return guardedJson(200, about);
-    if (about.sandbox && SANDBOX_CALLS.test(route))
-      return callSandbox(connection.url + pathname + search, method, await text(request));
+    const body = await text(request);
+    const own = ownRoute(route, body, target);
+    if (own) return own;
+    if (target.sandbox && SANDBOX_CALLS.test(route))
+      return callSandbox(connection.url + pathname + search, method, body);
     if (API_CALLS.some((call) => call.test(route)) && !STEP_UP.test(pathname))
-      return callApi(connection, method, pathname + search, await text(request));
+      return callApi(connection, method, pathname + search, body);
     return refusal(404, 'not_proxied', 'The console does not pass this request on');
   }
 

@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { MailerName } from '../../channels/providers.ts';
+import type { MailerName } from '../../channels/specs.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 
 export interface SandboxOptions {

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { type Problem, parsed } from '../../base/problem.ts';
 import { HOUR, parseInstant } from '../../base/time.ts';
-import { CHANNELS } from '../notification/model.ts';
+import { CHANNELS } from '../../channels/specs.ts';
 import { Email, Id, PROFILE_FIELDS } from '../people/user.ts';
 
 export const IMPORT_KINDS = ['profiles', 'opt-outs', 'suppressions'] as const;

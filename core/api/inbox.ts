@@ -1,18 +1,14 @@
 // What the inbox routes take and give. The OpenAPI document is made from these.
+
 import * as v from 'valibot';
 import { described } from '../../base/shape.ts';
 import { iso } from '../../base/time.ts';
+import type { InboxText } from '../../channels/adapter.ts';
 import { PageSize } from './page-size.ts';
 import type { InboxItem } from './replies.ts';
 
 export const MOST_UNREAD_COUNTED = 100;
 export const MOST_MARKED_AT_ONCE = 100;
-
-export interface InboxText {
-  title: string;
-  body?: string;
-  url?: string;
-}
 
 export interface Item extends InboxText {
   /** Its place in the inbox: a later item has a greater id. */

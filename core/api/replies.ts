@@ -1,9 +1,12 @@
 // What the API answers. Nothing validates with these: functions and the client import only their types.
+
 import * as v from 'valibot';
 import type { Problem } from '../../base/problem.ts';
 import { described } from '../../base/shape.ts';
+import { CHANNELS } from '../../channels/specs.ts';
 import { CLASSES } from '../notification/classes.ts';
-import { CHANNELS, STATUSES } from '../notification/model.ts';
+import { STATUSES } from '../notification/model.ts';
+import { DEVICE_SCHEMAS } from '../people/device.ts';
 
 const Text = v.string();
 const MaybeText = v.nullable(Text);
@@ -183,7 +186,7 @@ export type HistoryEntry = v.InferOutput<typeof HistoryEntry>;
 
 export const Device = v.object({
   device_id: Text,
-  kind: v.picklist(['webpush', 'fcm', 'webhook']),
+  kind: v.picklist(DEVICE_SCHEMAS.map(({ entries }) => entries.kind.literal)),
   host: MaybeText,
   registered_at: Time,
   blocked: described("The provider's code, once nothing more can be sent to it", MaybeText),

@@ -5,14 +5,13 @@ import { bareAddress } from '../../base/address.ts';
 import { DailyWindow } from '../../base/clock.ts';
 import { parsePhone } from '../../base/phone.ts';
 import { isObject, parsed } from '../../base/problem.ts';
-import { isWebhookUrl, WEBHOOK_RULE } from '../../base/public-address.ts';
 import { described, shaped } from '../../base/shape.ts';
-import { isUsableSecret } from '../../base/standard-webhooks.ts';
 import { parseInstant } from '../../base/time.ts';
-import { isPushKeys, isPushService } from '../../channels/push/webpush/subscription.ts';
+import { CHANNELS } from '../../channels/specs.ts';
 import { isCursor } from '../../lambdas/ledger/listing.ts';
 import { MAX_KEY_LENGTH } from '../catalog/render.ts';
-import { CHANNELS, STATUSES } from '../notification/model.ts';
+import { STATUSES } from '../notification/model.ts';
+import { DEVICE_SCHEMAS } from '../people/device.ts';
 import { Id, TimeZone } from '../people/user.ts';
 import { PageSize } from './page-size.ts';
 
@@ -90,45 +89,7 @@ export const PreferencePatch = v.strictObject({
   quiet_hours: described('Such as 22:00-08:00. Null clears it', v.nullish(DailyWindow)),
 });
 
-const Text = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(2000));
-
-export const DeviceBody = v.variant('kind', [
-  v.strictObject({
-    kind: v.literal('webpush'),
-    endpoint: v.pipe(
-      Text,
-      v.check(
-        isPushService,
-        'must be an https address at the push service of Chrome, Firefox, Safari or Edge',
-      ),
-    ),
-    keys: v.pipe(
-      v.strictObject({ p256dh: Text, auth: Text }),
-      v.check(isPushKeys, "must be the subscription's own p256dh and auth, in base64"),
-    ),
-    expirationTime: described(
-      "A browser's subscription has this. It is not used",
-      v.nullish(v.number()),
-    ),
-  }),
-  v.strictObject({
-    kind: v.literal('fcm'),
-    token: v.pipe(Text, v.regex(/^[!-~]+$/, 'must be an FCM registration token')),
-  }),
-  v.strictObject({
-    kind: v.literal('webhook'),
-    url: v.pipe(Text, v.check(isWebhookUrl, WEBHOOK_RULE)),
-    secret: described(
-      'Default: the one that it has, or a new one',
-      v.optional(
-        v.pipe(
-          Text,
-          v.check(isUsableSecret, 'must be whsec_ and then at least 24 bytes in base64'),
-        ),
-      ),
-    ),
-  }),
-]);
+export const DeviceBody = v.variant('kind', DEVICE_SCHEMAS);
 
 export const MoveBody = v.strictObject({
   before: described(

@@ -2,9 +2,11 @@ import * as v from 'valibot';
 import { hash } from '../../base/hash.ts';
 import { causeOf, isUnknownKey } from '../../base/problem.ts';
 import { formatMailbox } from '../../channels/email/headers.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { CHANNELS, channelSpec } from '../../channels/specs.ts';
+import type { Parts } from '../../channels/templates.ts';
 import { suggestion } from '../events/interpret.ts';
-import { CHANNELS, type Channel } from '../notification/model.ts';
-import type { CompiledCatalog, Parts, Sending, Topic, Type } from './compiled.ts';
+import type { CompiledCatalog, Sending, Topic, Type } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
 import { DEFAULTS, LOOP_LIMIT, quietHoursFor, retriesFor } from './defaults.ts';
 import type { CatalogFault, Path } from './fault.ts';
@@ -169,7 +171,7 @@ function compileType(
       (recurrence ? 'own' : !entry.critical && quietHoursFor(entry.class, channel));
     return {
       retries: entry.retries ?? retriesFor(entry.class, channel),
-      quietHours: (channel !== 'inbox' && hours) || undefined,
+      quietHours: (channelSpec(channel).quietHours !== 'never' && hours) || undefined,
     };
   };
   const channels = [...templates].map(([channel, { '': parts = {}, ...locales }]) => [

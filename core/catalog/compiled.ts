@@ -1,10 +1,9 @@
 import type { DailyWindow, Recurrence } from '../../base/clock.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { CHANNELS } from '../../channels/specs.ts';
+import type { Parts } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import type { Class, Track } from '../notification/classes.ts';
-import { CHANNELS, type Channel } from '../notification/model.ts';
-
-/** Templates or their results, by part. A part of a map is named like `variables.name`. */
-export type Parts = Record<string, string | undefined>;
 
 /** How a type uses one channel. */
 export interface Sending {

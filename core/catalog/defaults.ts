@@ -1,7 +1,8 @@
 import type { DailyWindow } from '../../base/clock.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { channelSpec } from '../../channels/specs.ts';
 import type { Class } from '../notification/classes.ts';
-import type { Channel } from '../notification/model.ts';
 import type { Type } from './compiled.ts';
 
 export const LOOP_LIMIT = 20;
@@ -39,13 +40,16 @@ export const DEFAULTS: Record<
 const PROMPT_RETRIES = [30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR];
 
 export function retriesFor(klass: Class, channel: Channel): number[] {
-  if (channel === 'webhook') return PATIENT_RETRIES;
-  return klass === 'transactional' && channel !== 'email'
+  const { retries } = channelSpec(channel);
+  if (retries === 'patient') return PATIENT_RETRIES;
+  return klass === 'transactional' && retries === 'prompt'
     ? PROMPT_RETRIES
     : DEFAULTS[klass].retries;
 }
 
 export function quietHoursFor(klass: Class, channel: Channel): DailyWindow | undefined {
-  const applies = klass !== 'security' && (klass !== 'transactional' || channel === 'push');
+  const applies =
+    klass !== 'security' &&
+    (klass !== 'transactional' || channelSpec(channel).quietHours === 'all');
   return applies ? { from: 22 * 60, to: 8 * 60 } : undefined;
 }

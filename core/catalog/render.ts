@@ -1,8 +1,10 @@
 import { isObject } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
-import { excessIn } from '../../channels/limits.ts';
-import type { Channel, Content, DigestItem } from '../notification/model.ts';
-import { inLocale, type Parts, type Type } from './compiled.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { channelSpec } from '../../channels/specs.ts';
+import type { Parts } from '../../channels/templates.ts';
+import type { Content, DigestItem } from '../notification/model.ts';
+import { inLocale, type Type } from './compiled.ts';
 import { isUnsafeNumber, Markup, type Rendered, render, type TemplateFault } from './liquid.ts';
 
 export const MAX_KEY_LENGTH = 512;
@@ -92,11 +94,10 @@ export function renderMessage(
       locale,
     );
     if (rendered.fault) return { fault: { ...rendered.fault, part } };
-    const text =
-      channel === 'email' || channel === 'webhook' ? rendered.text : rendered.text.trim();
+    const text = channelSpec(channel).keepsWhitespace ? rendered.text : rendered.text.trim();
     parts[inLayout ? 'html' : part] = part === 'subject' || part === 'title' ? oneLine(text) : text;
   }
-  const excess = sending && excessIn(channel, parts);
+  const excess = sending && channelSpec(channel).excessIn?.(parts);
   if (excess) return { fault: { ...excess, line: 1 } };
   return {
     parts:

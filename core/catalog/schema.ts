@@ -5,11 +5,12 @@ import { isCountry } from '../../base/phone.ts';
 import { isObject, parsed } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import { parseDuration } from '../../base/time.ts';
+import { CHANNELS, channelSpec } from '../../channels/specs.ts';
+import { Template } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import { CLASSES, type Class } from '../notification/classes.ts';
-import { CHANNELS } from '../notification/model.ts';
 import { Locale, TimeZone } from '../people/user.ts';
-import { CHANNEL_SCHEMAS, Channels, Template } from './channel-schema.ts';
+import { Channels } from './channel-schema.ts';
 import { EventEntry, ToPaths } from './mapping-schema.ts';
 
 const Name = v.pipe(
@@ -270,5 +271,6 @@ export const KNOWN_KEYS = [
   Topic,
   EventEntry,
   ToPaths,
-  ...CHANNEL_SCHEMAS,
+  Channels,
+  ...CHANNELS.map((channel) => channelSpec(channel).templates),
 ].flatMap((schema) => Object.keys(schema.entries));

@@ -1,11 +1,12 @@
 // Reads an entry's templates, and tries each with its examples.
 
 import { isObject } from '../../base/problem.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { CHANNELS, channelSpec } from '../../channels/specs.ts';
+import type { Parts, Template } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import { suggestion } from '../events/interpret.ts';
-import { CHANNELS, type Channel } from '../notification/model.ts';
-import type { Template } from './channel-schema.ts';
-import type { Parts, Type } from './compiled.ts';
+import type { Type } from './compiled.ts';
 import type { CatalogFault, Path } from './fault.ts';
 import { type TemplateFault, variablesIn } from './liquid.ts';
 import {
@@ -37,7 +38,7 @@ export function sourcesOf(path: Path, entry: Entry, defaultLayout: Template | un
         const within = [...path, ...(locale ? ['locales', locale] : ['channels']), channel];
         const parts = new Map();
         for (const [part, value] of Object.entries(channels?.[channel] ?? {})) {
-          const isMap = part === 'variables' || part === 'data';
+          const isMap = channelSpec(channel).maps?.includes(part);
           const named = isMap
             ? Object.entries(value ?? {}).map(([name, one]) => [`${part}.${name}`, one] as const)
             : [[part, value] as const];

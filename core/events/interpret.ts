@@ -3,6 +3,8 @@ import { maskAddress, maskAddressesIn } from '../../base/address.ts';
 import { parsePhone, phoneRule } from '../../base/phone.ts';
 import { type Checked, invalid, type Problem } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { usesPhone } from '../../channels/specs.ts';
 import {
   type CompiledCatalog,
   channelsOf,
@@ -12,7 +14,7 @@ import {
 } from '../catalog/compiled.ts';
 import type { TemplateFault } from '../catalog/liquid.ts';
 import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../catalog/render.ts';
-import { type Channel, type Content, usesPhone } from '../notification/model.ts';
+import type { Content } from '../notification/model.ts';
 import { type Envelope, type Event, eventIdOf, type Recipient, readEvent } from './event.ts';
 import { LEFT_OUT } from './limits.ts';
 import { inOwnTerms, mappingFor, reshape } from './mapping.ts';

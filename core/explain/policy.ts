@@ -1,7 +1,7 @@
 import { formatClock, formatWindow } from '../../base/clock.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.ts';
+import type { Channel } from '../../channels/specs.ts';
 import { channelsOf, type Type } from '../catalog/compiled.ts';
-import type { Channel } from '../notification/model.ts';
 
 const UNITS = Object.entries({ d: DAY, h: HOUR, m: MINUTE });
 const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];

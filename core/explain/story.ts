@@ -1,6 +1,6 @@
 // A notification's evidence, told in order. The console shows this too, so nothing here may need Node.
 
-import { traitsOf } from '../../channels/providers.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import type { Evidence } from '../api/replies.ts';
 import { isBulk } from '../notification/classes.ts';
 import { causeOf, type Decision, isErased, passes, when } from './reasons.ts';
@@ -91,7 +91,7 @@ const reported = ({ kind, listed }: Receipt): string =>
 
 /** `judgeDoubt`, in words. */
 function outlook({ class: klass, provider, channel }: Evidence): string {
-  if (traitsOf(provider ?? '').idempotentFor)
+  if (providerSpec(provider ?? '').idempotentFor)
     return 'This provider would know a repeat, so it is sent again at its next retry step.';
   if (klass === 'security')
     return 'If none comes, it is sent again after 30 seconds, once the provider answers.';

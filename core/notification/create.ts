@@ -1,8 +1,10 @@
 // How a notification begins: from an event, or as the digest that an item opens.
+
+import type { Channel } from '../../channels/specs.ts';
 import type { Type } from '../catalog/compiled.ts';
 import { subscriptionTo } from '../people/preferences.ts';
 import { mayWaitInQueue } from '../sending/waits.ts';
-import type { Channel, Notification } from './model.ts';
+import type { Notification } from './model.ts';
 import { withDecision } from './transitions.ts';
 
 type Origin = Pick<

@@ -1,3 +1,4 @@
+import { usesEndpoints } from '../../channels/specs.ts';
 import type { Notification, RecordedDecision } from './model.ts';
 
 function endOfDeliberateWait(decision: RecordedDecision): number {
@@ -17,7 +18,7 @@ export function delayOf(
   { channel, happenedAt, notBefore = 0, decisions }: Notification,
   now: number,
 ): number | undefined {
-  if (channel === 'webhook' || decisions.some(({ reason }) => reason === 'campaign_paused'))
+  if (usesEndpoints(channel) || decisions.some(({ reason }) => reason === 'campaign_paused'))
     return undefined;
   return now - Math.max(happenedAt, notBefore, ...decisions.map(endOfDeliberateWait));
 }

@@ -1,7 +1,7 @@
 import { maskAddressesIn } from '../../base/address.ts';
 import { iso } from '../../base/time.ts';
-import { attemptTag } from '../../channels/receipt.ts';
 import type { Evidence } from '../api/replies.ts';
+import { attemptTag } from '../sending/tags.ts';
 import type { Notification } from './model.ts';
 import { isOpen, statusOf } from './status.ts';
 

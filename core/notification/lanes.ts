@@ -1,3 +1,4 @@
+import { usesEndpoints } from '../../channels/specs.ts';
 import { CLASSES } from './classes.ts';
 import type { Notification } from './model.ts';
 
@@ -21,7 +22,7 @@ const HOOK_GROUPS = 4;
 
 /** A webhook stays on its class's lane until it knows its endpoint. */
 export const laneOf = (notification: Notification): Lane =>
-  notification.channel === 'webhook' && notification.device ? 'webhook' : notification.class;
+  usesEndpoints(notification.channel) && notification.device ? 'webhook' : notification.class;
 
 export function laneMessage(lane: Lane, id: string, device = id): LaneMessage {
   if (lane !== 'webhook') return { v: 1, id };

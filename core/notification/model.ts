@@ -1,4 +1,6 @@
+import type { CallResult, Obstacle } from '../../channels/adapter.ts';
 import type { ReceiptKind } from '../../channels/receipt.ts';
+import type { Channel } from '../../channels/specs.ts';
 import type { AttachmentReference } from '../events/attachment.ts';
 import type { Data } from '../events/event.ts';
 import type { User } from '../people/user.ts';
@@ -16,24 +18,6 @@ export const STATUSES = [
   'unconfirmed',
 ] as const;
 export type Status = (typeof STATUSES)[number];
-
-export const CHANNELS = ['email', 'inbox', 'push', 'sms', 'kakao', 'webhook'] as const;
-export type Channel = (typeof CHANNELS)[number];
-
-export const usesPhone = (channel: Channel): boolean => channel === 'sms' || channel === 'kakao';
-export const usesDevices = (channel: Channel): boolean =>
-  channel === 'push' || channel === 'webhook';
-
-/** The provider's own trouble. It delays a notification and spends none of its attempts. */
-export type Obstacle = 'throttled' | 'provider_paused';
-
-export type CallResult =
-  | { kind: 'accepted'; providerMessageId: string }
-  /** `after` is the least wait that the provider asked for. */
-  | { kind: 'retry'; code: string; obstacle?: Obstacle; after?: number }
-  /** `blocks` says that nothing more may go to this device or address: it is dead, or its owner has said stop. */
-  | { kind: 'rejected'; code: string; blocks?: 'hard_bounce' | 'opted_out' }
-  | { kind: 'unknown'; code: string };
 
 export interface Attempt {
   id: string;

@@ -1,5 +1,7 @@
 // What Postroom tells the bus and its webhooks. The writer of a change and the stream's reader each work it out, and get the same.
+
 import { hash } from '../../base/hash.ts';
+import { usesEndpoints } from '../../channels/specs.ts';
 import { EVERY_TOPIC, type HistoryEntry } from '../people/preferences.ts';
 import type { Campaign } from '../policy/campaign.ts';
 import type { CountName } from '../stack/metrics.ts';
@@ -25,7 +27,7 @@ const idOf = (...identity: unknown[]): string => `out_${hash(...identity)}`;
 
 /** A dead device, a user's broken endpoint, a STOP and a provider's own list are one recipient's trouble, and not an operator's. */
 function isRecipientsTrouble({ channel, device, attempts, receipts }: Notification): boolean {
-  if (channel === 'webhook') return attempts.length > 0 && !device?.startsWith(HOOK_PREFIX);
+  if (usesEndpoints(channel)) return attempts.length > 0 && !device?.startsWith(HOOK_PREFIX);
   return (
     attempts.at(-1)?.blocked === true ||
     receipts.some(({ kind, listed }) => listed || kind === 'opted_out')

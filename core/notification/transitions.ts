@@ -1,15 +1,10 @@
 // Each of these gives the same notification when applied twice, because a write may be retried after it succeeded.
 import { addressHash, maskAddress } from '../../base/address.ts';
 import { SECOND } from '../../base/time.ts';
+import type { CallResult } from '../../channels/adapter.ts';
 import type { Receipt } from '../../channels/receipt.ts';
 import { backoff, type Moment, waitOut } from '../sending/waits.ts';
-import {
-  type Attempt,
-  type CallResult,
-  type Decision,
-  LEASE_SECONDS,
-  type Notification,
-} from './model.ts';
+import { type Attempt, type Decision, LEASE_SECONDS, type Notification } from './model.ts';
 import { mayHaveGone, spentAttempts } from './status.ts';
 
 export const withAddress = (

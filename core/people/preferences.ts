@@ -1,6 +1,6 @@
 import type { DailyWindow } from '../../base/clock.ts';
+import type { Channel } from '../../channels/specs.ts';
 import type { Topic } from '../catalog/compiled.ts';
-import type { Channel } from '../notification/model.ts';
 
 /** Stands for the topic in a choice about a whole channel. No topic can have this name. */
 export const EVERY_TOPIC = '*';

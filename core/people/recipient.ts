@@ -1,4 +1,7 @@
-import { type Channel, type Content, type DigestItem, usesPhone } from '../notification/model.ts';
+import { parsePhone } from '../../base/phone.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { channelSpec, usesPhone } from '../../channels/specs.ts';
+import type { Content, DigestItem } from '../notification/model.ts';
 import { type PreferenceSet, settingOf } from './preferences.ts';
 import type { Profile, User } from './user.ts';
 
@@ -25,4 +28,11 @@ export function digestContent(items: DigestItem[], channel: Channel): Content | 
   const field = usesPhone(channel) ? 'phone' : 'email';
   const address = items.find(({ user }) => user[field])?.user[field];
   return newest && address ? { ...newest, user: { ...newest.user, [field]: address } } : newest;
+}
+
+/** The email address or phone number to write to. Other channels have none. */
+export function addressOn(channel: Channel, user: User, country?: string): string | undefined {
+  const { reaches } = channelSpec(channel);
+  if (reaches === 'phone') return user.phone && parsePhone(user.phone, country);
+  return reaches === 'email' ? user.email : undefined;
 }

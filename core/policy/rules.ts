@@ -2,9 +2,10 @@ import { formatWindow } from '../../base/clock.ts';
 import { hash } from '../../base/hash.ts';
 import { countryOf } from '../../base/phone.ts';
 import { iso, MINUTE } from '../../base/time.ts';
+import { channelSpec, usesPhone } from '../../channels/specs.ts';
 import { namesOf, type Type } from '../catalog/compiled.ts';
 import { HOOK_PREFIX } from '../notification/lanes.ts';
-import { type Decision, type Inputs, type SkipReason, usesPhone } from '../notification/model.ts';
+import type { Decision, Inputs, SkipReason } from '../notification/model.ts';
 import { spentAttempts } from '../notification/status.ts';
 import { isAllowed, USER_PREFIX } from '../people/allowed.ts';
 import { settingOf, subscriptionTo } from '../people/preferences.ts';
@@ -73,7 +74,7 @@ const allowed: Rule = (facts) => {
   }
   if (!usesPhone(notification.channel)) return undefined;
   const country = countryOf(to) ?? 'unknown';
-  return (notification.channel === 'kakao' ? ['KR'] : smsCountries).includes(country)
+  return (channelSpec(notification.channel).countries ?? smsCountries).includes(country)
     ? undefined
     : skip('not_allowed', { country }, 'country');
 };

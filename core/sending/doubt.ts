@@ -1,7 +1,7 @@
 // A timeout, a 5xx or a dead worker leaves an attempt in doubt: it may have sent the message.
 
 import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
-import { traitsOf } from '../../channels/providers.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import { type Class, isBulk } from '../notification/classes.ts';
 import type { Attempt, Decision, Notification } from '../notification/model.ts';
 import { sinceRetry, spentAttempts } from '../notification/status.ts';
@@ -43,12 +43,12 @@ export const lastCalledAt = ({ at, repeatedAt }: Attempt): number => repeatedAt 
 
 /** Only mail has probes that bring receipts, and security mail cannot wait for one. */
 export const needsWitness = (klass: Class, provider: string): boolean =>
-  klass !== 'security' && traitsOf(provider).channel === 'email';
+  klass !== 'security' && providerSpec(provider).channel === 'email';
 
 /** The retry step that follows an attempt in doubt. */
 export function stepAfter(doubt: Attempt, notification: Notification, retries: number[]): number {
   if (!doubt.outage) return retries[spentAttempts(notification) - 1] ?? 0;
-  const { sink, idempotentFor } = traitsOf(doubt.provider);
+  const { sink, idempotentFor } = providerSpec(doubt.provider);
   if (sink || idempotentFor) return 0;
   // Only a repeat can show that this provider is back, and each may be a copy, so they keep their distance.
   return retries[doubtsOf(notification).length - 1] ?? 0;

@@ -1,7 +1,7 @@
 // Whether a provider is failing for everyone, as one lane sees it.
 
 import { MINUTE, SECOND } from '../../base/time.ts';
-import type { CallResult } from '../notification/model.ts';
+import type { CallResult } from '../../channels/adapter.ts';
 
 export interface LaneHealth {
   /** Calls in a row, probes among them, that got no answer. */

@@ -1,16 +1,17 @@
 // Which provider is asked next.
 
 import { HOUR, MINUTE } from '../../base/time.ts';
-import { traitsOf } from '../../channels/providers.ts';
+import type { CallResult } from '../../channels/adapter.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import { type Class, isBulk } from '../notification/classes.ts';
-import type { Attempt, CallResult, Notification } from '../notification/model.ts';
+import type { Attempt, Notification } from '../notification/model.ts';
 import { sinceRetry } from '../notification/status.ts';
 import { doubtsOf } from './doubt.ts';
 
 /** The first attempt that may have gone, if its provider would still know a repeat of it. */
 export const repeatable = (notification: Notification, now: number): Attempt | undefined =>
   doubtsOf(notification).find(
-    ({ provider, at }) => now - at < (traitsOf(provider).idempotentFor ?? 0),
+    ({ provider, at }) => now - at < (providerSpec(provider).idempotentFor ?? 0),
   );
 
 /** Asking that provider again risks no duplicate, so no other is asked for as long as the class can wait. */

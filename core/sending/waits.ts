@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../base/time.ts';
+import type { Obstacle } from '../../channels/adapter.ts';
 import type { Class } from '../notification/classes.ts';
-import type { Decision, Obstacle } from '../notification/model.ts';
+import type { Decision } from '../notification/model.ts';
 import { MOST_RECEIVES } from '../stack/redelivery.ts';
 
 /** The present, and a random number in [0, 1) with which to spread retries. */

@@ -1,5 +1,6 @@
 import { parsePhone, phoneRule } from '../../base/phone.ts';
 import { type Checked, invalid } from '../../base/problem.ts';
+import { CHANNELS, usesPhone } from '../../channels/specs.ts';
 import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
 import type { ProfilePatch } from '../../core/people/user.ts';
 
@@ -8,7 +9,10 @@ export function withPhoneRead(
   catalog: CompiledCatalog,
   patch: ProfilePatch,
 ): Checked<ProfilePatch> {
-  if (!patch.phone || !(usesChannel(catalog, 'sms') || usesChannel(catalog, 'kakao')))
+  if (
+    !patch.phone ||
+    !CHANNELS.some((channel) => usesPhone(channel) && usesChannel(catalog, channel))
+  )
     return { value: patch };
   const phone = parsePhone(patch.phone, catalog.country);
   return phone

@@ -1,11 +1,11 @@
 import { formatWindow } from '../../base/clock.ts';
 import { type Checked, invalid, isObject } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
+import { CHANNELS } from '../../channels/specs.ts';
 import type { Preferences, HistoryEntry as ShownEntry } from '../../core/api/replies.ts';
 import { PreferencePatch } from '../../core/api/requests.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { suggestion } from '../../core/events/interpret.ts';
-import { CHANNELS } from '../../core/notification/model.ts';
 import {
   type Choice,
   EVERY_TOPIC,

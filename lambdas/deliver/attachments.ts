@@ -1,5 +1,5 @@
 import type { Attachment } from '../../channels/adapter.ts';
-import { SEND_DEADLINE } from '../../channels/aws.ts';
+import { CALL_DEADLINE } from '../../channels/adapter.ts';
 import { type AttachmentReference, MAX_ATTACHED_BYTES } from '../../core/events/attachment.ts';
 
 /** Gives the files, or why the mail can never have them. Passing trouble is thrown. */
@@ -24,7 +24,7 @@ export function attachmentsIn(Bucket: string | undefined): ReadAttachments {
 
   return async (references) => {
     loaded ??= load();
-    const [get, deadline] = [await loaded, AbortSignal.timeout(SEND_DEADLINE)];
+    const [get, deadline] = [await loaded, AbortSignal.timeout(CALL_DEADLINE)];
     const files: Attachment[] = [];
     let bytes = 0;
     for (const [index, reference] of references.entries()) {

@@ -2,10 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { addressHash } from '../../base/address.ts';
 import { together } from '../../base/async.ts';
 import { SECOND } from '../../base/time.ts';
-import type { Call } from '../../channels/adapter.ts';
-import { attemptTag } from '../../channels/receipt.ts';
+import type { Call, CallResult } from '../../channels/adapter.ts';
 import { delayOf } from '../../core/notification/delay.ts';
-import type { Attempt, CallResult, Notification } from '../../core/notification/model.ts';
+import type { Attempt, Notification } from '../../core/notification/model.ts';
 import { isOpen, mayHaveGone } from '../../core/notification/status.ts';
 import {
   failedOver,
@@ -20,6 +19,7 @@ import type { Go } from '../../core/policy/decide.ts';
 import { takesSlot } from '../../core/policy/slots.ts';
 import { isUnanswered } from '../../core/sending/health.ts';
 import { mayFailOver, repeatable } from '../../core/sending/route.ts';
+import { attemptTag } from '../../core/sending/tags.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';

@@ -1,8 +1,9 @@
-import { receiptTrackOf } from '../../channels/providers.ts';
 import type { Track } from '../../core/notification/classes.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Device } from '../../core/people/device.ts';
+import { hostOf } from '../../core/people/device.ts';
 import type { Backlog } from '../../core/sending/doubt.ts';
+import { receiptTrackOf } from '../../core/stack/providers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Queue } from '../queues/queue.ts';
 import { Monitor } from './monitor.ts';
@@ -34,8 +35,7 @@ export class Batch {
   /** A webhook's trouble is one endpoint's, and the inbox's is the ledger's, so neither has an outage to watch for. */
   monitorOf(provider: string, device?: Device): Monitor | undefined {
     if (this.#lane === 'webhook' || provider === 'inbox') return undefined;
-    const name =
-      device?.kind === 'webpush' ? `${provider}#${new URL(device.endpoint).host}` : provider;
+    const name = device?.kind === 'webpush' ? `${provider}#${hostOf(device)}` : provider;
     const monitor =
       this.#monitors.get(name) ?? new Monitor(this.#ledger.lanes, this.#lane, provider, name);
     this.#monitors.set(name, monitor);

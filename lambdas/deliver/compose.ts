@@ -1,6 +1,7 @@
 import type { Message } from '../../channels/adapter.ts';
 import { textFrom } from '../../channels/email/plain-text.ts';
 import { type Links, needsLinks, renderMessage } from '../../core/catalog/render.ts';
+import { isBulk } from '../../core/notification/classes.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import type { Facts } from '../../core/policy/facts.ts';
 import { campaignKey, owners } from '../ledger/keys.ts';
@@ -36,8 +37,9 @@ export async function compose(
   if (typeof attachments === 'string') return attachments;
   return {
     notification,
+    isBulk: isBulk(notification.class),
     to,
-    device,
+    device: device ?? {},
     parts,
     from: type.from,
     replyTo: type.replyTo,

@@ -1,6 +1,8 @@
 import { together } from '../../base/async.ts';
+import { passingFault } from '../../base/fault.ts';
+import { usesDevices, usesEndpoints } from '../../channels/specs.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
-import { type Content, usesDevices } from '../../core/notification/model.ts';
+import type { Content } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
 import { waitingUntil, withDecision } from '../../core/notification/transitions.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
@@ -10,7 +12,7 @@ import { RECEIPT_DUE } from '../../core/sending/health.ts';
 import { mayWaitInQueue } from '../../core/sending/waits.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import type { Redelivery } from '../queues/source.ts';
-import { log, passingFault } from '../runtime/log.ts';
+import { log } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import { addToDigest } from './digest.ts';
 import { gatherFacts, type Known } from './facts.ts';
@@ -76,7 +78,7 @@ async function act(
 async function sendToEachDevice(work: Work, known: Known): Promise<Step> {
   const siblings = await fanOut(work, known);
   if (!siblings) return LOOK_AGAIN;
-  if (known.stored.channel === 'webhook') return undefined;
+  if (usesEndpoints(known.stored.channel)) return undefined;
   const [disposal] = await together(
     [known.stored.id, ...siblings].map((id) => deliver({ ...work }, id)),
   );

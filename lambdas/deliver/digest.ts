@@ -1,9 +1,10 @@
+import type { Channel } from '../../channels/specs.ts';
 import { typeNamed } from '../../core/catalog/compiled.ts';
 import { newNotification } from '../../core/notification/create.ts';
-import type { Channel, Notification } from '../../core/notification/model.ts';
+import type { Notification } from '../../core/notification/model.ts';
 import { mayHaveGone } from '../../core/notification/status.ts';
 import { withAddress, withDecision } from '../../core/notification/transitions.ts';
-import { addressOn } from '../../core/people/address.ts';
+import { addressOn } from '../../core/people/recipient.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import { nextOccurrence } from '../../core/policy/local-time.ts';
 import { notificationId } from '../ledger/keys.ts';

@@ -1,5 +1,5 @@
 import { together } from '../../base/async.ts';
-import { traitsOf } from '../../channels/providers.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import { typeNamed } from '../../core/catalog/compiled.ts';
 import { OUTCOME_TYPE } from '../../core/catalog/outcome-type.ts';
 import { requiredBasis } from '../../core/notification/create.ts';
@@ -116,9 +116,7 @@ async function hookFor(
   { device: id = '' }: Notification,
 ): Promise<Device | undefined> {
   const hook = id.startsWith(HOOK_PREFIX) ? hooks[id.slice(HOOK_PREFIX.length)] : undefined;
-  return (
-    hook && { kind: 'webhook', id, at: 0, url: hook.url, secret: await secretValue(hook.secret) }
-  );
+  return hook && { ...hook, kind: 'webhook', id, at: 0, secret: await secretValue(hook.secret) };
 }
 
 async function doubtFacts(
@@ -126,7 +124,7 @@ async function doubtFacts(
   notification: Notification,
 ): Promise<Pick<Facts, 'canBeWitnessed' | 'witness' | 'backlog'>> {
   const doubt = doubtsOf(notification).at(-1);
-  if (!doubt || !traitsOf(doubt.provider).receipts) return {};
+  if (!doubt || !providerSpec(doubt.provider).receipts) return {};
   const [provider, sentAt] = [doubt.provider, lastCalledAt(doubt)];
   const isNeeded = needsWitness(notification.class, provider);
   const [witness, backlog] = await together([

@@ -1,7 +1,7 @@
 import type { Context, SQSEvent } from 'aws-lambda';
-import type { ProviderSettings } from '../../channels/providers.ts';
 import type { Lane, LaneMessage } from '../../core/notification/lanes.ts';
 import { mostWaitsInQueue } from '../../core/sending/waits.ts';
+import type { ProviderSettings } from '../../core/stack/providers.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { Queue } from '../queues/queue.ts';
 import { receivesOf, Source } from '../queues/source.ts';
@@ -10,10 +10,10 @@ import { env, setting } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { SigningSecret } from '../runtime/secret.ts';
+import { openAdapter } from './adapters.ts';
 import { attachmentsIn } from './attachments.ts';
 import { Batch } from './batch.ts';
 import { deliver } from './deliver.ts';
-import { openProvider } from './providers/open.ts';
 import type { Work } from './work.ts';
 
 const lane = env('LANE') as Lane;
@@ -30,7 +30,7 @@ const needs = {
   ledger,
   catalog: loadCatalog(),
   providers: new Map(
-    setting<ProviderSettings[]>('PROVIDERS').map((one) => [one.kind, openProvider(one, ledger)]),
+    setting<ProviderSettings[]>('PROVIDERS').map((one) => [one.kind, openAdapter(one, ledger)]),
   ),
   hooks: setting<Work['hooks']>('HOOKS'),
   readAttachments: attachmentsIn(setting<string | undefined>('ATTACHMENTS_BUCKET')),

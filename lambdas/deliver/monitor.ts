@@ -1,7 +1,7 @@
 import { together } from '../../base/async.ts';
-import { traitsOf } from '../../channels/providers.ts';
+import type { CallResult } from '../../channels/adapter.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import { type Class, isBulk } from '../../core/notification/classes.ts';
-import type { CallResult } from '../../core/notification/model.ts';
 import { needsWitness } from '../../core/sending/doubt.ts';
 import {
   COSTLY_TRIAL_EVERY,
@@ -116,7 +116,7 @@ export class Monitor {
 
   /** With no sink, a real message is the trial. Bulk goes last, if one that is left in doubt could never be repeated. */
   async #mayBeTheTrial(): Promise<boolean> {
-    if (!isBulk(this.#class) || traitsOf(this.#provider).idempotentFor)
+    if (!isBulk(this.#class) || providerSpec(this.#provider).idempotentFor)
       return this.#claimTrial(TRIAL_EVERY);
     const before = await together(
       (['security', 'transactional'] as const).map((lane) => this.#lanes.health(lane, this.#name)),

@@ -1,7 +1,7 @@
 import { batchCalls, sleep } from '../../base/async.ts';
 import { SECOND } from '../../base/time.ts';
+import type { Obstacle } from '../../channels/adapter.ts';
 import type { Class } from '../../core/notification/classes.ts';
-import type { Obstacle } from '../../core/notification/model.ts';
 import { allowedRate, type Quota, roomUntil } from '../../core/sending/allowance.ts';
 import type { Pace } from '../ledger/pace.ts';
 import { logFault } from '../runtime/log.ts';

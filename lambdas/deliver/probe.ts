@@ -1,9 +1,11 @@
 import { SECOND } from '../../base/time.ts';
-import { SEND_DEADLINE } from '../../channels/aws.ts';
-import { traitsOf } from '../../channels/providers.ts';
-import { probeTag } from '../../channels/receipt.ts';
+import type { CallResult } from '../../channels/adapter.ts';
+import { CALL_DEADLINE } from '../../channels/adapter.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import type { Type } from '../../core/catalog/compiled.ts';
-import type { CallResult, Notification } from '../../core/notification/model.ts';
+import { isBulk } from '../../core/notification/classes.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { probeTag } from '../../core/sending/tags.ts';
 import { log } from '../runtime/log.ts';
 import type { Work } from './work.ts';
 
@@ -25,12 +27,21 @@ export function probeFor(
   notification: Notification,
   { from }: Type,
 ): Probe | undefined {
-  const [provider, { sink }] = [work.providers.get(name), traitsOf(name)];
+  const [provider, { sink }] = [work.providers.get(name), providerSpec(name)];
   if (!provider || !sink) return undefined;
   return async (sentAt) => {
-    const message = { notification, to: sink, isProbe: true, from, parts: PARTS, attachments: [] };
+    const message = {
+      notification,
+      isBulk: isBulk(notification.class),
+      device: {},
+      to: sink,
+      isProbe: true,
+      from,
+      parts: PARTS,
+      attachments: [],
+    };
     const call = await provider.prepare(message).catch(() => undefined);
-    if (!call || work.timeLeft() < SEND_DEADLINE + RESERVE) return undefined;
+    if (!call || work.timeLeft() < CALL_DEADLINE + RESERVE) return undefined;
     const attempt = probeTag({ lane: notification.class, provider: name, sentAt });
     const outcome = await call({ deployment: work.ledger.deployment, attempt });
     log.info('Probed', { provider: name, outcome: outcome.kind });

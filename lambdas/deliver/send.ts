@@ -1,13 +1,15 @@
+import { passingFault } from '../../base/fault.ts';
 import type { Call, Message } from '../../channels/adapter.ts';
-import { SEND_DEADLINE } from '../../channels/aws.ts';
-import { traitsOf } from '../../channels/providers.ts';
+import { CALL_DEADLINE } from '../../channels/adapter.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import type { Decision, Notification } from '../../core/notification/model.ts';
 import { failedOver, withDecision } from '../../core/notification/transitions.ts';
+import type { Device } from '../../core/people/device.ts';
 import type { Go } from '../../core/policy/decide.ts';
 import { doubtsOf } from '../../core/sending/doubt.ts';
 import { mayFailOver, repeatable, routeFor } from '../../core/sending/route.ts';
 import { waitOut } from '../../core/sending/waits.ts';
-import { logFault, passingFault } from '../runtime/log.ts';
+import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import { attempt, FACTS_LAST, timeDelay } from './attempt.ts';
 import { compose } from './compose.ts';
@@ -34,14 +36,14 @@ export async function send(work: Work, known: Known, go: Go): Promise<Step> {
     return stop({ verdict: 'failed', reason: 'render_error', detail: message });
 
   const serves = (name: string): boolean =>
-    facts.device ? name === facts.device.kind : traitsOf(name).channel === stored.channel;
+    facts.device ? name === facts.device.kind : providerSpec(name).channel === stored.channel;
   const route = routeFor([...work.providers.keys()].filter(serves), facts.notification, facts.now);
   for (const [index, provider] of route.entries()) {
     const hasSpare = index < route.length - 1;
     const candidate = candidateFor(work, provider, facts.notification, go);
     const call = await approach(work, provider, message, candidate);
     if (typeof call === 'function') {
-      if (work.timeLeft() < SEND_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
+      if (work.timeLeft() < CALL_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
       const stale = Date.now() - facts.now > FACTS_LAST / 2;
       return stale
         ? LOOK_AGAIN
@@ -100,7 +102,7 @@ async function approach(
   if (typeof call !== 'function') return call as Refusal;
   if (work.admittedTo === provider) return call;
 
-  const monitor = work.batch.monitorOf(provider, message.device);
+  const monitor = work.batch.monitorOf(provider, message.device as Device);
   if (monitor && !(await monitor.admits(candidate))) {
     count('SendingPaused');
     return { obstacle: 'provider_paused', detail: 'LaneFailing' };

@@ -1,4 +1,4 @@
-import type { Attachment, Provider } from '../../channels/adapter.ts';
+import type { Adapter, Attachment } from '../../channels/adapter.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
@@ -18,7 +18,7 @@ export interface Work {
   ledger: Ledger;
   lane: Lane;
   /** By name, in the order in which they are tried. */
-  providers: Map<string, Provider>;
+  providers: Map<string, Adapter>;
   batch: Batch;
   /** The webhooks for outcomes, by name. */
   hooks: Record<string, { url: string; secret: string }>;

@@ -1,18 +1,14 @@
 import { type Checked, invalid, parseJson } from '../../base/problem.ts';
-import { mailgunFeed } from '../../channels/email/mailgun/receipts.ts';
-import { postmarkFeed } from '../../channels/email/postmark/receipts.ts';
-import { resendFeed } from '../../channels/email/resend/receipts.ts';
-import { sendgridFeed } from '../../channels/email/sendgrid/receipts.ts';
 import { sendhqFeed } from '../../channels/email/sendhq/receipts.ts';
 import { readSesEvent } from '../../channels/email/ses/receipts.ts';
 import { confirmSubscription, verifySns } from '../../channels/email/ses/sns.ts';
-import { solapiFeed } from '../../channels/kakao/solapi/receipts.ts';
 import type { Receipt, ReceiptMessage } from '../../channels/receipt.ts';
 import type { SignedFeed } from '../../channels/signed-feed.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import type { ReceiptTaken } from '../../core/api/replies.ts';
 import { tooLarge } from '../../core/events/event.ts';
 import { affectsStatus } from '../../core/notification/status.ts';
-import type { FeedSettings } from '../../core/stack/feeds.ts';
+import type { FeedSettings, SignedFeedKind } from '../../core/stack/providers.ts';
 import type { Queue } from '../queues/queue.ts';
 import { json, notFound, type Reply, type Request, rawBody, refuse } from '../runtime/http.ts';
 import { SigningSecret } from '../runtime/secret.ts';
@@ -46,34 +42,34 @@ const sesFeed =
   };
 
 const signedFeed =
-  (feed: SignedFeed, secret: SigningSecret): Feed =>
+  (load: () => Promise<SignedFeed>, secret: SigningSecret): Feed =>
   async (body, headers) => {
+    const feed = await load();
     const posted = { body, headers, now: Date.now() };
     const fault = feed.fault?.(posted);
-    if (fault || !(await secret.verifies((value) => feed.verify(value, posted))))
-      return { problem: badSignature(fault) };
+    if (fault) return { problem: badSignature(fault) };
+    const isGenuine = await secret.verifies((value) => feed.verify(value, posted));
+    if (!isGenuine) return { problem: badSignature() };
     const parsed = parseJson(body);
     return parsed.problem ? parsed : feed.read(parsed.value, posted);
   };
 
-const KINDS = {
-  postmark: postmarkFeed,
-  resend: resendFeed,
-  sendgrid: sendgridFeed,
-  mailgun: mailgunFeed,
-  solapi: solapiFeed,
-};
-
-function openFeed(feed: FeedSettings[string]): Feed {
-  if (feed.kind === 'ses') return sesFeed(feed.topicArns);
-  return signedFeed(
-    feed.kind === 'sendhq' ? sendhqFeed(feed.header ?? '') : KINDS[feed.kind],
-    new SigningSecret(feed.secret),
-  );
+async function loadFeed(kind: SignedFeedKind, header = ''): Promise<SignedFeed> {
+  if (kind === 'sendhq') return sendhqFeed(header);
+  const { channel } = providerSpec(kind);
+  // The bundler includes every file that this path could name.
+  const { feed } = await import(`../../channels/${channel}/${kind}/receipts.ts`);
+  return feed;
 }
 
-export const openFeeds = (settings: FeedSettings): Map<string, Feed> =>
-  new Map(Object.entries(settings).map(([name, feed]) => [name, openFeed(feed)]));
+function openFeed(settings: FeedSettings): Feed {
+  if (settings.kind === 'ses') return sesFeed(settings.topicArns);
+  const { kind, header, secret } = settings;
+  return signedFeed(() => loadFeed(kind, header), new SigningSecret(secret));
+}
+
+export const openFeeds = (byName: Record<string, FeedSettings>): Map<string, Feed> =>
+  new Map(Object.entries(byName).map(([name, settings]) => [name, openFeed(settings)]));
 
 export async function acceptReceipt(
   feeds: Map<string, Feed>,

@@ -5,7 +5,7 @@ import type { Draft } from '../../core/events/interpret.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { withAddress, withDecision } from '../../core/notification/transitions.ts';
-import { addressOn } from '../../core/people/address.ts';
+import { addressOn } from '../../core/people/recipient.ts';
 import { type Cause, depthAfter, holdFor } from '../../core/policy/rules/loop-guard.ts';
 import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';

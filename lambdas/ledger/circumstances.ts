@@ -1,9 +1,9 @@
 import { addressHash } from '../../base/address.ts';
-import { PROVIDERS } from '../../channels/providers.ts';
+import { providerSpec, usesDevices } from '../../channels/specs.ts';
 import { namesOf, type Type } from '../../core/catalog/compiled.ts';
-import { type Notification, usesDevices } from '../../core/notification/model.ts';
-import { addressOn } from '../../core/people/address.ts';
+import type { Notification } from '../../core/notification/model.ts';
 import { bindingAt, type Preferences } from '../../core/people/preferences.ts';
+import { addressOn } from '../../core/people/recipient.ts';
 import type { Suppression } from '../../core/people/suppression.ts';
 import type { Profile, User } from '../../core/people/user.ts';
 import type { Campaign } from '../../core/policy/campaign.ts';
@@ -97,7 +97,7 @@ export async function readCircumstances(
       loops: loopsIn(slots),
       devices:
         find<DevicesRow>(byUser.devices)?.devices.filter(
-          ({ kind }) => PROVIDERS[kind].channel === channel,
+          ({ kind }) => providerSpec(kind).channel === channel,
         ) ?? [],
     },
   };

@@ -1,5 +1,7 @@
-import type { Device } from '../../core/people/device.ts';
-import { passingFault } from '../runtime/log.ts';
+import { passingFault } from '../../base/fault.ts';
+import { usesEndpoints } from '../../channels/specs.ts';
+import type { Device, NewDevice } from '../../core/people/device.ts';
+import { channelOfDevice, deviceIdOf, withDevice } from '../../core/people/device.ts';
 import { type Key, keys, owners } from './keys.ts';
 import type { Companion, Row, Table } from './table.ts';
 
@@ -29,6 +31,16 @@ export class Devices {
         : { ...keys.devices(owner), devices };
     });
     return row?.devices ?? [];
+  }
+
+  /** Gives the device as it is stored, or nothing if the user has too many already. */
+  async register(userId: string, given: NewDevice): Promise<Device | undefined> {
+    const id = deviceIdOf(given);
+    const add = (devices: Device[]): Device[] => withDevice(devices, given, Date.now());
+    const devices = usesEndpoints(channelOfDevice(given))
+      ? await this.change(userId, add)
+      : await this.takeOver(userId, id, add);
+    return devices.find((device) => device.id === id);
   }
 
   async block(userId: string, deviceId: string, why: string): Promise<void> {

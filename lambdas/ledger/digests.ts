@@ -1,5 +1,6 @@
 import { together } from '../../base/async.ts';
-import type { Channel, DigestItem, Notification } from '../../core/notification/model.ts';
+import type { Channel } from '../../channels/specs.ts';
+import type { DigestItem, Notification } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import { type Key, keys, ownerOf, owners } from './keys.ts';

@@ -1,9 +1,9 @@
 import { chunks, together } from '../../base/async.ts';
+import { passingFault } from '../../base/fault.ts';
 import { MINUTE } from '../../base/time.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { erased, isErasedBy } from '../../core/people/erasure.ts';
 import type { IndexName } from '../../core/stack/indexes.ts';
-import { passingFault } from '../runtime/log.ts';
 import type { Devices } from './devices.ts';
 import { CHORES, indexKeys, type Key, keys, ownerOf, owners } from './keys.ts';
 import { listNewest } from './listing.ts';

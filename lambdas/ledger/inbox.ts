@@ -1,8 +1,8 @@
 import { chunks, together } from '../../base/async.ts';
-import type { InboxText, Item } from '../../core/api/inbox.ts';
-import type { Notification } from '../../core/notification/model.ts';
+import { passingFault } from '../../base/fault.ts';
+import type { InboxText, NotificationSummary } from '../../channels/adapter.ts';
+import type { Item } from '../../core/api/inbox.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
-import { passingFault } from '../runtime/log.ts';
 import type { ErasureRow } from './erasure.ts';
 import { indexKeys, type Key, keys } from './keys.ts';
 import type { Listing, Paging } from './listing.ts';
@@ -27,7 +27,7 @@ export class Inbox {
   }
 
   /** A repeat changes nothing, and neither does a notification that an erasure covers. */
-  async add(owner: string, notification: Notification, text: InboxText): Promise<void> {
+  async add(owner: string, notification: NotificationSummary, text: InboxText): Promise<void> {
     const [headKey, addedKey] = [keys.inboxHead(owner), keys.inboxed(owner, notification.id)];
     const ttl = toTtl(notification.retainUntil);
     for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {

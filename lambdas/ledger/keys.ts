@@ -2,9 +2,10 @@
 
 import { addressHash } from '../../base/address.ts';
 import { hash } from '../../base/hash.ts';
-import type { WatchedCall } from '../../channels/receipt.ts';
+import type { Channel } from '../../channels/specs.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
-import type { Channel, Notification } from '../../core/notification/model.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import type { WatchedCall } from '../../core/sending/tags.ts';
 import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
 
 export interface Key {

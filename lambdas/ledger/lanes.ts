@@ -1,9 +1,9 @@
 import { DAY } from '../../base/time.ts';
-import type { WatchedCall } from '../../channels/receipt.ts';
 import type { Class } from '../../core/notification/classes.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Witness } from '../../core/sending/doubt.ts';
 import type { LaneHealth } from '../../core/sending/health.ts';
+import type { WatchedCall } from '../../core/sending/tags.ts';
 import { keys, timeIn } from './keys.ts';
 import { type Row, type Table, toTtl } from './table.ts';
 

@@ -1,11 +1,11 @@
 import { together } from '../../base/async.ts';
+import { passingFault } from '../../base/fault.ts';
 import { MINUTE } from '../../base/time.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
 import type { Content, Notification, Status } from '../../core/notification/model.ts';
 import { notificationOutcome } from '../../core/notification/outcomes.ts';
 import { isOpen, statusOf } from '../../core/notification/status.ts';
 import { anonymous } from '../../core/people/erasure.ts';
-import { passingFault } from '../runtime/log.ts';
 import { type Arrival, becomingNewest } from './cancellations.ts';
 import {
   campaignKey,

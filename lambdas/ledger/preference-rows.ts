@@ -1,5 +1,6 @@
 // A user's preferences, and the copies of them at their addresses, change together or not at all.
 import { isDeepStrictEqual } from 'node:util';
+import { passingFault } from '../../base/fault.ts';
 import { unsubscribeOutcome } from '../../core/notification/outcomes.ts';
 import { isFormer, type KnownAddresses } from '../../core/people/known-addresses.ts';
 import {
@@ -8,7 +9,6 @@ import {
   type Preferences,
   withCopies,
 } from '../../core/people/preferences.ts';
-import { passingFault } from '../runtime/log.ts';
 import { type Key, keys } from './keys.ts';
 import { owing } from './outcomes.ts';
 import type { Companion, Row, Table } from './table.ts';

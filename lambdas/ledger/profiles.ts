@@ -1,6 +1,7 @@
 import { together } from '../../base/async.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { usesPhone } from '../../channels/specs.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
-import { type Channel, usesPhone } from '../../core/notification/model.ts';
 import { givingUp, seeing } from '../../core/people/known-addresses.ts';
 import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../../core/people/user.ts';
 import { keys, owners } from './keys.ts';

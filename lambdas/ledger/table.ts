@@ -15,8 +15,8 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import { batchCalls, chunks, sleep, together } from '../../base/async.ts';
+import { fault, passingFault } from '../../base/fault.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { fault, passingFault } from '../runtime/log.ts';
 import type { Key } from './keys.ts';
 
 /** The format of every row written. A reader refuses a later one rather than misread it. */

@@ -1,4 +1,5 @@
 import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
+import { fault } from '../../base/fault.ts';
 import { isObject } from '../../base/problem.ts';
 import { iso, SECOND } from '../../base/time.ts';
 import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
@@ -7,7 +8,7 @@ import { MAX_EVENT_TYPE_LENGTH } from '../../core/events/limits.ts';
 import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
 import type { Track } from '../../core/notification/classes.ts';
 import type { Queue } from '../queues/queue.ts';
-import { fault, logFault } from '../runtime/log.ts';
+import { logFault } from '../runtime/log.ts';
 
 interface OutboxNeeds {
   catalog: CompiledCatalog;

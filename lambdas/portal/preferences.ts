@@ -1,7 +1,7 @@
 import { formatClock, formatWindow, parseWindow } from '../../base/clock.ts';
 import { check } from '../../base/problem.ts';
+import type { Channel } from '../../channels/specs.ts';
 import type { Markup } from '../../core/catalog/liquid.ts';
-import type { Channel } from '../../core/notification/model.ts';
 import {
   EVERY_TOPIC,
   latestChoice,
@@ -11,7 +11,7 @@ import {
 import { TimeZone } from '../../core/people/user.ts';
 import { owners } from '../ledger/keys.ts';
 import { html, type Page } from './layout.ts';
-import { isOutdated, labelOf, readPreferences, record, type Visit } from './visit.ts';
+import { channelLabel, isOutdated, labelOf, readPreferences, record, type Visit } from './visit.ts';
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
@@ -63,7 +63,7 @@ function page(visit: Visit, set: PreferenceSet, notice?: Markup): Page {
   };
   const channels = switchesFor(visit).map(
     (some) =>
-      html`<fieldset><legend>${words.channel[some[0]?.channel ?? link.channel]}</legend>${some.map(box)}</fieldset>`,
+      html`<fieldset><legend>${channelLabel(visit, some[0]?.channel ?? link.channel)}</legend>${some.map(box)}</fieldset>`,
   );
   const time = (name: 'from' | 'to', label: string): Markup =>
     html`<label>${label}<input type="time" name="${name}" value="${hours && formatClock(hours[name])}"></label>`;

@@ -2,14 +2,14 @@ import type { Markup } from '../../core/catalog/liquid.ts';
 import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
-import { labelOf, readPreferences, record, type Visit } from './visit.ts';
+import { channelLabel, labelOf, readPreferences, record, type Visit } from './visit.ts';
 
 const manageLink = ({ token, language, words }: Visit): Markup =>
   html`<p><a href="../p/${token}?lang=${language}">${words.manage}</a></p>`;
 
 const done = (visit: Visit, topic: string): Page => ({
   title: visit.words.unsubscribed,
-  body: html`<p>${visit.words.unsubscribedFrom(labelOf(visit, topic), visit.words.channel[visit.link.channel])}</p>${manageLink(visit)}`,
+  body: html`<p>${visit.words.unsubscribedFrom(labelOf(visit, topic), channelLabel(visit, visit.link.channel))}</p>${manageLink(visit)}`,
 });
 
 /** Mail scanners follow links, so this only asks. */

@@ -1,3 +1,5 @@
+import type { Channel } from '../../channels/specs.ts';
+import { channelSpec } from '../../channels/specs.ts';
 import { type CompiledCatalog, inLocale } from '../../core/catalog/compiled.ts';
 import type { Author, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -21,6 +23,9 @@ export function labelOf({ catalog, language }: Visit, name: string): string {
   const topic = catalog.topics.find((one) => one.name === name);
   return topic ? (inLocale(topic.labels, language)?.[1] ?? topic.label) : name;
 }
+
+export const channelLabel = ({ language }: Visit, channel: Channel): string =>
+  channelSpec(channel).label[language];
 
 const chooserOf = ({ owners: [owner = '', address] }: Link): Chooser => ({ owner, address });
 

@@ -1,13 +1,5 @@
 const en = {
   unsubscribeFrom: (topic: string): string => `Unsubscribe from ${topic}?`,
-  channel: {
-    email: 'Email',
-    inbox: 'In the app',
-    push: 'Push notifications',
-    sms: 'Text messages',
-    kakao: 'KakaoTalk',
-    webhook: 'Webhooks',
-  },
   unsubscribeExplained:
     'You will no longer get these messages. Receipts and security alerts will still reach you.',
   unsubscribe: 'Unsubscribe',
@@ -41,14 +33,6 @@ export type Words = typeof en;
 
 const ko: Words = {
   unsubscribeFrom: (topic) => `${topic} 알림 수신을 거부하시겠습니까?`,
-  channel: {
-    email: '이메일',
-    inbox: '앱 알림함',
-    push: '푸시 알림',
-    sms: '문자 메시지',
-    kakao: '카카오톡',
-    webhook: '웹훅',
-  },
   unsubscribeExplained:
     '앞으로 이 알림을 보내지 않습니다. 영수증과 보안 알림은 계속 받으실 수 있습니다.',
   unsubscribe: '수신 거부',

@@ -10,9 +10,10 @@ import {
   SQSClient,
 } from '@aws-sdk/client-sqs';
 import { chunks, together } from '../../base/async.ts';
+import { passingFault } from '../../base/fault.ts';
 import type { LaneMessage } from '../../core/notification/lanes.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { logFault, passingFault } from '../runtime/log.ts';
+import { logFault } from '../runtime/log.ts';
 
 const sqs = new SQSClient(CLIENT_CONFIG);
 

@@ -1,7 +1,7 @@
 import { addressHash } from '../../base/address.ts';
 import { together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
-import { attemptTag, type Receipt, readProbeTag } from '../../channels/receipt.ts';
+import type { Receipt } from '../../channels/receipt.ts';
 import { isBulk } from '../../core/notification/classes.ts';
 import type { Attempt } from '../../core/notification/model.ts';
 import { affectsStatus } from '../../core/notification/status.ts';
@@ -14,6 +14,7 @@ import {
   suppressed,
 } from '../../core/people/suppression.ts';
 import { needsWitness } from '../../core/sending/doubt.ts';
+import { attemptTag, readProbeTag } from '../../core/sending/tags.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Stored } from '../ledger/notifications.ts';
 import { log } from '../runtime/log.ts';

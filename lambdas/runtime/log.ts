@@ -13,10 +13,3 @@ export function logFault(message: string, error: unknown, ids: Record<string, st
     at: frames.slice(0, 4).map((frame) => frame.trim()),
   });
 }
-
-/** An error whose name says it all, since only the name is logged. */
-export const fault = (name: string): Error => Object.assign(new Error(name), { name });
-
-/** A fault that is not the message's own, such as too much contention, and so goes away. */
-export const passingFault = (name: string): Error =>
-  Object.assign(fault(name), { isPassing: true });

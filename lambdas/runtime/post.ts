@@ -2,28 +2,12 @@ import { lookup } from 'node:dns';
 import { type RequestOptions, request } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import { isPublicAddress, mayBePublic } from '../../base/public-address.ts';
-import { SEND_DEADLINE } from '../../channels/aws.ts';
+import { CALL_DEADLINE } from '../../channels/adapter.ts';
+import type { HttpReply, Post } from '../../channels/http.ts';
+import { NOT_PUBLIC } from '../../channels/http.ts';
 
 /** No reply that we read is longer, and a stranger's server must not be able to fill our memory. */
 const MOST_READ = 64 * 1024;
-
-export interface Reply {
-  status: number;
-  /** Names in lower case. */
-  headers: Record<string, string | undefined>;
-  body: Buffer;
-}
-
-/** If it never `connected`, the other side cannot have the request. */
-export type Answer = Reply | { error: string; connected: boolean };
-
-export type Post = (
-  url: string,
-  headers: Record<string, string>,
-  body: string | Buffer,
-) => Promise<Answer>;
-
-export const NOT_PUBLIC = 'AddressNotPublic';
 
 /** The socket connects to the very addresses that are checked here, so a second answer from DNS cannot slip by. */
 export const publicOnly: LookupFunction = (host, options, done) =>
@@ -61,7 +45,7 @@ export const poster =
           },
           // A kept connection may have died while Lambda was frozen, and a reset on it would make an unsent message look unknown.
           agent: false,
-          signal: AbortSignal.timeout(SEND_DEADLINE),
+          signal: AbortSignal.timeout(CALL_DEADLINE),
         };
         const call = request(options, (response) => {
           const chunks: Buffer[] = [];
@@ -70,7 +54,7 @@ export const poster =
           const finish = (): void =>
             resolve({
               status: response.statusCode ?? 0,
-              headers: response.headers as Reply['headers'],
+              headers: response.headers as HttpReply['headers'],
               body: Buffer.concat(chunks),
             });
           call.off('error', fail).on('error', finish);

@@ -1,8 +1,8 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { together } from '../../base/async.ts';
+import { fault } from '../../base/fault.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { CLIENT_CONFIG } from './aws.ts';
-import { fault } from './log.ts';
 
 const client = new SecretsManagerClient(CLIENT_CONFIG);
 

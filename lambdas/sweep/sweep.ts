@@ -1,9 +1,10 @@
 import { chunks, together } from '../../base/async.ts';
+import { fault } from '../../base/fault.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
 import { campaignKeyIn, type DueEntry } from '../ledger/due.ts';
 import { publishOutcomes } from '../outcomes/publish.ts';
-import { fault, logFault } from '../runtime/log.ts';
+import { logFault } from '../runtime/log.ts';
 import { measureQuota } from './quota.ts';
 import { recount } from './recount.ts';
 import type { Run, SweepNeeds } from './run.ts';

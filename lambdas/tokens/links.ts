@@ -1,6 +1,6 @@
 // Tokens are in sent mail for good. Whatever else changes here, format 1 must still open.
 import { createCipheriv, createDecipheriv, createHash, createHmac } from 'node:crypto';
-import type { Channel } from '../../core/notification/model.ts';
+import type { Channel } from '../../channels/specs.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 
 /** What a link in a mail stands for. It has no address, and is encrypted, so that not even the address's hash shows. */

@@ -6,7 +6,7 @@ import {
   type Metric,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { traitsOf } from '../../channels/providers.ts';
+import { providerSpec } from '../../channels/specs.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
 import { COUNTS, type CountName, DELAY_GOAL_SECONDS } from '../../core/stack/metrics.ts';
 import type { Alarms } from './alarms.ts';
@@ -45,7 +45,7 @@ export function addDashboard(
     ),
   );
   const calls = providers.map((provider) => {
-    const { channel } = traitsOf(provider);
+    const { channel } = providerSpec(provider);
     return graph(
       `Calls: ${channel} by ${provider}`,
       COUNTS.provider.map((name) => own(name, 'Sum', { channel, provider })),

@@ -2,50 +2,24 @@ import { Stack } from 'aws-cdk-lib';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { CfnConfigurationSet } from 'aws-cdk-lib/aws-smsvoice';
 import { Construct } from 'constructs';
-import { PROVIDERS, type ProviderSettings, receiptTrackOf } from '../../channels/providers.ts';
-import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
+import type { SesSettings } from '../../channels/email/ses/spec.ts';
+import type { SmsOptions, SmsSettings } from '../../channels/sms/sms/spec.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { providerSpec } from '../../channels/specs.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Class, Track } from '../../core/notification/classes.ts';
-import { CHANNELS, type Channel } from '../../core/notification/model.ts';
-import { Provider } from '../provider.ts';
+import type { ProviderSettings } from '../../core/stack/providers.ts';
+import { receiptTrackOf } from '../../core/stack/providers.ts';
+import type { Provider } from '../provider.ts';
+import { carries, channelOfProvider, isSms } from '../providers-in-use.ts';
 import type { Receipts } from './receipts.ts';
 import type { Senders } from './senders.ts';
 import type { Worker } from './worker.ts';
 
-const CURES: Partial<Record<Channel, string>> = {
-  push: 'Provider.webPush or Provider.fcm',
-  sms: 'Provider.sms',
-  kakao: 'Provider.solapi',
-};
-
-const channelOf = ({ kind }: Provider): Channel => PROVIDERS[kind].channel;
-const carries = (provider: Provider, klass: Class): boolean =>
-  provider.classes?.includes(klass) ?? true;
-
-/** The providers that the catalog has a use for. Email goes by SES unless another is named. */
-export function providersFor(catalog: CompiledCatalog, given: Provider[]): Provider[] {
-  const twice = given.find(
-    ({ kind }, index) => given.findIndex((other) => other.kind === kind) < index,
-  );
-  if (twice) throw new Error(`providers lists ${twice.kind} twice`);
-  const all = given.some((provider) => channelOf(provider) === 'email')
-    ? given
-    : [Provider.ses(), ...given];
-  for (const { name, class: klass, channels } of catalog.types) {
-    const lacking = CHANNELS.find(
-      (channel) =>
-        channels[channel] &&
-        channel !== 'inbox' &&
-        channel !== 'webhook' &&
-        !all.some((one) => channelOf(one) === channel && carries(one, klass)),
-    );
-    if (lacking)
-      throw new Error(
-        `The type ${name} sends by ${lacking}, and nothing in providers does. Add ${CURES[lacking] ?? `one for the ${klass} class`}`,
-      );
-  }
-  return all.filter(
-    (provider) => provider.kind === 'ses' || usesChannel(catalog, channelOf(provider)),
-  );
+/** A lane's SES configuration set. */
+interface ConfigurationSet {
+  name: string;
+  arn: string;
 }
 
 interface DispatchProps {
@@ -69,54 +43,56 @@ export class Dispatch extends Construct {
   /** Whether the class's mail has a way to go when SES has no room. */
   goesBeyondSes(klass: Class): boolean {
     return this.#props.providers.some(
-      (one) => channelOf(one) === 'email' && one.kind !== 'ses' && carries(one, klass),
+      (one) => channelOfProvider(one) === 'email' && one.kind !== 'ses' && carries(one, klass),
     );
   }
 
-  equip(worker: Worker, klass: Class, ses: { name: string; arn: string }): void {
-    const { catalog, providers, senders, attachments } = this.#props;
+  equip(worker: Worker, klass: Class, sesSet: ConfigurationSet): void {
+    const { catalog, providers, attachments } = this.#props;
     const sends = (channel: Channel): boolean =>
       catalog.types.some((type) => type.class === klass && type.channels[channel]);
     const bucket = sends('email') ? attachments : undefined;
-    const settingsOf = (provider: Provider): ProviderSettings => {
-      const { classes: _, ...own } = provider;
-      if (own.kind === 'ses') {
-        senders.grant(worker, ses.arn, bucket !== undefined);
-        return { kind: own.kind, configurationSet: ses.name };
-      }
-      if (own.kind !== 'sms') return { ...own, secret: worker.mayRead(own.secret) };
-      const set = this.#smsSet(klass === 'security' ? 'security' : 'standard');
-      worker.allow(['sms-voice:SendTextMessage'], [own.originationIdentity, set.attrArn]);
-      return {
-        kind: own.kind,
-        originationIdentity: own.originationIdentity,
-        configurationSet: set.ref,
-      };
-    };
-    const settings = [
-      ...providers
-        .filter((one) => carries(one, klass) && (one.kind === 'ses' || sends(channelOf(one))))
-        .map(settingsOf),
-      ...(['inbox', 'webhook'] as const).filter(sends).map((kind) => ({ kind })),
-    ];
+    const used = providers
+      .filter((provider) => carries(provider, klass))
+      .filter((provider) => provider.kind === 'ses' || sends(channelOfProvider(provider)));
+    const settings = used.map((provider): ProviderSettings => {
+      // The two that are AWS's own need resources and grants. Any other needs at most its secret.
+      if (provider.kind === 'ses') return this.#connectSes(worker, sesSet, bucket !== undefined);
+      if (isSms(provider)) return this.#connectSms(worker, klass, provider);
+      const { classes: _classes, secret, ...own } = provider;
+      return { ...own, secret: secret && worker.mayRead(secret) };
+    });
     worker.addSetting('PROVIDERS', settings);
     worker.addSetting('HOOKS', {});
     this.#showReceiptQueues(worker, klass, settings);
     worker.addSetting('ATTACHMENTS_BUCKET', bucket?.bucketName);
-    if (!bucket) return;
-    worker.allow(['s3:GetObject'], [bucket.arnForObjects('*')]);
-    worker.excuseWildcard(
-      bucket.arnForObjects('*'),
-      'An event may name any object in the bucket that was granted for this.',
-    );
-    bucket.encryptionKey?.grantDecrypt(worker.function);
+    if (bucket) letReadAttachments(worker, bucket);
+  }
+
+  #connectSes(
+    worker: Worker,
+    set: ConfigurationSet,
+    withAttachments: boolean,
+  ): ProviderSettings & SesSettings {
+    this.#props.senders.grant(worker, set.arn, withAttachments);
+    return { kind: 'ses', configurationSet: set.name };
+  }
+
+  #connectSms(
+    worker: Worker,
+    klass: Class,
+    { originationIdentity }: SmsOptions,
+  ): ProviderSettings & SmsSettings {
+    const set = this.#smsSet(receiptTrackOf('sms', klass));
+    worker.allow(['sms-voice:SendTextMessage'], [originationIdentity, set.attrArn]);
+    return { kind: 'sms', originationIdentity, configurationSet: set.ref };
   }
 
   /** Nothing in doubt is repeated while its receipt may be waiting in one of these. */
   #showReceiptQueues(worker: Worker, klass: Class, settings: ProviderSettings[]): void {
     const tracks = new Set(
       settings
-        .filter(({ kind }) => PROVIDERS[kind].receipts)
+        .filter(({ kind }) => providerSpec(kind).receipts)
         .map(({ kind }) => receiptTrackOf(kind, klass)),
     );
     const queues = [...tracks].map(
@@ -153,4 +129,14 @@ export class Dispatch extends Construct {
     this.#smsSets.set(track, set);
     return set;
   }
+}
+
+function letReadAttachments(worker: Worker, bucket: IBucket): void {
+  const everyObject = bucket.arnForObjects('*');
+  worker.allow(['s3:GetObject'], [everyObject]);
+  worker.excuseWildcard(
+    everyObject,
+    'An event may name any object in the bucket that was granted for this.',
+  );
+  bucket.encryptionKey?.grantDecrypt(worker.function);
 }

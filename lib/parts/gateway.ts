@@ -2,7 +2,7 @@ import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { GATEWAY_ROUTES } from '../../core/api/routes.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import type { FeedSettings } from '../../core/stack/feeds.ts';
+import type { FeedSettings } from '../../core/stack/providers.ts';
 import type { Feed } from '../feed.ts';
 import type { Api } from './api.ts';
 import type { Intake } from './intake.ts';
@@ -26,7 +26,7 @@ export class Gateway extends Construct {
   readonly eventsSecret: ISecret;
   readonly #worker: Worker;
   readonly #api: Api;
-  readonly #feeds: FeedSettings = {};
+  readonly #feeds: Record<string, FeedSettings> = {};
 
   constructor(
     scope: Construct,

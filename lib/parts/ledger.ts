@@ -56,8 +56,7 @@ export class Ledger extends Construct {
     worker.addEnvironment('TABLE', this.table.tableName);
     worker.addSetting('OUTCOMES', this.#outcomes);
     worker.allow(
-      // GetItem reaches nothing that BatchGetItem does not. A deploy changes a role before its function, which may still use it.
-      ['GetItem', ...actions].map((action) => `dynamodb:${action}`),
+      actions.map((action) => `dynamodb:${action}`),
       [this.table.tableArn],
     );
   }

@@ -1,7 +1,9 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { isWebhookUrl, WEBHOOK_RULE } from '../../base/public-address.ts';
+import { isWebhookUrl } from '../../base/public-address.ts';
+import { providerSpec, usesEndpoints } from '../../channels/specs.ts';
+import { WEBHOOK_RULE } from '../../channels/webhook/webhook/spec.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { LEASE_SECONDS } from '../../core/notification/model.ts';
 import type { DeadLetters } from './dead-letters.ts';
@@ -46,7 +48,13 @@ export class Webhooks extends Construct {
       name: 'lane-webhook',
     });
     worker.addEnvironment('LANE', 'webhook');
-    worker.addSetting('PROVIDERS', [{ kind: 'webhook' }]);
+    // Outcomes go by `webhook` even if no type in the catalog does.
+    const kinds = new Set(['webhook', ...(catalog.providers ?? [])]);
+    const served = [...kinds].filter((kind) => usesEndpoints(providerSpec(kind).channel));
+    worker.addSetting(
+      'PROVIDERS',
+      served.map((kind) => ({ kind })),
+    );
     worker.addSetting('HOOKS', {});
     worker.addSetting('RECEIPT_QUEUES', {});
     worker.addSetting('ATTACHMENTS_BUCKET', undefined);

@@ -133,6 +133,8 @@ export const mailgun: StandIn = {
     paused: error(403, 'Sandbox subdomains are for test purposes only'),
     reject: error(400, 'to parameter is not a valid address'),
   },
+  options: (domain) => ({ domain }),
+
   newSecret: (random) => random.bytes(24).toString('hex'),
   newFeedKeys(random) {
     const secret = random.bytes(16).toString('hex');

@@ -125,6 +125,8 @@ export const solapi: StandIn = {
     reject: notTaken('1043'),
   },
 
+  options: () => ({ pfId: 'KA01PF000000000000000000000sandbox' }),
+
   newSecret: (random) =>
     JSON.stringify({
       apiKey: random.bytes(8).toString('hex').toUpperCase(),

@@ -50,8 +50,10 @@ export interface StandIn {
   answer(url: URL, request: HttpRequest, host: Host): HttpReply;
   /** Its own replies for too many requests, for an account or key that cannot send, and for a message that it will never take. */
   faults: Record<'throttle' | 'paused' | 'reject', HttpReply>;
-  /** A value for its secret, in the form that a user would store. */
-  newSecret(random: Random): string;
+  /** The options of `Provider.<name>(…)` besides its secret, for a stack that mails from `domain`. */
+  options?(domain: string): object;
+  /** A value for its secret, if it has one, in the form that a user would store. */
+  newSecret?(random: Random): string;
   /** For its feed: what the provider signs with, and what the stack verifies with. They differ only for a key pair. */
   newFeedKeys?(random: Random): { signingKey: string; secret: string };
 }

@@ -27,5 +27,4 @@ export const webhook: StandIn = {
   },
 
   faults: { throttle: jsonReply(429, {}), paused: jsonReply(503, {}), reject: jsonReply(400, {}) },
-  newSecret: () => '',
 };

@@ -83,6 +83,8 @@ export const webpush: StandIn = {
     reject: failure(413, 'PayloadTooLarge'),
   },
 
+  options: (domain) => ({ subject: `mailto:push@${domain}` }),
+
   newSecret(random) {
     const [pair, privateKey] = [createECDH('prime256v1'), random.bytes(32)];
     pair.setPrivateKey(privateKey);

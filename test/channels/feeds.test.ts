@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { mailgunFeed } from '../../channels/email/mailgun/receipts.ts';
-import { postmarkFeed } from '../../channels/email/postmark/receipts.ts';
-import { resendFeed } from '../../channels/email/resend/receipts.ts';
-import { sendgridFeed } from '../../channels/email/sendgrid/receipts.ts';
+import { feed as mailgunFeed } from '../../channels/email/mailgun/receipts.ts';
+import { feed as postmarkFeed } from '../../channels/email/postmark/receipts.ts';
+import { feed as resendFeed } from '../../channels/email/resend/receipts.ts';
+import { feed as sendgridFeed } from '../../channels/email/sendgrid/receipts.ts';
 
 const FEEDS = {
   mailgun: mailgunFeed,

@@ -1,11 +1,11 @@
-import { mailgunFeed } from '../../channels/email/mailgun/receipts.ts';
-import { mailgun } from '../../channels/email/mailgun/send.ts';
-import { postmarkFeed } from '../../channels/email/postmark/receipts.ts';
-import { postmark } from '../../channels/email/postmark/send.ts';
-import { resendFeed } from '../../channels/email/resend/receipts.ts';
-import { resend } from '../../channels/email/resend/send.ts';
-import { sendgridFeed } from '../../channels/email/sendgrid/receipts.ts';
-import { sendgrid } from '../../channels/email/sendgrid/send.ts';
+import { feed as mailgunFeed } from '../../channels/email/mailgun/receipts.ts';
+import { open as mailgun } from '../../channels/email/mailgun/send.ts';
+import { feed as postmarkFeed } from '../../channels/email/postmark/receipts.ts';
+import { open as postmark } from '../../channels/email/postmark/send.ts';
+import { feed as resendFeed } from '../../channels/email/resend/receipts.ts';
+import { open as resend } from '../../channels/email/resend/send.ts';
+import { feed as sendgridFeed } from '../../channels/email/sendgrid/receipts.ts';
+import { open as sendgrid } from '../../channels/email/sendgrid/send.ts';
 import { mailgun as mailgunStandIn } from '../../sandbox/providers/mailgun.ts';
 import { postmark as postmarkStandIn } from '../../sandbox/providers/postmark.ts';
 import { resend as resendStandIn } from '../../sandbox/providers/resend.ts';
@@ -26,7 +26,7 @@ const SETTINGS = {
 };
 const TAGS = { deployment: 'shop-1', attempt: `${'a'.repeat(32)}-${'b'.repeat(16)}` };
 const MAIL = {
-  notification: { class: 'security' },
+  isBulk: false,
   to: 'ana@example.com',
   from: 'Shop <shop@example.com>',
   parts: {
@@ -217,7 +217,7 @@ test.each([
 test('Postmark gets bulk mail on the bulk stream', async () => {
   const { send, sent } = connect('postmark');
   for (const klass of ['security', 'transactional', 'marketing', 'digest'])
-    await send({ notification: { class: klass } });
+    await send({ isBulk: klass === 'marketing' || klass === 'digest' });
   expect(sent.map(({ data }) => data.stream)).toEqual(['outbound', 'outbound', 'news', 'news']);
 });
 

@@ -3,13 +3,13 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { jest } from '@jest/globals';
 import { DAY, HOUR } from '../../base/time.ts';
-import { solapiFeed } from '../../channels/kakao/solapi/receipts.ts';
-import { solapi } from '../../channels/kakao/solapi/send.ts';
-import { fcm } from '../../channels/push/fcm/send.ts';
-import { webpush } from '../../channels/push/webpush/send.ts';
+import { feed as solapiFeed } from '../../channels/kakao/solapi/receipts.ts';
+import { open as solapi } from '../../channels/kakao/solapi/send.ts';
+import { open as fcm } from '../../channels/push/fcm/send.ts';
+import { open as webpush } from '../../channels/push/webpush/send.ts';
 import { isPushKeys, isPushService } from '../../channels/push/webpush/subscription.ts';
 import { readSmsEvent } from '../../channels/sms/sms/receipts.ts';
-import { sms } from '../../channels/sms/sms/send.ts';
+import { open as sms } from '../../channels/sms/sms/send.ts';
 import { errorReply, jsonReply } from '../../sandbox/aws/protocol.ts';
 import { SMS_FAULTS, Sms } from '../../sandbox/aws/sms.ts';
 import { Journal } from '../../sandbox/journal.ts';
@@ -27,7 +27,8 @@ const throttled = { kind: 'retry', obstacle: 'throttled' };
 const now = Date.now();
 const setTime = (time) => jest.spyOn(Date, 'now').mockReturnValue(time);
 const outgoing = (fields, notification) => ({
-  notification: { id, class: 'security', expiresAt: Date.now() + HOUR, ...notification },
+  notification: { id, expiresAt: Date.now() + HOUR, ...notification },
+  isBulk: notification?.class === 'marketing',
   ...fields,
 });
 

@@ -89,7 +89,7 @@ describe('the server', () => {
       nullOrigin: await purge({ origin: 'null' }),
       crossSite: await purge({ 'sec-fetch-site': 'cross-site' }),
       sameSite: await ask('GET', '/', { 'sec-fetch-site': 'same-site' }),
-      large: await purge({}, 'x'.repeat(20_000)),
+      large: await purge({}, 'x'.repeat(600_000)),
       notJson: await purge({}, '{'),
       erase: await ask('DELETE', '/v1/users/ana'),
       aws: await ask('POST', '/', { 'x-amz-target': 'AWSEvents.PutEvents' }),

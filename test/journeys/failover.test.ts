@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAILERS } from '../../channels/providers.ts';
+import { MAILERS } from '../../channels/specs.ts';
 import { FOR_GOOD, PLAIN, scratch, stackOf, start, user } from './room.ts';
 
 const stack = stackOf(PLAIN, { mailers: ['ses', 'postmark'] });

@@ -1,5 +1,5 @@
 // An outage loses nothing that has time left, and doubles nothing.
-import { MAILERS } from '../../channels/providers.ts';
+import { MAILERS } from '../../channels/specs.ts';
 import { newSubscriber } from '../push-subscriber.ts';
 import {
   emailType,

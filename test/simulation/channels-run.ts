@@ -1,4 +1,4 @@
-import type { MailerName } from '../../channels/providers.ts';
+import type { MailerName } from '../../channels/specs.ts';
 import { Random } from '../../sandbox/random.ts';
 import { Weather } from '../../sandbox/weather.ts';
 import { Backend } from './backend.ts';

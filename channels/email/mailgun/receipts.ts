@@ -43,7 +43,7 @@ function signatureIn(json: unknown): { timestamp: string; token: string; signatu
   };
 }
 
-export const mailgunFeed: SignedFeed = {
+export const feed: SignedFeed = {
   fault(posted) {
     const { timestamp, token, signature } = signatureIn(objectIn(posted.body));
     if (!timestamp || !token || !signature)

@@ -1,10 +1,9 @@
-import { randomBytes } from 'node:crypto';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import { type Attachment, namedTags, type Provider, type Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
-import { acceptedAs, mailOf, paused } from '../mail.ts';
+import type { CallResult, Message, OpenAdapter, Tags } from '../../adapter.ts';
+import { acceptedAs, namedTags, paused } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf } from '../../http.ts';
+import { mailOf } from '../mail.ts';
+import type { MailgunSettings } from './spec.ts';
 
 const HOSTS = { us: 'api.mailgun.net', eu: 'api.eu.mailgun.net' };
 
@@ -15,59 +14,42 @@ const PLACEHOLDER = /%(?=recipient[%._]|(?:tag_|mailing_list_)?unsubscribe_\w{1,
 const ABOUT_ACCOUNT =
   /^'?from'? parameter|^Domain \S+ is not allowed to send|^Sandbox subdomains|^Free accounts/i;
 
-export const mailgun = (settings: SettingsOf<'mailgun'>, tools: Tools): Provider => ({
-  async prepare(outgoing) {
+const NO_TRACKING = { tracking: 'no', 'tracking-clicks': 'no', 'tracking-opens': 'no' };
+
+export const open: OpenAdapter<MailgunSettings> = (settings, tools) => ({
+  async prepare(message) {
     const url = `https://${HOSTS[settings.region]}/v3/${encodeURIComponent(settings.domain)}/messages`;
-    const key = (await tools.secret(settings.secret)).trim();
-    // Drawn after the text is known, so the text cannot hold it.
-    const boundary = randomBytes(16).toString('hex');
-    const headers = {
-      authorization: `Basic ${Buffer.from(`api:${key}`).toString('base64')}`,
-      'content-type': `multipart/form-data; boundary=${boundary}`,
-    };
-    const { subject, text, html, files, headers: own } = mailOf(outgoing, PLACEHOLDER);
-    const noTracking = { tracking: 'no', 'tracking-clicks': 'no', 'tracking-opens': 'no' };
-    const message = [
-      ...fieldParts(boundary, '', { from: outgoing.from, to: outgoing.to, subject, text, html }),
-      ...fieldParts(boundary, 'h:', { ...own, 'Reply-To': outgoing.replyTo }),
-      ...fieldParts(boundary, 'o:', {
-        ...noTracking,
-        testmode: outgoing.isProbe ? 'yes' : undefined,
-      }),
-      ...files.flatMap((file) => filePart(boundary, file)),
-    ];
+    const key = (await tools.secret()).trim();
+    const authorization = `Basic ${Buffer.from(`api:${key}`).toString('base64')}`;
     return async (tags) => {
-      const body = Buffer.concat([
-        ...message,
-        ...fieldParts(boundary, 'v:', namedTags(tags)),
-        Buffer.from(`--${boundary}--\r\n`),
-      ]);
-      return outcomeOf(await tools.post(url, headers, body), read);
+      // A Response turns the form into bytes, and names the boundary that it chose.
+      const encoded = new Response(formOf(message, tags));
+      const headers = { authorization, 'content-type': `${encoded.headers.get('content-type')}` };
+      const body = Buffer.from(await encoded.arrayBuffer());
+      return resultOf(await tools.post(url, headers, body), read);
     };
   },
 });
 
-const opening = (boundary: string, name: string): string =>
-  `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
+function formOf(message: Message, tags: Tags): FormData {
+  const { subject, text, html, files, headers } = mailOf(message, PLACEHOLDER);
+  const form = new FormData();
+  const addFields = (prefix: string, fields: Record<string, string | undefined>): void => {
+    for (const [name, value] of Object.entries(fields)) {
+      if (value) form.append(prefix + name, value);
+    }
+  };
+  addFields('', { from: message.from, to: message.to, subject, text, html });
+  addFields('h:', { ...headers, 'Reply-To': message.replyTo });
+  addFields('o:', { ...NO_TRACKING, testmode: message.isProbe ? 'yes' : undefined });
+  addFields('v:', namedTags(tags));
+  for (const { filename, contentType, bytes } of files) {
+    form.append('attachment', new Blob([new Uint8Array(bytes)], { type: contentType }), filename);
+  }
+  return form;
+}
 
-const fieldParts = (
-  boundary: string,
-  prefix: string,
-  fields: Record<string, string | undefined>,
-): Buffer[] =>
-  Object.entries(fields).flatMap(([name, value]) =>
-    value ? [Buffer.from(`${opening(boundary, prefix + name)}\r\n\r\n${value}\r\n`)] : [],
-  );
-
-const filePart = (boundary: string, { filename, contentType, bytes }: Attachment): Buffer[] => [
-  Buffer.from(
-    `${opening(boundary, 'attachment')}; filename="${filename}"\r\nContent-Type: ${contentType}\r\n\r\n`,
-  ),
-  bytes,
-  Buffer.from('\r\n'),
-];
-
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   const { id, message } = fieldsIn(reply);
   // Its events give the id without the angle brackets.
   if (reply.status === 200) return acceptedAs(typeof id === 'string' && id.replace(/^<|>$/g, ''));

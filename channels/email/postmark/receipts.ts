@@ -39,7 +39,7 @@ function passwordIn({ headers }: Posted): string | undefined {
 }
 
 // Postmark signs nothing. The password is all there is.
-export const postmarkFeed: SignedFeed = {
+export const feed: SignedFeed = {
   fault: (posted) =>
     passwordIn(posted)
       ? undefined

@@ -1,10 +1,9 @@
-import { isBulk } from '../../../core/notification/classes.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import { namedTags, type Provider, type Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
-import { acceptedAs, mailOf, paused } from '../mail.ts';
+import type { CallResult, OpenAdapter } from '../../adapter.ts';
+import { acceptedAs, namedTags, paused } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf } from '../../http.ts';
+import { mailOf } from '../mail.ts';
+import type { PostmarkSettings } from './spec.ts';
 
 /** As in `{{{ pm:unsubscribe }}}`. */
 const PLACEHOLDER = /\{\{\s*pm(?=:)/gi;
@@ -14,19 +13,19 @@ const INVALID_EMAIL = 300;
 /** The codes that blame the mail: bad JSON twice, an inactive recipient, a forbidden attachment. The rest blame the account. */
 const REFUSALS = [INVALID_EMAIL, 402, 403, 406, 411];
 
-export const postmark = (settings: SettingsOf<'postmark'>, tools: Tools): Provider => ({
-  async prepare(outgoing) {
-    const token = (await tools.secret(settings.secret)).trim();
+export const open: OpenAdapter<PostmarkSettings> = (settings, tools) => ({
+  async prepare(message) {
+    const token = (await tools.secret()).trim();
     const headers = {
       'x-postmark-server-token': token,
       accept: 'application/json',
       'content-type': 'application/json',
     };
-    const mail = mailOf(outgoing, PLACEHOLDER);
-    const message = {
-      From: outgoing.from,
-      To: outgoing.to,
-      ReplyTo: outgoing.replyTo,
+    const mail = mailOf(message, PLACEHOLDER);
+    const request = {
+      From: message.from,
+      To: message.to,
+      ReplyTo: message.replyTo,
       Subject: mail.subject,
       TextBody: mail.text,
       HtmlBody: mail.html,
@@ -36,20 +35,18 @@ export const postmark = (settings: SettingsOf<'postmark'>, tools: Tools): Provid
         ContentType: file.contentType,
         Content: file.bytes.toString('base64'),
       })),
-      MessageStream: isBulk(outgoing.notification.class)
-        ? settings.streams.bulk
-        : settings.streams.transactional,
+      MessageStream: message.isBulk ? settings.streams.bulk : settings.streams.transactional,
       TrackOpens: false,
       TrackLinks: 'None',
     };
     return async (tags) => {
-      const body = JSON.stringify({ ...message, Metadata: namedTags(tags) });
-      return outcomeOf(await tools.post('https://api.postmarkapp.com/email', headers, body), read);
+      const body = JSON.stringify({ ...request, Metadata: namedTags(tags) });
+      return resultOf(await tools.post('https://api.postmarkapp.com/email', headers, body), read);
     };
   },
 });
 
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   const { ErrorCode, Message, MessageID } = fieldsIn(reply);
   if (reply.status === 200 && !ErrorCode) return acceptedAs(MessageID);
   if (typeof ErrorCode !== 'number') return undefined;

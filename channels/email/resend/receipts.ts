@@ -17,7 +17,7 @@ const KINDS = new Map<unknown, ReceiptKind>([
   ['email.clicked', 'clicked'],
 ]);
 
-export const resendFeed: SignedFeed = {
+export const feed: SignedFeed = {
   fault: ({ headers, now }) => headerFault(headers, now, 'svix'),
   verify: (secret, { headers, body }) => verifyStandardWebhook(secret, headers, body, 'svix'),
   read(event, { headers, now }) {

@@ -1,9 +1,8 @@
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import { namedTags, type Provider, type Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
-import { acceptedAs, mailOf, paused } from '../mail.ts';
+import type { CallResult, OpenAdapter } from '../../adapter.ts';
+import { acceptedAs, namedTags, paused } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf } from '../../http.ts';
+import { mailOf } from '../mail.ts';
 
 /** Trouble with the account that comes as a 422 or a 429. */
 const PAUSES = [
@@ -15,20 +14,20 @@ const PAUSES = [
 ];
 
 // Tracking is a setting of the domain. A request cannot turn it off.
-export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider => ({
-  async prepare(outgoing) {
-    const authorization = `Bearer ${(await tools.secret(settings.secret)).trim()}`;
-    const { files, ...mail } = mailOf(outgoing);
+export const open: OpenAdapter = (_settings, tools) => ({
+  async prepare(message) {
+    const authorization = `Bearer ${(await tools.secret()).trim()}`;
+    const { files, ...mail } = mailOf(message);
     const attachments = files.map((file) => ({
       filename: file.filename,
       content_type: file.contentType,
       content: file.bytes.toString('base64'),
     }));
-    const message = {
+    const request = {
       ...mail,
-      from: outgoing.from,
-      to: [outgoing.to],
-      reply_to: outgoing.replyTo,
+      from: message.from,
+      to: [message.to],
+      reply_to: message.replyTo,
       attachments: attachments.length > 0 ? attachments : undefined,
     };
     return async (tags) => {
@@ -38,15 +37,15 @@ export const resend = (settings: SettingsOf<'resend'>, tools: Tools): Provider =
         'idempotency-key': tags.attempt,
       };
       const body = JSON.stringify({
-        ...message,
+        ...request,
         tags: Object.entries(namedTags(tags)).map(([name, value]) => ({ name, value })),
       });
-      return outcomeOf(await tools.post('https://api.resend.com/emails', headers, body), read);
+      return resultOf(await tools.post('https://api.resend.com/emails', headers, body), read);
     };
   },
 });
 
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   const { id, name, message } = fieldsIn(reply);
   if (reply.status >= 200 && reply.status < 300) return acceptedAs(id);
   const code =

@@ -24,7 +24,7 @@ const KINDS = new Map<unknown, ReceiptKind>([
 
 const LISTS: unknown[] = ['Bounced Address', 'Spam Reporting Address', 'Unsubscribed Address'];
 
-export const sendgridFeed: SignedFeed = {
+export const feed: SignedFeed = {
   fault({ headers, now }) {
     const missing = [SIGNATURE, TIMESTAMP].find((name) => !headers[name]);
     if (missing) return `The ${missing} header is missing`;

@@ -1,10 +1,10 @@
 import { parseMailbox } from '../../../base/address.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import { namedTags, type Provider, type Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
-import { acceptedAs, mailOf, paused } from '../mail.ts';
+import type { CallResult, OpenAdapter } from '../../adapter.ts';
+import { acceptedAs, namedTags, paused } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf } from '../../http.ts';
+import { mailOf } from '../mail.ts';
+import type { SendgridSettings } from './spec.ts';
 
 const HOSTS = { us: 'api.sendgrid.com', eu: 'api.eu.sendgrid.com' };
 
@@ -16,32 +16,32 @@ const NO_TRACKING = {
   ganalytics: { enable: false },
 };
 
-export const sendgrid = (settings: SettingsOf<'sendgrid'>, tools: Tools): Provider => ({
-  async prepare(outgoing) {
-    const key = (await tools.secret(settings.secret)).trim();
+export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
+  async prepare(message) {
+    const key = (await tools.secret()).trim();
     const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
-    const mail = mailOf(outgoing);
+    const mail = mailOf(message);
     const attachments = mail.files.map((file) => ({
       filename: file.filename,
       type: file.contentType,
       content: file.bytes.toString('base64'),
     }));
-    const message = {
-      personalizations: [{ to: [{ email: outgoing.to }] }],
-      from: personOf(outgoing.from),
-      reply_to: outgoing.replyTo ? personOf(outgoing.replyTo) : undefined,
+    const request = {
+      personalizations: [{ to: [{ email: message.to }] }],
+      from: personOf(message.from),
+      reply_to: message.replyTo ? personOf(message.replyTo) : undefined,
       subject: mail.subject,
       content: [
         { type: 'text/plain', value: mail.text },
         { type: 'text/html', value: mail.html },
       ].filter(({ value }) => value),
-      headers: outgoing.unsubscribeUrl ? mail.headers : undefined,
+      headers: message.unsubscribeUrl ? mail.headers : undefined,
       attachments: attachments.length > 0 ? attachments : undefined,
       tracking_settings: NO_TRACKING,
     };
     return async (tags) => {
-      const body = JSON.stringify({ ...message, custom_args: namedTags(tags) });
-      return outcomeOf(
+      const body = JSON.stringify({ ...request, custom_args: namedTags(tags) });
+      return resultOf(
         await tools.post(`https://${HOSTS[settings.region]}/v3/mail/send`, headers, body),
         read,
       );
@@ -58,7 +58,7 @@ function personOf(header: string): { email: string; name?: string } {
   return { email: address, name: decoded || undefined };
 }
 
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   if (reply.status === 202) return acceptedAs(reply.headers['x-message-id']);
   const aboutSender = [fieldsIn(reply).errors]
     .flat()

@@ -1,71 +1,59 @@
-import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
-import type { CallResult } from '../../../core/notification/model.ts';
+import { SESv2Client, SendEmailCommand, type Message as SesMessage } from '@aws-sdk/client-sesv2';
+import type { Adapter, CallResult, Message } from '../../adapter.ts';
+import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import { callOptions, type SdkError, unanswered } from '../../aws.ts';
-import { ATTEMPT_TAG, DEPLOYMENT_TAG } from '../../receipt.ts';
 import { encodedWords, oneClickHeaders } from '../headers.ts';
+import type { SesSettings } from './spec.ts';
 
-export interface Email {
-  from: string;
-  replyTo?: string;
-  to: string;
-  subject: string;
-  text: string;
-  html?: string;
-  unsubscribeUrl?: string;
-  attachments?: { filename: string; contentType: string; bytes: Buffer }[];
-  configurationSet: string;
-  deployment: string;
-  attempt: string;
-}
+const client = new SESv2Client({ maxAttempts: 1 });
+const options = callOptions(client);
 
-// SES has no idempotency token, so an SDK retry after a timeout could send twice.
-const ses = new SESv2Client({ maxAttempts: 1 });
-
-const options = callOptions(ses);
+export const open = (settings: SesSettings): Adapter => ({
+  async prepare(message) {
+    const request = {
+      FromEmailAddress: message.from,
+      ReplyToAddresses: message.replyTo ? [message.replyTo] : undefined,
+      Destination: { ToAddresses: [message.to] },
+      Content: { Simple: contentOf(message) },
+      ConfigurationSetName: settings.configurationSet,
+    };
+    return async (tags) => {
+      const command = new SendEmailCommand({
+        ...request,
+        EmailTags: namesAndValues(namedTags(tags)),
+      });
+      try {
+        const { MessageId } = await client.send(command, options());
+        return acceptedAs(MessageId);
+      } catch (error) {
+        return resultOfError(error as SdkError);
+      }
+    };
+  },
+});
 
 const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Charset: 'UTF-8' });
 
-const oneClick = (url: string): { Name: string; Value: string }[] =>
-  Object.entries(oneClickHeaders(url)).map(([Name, Value]) => ({ Name, Value }));
+const namesAndValues = (fields: Record<string, string>): { Name: string; Value: string }[] =>
+  Object.entries(fields).map(([Name, Value]) => ({ Name, Value }));
 
-/** Calls SES once, and never throws. */
-export async function sendThroughSes(email: Email): Promise<CallResult> {
+function contentOf({ parts, unsubscribeUrl, attachments }: Message): SesMessage {
+  const { subject = '', text = '', html } = parts;
   // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
-  const subject = /=\?.*\?=/.test(email.subject) ? encodedWords(email.subject) : email.subject;
-  const command = new SendEmailCommand({
-    FromEmailAddress: email.from,
-    ReplyToAddresses: email.replyTo ? [email.replyTo] : undefined,
-    Destination: { ToAddresses: [email.to] },
-    Content: {
-      Simple: {
-        Subject: utf8(subject),
-        Headers: email.unsubscribeUrl ? oneClick(email.unsubscribeUrl) : undefined,
-        Attachments: email.attachments?.length
-          ? email.attachments.map(({ filename, contentType, bytes }) => ({
-              FileName: filename,
-              ContentType: contentType,
-              RawContent: bytes,
-              ContentDisposition: 'ATTACHMENT',
-              ContentTransferEncoding: 'BASE64',
-            }))
-          : undefined,
-        Body: { Text: utf8(email.text), Html: email.html ? utf8(email.html) : undefined },
-      },
-    },
-    ConfigurationSetName: email.configurationSet,
-    EmailTags: [
-      { Name: DEPLOYMENT_TAG, Value: email.deployment },
-      { Name: ATTEMPT_TAG, Value: email.attempt },
-    ],
-  });
-  try {
-    const { MessageId } = await ses.send(command, options());
-    return MessageId
-      ? { kind: 'accepted', providerMessageId: MessageId }
-      : { kind: 'unknown', code: 'NoMessageId' };
-  } catch (error) {
-    return outcomeOf(error as SdkError);
-  }
+  const looksEncoded = /=\?.*\?=/.test(subject);
+  const files = attachments.map(({ filename, contentType, bytes }) => ({
+    FileName: filename,
+    ContentType: contentType,
+    RawContent: bytes,
+    ContentDisposition: 'ATTACHMENT' as const,
+    ContentTransferEncoding: 'BASE64' as const,
+  }));
+  return {
+    Subject: utf8(looksEncoded ? encodedWords(subject) : subject),
+    Headers: unsubscribeUrl ? namesAndValues(oneClickHeaders(unsubscribeUrl)) : undefined,
+    Attachments: files.length > 0 ? files : undefined,
+    Body: { Text: utf8(text), Html: html ? utf8(html) : undefined },
+  };
 }
 
 /** Trouble with the account or its set-up. The mail is fine, and goes once somebody mends it. */
@@ -77,21 +65,17 @@ const PAUSES = [
   'NotFoundException',
 ];
 
-export const outcomeOf = (error: SdkError): CallResult => unanswered(error) ?? refusalOf(error);
+export const resultOfError = (error: SdkError): CallResult => unanswered(error) ?? refusalOf(error);
 
 function refusalOf({ name, message, $metadata }: SdkError): CallResult {
   const status = $metadata?.httpStatusCode;
   // SES does not document which error carries this text.
-  if (/daily message quota/i.test(message))
-    return { kind: 'retry', code: 'DailyQuotaExceeded', obstacle: 'provider_paused' };
+  if (/daily message quota/i.test(message)) return paused('DailyQuotaExceeded');
   if (status === 429 || name.startsWith('Throttling'))
     return { kind: 'retry', code: name, obstacle: 'throttled' };
-  if (status === 403 || PAUSES.includes(name))
-    return { kind: 'retry', code: name, obstacle: 'provider_paused' };
+  if (status === 403 || PAUSES.includes(name)) return paused(name);
   if (name === 'MessageRejected' && /not verified/i.test(message))
-    return { kind: 'retry', code: 'AddressNotVerified', obstacle: 'provider_paused' };
-  return {
-    kind: name === 'MessageRejected' || name === 'BadRequestException' ? 'rejected' : 'retry',
-    code: name,
-  };
+    return paused('AddressNotVerified');
+  const isFinal = name === 'MessageRejected' || name === 'BadRequestException';
+  return { kind: isFinal ? 'rejected' : 'retry', code: name };
 }

@@ -1,6 +1,6 @@
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
+import { fault } from '../../../base/fault.ts';
 import { DAY, SECOND } from '../../../base/time.ts';
-import { fault } from '../../../lambdas/runtime/log.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
 
 const CONFIRMATION_FIELDS = [

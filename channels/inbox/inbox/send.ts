@@ -1,21 +1,20 @@
-import { owners } from '../../../lambdas/ledger/keys.ts';
-import type { Ledger } from '../../../lambdas/ledger/ledger.ts';
-import type { Provider } from '../../adapter.ts';
+import type { OpenAdapter } from '../../adapter.ts';
+import { acceptedAs } from '../../adapter.ts';
 
-/** Writes to the ledger. Adding is idempotent, so an unknown outcome can always be tried again. */
-export const inbox = (ledger: Ledger): Provider => ({
-  prepare:
-    async ({ notification, to, parts: { title = '', body, url } }) =>
-    async () => {
+export const open: OpenAdapter = (_settings, tools) => ({
+  async prepare({ notification, to, parts }) {
+    const text = {
+      title: parts.title ?? '',
+      body: parts.body || undefined,
+      url: parts.url || undefined,
+    };
+    return async () => {
       try {
-        await ledger.inbox.add(owners.user(to), notification, {
-          title,
-          body: body || undefined,
-          url: url || undefined,
-        });
-        return { kind: 'accepted', providerMessageId: notification.id };
+        await tools.addToInbox(to, notification, text);
+        return acceptedAs(notification.id);
       } catch (error) {
         return { kind: 'unknown', code: (error as Error).name };
       }
-    },
+    };
+  },
 });

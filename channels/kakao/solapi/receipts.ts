@@ -28,7 +28,7 @@ function readReport(entry: Record<string, unknown>, arrivedAt: number): Receipt 
 }
 
 /** Solapi signs nothing. Each request carries the SHA-1 of the webhook's secret, which is in effect a password. */
-export const solapiFeed: SignedFeed = {
+export const feed: SignedFeed = {
   fault: ({ headers }) => (headers[HEADER] ? undefined : 'The X-Solapi-Secret header is missing'),
   verify: (secret, { headers }) =>
     sameText(

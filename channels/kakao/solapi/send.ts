@@ -1,12 +1,13 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { iso } from '../../../base/time.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import { namedTags, type Provider, partsIn, type Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
+import type { CallResult, OpenAdapter } from '../../adapter.ts';
+import { namedTags } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf } from '../../http.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
 import { secretFields } from '../../secret-fields.ts';
+import { partsOfMap } from '../../templates.ts';
+import type { SolapiSettings } from './spec.ts';
 
 const SEND_URL = 'https://api.solapi.com/messages/v4/send-many/detail';
 
@@ -22,7 +23,7 @@ function authorization({ apiKey, apiSecret }: Record<'apiKey' | 'apiSecret', str
 }
 
 /** A message that was not taken is listed in a reply of 200. */
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   const { failedMessageList, messageList, errorCode } = fieldsIn(reply);
   if (errorCode === 'NotEnoughBalance')
     return { kind: 'retry', code: errorCode, obstacle: 'provider_paused' };
@@ -38,11 +39,11 @@ function read(reply: Reply): CallResult | undefined {
     : undefined;
 }
 
-export const solapi = (settings: SettingsOf<'solapi'>, tools: Tools): Provider => ({
+export const open: OpenAdapter<SolapiSettings> = (settings, tools) => ({
   async prepare({ to, parts }) {
-    const keys = secretFields(await tools.secret(settings.secret), 'apiKey', 'apiSecret');
+    const keys = secretFields(await tools.secret(), 'apiKey', 'apiSecret');
     const variables = Object.fromEntries(
-      Object.entries(partsIn(parts, 'variables')).map(([name, text]) => [`#{${name}}`, text]),
+      Object.entries(partsOfMap(parts, 'variables')).map(([name, text]) => [`#{${name}}`, text]),
     );
     return async (tags) => {
       const message = {
@@ -58,7 +59,7 @@ export const solapi = (settings: SettingsOf<'solapi'>, tools: Tools): Provider =
         customFields: namedTags(tags),
       };
       const headers = { authorization: authorization(keys), 'content-type': 'application/json' };
-      return outcomeOf(
+      return resultOf(
         await tools.post(
           SEND_URL,
           headers,

@@ -1,6 +1,6 @@
 import { sign } from 'node:crypto';
 import { HOUR, MINUTE, SECOND } from '../../../base/time.ts';
-import type { Post } from '../../../lambdas/runtime/post.ts';
+import type { Post } from '../../http.ts';
 import { fieldsIn } from '../../http.ts';
 
 /** Not the key file's `token_uri`, so that no secret can send a signed assertion elsewhere. */

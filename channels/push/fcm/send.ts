@@ -1,18 +1,19 @@
 import { MINUTE, SECOND } from '../../../base/time.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import type { Message, Provider, Tools } from '../../adapter.ts';
-import { fieldsIn, outcomeOf, retryAfter } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
+import type { Adapter, CallResult, Message, Tools } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { fieldsIn, resultOf, retryAfter } from '../../http.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
 import { secretFields } from '../../secret-fields.ts';
 import { handlingOf } from '../handling.ts';
 import { googleToken } from './google-token.ts';
+import type { Registration } from './spec.ts';
 
-function messageOf(token: string, { notification, parts: { title, body, url } }: Message): object {
-  const { ttl, topic, urgency } = handlingOf(notification);
+function requestOf(message: Message<Registration>): object {
+  const { notification, device } = message;
+  const { title, body, url } = message.parts;
+  const { ttl, topic, urgency } = handlingOf(message);
   return {
-    token,
+    token: device.token,
     notification: { title, body },
     data: { url, notification_id: notification.id },
     android: {
@@ -36,7 +37,7 @@ function messageOf(token: string, { notification, parts: { title, body, url } }:
   };
 }
 
-function read(reply: Reply): CallResult | undefined {
+function read(reply: HttpReply): CallResult | undefined {
   const { name, error } = fieldsIn(reply);
   if (reply.status === 200 && typeof name === 'string')
     return { kind: 'accepted', providerMessageId: name };
@@ -67,14 +68,12 @@ function read(reply: Reply): CallResult | undefined {
   }
 }
 
-export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
+export function open(_settings: object, tools: Tools): Adapter<Registration> {
   const token = googleToken(tools.post);
   return {
     async prepare(message) {
-      const { device } = message;
-      if (device?.kind !== 'fcm') return async () => ({ kind: 'rejected', code: 'NoToken' });
       const account = secretFields(
-        await tools.secret(settings.secret),
+        await tools.secret(),
         'project_id',
         'client_email',
         'private_key',
@@ -84,11 +83,11 @@ export function fcm(settings: SettingsOf<'fcm'>, tools: Tools): Provider {
         authorization: `Bearer ${await token.get(account)}`,
         'content-type': 'application/json',
       };
-      const body = JSON.stringify({ message: messageOf(device.token, message) });
+      const body = JSON.stringify({ message: requestOf(message) });
       return async () => {
-        const outcome = outcomeOf(await tools.post(url, headers, body), read);
-        if (outcome.kind === 'retry' && outcome.code === 'Http401') token.forget();
-        return outcome;
+        const result = resultOf(await tools.post(url, headers, body), read);
+        if (result.kind === 'retry' && result.code === 'Http401') token.forget();
+        return result;
       };
     },
   };

@@ -1,12 +1,11 @@
 import { encrypt, getVapidHeaders } from 'web-push';
 import { HOUR } from '../../../base/time.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import type { Reply } from '../../../lambdas/runtime/post.ts';
-import type { Provider, Tools } from '../../adapter.ts';
-import { outcomeOf } from '../../http.ts';
-import type { SettingsOf } from '../../providers.ts';
+import type { Adapter, CallResult, Tools } from '../../adapter.ts';
+import type { HttpReply } from '../../http.ts';
+import { resultOf } from '../../http.ts';
 import { secretFields } from '../../secret-fields.ts';
 import { handlingOf } from '../handling.ts';
+import type { Subscription, WebPushSettings } from './spec.ts';
 import { isPushKeys, isPushService } from './subscription.ts';
 
 const ENCODING = 'aes128gcm';
@@ -14,7 +13,7 @@ const ENCODING = 'aes128gcm';
 /** A VAPID token lasts 12 hours, and Apple asks for at most one new one an hour. */
 const TOKEN_KEPT = 6 * HOUR;
 
-function read({ status, headers }: Reply, attempt: string): CallResult | undefined {
+function read({ status, headers }: HttpReply, attempt: string): CallResult | undefined {
   const code = `Http${status}`;
   if (status >= 200 && status < 300)
     return {
@@ -26,7 +25,7 @@ function read({ status, headers }: Reply, attempt: string): CallResult | undefin
   return status === 401 || status === 403 ? { kind: 'retry', code } : undefined;
 }
 
-export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider {
+export function open(settings: WebPushSettings, tools: Tools): Adapter<Subscription> {
   let kept = { secret: '', until: 0, byOrigin: new Map<string, string>() };
 
   function authorizationFor(origin: string, secret: string): string {
@@ -41,19 +40,18 @@ export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider
   }
 
   return {
-    async prepare({ notification, device, parts: { title, body, url } }) {
-      if (device?.kind !== 'webpush' || !isPushService(device.endpoint) || !isPushKeys(device.keys))
+    async prepare(message) {
+      const { notification, device } = message;
+      const { title, body, url } = message.parts;
+      if (!isPushService(device.endpoint) || !isPushKeys(device.keys))
         return async () => ({
           kind: 'rejected',
           code: 'InvalidSubscription',
           blocks: 'hard_bounce',
         });
-      const { ttl, topic, urgency } = handlingOf(notification);
+      const { ttl, topic, urgency } = handlingOf(message);
       const headers = {
-        authorization: authorizationFor(
-          new URL(device.endpoint).origin,
-          await tools.secret(settings.secret),
-        ),
+        authorization: authorizationFor(new URL(device.endpoint).origin, await tools.secret()),
         'content-type': 'application/octet-stream',
         'content-encoding': ENCODING,
         ttl: `${ttl}`,
@@ -63,7 +61,7 @@ export function webpush(settings: SettingsOf<'webpush'>, tools: Tools): Provider
       const payload = JSON.stringify({ title, body, url, notification_id: notification.id });
       const { cipherText } = encrypt(device.keys.p256dh, device.keys.auth, payload, ENCODING);
       return async ({ attempt }) =>
-        outcomeOf(await tools.post(device.endpoint, headers, cipherText), (reply) =>
+        resultOf(await tools.post(device.endpoint, headers, cipherText), (reply) =>
           read(reply, attempt),
         );
     },

@@ -3,11 +3,10 @@ import {
   SendTextMessageCommand,
 } from '@aws-sdk/client-pinpoint-sms-voice-v2';
 import { HOUR, SECOND } from '../../../base/time.ts';
-import { isBulk } from '../../../core/notification/classes.ts';
-import type { CallResult } from '../../../core/notification/model.ts';
-import { namedTags, type Provider } from '../../adapter.ts';
+import type { Adapter, CallResult } from '../../adapter.ts';
+import { acceptedAs, namedTags } from '../../adapter.ts';
 import { callOptions, type SdkError, unanswered } from '../../aws.ts';
-import type { SettingsOf } from '../../providers.ts';
+import type { SmsSettings } from './spec.ts';
 
 const [SHORTEST_LIFE, LONGEST_LIFE] = [5 * SECOND, 72 * HOUR];
 
@@ -35,23 +34,19 @@ function refusalOf({ name, Reason, Fields = [], $metadata }: SmsError): CallResu
     : { kind: 'retry', code, obstacle: 'provider_paused' };
 }
 
-export function sms(settings: SettingsOf<'sms'>): Provider {
-  // SendTextMessage has no idempotency token, so an SDK retry after a timeout could send twice.
+export function open(settings: SmsSettings): Adapter {
   const client = new PinpointSMSVoiceV2Client({ maxAttempts: 1 });
   const options = callOptions(client);
   return {
-    prepare:
-      async ({ notification, to, parts, isProbe }) =>
-      async (tags) => {
-        const life = Math.min(
-          Math.max(notification.expiresAt - Date.now(), SHORTEST_LIFE),
-          LONGEST_LIFE,
-        );
+    async prepare({ notification, isBulk, to, parts, isProbe }) {
+      return async (tags) => {
+        const timeLeft = notification.expiresAt - Date.now();
+        const life = Math.min(Math.max(timeLeft, SHORTEST_LIFE), LONGEST_LIFE);
         const command = new SendTextMessageCommand({
           DestinationPhoneNumber: to,
           OriginationIdentity: settings.originationIdentity,
           MessageBody: parts.text,
-          MessageType: isBulk(notification.class) ? 'PROMOTIONAL' : 'TRANSACTIONAL',
+          MessageType: isBulk ? 'PROMOTIONAL' : 'TRANSACTIONAL',
           ConfigurationSetName: settings.configurationSet,
           TimeToLive: Math.floor(life / SECOND),
           Context: namedTags(tags),
@@ -59,13 +54,12 @@ export function sms(settings: SettingsOf<'sms'>): Provider {
         });
         try {
           const { MessageId } = await client.send(command, options());
-          if (isProbe) return { kind: 'accepted', providerMessageId: tags.attempt };
-          return MessageId
-            ? { kind: 'accepted', providerMessageId: MessageId }
-            : { kind: 'unknown', code: 'NoMessageId' };
+          // A dry run need not give an id.
+          return acceptedAs(isProbe ? tags.attempt : MessageId);
         } catch (error) {
           return unanswered(error as SmsError) ?? refusalOf(error as SmsError);
         }
-      },
+      };
+    },
   };
 }

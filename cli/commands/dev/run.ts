@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { MailerName } from '../../../channels/providers.ts';
+import type { MailerName } from '../../../channels/specs.ts';
 import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { Catalog } from '../../../lib/index.ts';
 import { PACKAGE_ROOT } from '../../../lib/package-root.ts';

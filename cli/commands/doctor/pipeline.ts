@@ -1,7 +1,7 @@
 import { MINUTE } from '../../../base/time.ts';
 import type { Api, Health } from '../../../client/api.ts';
 import { counted } from '../../../core/explain/reasons.ts';
-import { SIGNED_FEEDS } from '../../../core/stack/feeds.ts';
+import { SIGNED_FEEDS } from '../../../core/stack/providers.ts';
 import {
   type Finding,
   fail,

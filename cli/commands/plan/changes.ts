@@ -1,6 +1,8 @@
 // How two catalogs differ.
+import { usesPhone } from '../../../channels/specs.ts';
 import {
   type CompiledCatalog,
+  channelsOf,
   namesOf,
   type Type,
   typeNamed,
@@ -116,8 +118,7 @@ export function newDemand(
     dataOf(next, type).some((path) => !read.includes(path))
   )
     return 'data';
-  if (deployed.country !== next.country && (type.channels.sms || type.channels.kakao))
-    return 'data';
+  if (deployed.country !== next.country && channelsOf(type).some(usesPhone)) return 'data';
   const keys = ({ dedupKey, cancelKey, cancelOn }: Type): unknown => [
     dedupKey,
     cancelKey,

@@ -1,6 +1,7 @@
 // Replays the evidence under both catalogs. The first replay is held against what really happened, so the second can be trusted.
 
 import { MINUTE } from '../../../base/time.ts';
+import type { Channel } from '../../../channels/specs.ts';
 import type { Evidence } from '../../../core/api/replies.ts';
 import {
   type CompiledCatalog,
@@ -9,7 +10,6 @@ import {
   type Type,
   typeNamed,
 } from '../../../core/catalog/compiled.ts';
-import type { Channel } from '../../../core/notification/model.ts';
 import { differ, newDemand, predecessorsOf, touchedTypes } from './changes.ts';
 import type { Doubt } from './doubts.ts';
 import type { History } from './read.ts';

@@ -2,6 +2,8 @@
 import { readFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { isObject } from '../../../base/problem.ts';
+import type { Channel } from '../../../channels/specs.ts';
+import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
 import { inLocale, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import {
@@ -12,7 +14,7 @@ import {
 } from '../../../core/catalog/render.ts';
 import type { Data } from '../../../core/events/event.ts';
 import { suggestion } from '../../../core/events/interpret.ts';
-import { CHANNELS, type Channel, type DigestItem } from '../../../core/notification/model.ts';
+import type { DigestItem } from '../../../core/notification/model.ts';
 import { Locale } from '../../../core/people/user.ts';
 import { Catalog } from '../../../lib/catalog.ts';
 import { printable, quoted } from '../../rows/text.ts';

@@ -3,7 +3,7 @@ import type { PostroomEvent } from '../../../client/event.ts';
 import type { Data } from '../../../core/events/event.ts';
 import { interpretEvent } from '../../../core/events/interpret.ts';
 import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
-import { addressOn } from '../../../core/people/address.ts';
+import { addressOn } from '../../../core/people/recipient.ts';
 import type { User } from '../../../core/people/user.ts';
 import type { Row } from '../../rows/row.ts';
 import { readField, textOf } from '../import/records.ts';

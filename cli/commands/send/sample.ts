@@ -1,5 +1,6 @@
+import type { Parts } from '../../../channels/templates.ts';
 import type { Api } from '../../../client/api.ts';
-import { channelsOf, type Parts } from '../../../core/catalog/compiled.ts';
+import { channelsOf } from '../../../core/catalog/compiled.ts';
 import { renderMessage, sampleLinks } from '../../../core/catalog/render.ts';
 import type { Mailing } from './mailing.ts';
 import type { GoodRow } from './rows.ts';

@@ -1,6 +1,7 @@
 // What several screens show of a notification, and do to it.
 
 import type { Campaign, Evidence, Preview } from '../../../core/api/replies.ts';
+import type { Story } from '../../../core/explain/story.ts';
 import { OPEN_STATUSES } from '../../../core/notification/model.ts';
 import { retried, whyNotRetry } from '../../commands/operate/retrying.ts';
 import { action } from './action.ts';
@@ -11,6 +12,9 @@ import { note, trouble } from './parts.ts';
 
 export const recipientOf = ({ address, user_id }: Evidence): string =>
   address ?? (user_id ? `user ${user_id}` : 'an erased user');
+
+export const fetchStory = (evidence: Evidence): Promise<Story> =>
+  call('POST', '/_console/story', evidence);
 
 export const previewOf = ({ notification_id }: Evidence): Promise<Child> =>
   get<Preview>(pathOf('notifications', notification_id, 'preview')).then(

@@ -1,4 +1,4 @@
-import { traitsOf } from '../../../channels/providers.ts';
+import { providerSpec } from '../../../channels/specs.ts';
 import type { Decision, Notification } from '../../notification/model.ts';
 import { statusOf } from '../../notification/status.ts';
 
@@ -9,7 +9,7 @@ function hasArrived(other: Notification): boolean {
   return (
     status === 'delivered' ||
     status === 'complained' ||
-    (accepted !== undefined && !traitsOf(accepted.provider).receipts)
+    (accepted !== undefined && !providerSpec(accepted.provider).receipts)
   );
 }
 

@@ -1,8 +1,7 @@
 import type { Evidence } from '../../../../core/api/replies.ts';
-import { storyOf } from '../../../../core/explain/story.ts';
 import { pageOf } from '../api.ts';
 import { h } from '../dom.ts';
-import { actionsOn, previewOf, recipientOf } from '../evidence.ts';
+import { actionsOn, fetchStory, previewOf, recipientOf } from '../evidence.ts';
 import { empty, heading, link, note, pager, row, split, time } from '../parts.ts';
 import { linkTo, type Screen } from '../route.ts';
 
@@ -47,7 +46,7 @@ export const approvals: Screen = async ({ query: { id, cursor } }) => {
       ),
       row(actionsOn(chosen)),
     ),
-    h('p', { class: 'banner wait' }, storyOf(chosen).summary),
+    h('p', { class: 'banner wait' }, (await fetchStory(chosen)).summary),
     await previewOf(chosen),
   );
   return [top, split('Held notifications', entries, detail, pager(page))];

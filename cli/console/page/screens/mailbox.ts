@@ -1,5 +1,6 @@
 import type { Page } from '../../../../core/api/replies.ts';
 import type { Numbered } from '../../../../sandbox/mailbox.ts';
+import type { About } from '../../about.ts';
 import { get } from '../api.ts';
 import { h } from '../dom.ts';
 import { message } from '../message.ts';
@@ -21,8 +22,6 @@ import { linkTo, refresh, type Screen } from '../route.ts';
 import { counted } from '../words.ts';
 
 type Sent = Page<Numbered> & { total: number };
-
-const CHANNELS: Numbered['channel'][] = ['email', 'push', 'sms', 'kakao', 'webhook'];
 
 function opened({
   channel,
@@ -68,6 +67,7 @@ function opened({
 export const mailbox: Screen = async ({ query, signal }) => {
   const { q, channel, cursor, id } = query;
   const page = await get<Sent>('/_sandbox/sent', { q, channel, cursor, limit: '25' });
+  const { channels } = await get<About>('/_console/about');
   const [chosen] = id
     ? (await get<Sent>('/_sandbox/sent', { cursor: id, limit: '1' })).items
     : page.items;
@@ -105,7 +105,7 @@ export const mailbox: Screen = async ({ query, signal }) => {
     filters(
       'Filter',
       field('Recipient or subject', input('q', q), true),
-      field('Channel', select('channel', CHANNELS, channel, 'any')),
+      field('Channel', select('channel', channels, channel, 'any')),
     ),
     chosen ? split('Messages', entries, opened(chosen), pager(page)) : none,
   ];

@@ -1,8 +1,7 @@
 import type { Evidence } from '../../../../core/api/replies.ts';
-import { storyOf } from '../../../../core/explain/story.ts';
 import { get, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
-import { actionsOn, previewOf, recipientOf } from '../evidence.ts';
+import { actionsOn, fetchStory, previewOf, recipientOf } from '../evidence.ts';
 import { card, empty, facts, heading, link, note, pill, time, toneOf } from '../parts.ts';
 import { refresh, type Screen } from '../route.ts';
 import { titled } from '../words.ts';
@@ -37,7 +36,7 @@ export const notification: Screen = async ({ query: { id = '' } }) => {
       heading('Notification', id),
       empty('There is no such notification', 'It may be past its retention.'),
     ];
-  const { summary, steps } = storyOf(evidence);
+  const { summary, steps } = await fetchStory(evidence);
   const timeline = steps.map(({ at, kind, text }) =>
     h('li', { class: kind }, note(h('b', {}, titled(kind)), time(at)), text),
   );

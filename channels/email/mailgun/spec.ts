@@ -1,0 +1,29 @@
+import type { ProviderSpec, Region, WithSecret } from '../../provider.ts';
+import { checkedRegion } from '../../provider.ts';
+
+export interface MailgunOptions extends WithSecret {
+  /** The sending domain, such as `mg.example.com`. */
+  readonly domain: string;
+  /** @default us */
+  readonly region?: Region;
+}
+
+export interface MailgunSettings {
+  domain: string;
+  region: Region;
+}
+
+export const mailgun = {
+  name: 'mailgun',
+  channel: 'email',
+  receipts: 'feed',
+  // The HTTP webhook signing key.
+  feedSecret: 'theirs',
+  // Mailgun has no sink. A probe goes in test mode, in which it takes a mail and does not send it.
+  sink: 'probe@example.com',
+  configure({ secret, domain, region }: MailgunOptions): MailgunSettings & WithSecret {
+    if (!domain)
+      throw new Error('Provider.mailgun needs the sending domain, such as mg.example.com');
+    return { secret, domain, region: checkedRegion('mailgun', region) };
+  },
+} as const satisfies ProviderSpec;

@@ -1,0 +1,26 @@
+import type { ProviderSpec, WithSecret } from '../../provider.ts';
+
+export interface PostmarkOptions extends WithSecret {
+  /** The ids of the server's message streams. Marketing and digest mail goes by `bulk`. */
+  readonly streams?: { transactional?: string; bulk?: string };
+}
+
+export interface PostmarkSettings {
+  streams: { transactional: string; bulk: string };
+}
+
+export const postmark = {
+  name: 'postmark',
+  channel: 'email',
+  receipts: 'feed',
+  // The password in the webhook's address.
+  feedSecret: 'ours',
+  sink: 'test@blackhole.postmarkapp.com',
+  configure: ({ secret, streams = {} }: PostmarkOptions): PostmarkSettings & WithSecret => ({
+    secret,
+    streams: {
+      transactional: streams.transactional ?? 'outbound',
+      bulk: streams.bulk ?? 'broadcast',
+    },
+  }),
+} as const satisfies ProviderSpec;

@@ -1,0 +1,14 @@
+import { HOUR } from '../../../base/time.ts';
+import type { ProviderSpec, WithSecret } from '../../provider.ts';
+
+export const resend = {
+  name: 'resend',
+  channel: 'email',
+  receipts: 'feed',
+  // The webhook's whsec_….
+  feedSecret: 'theirs',
+  sink: 'delivered@resend.dev',
+  // Resend keeps an idempotency key for 24 hours.
+  idempotentFor: 23 * HOUR,
+  configure: ({ secret }: WithSecret): WithSecret => ({ secret }),
+} as const satisfies ProviderSpec;

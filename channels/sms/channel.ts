@@ -1,0 +1,33 @@
+import * as v from 'valibot';
+import { described } from '../../base/shape.ts';
+import type { ChannelSpec } from '../channel.ts';
+import type { Excess, Parts } from '../templates.ts';
+import { Template } from '../templates.ts';
+
+/** The alphabet of GSM 03.38. A message with any other character goes as UCS-2, which holds less. */
+const GSM = /^[\n\r -_a-z£¥èéùìòÇØøÅåΔΦΓΛΩΠΨΣΘΞÆæßÉ¤¡ÄÖÑÜ§¿äöñüà{|}~€\f]*$/;
+const COUNT_TWICE_IN_GSM = /[\^{}\\[\]~|€\f]/g;
+
+function measure(text: string): { length: number; most: number } {
+  if (!GSM.test(text)) return { length: text.length, most: 630 };
+  const doubled = text.match(COUNT_TWICE_IN_GSM) ?? [];
+  return { length: text.length + doubled.length, most: 1530 };
+}
+
+function excessIn({ text }: Parts): Excess | undefined {
+  if (!text) return { part: 'text', cause: 'comes to nothing' };
+  const { length, most } = measure(text);
+  if (length <= most) return undefined;
+  const cause = `comes to ${length} characters, and an SMS in that alphabet holds ${most}`;
+  return { part: 'text', cause };
+}
+
+export const sms = {
+  description: 'A text message',
+  label: { en: 'Text messages', ko: '문자 메시지' },
+  templates: v.strictObject({ text: described('The message', Template) }),
+  reaches: 'phone',
+  quietHours: 'bulk',
+  retries: 'prompt',
+  excessIn,
+} as const satisfies ChannelSpec;
