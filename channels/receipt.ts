@@ -36,5 +36,8 @@ export interface ReceiptMessage {
   receipt: Receipt;
 }
 
+export const isReceiptMessage = (message: object): message is ReceiptMessage =>
+  'v' in message && message.v === 1 && 'receipt' in message;
+
 export const DEPLOYMENT_TAG = 'postroom_deployment';
 export const ATTEMPT_TAG = 'postroom_attempt';

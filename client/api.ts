@@ -1,4 +1,5 @@
 import type { ImportKind, ImportResult } from '../core/api/imports.ts';
+import type { ReplyOf } from '../core/api/operations.ts';
 import type {
   Campaign,
   Cancellation,
@@ -24,6 +25,8 @@ import type { Status } from '../core/notification/model.ts';
 import type { NewDevice } from '../core/people/device.ts';
 import { ApiError, type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
+import type { ApiOperationId, RequestOf } from './operations.ts';
+import { callOperation } from './operations.ts';
 
 export type {
   Campaign,
@@ -60,35 +63,7 @@ export interface NotificationFilter extends ListOptions {
   status?: Status;
 }
 
-const invalid = (field: string, cause: string): ApiError =>
-  new ApiError({ status: 422, code: 'invalid_field', field, detail: `${field} ${cause}` });
-
-/** Refuses what would reach the API as another id, or another route. */
-function segment(field: string, id: Id): string {
-  if (typeof id === 'string' ? id.trim() === '' || !id.isWellFormed() : !Number.isSafeInteger(id))
-    throw invalid(field, 'must be text that is not empty, or a whole number below 2^53');
-  if (/(^|\/)\.\.?(\/|$)/.test(`${id}`))
-    throw invalid(field, 'cannot go in a path: a URL reads "." and ".." as steps');
-  if (`${id}`.includes('?'))
-    throw invalid(field, 'cannot go in a path: API Gateway may cut it at the "?"');
-  return encodeURIComponent(id);
-}
-
-const notification = (id: string): string => `/v1/notifications/${segment('notification_id', id)}`;
-const campaign = (id: Id): string => `/v1/campaigns/${segment('campaign', id)}`;
-const suppression = (address: string): string => `/v1/suppressions/${segment('address', address)}`;
-const deadLetters = (queue: string): string => `/v1/dead-letters/${segment('queue', queue)}`;
-const user = (id: Id): string => `/v1/users/${segment('user_id', id)}`;
-
-/** API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42. */
-function profile(id: Id): string {
-  const [ending] =
-    /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/.exec(`${id}`) ?? [];
-  if (ending) throw invalid('user_id', `cannot end in ${ending}, which names another route`);
-  return user(id);
-}
-
-/** The management API. A refusal is thrown as an `ApiError`; a `get` gives undefined for what does not exist. */
+/** The management API. A refusal is thrown as an `ApiError`. A `get` gives undefined for a 404. */
 export class Api {
   readonly #connection: Connection;
 
@@ -96,185 +71,189 @@ export class Api {
     this.#connection = new Connection(options);
   }
 
+  /** Calls any operation, by its `operationId` in the OpenAPI document. The rest are short cuts. */
+  call<Operation extends ApiOperationId>(
+    id: Operation,
+    request: RequestOf<Operation>,
+  ): Promise<ReplyOf<Operation>> {
+    return callOperation(this.#connection, id, request);
+  }
+
   /** Undefined until the event has been taken in. */
-  async getEvent(eventId: Id): Promise<EventReport | undefined> {
-    return this.#find(`/v1/events/${segment('event_id', eventId)}`);
+  getEvent(eventId: Id): Promise<EventReport | undefined> {
+    return unlessMissing(this.call('getEvent', { event_id: eventId }));
   }
 
-  async getNotification(id: string): Promise<Evidence | undefined> {
-    return this.#find(notification(id));
+  getNotification(id: string): Promise<Evidence | undefined> {
+    return unlessMissing(this.call('getNotification', { id }));
   }
 
-  async *listNotifications(filter: NotificationFilter = {}): AsyncGenerator<Evidence, void> {
-    yield* this.#list<Evidence>('/v1/notifications', filter);
+  listNotifications({
+    pageSize: limit,
+    ...filter
+  }: NotificationFilter = {}): AsyncGenerator<Evidence, void> {
+    return itemsOf((cursor) =>
+      this.call('listNotifications', { query: { ...filter, limit, cursor } }),
+    );
   }
 
-  async approveNotification(id: string): Promise<Evidence> {
-    return this.#connection.request('POST', `${notification(id)}/approve`);
+  approveNotification(id: string): Promise<Evidence> {
+    return this.call('approveNotification', { id });
   }
 
-  async cancelNotification(id: string): Promise<Evidence> {
-    return this.#connection.request('POST', `${notification(id)}/cancel`);
+  cancelNotification(id: string): Promise<Evidence> {
+    return this.call('cancelNotification', { id });
   }
 
-  async retryNotification(id: string): Promise<Evidence> {
-    return this.#connection.request('POST', `${notification(id)}/retry`);
+  retryNotification(id: string): Promise<Evidence> {
+    return this.call('retryNotification', { id });
+  }
+
+  previewNotification(id: string): Promise<Preview> {
+    return this.call('previewNotification', { id });
   }
 
   /** Cancels what waits with this rendered `cancelKey`. */
-  async cancelByKey(key: string): Promise<Cancellation> {
-    return this.#connection.request('POST', '/v1/cancellations', { key });
+  cancelByKey(key: string): Promise<Cancellation> {
+    return this.call('cancelByKey', { body: { key } });
   }
 
-  async getUser(userId: Id): Promise<Profile | undefined> {
-    return this.#find(profile(userId));
+  getUser(userId: Id): Promise<Profile | undefined> {
+    return unlessMissing(this.call('getUser', { id: userId }));
   }
 
   /** Changes the fields named. Null clears one. */
-  async patchUser(userId: Id, patch: Omit<Recipient, 'user_id'>): Promise<Profile> {
-    return this.#connection.request('PATCH', profile(userId), patch);
+  patchUser(userId: Id, patch: Omit<Recipient, 'user_id'>): Promise<Profile> {
+    return this.call('patchUser', { id: userId, body: patch });
   }
 
-  async eraseUser(userId: Id): Promise<void> {
-    await this.#connection.request('DELETE', user(userId));
+  eraseUser(userId: Id): Promise<void> {
+    return this.call('eraseUser', { id: userId });
   }
 
   /** For the user's browser, to reach their inbox. It lasts 15 minutes, or `expires_in` seconds. */
-  async createToken(userId: Id, options: { expires_in?: number } = {}): Promise<Token> {
-    return this.#connection.request('POST', `${user(userId)}/tokens`, options);
+  createToken(userId: Id, options: { expires_in?: number } = {}): Promise<Token> {
+    return this.call('createToken', { id: userId, body: options });
   }
 
   /** Every page of the export, as one. */
   async exportUser(
     userId: Id,
-    options: ListOptions = {},
+    { pageSize: limit }: ListOptions = {},
   ): Promise<Omit<UserExport, 'next_cursor'>> {
+    const getPage = (cursor?: string): Promise<UserExport> =>
+      this.call('exportUser', { id: userId, query: { limit, cursor } });
     const pages: UserExport[] = [];
-    for await (const page of this.#pages<UserExport>(`${user(userId)}/export`, options))
-      pages.push(page);
+    for await (const page of pagesOf(getPage)) pages.push(page);
     const { next_cursor: _, ...first } = pages[0] as UserExport;
-    // Each page has the suppressions of its own notifications' addresses.
-    const suppressions = new Map(
-      pages.flatMap((page) => page.suppressions).map((one) => [JSON.stringify(one), one]),
-    );
+    // Each page has the suppressions of its own notifications' addresses, so they may repeat.
+    const suppressions = pages.flatMap((page) => page.suppressions);
     return {
       ...first,
-      suppressions: [...suppressions.values()],
+      suppressions: [...new Map(suppressions.map((one) => [JSON.stringify(one), one])).values()],
       notifications: pages.flatMap((page) => page.notifications),
       inbox: pages.flatMap((page) => page.inbox),
     };
   }
 
   /** Every user has preferences: the catalog's defaults, until they choose. */
-  async getPreferences(userId: Id): Promise<Preferences> {
-    return this.#connection.request('GET', `${user(userId)}/preferences`);
+  getPreferences(userId: Id): Promise<Preferences> {
+    return this.call('getPreferences', { id: userId });
   }
 
-  async patchPreferences(userId: Id, patch: Partial<Preferences>): Promise<Preferences> {
-    return this.#connection.request('PATCH', `${user(userId)}/preferences`, patch);
+  patchPreferences(userId: Id, patch: Partial<Preferences>): Promise<Preferences> {
+    return this.call('patchPreferences', { id: userId, body: patch });
   }
 
-  async *listPreferenceHistory(
+  listPreferenceHistory(
     userId: Id,
-    options: ListOptions = {},
+    { pageSize: limit }: ListOptions = {},
   ): AsyncGenerator<HistoryEntry, void> {
-    yield* this.#list<HistoryEntry>(`${user(userId)}/preferences/history`, options);
-  }
-
-  async *listDevices(userId: Id): AsyncGenerator<Device, void> {
-    yield* this.#list<Device>(`${user(userId)}/devices`, {});
-  }
-
-  /** Registering it again changes nothing that it does not name. */
-  async addDevice(userId: Id, device: NewDevice): Promise<Device> {
-    return this.#connection.request('POST', `${user(userId)}/devices`, device);
-  }
-
-  async removeDevice(userId: Id, deviceId: string): Promise<void> {
-    await this.#connection.request(
-      'DELETE',
-      `${user(userId)}/devices/${segment('device_id', deviceId)}`,
+    return itemsOf((cursor) =>
+      this.call('listPreferenceHistory', { id: userId, query: { limit, cursor } }),
     );
   }
 
-  async *listCampaigns(options: ListOptions = {}): AsyncGenerator<Campaign, void> {
-    yield* this.#list<Campaign>('/v1/campaigns', options);
+  listDevices(userId: Id): AsyncGenerator<Device, void> {
+    return itemsOf(() => this.call('listDevices', { id: userId }));
   }
 
-  async getCampaign(id: Id): Promise<Campaign | undefined> {
-    return this.#find(campaign(id));
+  /** Registering it again changes nothing that it does not name. */
+  addDevice(userId: Id, device: NewDevice): Promise<Device> {
+    return this.call('addDevice', { id: userId, body: device });
   }
 
-  async pauseCampaign(id: Id): Promise<Campaign> {
-    return this.#connection.request('POST', `${campaign(id)}/pause`);
+  removeDevice(userId: Id, deviceId: string): Promise<void> {
+    return this.call('removeDevice', { id: userId, device_id: deviceId });
   }
 
-  async resumeCampaign(id: Id): Promise<Campaign> {
-    return this.#connection.request('POST', `${campaign(id)}/resume`);
+  listCampaigns({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Campaign, void> {
+    return itemsOf((cursor) => this.call('listCampaigns', { query: { limit, cursor } }));
   }
 
-  async cancelCampaign(id: Id): Promise<Campaign> {
-    return this.#connection.request('POST', `${campaign(id)}/cancel`);
+  getCampaign(id: Id): Promise<Campaign | undefined> {
+    return unlessMissing(this.call('getCampaign', { id }));
   }
 
-  async *listSuppressions(options: ListOptions = {}): AsyncGenerator<Suppression, void> {
-    yield* this.#list<Suppression>('/v1/suppressions', options);
+  pauseCampaign(id: Id): Promise<Campaign> {
+    return this.call('pauseCampaign', { id });
   }
 
-  async getSuppression(address: string): Promise<Suppression | undefined> {
-    return this.#find(suppression(address));
+  resumeCampaign(id: Id): Promise<Campaign> {
+    return this.call('resumeCampaign', { id });
   }
 
-  async putSuppression(address: string, reason?: Suppression['reason']): Promise<Suppression> {
-    return this.#connection.request('PUT', suppression(address), { reason });
+  cancelCampaign(id: Id): Promise<Campaign> {
+    return this.call('cancelCampaign', { id });
   }
 
-  async deleteSuppression(address: string): Promise<void> {
-    await this.#connection.request('DELETE', suppression(address));
+  listSuppressions({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Suppression, void> {
+    return itemsOf((cursor) => this.call('listSuppressions', { query: { limit, cursor } }));
   }
 
-  async previewNotification(id: string): Promise<Preview> {
-    return this.#connection.request('GET', `${notification(id)}/preview`);
+  getSuppression(address: string): Promise<Suppression | undefined> {
+    return unlessMissing(this.call('getSuppression', { address }));
   }
 
-  async *listDeadLetterQueues(): AsyncGenerator<DeadLetterQueue, void> {
-    yield* this.#list<DeadLetterQueue>('/v1/dead-letters', {});
+  putSuppression(address: string, reason?: Suppression['reason']): Promise<Suppression> {
+    // The API itself refuses a reason that only a receipt can give.
+    const body = { reason } as RequestOf<'putSuppression'>['body'];
+    return this.call('putSuppression', { address, body });
+  }
+
+  deleteSuppression(address: string): Promise<void> {
+    return this.call('deleteSuppression', { address });
+  }
+
+  listDeadLetterQueues(): AsyncGenerator<DeadLetterQueue, void> {
+    return itemsOf(() => this.call('listDeadLetterQueues', {}));
   }
 
   /** About 50 of them. */
-  async *listDeadLetters(queue: string): AsyncGenerator<DeadLetter, void> {
-    yield* this.#list<DeadLetter>(deadLetters(queue), {});
+  listDeadLetters(queue: string): AsyncGenerator<DeadLetter, void> {
+    return itemsOf(() => this.call('listDeadLetters', { queue }));
   }
 
   /** Gives how many were moved. One that fails again comes back, and is not moved a second time. */
-  async redriveDeadLetters(queue: string): Promise<number> {
-    return this.#move(`${deadLetters(queue)}/redrive`);
+  redriveDeadLetters(queue: string): Promise<number> {
+    return moveAll((before) => this.call('redriveDeadLetters', { queue, body: { before } }));
   }
 
-  async purgeDeadLetters(queue: string): Promise<number> {
-    return this.#move(`${deadLetters(queue)}/purge`);
+  purgeDeadLetters(queue: string): Promise<number> {
+    return moveAll((before) => this.call('purgeDeadLetters', { queue, body: { before } }));
   }
 
-  async #move(path: string): Promise<number> {
-    let [total, last] = [0, undefined as Moved | undefined];
-    do {
-      last = await this.#connection.request<Moved>('POST', path, { before: last?.before });
-      total += last.moved;
-    } while (last.more);
-    return total;
+  getCatalog(): Promise<CompiledCatalog> {
+    return this.call('getCatalog', {});
   }
 
-  async getCatalog(): Promise<CompiledCatalog> {
-    return this.#connection.request('GET', '/v1/catalog');
-  }
-
-  async getHealth(): Promise<Health> {
-    return this.#connection.request('GET', '/v1/health');
+  getHealth(): Promise<Health> {
+    return this.call('getHealth', {});
   }
 
   /** The last `hours`, from 1 to 2160, as CloudWatch has them. */
-  async getStats({ hours = 24 }: { hours?: number } = {}): Promise<Stats> {
-    return this.#connection.request('GET', `/v1/stats?hours=${encodeURIComponent(hours)}`);
+  getStats({ hours = 24 }: { hours?: number } = {}): Promise<Stats> {
+    return this.call('getStats', { query: { hours } });
   }
 
   /** Up to 100 records, with a result for each. */
@@ -283,43 +262,46 @@ export class Api {
     records: object[],
     { dryRun = false } = {},
   ): Promise<ImportResult[]> {
-    return (
-      await this.#connection.request<{ results: ImportResult[] }>('POST', '/v1/imports', {
-        kind,
-        records,
-        dry_run: dryRun,
-      })
-    ).results;
+    const { results } = await this.call('importRecords', {
+      body: { kind, records, dry_run: dryRun },
+    });
+    return results as ImportResult[];
   }
+}
 
-  async #find<Reply>(path: string): Promise<Reply | undefined> {
-    try {
-      return await this.#connection.request('GET', path);
-    } catch (error) {
-      if (error instanceof ApiError && error.code === 'not_found') return undefined;
-      throw error;
-    }
+async function unlessMissing<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (error instanceof ApiError && error.code === 'not_found') return undefined;
+    throw error;
   }
+}
 
-  async *#list<Item>(path: string, options: ListOptions): AsyncGenerator<Item, void> {
-    for await (const page of this.#pages<Page<Item>>(path, options)) yield* page.items;
-  }
+async function* pagesOf<Reply extends { next_cursor: string | null }>(
+  getPage: (cursor?: string) => Promise<Reply>,
+): AsyncGenerator<Reply, void> {
+  let cursor: string | undefined;
+  do {
+    const page = await getPage(cursor);
+    yield page;
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+}
 
-  async *#pages<Reply extends { next_cursor: string | null }>(
-    path: string,
-    { pageSize, ...filter }: ListOptions,
-  ): AsyncGenerator<Reply, void> {
-    let cursor: string | undefined;
-    do {
-      // URLSearchParams would write a space as "+", which SigV4 forbids.
-      const query = Object.entries<Id | undefined>({ ...filter, limit: pageSize, cursor })
-        .flatMap(([name, value]) =>
-          value === undefined ? [] : `${encodeURIComponent(name)}=${encodeURIComponent(value)}`,
-        )
-        .join('&');
-      const page: Reply = await this.#connection.request('GET', query ? `${path}?${query}` : path);
-      yield page;
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor);
-  }
+async function* itemsOf<Item>(
+  getPage: (cursor?: string) => Promise<Page<Item>>,
+): AsyncGenerator<Item, void> {
+  for await (const page of pagesOf(getPage)) yield* page.items;
+}
+
+/** Each call moves some, and gives the time that keeps later calls off what has come back since. */
+async function moveAll(moveSome: (before?: string) => Promise<Moved>): Promise<number> {
+  let total = 0;
+  let last: Moved | undefined;
+  do {
+    last = await moveSome(last?.before);
+    total += last.moved;
+  } while (last.more);
+  return total;
 }

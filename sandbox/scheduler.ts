@@ -31,6 +31,8 @@ export class Scheduler {
   #pumping?: Promise<void>;
   #stopped = false;
 
+  readonly #realWork = new Set<Promise<unknown>>();
+
   constructor(now: number) {
     this.now = now;
     this.#target = now;
@@ -70,12 +72,30 @@ export class Scheduler {
     }
   }
 
+  /** Keeps the clock still until `work` is done. For what takes Node a turn of its event loop. */
+  instantly<T>(work: Promise<T>): Promise<T> {
+    const done: Promise<unknown> = Promise.allSettled([work]).then(() =>
+      this.#realWork.delete(done),
+    );
+    this.#realWork.add(done);
+    return work;
+  }
+
+  /** Lets whatever the last timer began run until it needs the clock again. */
+  async #settle(): Promise<void> {
+    await nextTurn();
+    while (this.#realWork.size > 0) {
+      await Promise.all(this.#realWork);
+      await nextTurn();
+    }
+  }
+
   stop(): void {
     this.#stopped = true;
   }
 
   async #pump(): Promise<void> {
-    await nextTurn();
+    await this.#settle();
     for (
       let next = this.#heap[0];
       next && !this.#stopped && (next.at <= this.#target || this.#holds > 0);
@@ -85,7 +105,7 @@ export class Scheduler {
       if (!next.run) continue;
       this.now = next.at;
       next.run();
-      await nextTurn();
+      await this.#settle();
     }
     this.now = Math.max(this.now, this.#target);
     this.#pumping = undefined;

@@ -1,10 +1,26 @@
 import { STATUS_CODES } from 'node:http';
 import type { JsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { COMPONENTS, OPERATIONS, type Operation } from '../core/api/operations.ts';
-import { ProblemReply } from '../core/api/replies.ts';
+import type { Operation } from '../core/api/operation.ts';
+import { OPERATIONS } from '../core/api/operations.ts';
+import * as replies from '../core/api/replies.ts';
+import { PostedEvent, PreferencePatch } from '../core/api/requests.ts';
+import { Recipient } from '../core/events/event.ts';
+import { ProfilePatch } from '../core/people/user.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { jsonSchemaOf } from './json-schema.ts';
+
+const { pageOf: _pageOf, Catalog: _Catalog, ProblemReply: Problem, ...REPLIES } = replies;
+
+/** The schemas that have a name in the document. */
+const COMPONENTS: Record<string, v.GenericSchema> = {
+  Event: PostedEvent,
+  Recipient,
+  ProfilePatch,
+  PreferencePatch,
+  Problem,
+  ...REPLIES,
+};
 
 const REFS = new Map(
   Object.entries(COMPONENTS).map(([name, schema]) => [schema, `#/components/schemas/${name}`]),
@@ -62,9 +78,7 @@ function responsesOf({
     // API Gateway gives these itself.
     if (code === 403 || code === 429) return asJson(v.object({ message: v.string() }));
     if (reply === 'page') return PAGE;
-    return code === status
-      ? reply && asJson(reply)
-      : asJson(ProblemReply, 'application/problem+json');
+    return code === status ? reply && asJson(reply) : asJson(Problem, 'application/problem+json');
   }
   const codes = [
     status,
@@ -106,7 +120,7 @@ function parametersOf({ route, query }: Operation): object[] {
 
 export function openApiDocument(): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const [operationId, operation] of Object.entries(OPERATIONS)) {
+  for (const [operationId, operation] of Object.entries<Operation>(OPERATIONS)) {
     const { route, auth, summary, body } = operation;
     const [method = '', path = ''] = route.split(' ');
     paths[path] ??= {};

@@ -1,7 +1,7 @@
 // What the email providers that are called over HTTP have in common.
 
 import type { Attachment, Message } from '../adapter.ts';
-import { encodedWords, oneClickHeaders } from './headers.ts';
+import { encodedWords, mediaTypeIn, oneClickHeaders } from './headers.ts';
 
 interface Mail {
   subject: string;
@@ -31,7 +31,7 @@ export function mailOf(
     files: attachments.map(({ filename, contentType, bytes }) => ({
       // Both end up in MIME headers. SendGrid refuses a semicolon in either.
       filename: filename.replace(/[\p{Cc}";\\]|=(?=\?)/gu, '_'),
-      contentType: /^[\w.+-]+\/[\w.+-]+/.exec(contentType)?.[0] ?? 'application/octet-stream',
+      contentType: mediaTypeIn(contentType),
       bytes,
     })),
   };

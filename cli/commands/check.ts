@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Command } from 'commander';
-import { policyOf } from '../../core/explain/policy.ts';
-import { counted } from '../../core/explain/reasons.ts';
+import { counted } from '../../base/words.ts';
+import { describePolicy } from '../../core/explain/policy.ts';
 import { catalogFile, USUAL_CATALOG } from '../terminal/catalog-file.ts';
 import { PARTLY, show, table } from '../terminal/output.ts';
 
@@ -11,17 +11,29 @@ Example:
 
 Exit status: 0 if the catalog is sound, 2 if it has faults, 1 if it could not be checked.`;
 
-const RULES = [
-  'when',
-  'into',
-  'delay',
-  'approval',
-  'frequencyCap',
-  'repeatWindow',
-  'quietHours',
-  'fallback',
-  'expiresAfter',
+/** These have a column of their own, or would crowd the table. `--json` has them all. */
+const NOT_UNDER_RULES = [
+  'event',
+  'class',
+  'channels',
+  'topic',
+  'retries',
+  'loopLimit',
+  'mayFollow',
+  'retainFor',
+  'dedupKey',
+  'cancelKey',
+  'cancelOn',
+  'groupBy',
+  'formerly',
 ];
+
+function rulesIn(policy: Record<string, string | undefined>): string {
+  const shown = Object.entries(policy).filter(
+    ([key, words]) => words && !NOT_UNDER_RULES.includes(key),
+  );
+  return shown.map(([key, words]) => `${key} ${words}`).join('; ');
+}
 
 export const checkCommand = (): Command =>
   new Command('check')
@@ -39,7 +51,7 @@ async function check(options: { catalog?: string; json?: boolean }): Promise<voi
   try {
     const types = Catalog.fromFile(file).compiled.types.map((type) => ({
       type: type.name,
-      policy: policyOf(type),
+      policy: describePolicy(type),
       policy_version: type.policyVersion,
       template_version: type.templateVersion,
     }));
@@ -47,7 +59,7 @@ async function check(options: { catalog?: string; json?: boolean }): Promise<voi
       type,
       ...[policy.class, policy.channels, policy.topic].map((words) => words ?? '-'),
       policy_version,
-      RULES.flatMap((key) => (policy[key] ? `${key} ${policy[key]}` : [])).join('; '),
+      rulesIn(policy),
     ]);
     const header = ['TYPE', 'CLASS', 'CHANNELS', 'TOPIC', 'POLICY', 'RULES'];
     show(options, { catalog: file, faults: [], types }, [

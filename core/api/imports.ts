@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { type Problem, parsed } from '../../base/problem.ts';
+import { shaped } from '../../base/shape.ts';
 import { HOUR, parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
 import { Email, Id, PROFILE_FIELDS } from '../people/user.ts';
@@ -57,8 +58,7 @@ export const IMPORT_RECORDS = {
 
 export type ImportRecord<Kind extends ImportKind> = v.InferOutput<(typeof IMPORT_RECORDS)[Kind]>;
 
-/** Records are checked one by one, so that a bad one does not stop the rest. */
-export const ImportBatch = v.strictObject({
+const ImportBatch = v.strictObject({
   kind: v.picklist(IMPORT_KINDS),
   records: v.pipe(
     v.array(v.unknown()),
@@ -66,6 +66,16 @@ export const ImportBatch = v.strictObject({
   ),
   dry_run: v.optional(v.boolean(), false),
 });
+
+const batchOf = (kind: ImportKind): v.GenericSchema =>
+  v.strictObject({
+    ...ImportBatch.entries,
+    kind: v.literal(kind),
+    records: v.pipe(v.array(IMPORT_RECORDS[kind]), v.maxLength(MAX_IMPORT_RECORDS)),
+  });
+
+/** It is published with its records' schemas. Those are checked later, so that a bad one stops no other. */
+export const ImportBody = shaped(v.union(IMPORT_KINDS.map(batchOf)), ImportBatch);
 
 /** `superseded` means that something newer in Postroom stands: a choice, a removal, a field or an erasure. */
 export type ImportOutcome = 'imported' | 'unchanged' | 'superseded';

@@ -1,97 +1,38 @@
-// Every operation of the HTTP API.
+// Every operation of the HTTP API. The stack's routes, the checking of requests, the OpenAPI document
+// and the client's types all follow from this table. CONTRIBUTING.md shows how to add to it.
 
 import * as v from 'valibot';
-import { described } from '../../base/shape.ts';
-import { Detail, MAX_RECIPIENTS, Recipient } from '../events/event.ts';
-import { ProfilePatch } from '../people/user.ts';
-import { IMPORT_KINDS, IMPORT_RECORDS, ImportBatch, MAX_IMPORT_RECORDS } from './imports.ts';
+import { Id, ProfilePatch } from '../people/user.ts';
+import { ImportBody, MAX_IMPORT_BYTES } from './imports.ts';
 import { InboxQuery, ReadAllBody, TokenBody } from './inbox.ts';
+import type { FieldOf, Operation, OutputOf } from './operation.ts';
 import * as replies from './replies.ts';
+import { pageOf } from './replies.ts';
 import {
   CancellationBody,
+  Contact,
   DeviceBody,
   MoveBody,
   PagingQuery,
+  PostedEvent,
   PreferencePatch,
   SearchQuery,
   StatsQuery,
   SuppressionBody,
 } from './requests.ts';
 
-export interface Operation {
-  route: `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
-  /** `feed` is the provider's own signature, `link` is the token in the path, and `token` is a user's. */
-  auth: 'iam' | 'webhook' | 'feed' | 'link' | 'token';
-  summary: string;
-  query?: { entries: v.ObjectEntries } & v.GenericSchema;
-  body?: v.GenericSchema;
-  /** With none, the answer is 204. */
-  reply?: v.GenericSchema | 'page';
-  /** @default 200 */
-  status?: number;
-  /** Besides those that follow from its `auth`, `query` and `body`. */
-  errors?: number[];
-}
+const USER_ID = { field: 'user_id', schema: Id };
+const CAMPAIGN_ID = { field: 'campaign', schema: Id };
+const NOTIFICATION_ID = { field: 'notification_id', schema: v.string() };
+const ADDRESS = { field: 'address', schema: Contact };
 
-// Recipients are validated one at a time, so that a bad one does not stop the others. This puts the two schemas together.
-const Reachable = v.pipe(
-  Recipient,
-  v.metadata({
-    anyOf: [
-      { required: ['user_id'] },
-      ...['email', 'phone'].map((key) => ({
-        required: [key],
-        properties: { [key]: { type: 'string', pattern: '\\S' } },
-      })),
-    ],
-  }),
-);
-
-const Event = v.strictObject({
-  ...Detail.entries,
-  event_type: Detail.entries.event_type.wrapped,
-  to: described(
-    'Required, unless the event only cancels',
-    v.nullish(
-      v.union([Reachable, v.pipe(v.array(Reachable), v.nonEmpty(), v.maxLength(MAX_RECIPIENTS))]),
-    ),
-  ),
-});
-
-// So are the records of an import.
-const Import = v.union(
-  IMPORT_KINDS.map((kind) =>
-    v.strictObject({
-      ...ImportBatch.entries,
-      kind: v.literal(kind),
-      records: v.pipe(v.array(IMPORT_RECORDS[kind]), v.maxLength(MAX_IMPORT_RECORDS)),
-    }),
-  ),
-);
-
-const { pageOf, ProblemReply: Problem, ...REPLIES } = replies;
-const { Campaign, Cancellation, EventQueued, EventReport, Evidence, HistoryEntry, Preferences } =
-  REPLIES;
-const { Profile, ReceiptTaken, Suppression, UserExport } = REPLIES;
-
-/** The schemas that have a name in the document. */
-export const COMPONENTS: Record<string, v.GenericSchema> = {
-  Event,
-  Recipient,
-  ProfilePatch,
-  PreferencePatch,
-  Problem,
-  ...REPLIES,
-};
-
-/** By `operationId`. For an IAM route, that is the name of its method in client/api.ts. */
-export const OPERATIONS: Record<string, Operation> = {
+export const OPERATIONS = {
   emit: {
     route: 'POST /v1/events',
     auth: 'webhook',
     summary: 'Queue an event',
-    body: Event,
-    reply: EventQueued,
+    body: PostedEvent,
+    reply: replies.EventQueued,
     status: 202,
   },
   takeReceipt: {
@@ -99,7 +40,7 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'feed',
     summary: "Take a provider's receipt, in its own format and under its own signature",
     body: v.looseObject({}),
-    reply: ReceiptTaken,
+    reply: replies.ReceiptTaken,
     errors: [404],
   },
 
@@ -107,7 +48,7 @@ export const OPERATIONS: Record<string, Operation> = {
     route: 'GET /v1/events/{event_id}',
     auth: 'iam',
     summary: 'What came of an event',
-    reply: EventReport,
+    reply: replies.EventReport,
     errors: [404],
   },
   listNotifications: {
@@ -115,34 +56,38 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'Find notifications',
     query: SearchQuery,
-    reply: pageOf(Evidence),
+    reply: pageOf(replies.Evidence),
   },
   getNotification: {
     route: 'GET /v1/notifications/{id}',
     auth: 'iam',
     summary: "A notification's evidence",
-    reply: Evidence,
+    params: { id: NOTIFICATION_ID },
+    reply: replies.Evidence,
     errors: [404],
   },
   approveNotification: {
     route: 'POST /v1/notifications/{id}/approve',
     auth: 'iam',
     summary: 'Release a held notification',
-    reply: Evidence,
+    params: { id: NOTIFICATION_ID },
+    reply: replies.Evidence,
     errors: [404, 409],
   },
   cancelNotification: {
     route: 'POST /v1/notifications/{id}/cancel',
     auth: 'iam',
     summary: 'Cancel an open notification',
-    reply: Evidence,
+    params: { id: NOTIFICATION_ID },
+    reply: replies.Evidence,
     errors: [404, 409],
   },
   retryNotification: {
     route: 'POST /v1/notifications/{id}/retry',
     auth: 'iam',
     summary: 'Start an undelivered notification afresh',
-    reply: Evidence,
+    params: { id: NOTIFICATION_ID },
+    reply: replies.Evidence,
     errors: [404, 409],
   },
   cancelByKey: {
@@ -150,77 +95,87 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'Cancel what waits with a cancelKey',
     body: CancellationBody,
-    reply: Cancellation,
+    reply: replies.Cancellation,
   },
 
   getUser: {
     route: 'GET /v1/users/{id}',
     auth: 'iam',
     summary: "A user's profile",
-    reply: Profile,
+    params: { id: USER_ID },
+    reply: replies.Profile,
     errors: [404, 422],
   },
   patchUser: {
     route: 'PATCH /v1/users/{id}',
     auth: 'iam',
     summary: 'Change the fields named. Null clears one',
+    params: { id: USER_ID },
     body: ProfilePatch,
-    reply: Profile,
+    reply: replies.Profile,
   },
   eraseUser: {
     route: 'DELETE /v1/users/{id}',
     auth: 'iam',
     summary: 'Erase a user',
+    params: { id: USER_ID },
     errors: [404, 422],
   },
   exportUser: {
     route: 'GET /v1/users/{id}/export',
     auth: 'iam',
     summary: 'All that is held about a user. Only the notifications are paged',
+    params: { id: USER_ID },
     query: PagingQuery,
-    reply: UserExport,
+    reply: replies.UserExport,
   },
   getPreferences: {
     route: 'GET /v1/users/{id}/preferences',
     auth: 'iam',
     summary: "A user's choices, laid over the catalog's defaults",
-    reply: Preferences,
+    params: { id: USER_ID },
+    reply: replies.Preferences,
     errors: [422],
   },
   patchPreferences: {
     route: 'PATCH /v1/users/{id}/preferences',
     auth: 'iam',
     summary: 'Change the preferences named',
+    params: { id: USER_ID },
     body: PreferencePatch,
-    reply: Preferences,
+    reply: replies.Preferences,
   },
   listPreferenceHistory: {
     route: 'GET /v1/users/{id}/preferences/history',
     auth: 'iam',
     summary: "Changes to a user's preferences",
+    params: { id: USER_ID },
     query: PagingQuery,
-    reply: pageOf(HistoryEntry),
+    reply: pageOf(replies.HistoryEntry),
   },
 
   listDevices: {
     route: 'GET /v1/users/{id}/devices',
     auth: 'iam',
     summary: "A user's push devices and webhooks",
-    reply: pageOf(REPLIES.Device),
+    params: { id: USER_ID },
+    reply: pageOf(replies.Device),
     errors: [422],
   },
   addDevice: {
     route: 'POST /v1/users/{id}/devices',
     auth: 'iam',
     summary: 'Register a push device or a webhook',
+    params: { id: USER_ID },
     body: DeviceBody,
-    reply: REPLIES.Device,
+    reply: replies.Device,
     errors: [409],
   },
   removeDevice: {
     route: 'DELETE /v1/users/{id}/devices/{device_id}',
     auth: 'iam',
     summary: 'Forget a device',
+    params: { id: USER_ID },
     errors: [404, 422],
   },
 
@@ -229,34 +184,38 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'List campaigns',
     query: PagingQuery,
-    reply: pageOf(Campaign),
+    reply: pageOf(replies.Campaign),
   },
   getCampaign: {
     route: 'GET /v1/campaigns/{id}',
     auth: 'iam',
     summary: 'A campaign and its counts',
-    reply: Campaign,
+    params: { id: CAMPAIGN_ID },
+    reply: replies.Campaign,
     errors: [404, 422],
   },
   pauseCampaign: {
     route: 'POST /v1/campaigns/{id}/pause',
     auth: 'iam',
     summary: 'Pause a campaign, even before its first event',
-    reply: Campaign,
+    params: { id: CAMPAIGN_ID },
+    reply: replies.Campaign,
     errors: [409, 422],
   },
   resumeCampaign: {
     route: 'POST /v1/campaigns/{id}/resume',
     auth: 'iam',
     summary: 'Resume a campaign',
-    reply: Campaign,
+    params: { id: CAMPAIGN_ID },
+    reply: replies.Campaign,
     errors: [404, 409, 422],
   },
   cancelCampaign: {
     route: 'POST /v1/campaigns/{id}/cancel',
     auth: 'iam',
     summary: 'Cancel a campaign for good',
-    reply: Campaign,
+    params: { id: CAMPAIGN_ID },
+    reply: replies.Campaign,
     errors: [422],
   },
 
@@ -265,26 +224,29 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'List suppressed addresses',
     query: PagingQuery,
-    reply: pageOf(Suppression),
+    reply: pageOf(replies.Suppression),
   },
   getSuppression: {
     route: 'GET /v1/suppressions/{address}',
     auth: 'iam',
     summary: 'Why an address is suppressed',
-    reply: Suppression,
+    params: { address: ADDRESS },
+    reply: replies.Suppression,
     errors: [404, 422],
   },
   putSuppression: {
     route: 'PUT /v1/suppressions/{address}',
     auth: 'iam',
     summary: 'Suppress an address',
+    params: { address: ADDRESS },
     body: SuppressionBody,
-    reply: Suppression,
+    reply: replies.Suppression,
   },
   deleteSuppression: {
     route: 'DELETE /v1/suppressions/{address}',
     auth: 'iam',
     summary: "Lift a suppression, and clear SES's own list",
+    params: { address: ADDRESS },
     errors: [422],
   },
 
@@ -292,20 +254,21 @@ export const OPERATIONS: Record<string, Operation> = {
     route: 'GET /v1/notifications/{id}/preview',
     auth: 'iam',
     summary: 'The message as it would go now',
-    reply: REPLIES.Preview,
+    params: { id: NOTIFICATION_ID },
+    reply: replies.Preview,
     errors: [404, 409],
   },
   listDeadLetterQueues: {
     route: 'GET /v1/dead-letters',
     auth: 'iam',
     summary: 'Each dead-letter queue, and its size',
-    reply: pageOf(REPLIES.DeadLetterQueue),
+    reply: pageOf(replies.DeadLetterQueue),
   },
   listDeadLetters: {
     route: 'GET /v1/dead-letters/{queue}',
     auth: 'iam',
     summary: 'About 50 of its messages',
-    reply: pageOf(REPLIES.DeadLetter),
+    reply: pageOf(replies.DeadLetter),
     errors: [404],
   },
   redriveDeadLetters: {
@@ -313,7 +276,7 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'Work on its messages again',
     body: MoveBody,
-    reply: REPLIES.Moved,
+    reply: replies.Moved,
     errors: [404, 409],
   },
   purgeDeadLetters: {
@@ -321,42 +284,44 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'iam',
     summary: 'Delete its messages',
     body: MoveBody,
-    reply: REPLIES.Moved,
+    reply: replies.Moved,
     errors: [404],
   },
   getCatalog: {
     route: 'GET /v1/catalog',
     auth: 'iam',
     summary: "The deployed catalog, compiled. Its shape is the CLI's own, and may change",
-    reply: v.record(v.string(), v.unknown()),
+    reply: replies.Catalog,
   },
   getHealth: {
     route: 'GET /v1/health',
     auth: 'iam',
     summary: 'What the stack knows of itself',
-    reply: REPLIES.Health,
+    reply: replies.Health,
   },
   getStats: {
     route: 'GET /v1/stats',
     auth: 'iam',
     summary: 'Volume, outcomes and delay by class, in at most 96 periods',
     query: StatsQuery,
-    reply: REPLIES.Stats,
+    reply: replies.Stats,
   },
   importRecords: {
     route: 'POST /v1/imports',
     auth: 'iam',
     summary: 'Import profiles, opt-outs or suppressions',
-    body: Import,
-    reply: REPLIES.ImportReport,
+    body: ImportBody,
+    maxBodyBytes: MAX_IMPORT_BYTES,
+    reply: replies.ImportReport,
   },
 
   createToken: {
     route: 'POST /v1/users/{id}/tokens',
     auth: 'iam',
     summary: "Make a short-lived token for a user's inbox",
+    params: { id: USER_ID },
     body: TokenBody,
-    reply: REPLIES.Token,
+    reply: replies.Token,
     errors: [404],
   },
   listInbox: {
@@ -364,13 +329,13 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'token',
     summary: "The user's inbox, last delivered first",
     query: InboxQuery,
-    reply: pageOf(REPLIES.InboxItem),
+    reply: pageOf(replies.InboxItem),
   },
   countUnread: {
     route: 'GET /v1/inbox/unread',
     auth: 'token',
     summary: 'Count unread items',
-    reply: REPLIES.UnreadCount,
+    reply: replies.UnreadCount,
   },
   markRead: {
     route: 'POST /v1/inbox/{id}/read',
@@ -383,7 +348,8 @@ export const OPERATIONS: Record<string, Operation> = {
     auth: 'token',
     summary: 'Mark an item and all older ones read',
     body: ReadAllBody,
-    reply: REPLIES.MarkedRead,
+    maxBodyBytes: 1024,
+    reply: replies.MarkedRead,
   },
 
   showUnsubscribePage: {
@@ -412,4 +378,14 @@ export const OPERATIONS: Record<string, Operation> = {
     reply: 'page',
     errors: [413, 422],
   },
-};
+} as const satisfies Record<string, Operation>;
+
+export type Operations = typeof OPERATIONS;
+export type OperationId = keyof Operations;
+
+/** The ids of the operations that are called with one of these kinds of `auth`. */
+export type IdWith<Auth extends Operation['auth']> = {
+  [Id in OperationId]: Operations[Id]['auth'] extends Auth ? Id : never;
+}[OperationId];
+
+export type ReplyOf<Id extends OperationId> = OutputOf<FieldOf<Operations[Id], 'reply'>>;

@@ -1,9 +1,11 @@
-// What the API answers. Nothing validates with these: functions and the client import only their types.
+// What the API answers. Nothing is validated with these. They give the types, and the OpenAPI document.
 
 import * as v from 'valibot';
 import type { Problem } from '../../base/problem.ts';
-import { described } from '../../base/shape.ts';
+import { isObject } from '../../base/problem.ts';
+import { described, shaped } from '../../base/shape.ts';
 import { CHANNELS } from '../../channels/specs.ts';
+import type { CompiledCatalog } from '../catalog/compiled.ts';
 import { CLASSES } from '../notification/classes.ts';
 import { STATUSES } from '../notification/model.ts';
 import { DEVICE_SCHEMAS } from '../people/device.ts';
@@ -14,7 +16,7 @@ const Time = v.pipe(v.string(), v.isoTimestamp());
 const Count = v.pipe(v.number(), v.integer());
 const Inputs = v.nullable(v.record(Text, v.optional(v.union([Text, v.number(), v.boolean()]))));
 
-export const pageOf = (item: v.GenericSchema): v.GenericSchema =>
+export const pageOf = <Item>(item: v.GenericSchema<Item>): v.GenericSchema<Page<Item>> =>
   v.object({
     items: v.array(item),
     next_cursor: described('Follow it until it is null, even past an empty page', MaybeText),
@@ -305,6 +307,8 @@ export const Health = v.object({
   ),
 });
 export type Health = v.InferOutput<typeof Health>;
+
+export const Catalog = shaped(v.record(Text, v.unknown()), v.custom<CompiledCatalog>(isObject));
 
 const Points = v.array(v.number());
 

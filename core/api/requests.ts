@@ -1,4 +1,4 @@
-// The bodies and queries that the IAM routes take. The OpenAPI document is made from these.
+// The bodies and queries that operations take.
 
 import * as v from 'valibot';
 import { bareAddress } from '../../base/address.ts';
@@ -8,12 +8,15 @@ import { isObject, parsed } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import { parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
-import { isCursor } from '../../lambdas/ledger/listing.ts';
 import { MAX_KEY_LENGTH } from '../catalog/render.ts';
+import { Detail, MAX_RECIPIENTS, Recipient } from '../events/event.ts';
 import { STATUSES } from '../notification/model.ts';
 import { DEVICE_SCHEMAS } from '../people/device.ts';
 import { Id, TimeZone } from '../people/user.ts';
 import { PageSize } from './page-size.ts';
+
+/** The ledger's cursors are a place in an index, or the two keys of a row. */
+const isCursor = (text: string): boolean => /^([0-9a-z]{17}|[\w#]{1,80}\/[\w#]{1,80})$/.test(text);
 
 const Cursor = parsed((text) => {
   const cursor = Buffer.from(text, 'base64url').toString();
@@ -95,5 +98,27 @@ export const MoveBody = v.strictObject({
   before: described(
     'Leaves messages that were queued later. Default: now',
     v.optional(parsed(parseInstant, 'must be a time in ISO 8601, with an offset')),
+  ),
+});
+
+const hasText = (key: string): object => ({
+  required: [key],
+  properties: { [key]: { type: 'string', pattern: '\\S' } },
+});
+
+const Reachable = v.pipe(
+  Recipient,
+  v.metadata({ anyOf: [{ required: ['user_id'] }, hasText('email'), hasText('phone')] }),
+);
+
+/** Only for the OpenAPI document. The gateway checks each recipient apart, so that a bad one stops no other. */
+export const PostedEvent = v.strictObject({
+  ...Detail.entries,
+  event_type: Detail.entries.event_type.wrapped,
+  to: described(
+    'Required, unless the event only cancels',
+    v.nullish(
+      v.union([Reachable, v.pipe(v.array(Reachable), v.nonEmpty(), v.maxLength(MAX_RECIPIENTS))]),
+    ),
   ),
 });

@@ -1,47 +1,80 @@
-export const GATEWAY_ROUTES = ['POST /v1/events', 'POST /v1/feeds/{name}'] as const;
+// From operations to API Gateway's routes, and from a request back to its operation.
 
-// These are in sent mail, so they can never change.
-export const PORTAL_ROUTES = [
-  'GET /u/{token}',
-  'POST /u/{token}',
-  'GET /p/{token}',
-  'POST /p/{token}',
-] as const;
+import type { Operation } from './operation.ts';
+import { methodAndPathOf } from './operation.ts';
+import type { OperationId } from './operations.ts';
+import { OPERATIONS } from './operations.ts';
 
-/** Only in a stack whose catalog uses the inbox. */
-export const INBOX_ROUTES = [
-  'GET /v1/inbox',
-  'GET /v1/inbox/unread',
-  'POST /v1/inbox/read',
-  'POST /v1/inbox/{id}/read',
-  'OPTIONS /v1/inbox',
-  'OPTIONS /v1/inbox/{path+}',
-] as const;
-
-// An HTTP API decodes %2F before it routes, so ids that may hold a slash need a greedy parameter.
-export const API_ROUTES = [
-  'GET /v1/events/{event_id+}',
-  'GET /v1/notifications',
-  'GET /v1/notifications/{id}',
+/**
+ * Routes that take every operation whose route they fit. API Gateway decodes %2F before it routes,
+ * so an id that may hold a slash needs a greedy parameter, and we take the path apart ourselves.
+ * Their names make the routes' logical ids, so they stay as they are.
+ */
+const WIDE_ROUTES = [
+  '* /v1/events/{event_id+}',
+  '* /v1/users/{path+}',
+  '* /v1/campaigns/{path+}',
+  '* /v1/suppressions/{address+}',
   'POST /v1/notifications/{id}/{action}',
-  'POST /v1/cancellations',
-  'GET /v1/users/{path+}',
-  'POST /v1/users/{path+}',
-  'PATCH /v1/users/{path+}',
-  'DELETE /v1/users/{path+}',
-  'GET /v1/campaigns',
-  'GET /v1/campaigns/{path+}',
-  'POST /v1/campaigns/{path+}',
-  'GET /v1/suppressions',
-  'GET /v1/suppressions/{address+}',
-  'PUT /v1/suppressions/{address+}',
-  'DELETE /v1/suppressions/{address+}',
-  'POST /v1/imports',
-  'GET /v1/notifications/{id}/preview',
-  'GET /v1/dead-letters',
-  'GET /v1/dead-letters/{queue}',
   'POST /v1/dead-letters/{queue}/{action}',
-  'GET /v1/catalog',
-  'GET /v1/health',
-  'GET /v1/stats',
-] as const;
+];
+
+/** A browser asks these before it calls an operation with a user's token. */
+export const PREFLIGHT_ROUTES = ['OPTIONS /v1/inbox', 'OPTIONS /v1/inbox/{path+}'];
+
+export interface Route {
+  id: OperationId;
+  operation: Operation;
+  /** The API Gateway route that brings its requests. */
+  routeKey: string;
+  /** Fits a decoded path, and names its parameters. */
+  pattern: RegExp;
+}
+
+const PARAMETER = /\{(\w+)(\+?)\}/g;
+
+/** A `{name+}` takes any text, and a `{name}` one step. */
+function patternOf(path: string): RegExp {
+  const source = path.replace(
+    PARAMETER,
+    (_, name, greedy) => `(?<${name}>${greedy ? '.*' : '[^/]*'})`,
+  );
+  return new RegExp(`^${source}$`, 's');
+}
+
+function routeOf(id: OperationId, operation: Operation): Route {
+  const [method, path] = methodAndPathOf(operation.route);
+  const wide = WIDE_ROUTES.map(methodAndPathOf).find(
+    ([wideMethod, widePath]) =>
+      [method, '*'].includes(wideMethod) && patternOf(widePath).test(path),
+  );
+  const gatewayPath = wide?.[1] ?? path;
+  // Under a greedy route, the operation's first parameter is the id that may hold slashes.
+  const ownPath = gatewayPath.endsWith('+}') ? path.replace('}', '+}') : path;
+  return { id, operation, routeKey: `${method} ${gatewayPath}`, pattern: patternOf(ownPath) };
+}
+
+export function routesFor(...auths: Operation['auth'][]): Route[] {
+  const entries = Object.entries(OPERATIONS) as [OperationId, Operation][];
+  return entries
+    .filter(([, { auth }]) => auths.includes(auth))
+    .map(([id, operation]) => routeOf(id, operation));
+}
+
+export function routeKeysFor(...auths: Operation['auth'][]): string[] {
+  return [...new Set(routesFor(...auths).map(({ routeKey }) => routeKey))];
+}
+
+/** A route's path, with its parameters put in. */
+export function fillPath(route: string, textOf: (name: string) => string): string {
+  const [, path] = methodAndPathOf(route);
+  return path.replace(PARAMETER, (_, name) => textOf(name));
+}
+
+const stepsIn = ({ operation }: Route): number => operation.route.split('/').length;
+
+/** Of those that fit, the longest is meant: `/v1/users/42/export` is not the user "42/export". */
+export function findRoute(routes: Route[], routeKey: string, path: string): Route | undefined {
+  const fitting = routes.filter((route) => route.routeKey === routeKey && route.pattern.test(path));
+  return fitting.sort((a, b) => stepsIn(b) - stepsIn(a))[0];
+}

@@ -1,28 +1,36 @@
+// From a catalog as its author wrote it to the one that the functions load.
+
 import * as v from 'valibot';
-import { hash } from '../../base/hash.ts';
+import { hash, hashOfContent } from '../../base/hash.ts';
 import { causeOf, isUnknownKey } from '../../base/problem.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import { formatMailbox } from '../../channels/email/headers.ts';
 import type { Channel } from '../../channels/specs.ts';
-import { CHANNELS, channelSpec } from '../../channels/specs.ts';
+import { CHANNELS } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
-import { suggestion } from '../events/interpret.ts';
-import type { CompiledCatalog, Sending, Topic, Type } from './compiled.ts';
+import { RULES } from '../policy/rules.ts';
+import type { CompiledCatalog, Mapping, Topic, Type } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
-import { DEFAULTS, LOOP_LIMIT, quietHoursFor, retriesFor } from './defaults.ts';
+import { LIFETIMES } from './defaults.ts';
+import type { Entry } from './entry.ts';
+import { channelsIn } from './entry.ts';
 import type { CatalogFault, Path } from './fault.ts';
 import { mappingFaults } from './mapping-faults.ts';
-import { CatalogSchema, type CheckedCatalog, type Entry, KNOWN_KEYS } from './schema.ts';
-import { exampleFaults, type ReadTemplate, readTemplates, sourcesOf } from './templates.ts';
+import type { CheckedCatalog } from './schema.ts';
+import { CatalogSchema, KNOWN_KEYS } from './schema.ts';
+import type { ReadTemplate, Sources } from './templates.ts';
+import { exampleFaults, readTemplates, sourcesOf } from './templates.ts';
 
-/** A digest is sent like a type of the digest class that no event triggers and no cap stops. */
-const AS_DIGEST = {
-  event: '',
-  class: 'digest',
-  example: {},
-  frequencyCap: false,
-  cancelOn: [],
-  mayFollow: [],
-} satisfies Partial<Entry>;
+/** A digest is sent like a type of the digest class that no event triggers. */
+const AS_DIGEST = { event: '', class: 'digest', example: {} } satisfies Partial<Entry>;
+
+/** A type or a digest, in each of its forms. */
+interface CompiledEntry {
+  path: Path;
+  entry: Entry;
+  sources: Sources;
+  type: Type;
+}
 
 export function compileCatalog(
   definition: unknown,
@@ -31,61 +39,35 @@ export function compileCatalog(
   const checked = v.safeParse(CatalogSchema, definition, { message: causeOf });
   if (!checked.success) return { faults: checked.issues.map(schemaFault) };
   const catalog = checked.output;
-  const entries = [
-    ...Object.entries(catalog.types).map(([name, entry]): [Path, Entry] => [
-      ['types', name],
-      entry,
-    ]),
-    ...Object.entries(catalog.digests).map(([name, entry]): [Path, Entry] => [
-      ['digests', name],
-      { ...entry, ...AS_DIGEST },
-    ]),
-  ];
 
   const faults: CatalogFault[] = [];
-  const compiled = entries.map(([path, entry]) => {
+  const compileEntry = (section: string, name: string, entry: Entry): CompiledEntry => {
+    const path = [section, name];
     const sources = sourcesOf(path, entry, catalog.layout);
-    return {
-      path,
-      entry,
-      sources,
-      type: compileType(
-        String(path[1]),
-        entry,
-        catalog,
-        readTemplates(sources, readTemplate, faults),
-      ),
-    };
-  });
-  for (const { path, entry, sources, type } of compiled) {
-    const owners = entry.when
-      ? compiled.filter((other) => other.entry.into === type.name)
-      : [{ type, entry }];
-    faults.push(...consistencyFaults(type, path, entry, catalog));
-    faults.push(
-      ...owners.flatMap((owner) =>
-        exampleFaults(type, path, sources, owner.type, owner.entry.example),
-      ),
-    );
-  }
-  const types = compiled.map(({ type }) => type);
-  faults.push(...mappingFaults(catalog, types));
+    const templates = readTemplates(sources, readTemplate, faults);
+    return { path, entry, sources, type: compileType(name, entry, catalog, templates) };
+  };
+  const entries = [
+    ...Object.entries(catalog.types).map(([name, entry]) => compileEntry('types', name, entry)),
+    ...Object.entries(catalog.digests).map(([name, entry]) =>
+      compileEntry('digests', name, { ...entry, ...AS_DIGEST }),
+    ),
+  ];
+  const types = entries.map(({ type }) => type);
+  faults.push(
+    ...entries.flatMap((one) => faultsOf(one, entries, catalog)),
+    ...mappingFaults(catalog, types),
+  );
   if (faults.length > 0) return { faults };
-  const events = Object.entries(catalog.events).map(([event, { source, to, ...fields }]) => ({
-    event,
-    sources: source === undefined ? undefined : [source].flat(),
-    fields,
-    to,
-  }));
-  const sender = catalog.from.name || catalog.from.address.replace(/.*@/, '');
+
   return {
     catalog: {
-      sender,
+      sender: catalog.from.name || catalog.from.address.replace(/.*@/, ''),
       timeZone: catalog.timeZone,
       country: catalog.country,
       topics: topicsOf(catalog, types),
       types,
-      events,
+      events: mappingsOf(catalog),
     },
   };
 }
@@ -94,107 +76,111 @@ function schemaFault(issue: v.BaseIssue<unknown>): CatalogFault {
   const path = (issue.path ?? []).map((step) => step.key as string | number);
   if (!isUnknownKey(issue)) return { path, cause: `${issue.message}.` };
   const key = String(path.at(-1));
-  const cause = KNOWN_KEYS.includes(key)
-    ? 'does not belong here. Check its indentation.'
-    : `is not a catalog key.${suggestion(key, KNOWN_KEYS)}`;
-  return { path, cause };
+  if (KNOWN_KEYS.includes(key))
+    return { path, cause: 'does not belong here. Check its indentation.' };
+  return { path, cause: `is not a catalog key.${suggestion(key, KNOWN_KEYS)}` };
 }
 
-const topicsOf = (catalog: CheckedCatalog, types: Type[]): Topic[] =>
-  Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => ({
-    name,
-    label,
-    labels: Object.fromEntries(
-      Object.entries(locales).map(([locale, translated]) => [locale, translated.label]),
+function faultsOf(
+  one: CompiledEntry,
+  all: CompiledEntry[],
+  catalog: CheckedCatalog,
+): CatalogFault[] {
+  const { path, entry, sources, type } = one;
+  // A digest has no example. It is tried with that of each type that goes into it.
+  const withExamples = entry.when ? all.filter((other) => other.entry.into === type.name) : [one];
+  return [
+    ...consistencyFaults(type, path, entry, catalog),
+    ...withExamples.flatMap((other) =>
+      exampleFaults(type, path, sources, other.type, other.entry.example),
     ),
-    subscribedByDefault,
-    channels: CHANNELS.filter((channel) =>
-      types.some((type) => type.topic?.name === name && type.channels[channel]),
-    ),
+  ];
+}
+
+function topicsOf(catalog: CheckedCatalog, types: Type[]): Topic[] {
+  return Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => {
+    const labels = Object.entries(locales).map(([locale, translated]) => [
+      locale,
+      translated.label,
+    ]);
+    const about = types.filter((type) => type.topic?.name === name);
+    const channels = CHANNELS.filter((channel) => about.some((type) => type.channels[channel]));
+    return { name, label, labels: Object.fromEntries(labels), subscribedByDefault, channels };
+  });
+}
+
+const mappingsOf = (catalog: CheckedCatalog): Mapping[] =>
+  Object.entries(catalog.events).map(([event, { source, to, ...fields }]) => ({
+    event,
+    sources: source === undefined ? undefined : [source].flat(),
+    fields,
+    to,
   }));
 
-const channelsIn = (entry: Pick<Entry, 'channels'> | undefined): Channel[] =>
-  CHANNELS.filter((channel) => entry?.channels?.[channel]);
-
-/** A channel of the digest is fed by the same channel of the type or, if the type lacks it, by one that the digest lacks. */
-function digestChannelsOf(entry: Entry, catalog: CheckedCatalog): Type['digestChannels'] {
-  const [own, wanted] = [channelsIn(entry), channelsIn(catalog.digests[entry.into ?? ''])];
-  const spare = own.filter((channel) => !wanted.includes(channel));
-  const lead = spare.find((channel) => channel !== 'inbox') ?? spare[0] ?? own[0];
-  const feederOf = (channel: Channel): Channel =>
-    own.includes(channel) ? channel : (lead ?? channel);
-  const digestChannels = wanted
-    .map(feederOf)
-    .map((feeder) => [feeder, wanted.filter((channel) => feederOf(channel) === feeder)]);
-  return digestChannels.length > 0 ? Object.fromEntries(digestChannels) : undefined;
-}
-
+/** `templates` are by channel, and then by locale. The entry's own `channels` have the locale ''. */
 function compileType(
   name: string,
   entry: Entry,
   catalog: CheckedCatalog,
   templates: Map<Channel, Record<string, Parts>>,
 ): Type {
-  const defaults = DEFAULTS[entry.class];
-  const topic = topicsOf(catalog, []).find((one) => one.name === entry.topic);
-  const { window, weekly, daily } = entry.when ?? {};
-  const recurrence = daily === undefined ? weekly : { minute: daily };
-  const usualCap =
-    defaults.cap?.onlyOverflows && entry.into === undefined ? undefined : defaults.cap;
-  const loopLimit = entry.loopLimit ?? catalog.loopLimit;
-  const policy = {
-    event: entry.event,
-    class: entry.class,
-    topic: topic && { name: topic.name, subscribedByDefault: topic.subscribedByDefault },
-    dedupKey: entry.dedupKey,
-    expiresAfter: entry.expiresAfter ?? defaults.expiresAfter,
-    retainFor: entry.retainFor ?? defaults.retainFor,
-    cap: (entry.frequencyCap ?? usualCap) || undefined,
-    repeatWindow: (entry.repeatWindow ?? defaults.repeatWindow) || undefined,
-    loopLimit: (loopLimit ?? LOOP_LIMIT) || undefined,
-    loopsIfIdentical: loopLimit === undefined || undefined,
-    delay: entry.delay,
-    cancelKey: entry.cancelKey,
-    cancelOn: entry.cancelOn,
-    mayFollow: entry.mayFollow,
-    needsApproval: entry.approval === 'required',
-    fallback: entry.fallback,
-    into: entry.into,
-    digestChannels: digestChannelsOf(entry, catalog),
-    groupBy: entry.groupBy,
-    when: window ?? recurrence,
-  };
-  const timing = (channel: Channel): Pick<Sending, 'retries' | 'quietHours'> => {
-    // An author who schedules a digest for 07:00 means 07:00.
-    const hours =
-      entry.quietHours ??
-      (recurrence ? 'own' : !entry.critical && quietHoursFor(entry.class, channel));
-    return {
-      retries: entry.retries ?? retriesFor(entry.class, channel),
-      quietHours: (channelSpec(channel).quietHours !== 'never' && hours) || undefined,
-    };
-  };
-  const channels = [...templates].map(([channel, { '': parts = {}, ...locales }]) => [
-    channel,
-    { templates: parts, locales, ...timing(channel) },
-  ]);
+  const policy = policyOf(entry, catalog);
   const senders = {
     from: formatMailbox(entry.from ?? catalog.from),
     replyTo: entry.replyTo && formatMailbox(entry.replyTo),
   };
+  const channels: Type['channels'] = {};
+  for (const [channel, { '': own = {}, ...locales }] of templates) {
+    channels[channel] = { templates: own, locales };
+  }
   return {
     name,
     formerly: entry.formerly,
     example: entry.class === 'security' ? entry.example : undefined,
     ...policy,
     ...senders,
-    channels: Object.fromEntries(channels),
-    policyVersion: hash(
-      policy,
-      catalog.timeZone,
-      channelsIn(entry),
-      channelsIn(entry).map(timing),
-    ).slice(0, 12),
+    channels,
+    policyVersion: hashOfContent([policy, catalog.timeZone, channelsIn(entry)]).slice(0, 12),
     templateVersion: hash(senders, [...templates]).slice(0, 12),
   };
+}
+
+type Policy = Partial<Type> & Pick<Type, 'event' | 'class' | 'expiresAfter' | 'retainFor'>;
+
+/** All that decides whether and when a notification goes. */
+function policyOf(entry: Entry, catalog: CheckedCatalog): Policy {
+  const [topicName, topic] =
+    Object.entries(catalog.topics).find(([name]) => name === entry.topic) ?? [];
+  const own: Policy = {
+    event: entry.event,
+    class: entry.class,
+    topic: topic && { name: `${topicName}`, subscribedByDefault: topic.subscribedByDefault },
+    dedupKey: entry.dedupKey,
+    expiresAfter: entry.expiresAfter ?? LIFETIMES[entry.class].expiresAfter,
+    retainFor: entry.retainFor ?? LIFETIMES[entry.class].retainFor,
+    into: entry.into,
+    digestChannels: digestChannelsOf(entry, catalog),
+    groupBy: entry.groupBy,
+    when: scheduleOf(entry),
+  };
+  return Object.assign(own, ...RULES.map((rule) => rule.settings?.(entry, catalog)));
+}
+
+function scheduleOf({ when = {} }: Entry): Type['when'] {
+  return when.daily === undefined ? (when.window ?? when.weekly) : { minute: when.daily };
+}
+
+/**
+ * A channel of the digest takes its items from the same channel of the type. If the type lacks
+ * that, it takes them from one that the digest has no other use for.
+ */
+function digestChannelsOf(entry: Entry, catalog: CheckedCatalog): Type['digestChannels'] {
+  const ofType = channelsIn(entry);
+  const ofDigest = channelsIn(catalog.digests[entry.into ?? '']);
+  if (ofDigest.length === 0) return undefined;
+  const unused = ofType.filter((channel) => !ofDigest.includes(channel));
+  const substitute = unused.find((channel) => channel !== 'inbox') ?? unused[0] ?? ofType[0];
+  const sourceOf = (channel: Channel): Channel =>
+    ofType.includes(channel) ? channel : (substitute ?? channel);
+  return Object.fromEntries(Map.groupBy(ofDigest, sourceOf));
 }

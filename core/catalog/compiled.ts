@@ -1,17 +1,14 @@
-import type { DailyWindow, Recurrence } from '../../base/clock.ts';
+import type { Recurrence } from '../../base/clock.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import type { Class, Track } from '../notification/classes.ts';
 
-/** How a type uses one channel. */
-export interface Sending {
+/** A type's templates for one channel. */
+export interface ChannelTemplates {
   templates: Parts;
   locales: Record<string, Parts>;
-  retries: number[];
-  /** `own` heeds only the hours that a user has chosen. */
-  quietHours?: DailyWindow | 'own';
 }
 
 export interface Topic {
@@ -24,7 +21,10 @@ export interface Topic {
   channels: Channel[];
 }
 
-/** A type or a digest, with every default filled in and every duration in milliseconds. */
+/**
+ * A type or a digest, with every default filled in and every duration in milliseconds.
+ * Each rule in policy/rules/ adds its own settings to this.
+ */
 export interface Type {
   name: string;
   /** Its earlier names, which what is stored may still carry. */
@@ -36,20 +36,11 @@ export interface Type {
   dedupKey?: string;
   expiresAfter: number;
   retainFor: number;
-  /** One that `onlyOverflows` applies only where the message has a digest to go into. */
-  cap?: { limit: number; per: number; onlyOverflows?: true };
-  repeatWindow?: number;
-  loopLimit?: number;
-  /** The limit counts only messages with the same data and attachments. */
-  loopsIfIdentical?: true;
-  delay?: number;
-  cancelKey?: string;
-  cancelOn: string[];
-  mayFollow: string[];
-  needsApproval: boolean;
-  fallback?: { channel: Channel; after: number };
   into?: string;
-  /** For each of the type's channels, the digest's channels that its items go to. Each of those has one feeder, so no item is listed twice. */
+  /**
+   * For each of the type's channels, the digest's channels that its items go to. Each of those
+   * takes items from only one, so that no item is listed twice.
+   */
   digestChannels?: Partial<Record<Channel, Channel[]>>;
   groupBy?: string;
   /** Only a digest has this. A number is a window. */
@@ -57,7 +48,7 @@ export interface Type {
   from: string;
   replyTo?: string;
   /** Empty when every notification goes into a digest. */
-  channels: Partial<Record<Channel, Sending>>;
+  channels: Partial<Record<Channel, ChannelTemplates>>;
   /** Only a security type keeps this, to be shown in place of a notification's own data. */
   example?: Data;
   policyVersion: string;
@@ -89,7 +80,7 @@ export interface CompiledCatalog {
   allowRecipients?: string[];
   smsCountries?: string[];
   hasAttachments?: boolean;
-  /** In their order, with `webhook` and `inbox` if they are used. */
+  /** The names of the stack's providers, in their order. */
   providers?: string[];
   reservedSecurityWorkers?: number;
 }
@@ -117,7 +108,9 @@ export const CATALOG_FILE = 'catalog.json';
 /** Every event that sends or cancels something. */
 export const eventsIn = ({ types }: Pick<CompiledCatalog, 'types'>): string[] => [
   ...new Set(
-    types.flatMap((type) => (type.when === undefined ? [type.event, ...type.cancelOn] : [])),
+    types.flatMap((type) =>
+      type.when === undefined ? [type.event, ...(type.cancelOn ?? [])] : [],
+    ),
   ),
 ];
 

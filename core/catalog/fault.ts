@@ -1,3 +1,4 @@
+/** The keys that lead from the top of a catalog to one value. */
 export type Path = (string | number)[];
 
 export interface CatalogFault {
@@ -5,4 +6,25 @@ export interface CatalogFault {
   cause: string;
   /** Set when the fault lies in a template's own file. */
   template?: { file: string; line: number };
+}
+
+/** Something that the schema cannot see, such as keys that contradict each other. */
+export interface KeyCheck {
+  /** The key to blame. With none, the whole entry is blamed. */
+  key?: string;
+  fails: boolean;
+  /** Ends the sentence that begins with the key's path. */
+  cause: string;
+}
+
+/** For a key about sending, on a type whose notifications all go into a digest. */
+export function needsChannels<E extends { channels?: object }>(
+  entry: E,
+  key: keyof E & string,
+): KeyCheck {
+  return {
+    key,
+    fails: !entry.channels && Boolean(entry[key]),
+    cause: 'has no effect on a type with no channels. Set it on the digest.',
+  };
 }

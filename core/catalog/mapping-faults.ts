@@ -1,4 +1,4 @@
-import { suggestion } from '../events/interpret.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import { valueAt } from '../events/mapping.ts';
 import { eventsIn, type Type } from './compiled.ts';
 import type { CatalogFault } from './fault.ts';

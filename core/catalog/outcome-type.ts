@@ -1,20 +1,20 @@
+import { PATIENT_STEPS } from '../policy/rules/retries.ts';
 import type { Type } from './compiled.ts';
-import { DEFAULTS, PATIENT_RETRIES } from './defaults.ts';
+import { LIFETIMES } from './defaults.ts';
 
-/** An outcome on its way to a webhook is a notification too, with the same retries, evidence and replay. No catalog can have this name. */
+/**
+ * An outcome on its way to a webhook is a notification too, so that it has the same retries,
+ * evidence and replay. This is its type. No type in a catalog can have this name.
+ */
 export const OUTCOME_TYPE: Type = {
   name: 'postroom:outcome',
   event: '',
   class: 'transactional',
-  expiresAfter: DEFAULTS.transactional.expiresAfter,
-  retainFor: DEFAULTS.security.retainFor,
-  cancelOn: [],
-  mayFollow: [],
-  needsApproval: false,
+  expiresAfter: LIFETIMES.transactional.expiresAfter,
+  retainFor: LIFETIMES.security.retainFor,
   from: '',
-  channels: {
-    webhook: { templates: { json: '{{ data.json }}' }, locales: {}, retries: PATIENT_RETRIES },
-  },
+  channels: { webhook: { templates: { json: '{{ data.json }}' }, locales: {} } },
+  retries: { webhook: PATIENT_STEPS },
   policyVersion: '1',
   templateVersion: '1',
 };

@@ -58,13 +58,15 @@ export const needsLinks = (type: Type, channel: Channel): boolean =>
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim();
 
+type RenderedMessage = { parts: Parts; fault?: undefined } | { fault: PartFault };
+
 /** A layout comes last among the parts, since it wraps the others. */
 export function renderMessage(
   type: Type,
   channel: Channel,
   scope: Scope,
   defaultZone: string,
-): { parts: Parts; fault?: undefined } | { fault: PartFault } {
+): RenderedMessage {
   const sending = type.channels[channel];
   const [locale, templates = sending?.templates] =
     inLocale(sending?.locales ?? {}, scope.user.locale) ?? [];
@@ -105,6 +107,19 @@ export function renderMessage(
         ? withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale)
         : parts,
   };
+}
+
+/** A digest that outgrows its channel lists fewer items. Its `total` still says how many it has. */
+export function renderToFit(
+  type: Type,
+  channel: Channel,
+  scope: Scope,
+  defaultZone: string,
+): RenderedMessage {
+  const rendered = renderMessage(type, channel, scope, defaultZone);
+  const { items = [] } = scope;
+  if (!rendered.fault || items.length <= 1) return rendered;
+  return renderToFit(type, channel, { ...scope, items: items.slice(0, -1) }, defaultZone);
 }
 
 /** Adds the link to each part whose template did not print it. */

@@ -1,12 +1,13 @@
 // Reads an entry's templates, and tries each with its examples.
 
 import { isObject } from '../../base/problem.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS, channelSpec } from '../../channels/specs.ts';
 import type { Parts, Template } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
-import { suggestion } from '../events/interpret.ts';
 import type { Type } from './compiled.ts';
+import type { Entry } from './entry.ts';
 import type { CatalogFault, Path } from './fault.ts';
 import { type TemplateFault, variablesIn } from './liquid.ts';
 import {
@@ -18,13 +19,12 @@ import {
   type Scope,
   sampleScope,
 } from './render.ts';
-import type { Entry } from './schema.ts';
 
 /** Gives a template file's text, or throws an error whose message says why not. */
 export type ReadTemplate = (file: string) => string;
 
 /** Where each part of one message is written. The locale is empty for the entry's own `channels`. */
-type Sources = {
+export type Sources = {
   channel: Channel;
   locale: string;
   parts: Map<string, { path: Path; template: Template }>;

@@ -1,7 +1,7 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { maskAddress, maskAddressesIn } from '../../base/address.ts';
 import { parsePhone, phoneRule } from '../../base/phone.ts';
 import { type Checked, invalid, type Problem } from '../../base/problem.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import { DAY } from '../../base/time.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { usesPhone } from '../../channels/specs.ts';
@@ -51,16 +51,6 @@ export const isAccepted = ({ drafts, cancellations }: Interpretation): boolean =
 
 const FURTHEST_AHEAD = 366 * DAY;
 
-export function suggestion(word: string, known: string[]): string {
-  const letters = (name: string): string => name.toLowerCase().replace(/[_.-]/g, '');
-  const respelt = known.find((name) => letters(name) === letters(word));
-  if (respelt) return ` Did you mean ${respelt}?`;
-  const nearest = known.length > 0 && word.length < 256 ? closest(word, known) : '';
-  const near =
-    nearest && distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, word.length / 4);
-  return near ? ` Did you mean ${nearest}?` : '';
-}
-
 /** Checks an event against the catalog. The gateway and intake both ask this, so they cannot disagree. */
 export function interpretEvent(
   catalog: CompiledCatalog,
@@ -99,7 +89,7 @@ function interpretShaped(
 ): Interpretation {
   const name = envelope['detail-type'];
   const triggered = catalog.types.filter((type) => type.event === name && !type.when);
-  const cancelled = catalog.types.filter((type) => type.cancelOn.includes(name));
+  const cancelled = catalog.types.filter((type) => type.cancelOn?.includes(name));
   if (triggered.length + cancelled.length === 0) {
     return reject(
       invalid(

@@ -1,9 +1,10 @@
 // A notification's evidence, told in order. The console shows this too, so nothing here may need Node.
 
+import { when } from '../../base/words.ts';
 import { providerSpec } from '../../channels/specs.ts';
 import type { Evidence } from '../api/replies.ts';
 import { isBulk } from '../notification/classes.ts';
-import { causeOf, type Decision, isErased, passes, when } from './reasons.ts';
+import { isErased, type ShownDecision, whyAllowed, whyDecided } from './reasons.ts';
 
 export interface Step {
   at: string;
@@ -34,16 +35,16 @@ function born(evidence: Evidence): string {
   return `${event} ${made}: ${evidence.class}, by ${channel}.${required}${erased}`;
 }
 
-function decided(decision: Decision, evidence: Evidence): string {
+function decided(decision: ShownDecision, evidence: Evidence): string {
   const { verdict, until, inputs, detail } = decision;
-  const because = `because ${causeOf(decision, evidence)}`;
+  const because = `because ${whyDecided(decision, evidence)}`;
   const by = inputs?.by ?? 'An operator';
   const isInDoubt = evidence.attempts
     .slice(0, decision.after_attempts)
     .some(({ outcome }) => outcome === 'unknown');
   const isStop = verdict === 'skipped' || verdict === 'failed';
   const sentences: Record<string, string> = {
-    allowed: `The rules let it through${passes(decision, evidence).length > 0 ? ': ' : ''}${passes(decision, evidence).join('; ')}.`,
+    allowed: `The rules let it through${whyAllowed(decision, evidence).length > 0 ? ': ' : ''}${whyAllowed(decision, evidence).join('; ')}.`,
     deferred: `Put off${until ? ` until ${when(until)}` : ''}, ${because}.`,
     held: `Held for a person to approve, ${because}.`,
     skipped: `Not sent${decision.reason === 'digested' ? ' by itself' : ''}, ${because}.`,
@@ -114,7 +115,7 @@ const RECURRING = [
 
 /** A wait replaces the last of its kind in the ledger, which leaves a gap before it. */
 function gapNote(
-  { reason, at, after_attempts }: Decision,
+  { reason, at, after_attempts }: ShownDecision,
   { attempts, created_at }: Evidence,
 ): string {
   const gap = Date.parse(at) - Date.parse(attempts[after_attempts - 1]?.at ?? created_at);
@@ -136,7 +137,7 @@ function summaryOf(evidence: Evidence): string {
       decisions.findLast(({ verdict }) => verdict === 'deferred' || verdict === 'held');
     const code = reason === 'retries_exhausted' && attempts.at(-1)?.error_code;
     const more = wait
-      ? ` It had been waiting because ${causeOf(wait, evidence)}.`
+      ? ` It had been waiting because ${whyDecided(wait, evidence)}.`
       : code
         ? ` The last error was ${code}.`
         : '';

@@ -2,12 +2,13 @@
 
 import type { Channel } from '../../channels/specs.ts';
 import type { Type } from '../catalog/compiled.ts';
+import type { PreferenceSet } from '../people/preferences.ts';
 import { subscriptionTo } from '../people/preferences.ts';
 import { mayWaitInQueue } from '../sending/waits.ts';
 import type { Notification } from './model.ts';
 import { withDecision } from './transitions.ts';
 
-type Origin = Pick<
+export type Origin = Pick<
   Notification,
   'id' | 'event' | 'eventId' | 'dedupKey' | 'userId' | 'happenedAt'
 > &
@@ -25,7 +26,12 @@ type Origin = Pick<
     >
   >;
 
-export const requiredBasis = (type: Type): string => `required:${type.class}`;
+/** On what ground a message may go, as the evidence states it. */
+export function basisOf(type: Type, channel: Channel, preferences: PreferenceSet): string {
+  return type.topic
+    ? subscriptionTo(type.topic, channel, preferences).basis
+    : `required:${type.class}`;
+}
 
 /** Expiry and retention count from `firstDue`. */
 export function newNotification(
@@ -45,7 +51,7 @@ export function newNotification(
     channel,
     policyVersion: type.policyVersion,
     templateVersion: type.templateVersion,
-    basis: type.topic ? subscriptionTo(type.topic, channel, []).basis : requiredBasis(type),
+    basis: basisOf(type, channel, []),
     createdAt: now,
     dueAt: firstDue,
     expiresAt: firstDue + type.expiresAfter,

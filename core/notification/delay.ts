@@ -1,24 +1,21 @@
 import { usesEndpoints } from '../../channels/specs.ts';
 import type { Notification, RecordedDecision } from './model.ts';
 
+const DELIBERATE_WAITS = ['scheduled', 'quiet_hours', 'standby'];
+
 function endOfDeliberateWait(decision: RecordedDecision): number {
   if (decision.verdict === 'approved' || decision.verdict === 'retried') return decision.at;
-  return decision.reason === 'scheduled' ||
-    decision.reason === 'quiet_hours' ||
-    decision.reason === 'standby'
-    ? decision.until
-    : 0;
+  const isDeliberate =
+    decision.verdict === 'deferred' && DELIBERATE_WAITS.includes(decision.reason);
+  return isDeliberate ? decision.until : 0;
 }
 
-/**
- * How long a notification has been kept waiting against anyone's wish.
- * A webhook's delay is its endpoint's doing, and a row does not say when its campaign was resumed, so those have none.
- */
-export function delayOf(
-  { channel, happenedAt, notBefore = 0, decisions }: Notification,
-  now: number,
-): number | undefined {
-  if (usesEndpoints(channel) || decisions.some(({ reason }) => reason === 'campaign_paused'))
-    return undefined;
+/** How long a notification has been kept waiting against anyone's wish, if that can be told. */
+export function delayOf(notification: Notification, now: number): number | undefined {
+  const { channel, happenedAt, notBefore = 0, decisions } = notification;
+  // An endpoint's delay is its own doing.
+  if (usesEndpoints(channel)) return undefined;
+  // A notification does not say when its campaign was resumed.
+  if (decisions.some(({ reason }) => reason === 'campaign_paused')) return undefined;
   return now - Math.max(happenedAt, notBefore, ...decisions.map(endOfDeliberateWait));
 }

@@ -17,6 +17,10 @@ export interface LaneMessage {
 /** Begins the `device` of an outcome's webhook, before the name that `addWebhook` was given. */
 export const HOOK_PREFIX = 'hook:';
 
+/** Whether it is a call to a webhook for outcomes, which is no user's message. */
+export const isOutcomeCall = ({ device }: Notification): boolean =>
+  device?.startsWith(HOOK_PREFIX) ?? false;
+
 /** Calls at once to a webhook for outcomes, which hears about every user. */
 const HOOK_GROUPS = 4;
 

@@ -1,4 +1,4 @@
-import type { CallResult, Obstacle } from '../../channels/adapter.ts';
+import type { CallResult } from '../../channels/adapter.ts';
 import type { ReceiptKind } from '../../channels/receipt.ts';
 import type { Channel } from '../../channels/specs.ts';
 import type { AttachmentReference } from '../events/attachment.ts';
@@ -42,38 +42,19 @@ export interface Attempt {
 /** What a rule looked at. It goes into the evidence, so it holds no address and no template data. */
 export type Inputs = Record<string, string | number | boolean | undefined>;
 
-export type SkipReason =
-  | 'suppressed'
-  | 'unsubscribed'
-  | 'frequency_cap'
-  | 'repeat_window'
-  | 'digested'
-  | 'no_address'
-  | 'not_allowed'
-  | 'cancelled'
-  | 'not_needed';
-
+/**
+ * What a rule, an operator or `deliver` decided about a notification. Each `reason` is explained by
+ * the rule that gives it, or else in explain/reasons.ts.
+ */
 export type Decision = {
+  /** A finer cause than the reason, or a provider's code. */
   detail?: string;
   inputs?: Inputs;
-  /** The one that was failed over from. */
+  /** For `failed_over`: the provider that could not take it. */
   provider?: string;
 } & (
-  | {
-      verdict: 'deferred';
-      reason:
-        | 'scheduled'
-        | 'quiet_hours'
-        | 'backoff'
-        | 'standby'
-        | 'campaign_paused'
-        | 'receipts_backlog'
-        | Obstacle;
-      until: number;
-    }
-  | { verdict: 'held'; reason: 'approval_required' | 'loop_guard' }
-  | { verdict: 'skipped'; reason: SkipReason }
-  | { verdict: 'failed'; reason: 'render_error' | 'retries_exhausted' | 'expired' | 'type_removed' }
+  | { verdict: 'deferred'; reason: string; until: number }
+  | { verdict: 'held' | 'skipped' | 'failed'; reason: string }
   | {
       verdict: 'allowed' | 'unconfirmed' | 'send_again' | 'approved' | 'retried' | 'failed_over';
       reason?: undefined;

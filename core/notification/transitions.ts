@@ -41,6 +41,13 @@ export function withDecision(
   return decision.verdict === 'deferred' ? waitingUntil(next, decision.until) : next;
 }
 
+export const withDecisions = (
+  notification: Notification,
+  decisions: Decision[],
+  now: number,
+): Notification =>
+  decisions.reduce((next, decision) => withDecision(next, decision, now), notification);
+
 export const withAttempt = (notification: Notification, attempt: Attempt): Notification => ({
   ...notification,
   attempts: [...notification.attempts.filter(({ id }) => id !== attempt.id), attempt],
@@ -88,7 +95,7 @@ export function withdrawn(
   );
 }
 
-export function withOutcome(
+export function withResult(
   notification: Notification,
   attemptId: string,
   outcome: CallResult,

@@ -86,9 +86,8 @@ interface Subscription {
   on: boolean;
   /** Why, as the evidence states it. */
   basis: string;
-  chosenAt?: number;
-  /** The choice is not the user's own, but one that holds at their address. */
-  isOfAddress?: true;
+  /** Absent if the topic's default holds. */
+  choice?: MadeChoice;
 }
 
 export function subscriptionTo(
@@ -96,22 +95,18 @@ export function subscriptionTo(
   channel: Channel,
   set: PreferenceSet,
 ): Subscription {
-  const origin = (
-    choice: MadeChoice | undefined,
-  ): Pick<Subscription, 'chosenAt' | 'isOfAddress'> => {
-    const isOwn = !choice || latestChoice(set.slice(0, 1), choice.topic, channel)?.on === choice.on;
-    return { chosenAt: choice?.at || undefined, isOfAddress: isOwn ? undefined : true };
-  };
-  const whole = latestChoice(set, EVERY_TOPIC, channel);
-  if (whole?.on === false) return { on: false, basis: `channel_off:${channel}`, ...origin(whole) };
+  const aboutChannel = latestChoice(set, EVERY_TOPIC, channel);
+  if (aboutChannel?.on === false)
+    return { on: false, basis: `channel_off:${channel}`, choice: aboutChannel };
   const choice = latestChoice(set, topic.name, channel);
   const on = choice?.on ?? topic.subscribedByDefault;
-  return {
-    on,
-    basis: `${choice ? '' : 'default_'}${on ? 'subscribed' : 'unsubscribed'}:${topic.name}`,
-    ...origin(choice),
-  };
+  const state = on ? 'subscribed' : 'unsubscribed';
+  return { on, basis: `${choice ? state : `default_${state}`}:${topic.name}`, choice };
 }
+
+/** Otherwise it holds only because it was made at the user's address. */
+export const isOwnChoice = (choice: MadeChoice, [own]: PreferenceSet): boolean =>
+  latestChoice([own], choice.topic, choice.channel)?.on === choice.on;
 
 const isAbout =
   ({ topic, channel }: Choice) =>

@@ -1,5 +1,4 @@
 import type { ImportOutcome } from '../api/imports.ts';
-import { type Class, isBulk } from '../notification/classes.ts';
 import { isBouncing, type SoftBounces, withBounce, withDelivery } from './soft-bounces.ts';
 
 /** Widest first. */
@@ -42,15 +41,17 @@ export function widestCause(
   return lasting ?? (isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined);
 }
 
-export function blockingCause(
+export interface SuppressionInForce {
+  cause: SuppressionCause | 'soft_bounces';
+  since: number;
+}
+
+export function suppressionInForce(
   suppression: Suppression | undefined,
-  klass: Class,
   now: number,
-): string | undefined {
+): SuppressionInForce | undefined {
   const cause = widestCause(suppression, now);
-  if (cause === 'complaint' && klass === 'security') return undefined;
-  if ((cause === 'bulk_complaint' || cause === 'soft_bounces') && !isBulk(klass)) return undefined;
-  return cause;
+  return suppression && cause && { cause, since: suppression.createdAt };
 }
 
 export function suppressed(
@@ -69,15 +70,19 @@ export function suppressed(
   };
 }
 
-/** `mail` stands for the mail that the receipt is about. The address itself is stored only once it is suppressed. */
+export interface SoftBounce {
+  address: string;
+  /** Stands for the mail that bounced. */
+  mail: string;
+  at: number;
+  /** The receipt says that the mail did not arrive. An auto-reply does not. */
+  hasFailed: boolean;
+}
+
+/** The address itself is stored only once it is suppressed. */
 export function softlyBounced(
   old: Suppression | undefined,
-  {
-    address,
-    mail,
-    at,
-    hasFailed,
-  }: { address: string; mail: string; at: number; hasFailed: boolean },
+  { address, mail, at, hasFailed }: SoftBounce,
   now: number,
 ): Suppression | undefined {
   if (at < (old?.removedAt ?? 0)) return old;

@@ -1,57 +1,77 @@
-import { channelsOf, type Type } from '../catalog/compiled.ts';
-import type { Content, Decision, Inputs } from '../notification/model.ts';
+import type { Type } from '../catalog/compiled.ts';
+import { channelsOf } from '../catalog/compiled.ts';
+import type { Decision, Inputs } from '../notification/model.ts';
 import { awaitBacklog, doubtsOf, judgeDoubt, lastCalledAt, stepAfter } from '../sending/doubt.ts';
 import { pinnedTo } from '../sending/route.ts';
-import type { Facts } from './facts.ts';
+import type { Facts, RuleFacts } from './facts.ts';
+import type { Cause, Rule } from './rule.ts';
+import { retrySteps } from './rules/retries.ts';
 import { RULES } from './rules.ts';
 
-/** `decisions` are what let the mail through, for the evidence. */
-export type Go = { type: Type; content: Content; to: string; decisions: Decision[] };
-
-export type Verdict =
-  | { kind: 'rule'; decision: Decision }
+export type NextStep =
+  /** It does not go now, and the decision says why. */
+  | { kind: 'stop'; decision: Decision }
+  /** An attempt is in doubt, and it is too soon to say what follows. */
   | { kind: 'wait'; until: number }
-  | ({ kind: 'send' | 'digest' } & Go);
+  /** `inputs` are what the digest rule looked at. */
+  | { kind: 'digest'; inputs?: Inputs }
+  /** `decisions` are what let it through, for the evidence. */
+  | { kind: 'send'; decisions: Decision[] };
+
+const stop = (decision: Decision): NextStep => ({ kind: 'stop', decision });
 
 /** Decides the next step for an open notification that is due. */
-export function decide(facts: Facts): Verdict {
+export function decide(facts: Facts, rules: readonly Rule[] = RULES): NextStep {
   const { notification, type, content, now } = facts;
-  const rule = (decision: Decision): Verdict => ({ kind: 'rule', decision });
   if (now >= notification.expiresAt || !content)
-    return rule({ verdict: 'failed', reason: 'expired' });
-  if (!type || !channelsOf(type).includes(notification.channel))
-    return rule({ verdict: 'failed', reason: 'type_removed' });
-
-  const decisions: Decision[] = [];
-  const doubt = doubtsOf(notification).at(-1);
-  if (doubt) {
-    const { canBeWitnessed = false, witness, backlog } = facts;
-    const step = stepAfter(doubt, notification, type.channels[notification.channel]?.retries ?? []);
-    const dropsRepeats = pinnedTo(notification, now) === doubt.provider;
-    const at = dropsRepeats ? doubt.at : lastCalledAt(doubt);
-    const verdict = judgeDoubt(
-      { class: notification.class, at, step, dropsRepeats, canBeWitnessed, witness },
-      now,
-    );
-    if (verdict.kind === 'wait') return verdict;
-    const wait = backlog && !dropsRepeats ? awaitBacklog(notification, backlog, now) : undefined;
-    if (wait) return rule(wait);
-    if (verdict.kind === 'unconfirmed')
-      return rule({ verdict: 'unconfirmed', detail: verdict.why });
-    if (doubt === notification.attempts.at(-1))
-      decisions.push({ verdict: 'send_again', detail: verdict.why });
+    return stop({ verdict: 'failed', reason: 'expired' });
+  if (!type || !channelsOf(type).includes(notification.channel)) {
+    return stop({ verdict: 'failed', reason: 'type_removed' });
   }
+  const ruleFacts = { ...facts, type, content };
 
-  // Only what is bound for a digest gets past the rules with no address.
-  const { to = '' } = facts;
+  const afterDoubt = decideDoubt(ruleFacts);
+  if (afterDoubt.kind !== 'send') return afterDoubt;
+
   const inputs: Inputs = {};
-  for (const check of RULES) {
-    const decision = check({ ...facts, type });
-    if (decision?.reason === 'digested')
-      return { kind: 'digest', type, content, to, decisions: [decision] };
-    if (decision && decision.verdict !== 'allowed') return rule(decision);
-    Object.assign(inputs, decision?.inputs);
+  for (const rule of rules) {
+    const decision = rule.check?.(ruleFacts);
+    if (!decision) continue;
+    if (decision.reason === 'digested') return { kind: 'digest', inputs: decision.inputs };
+    if (decision.verdict !== 'allowed') return stop(decision);
+    Object.assign(inputs, decision.inputs);
   }
-  if (Object.keys(inputs).length > 0) decisions.push({ verdict: 'allowed', inputs });
-  return { kind: 'send', type, content, to, decisions };
+  if (Object.keys(inputs).length === 0) return afterDoubt;
+  return { kind: 'send', decisions: [...afterDoubt.decisions, { verdict: 'allowed', inputs }] };
+}
+
+/** Whether an earlier attempt, which may have sent the message, allows another. */
+function decideDoubt(facts: RuleFacts): NextStep {
+  const { notification, type, canBeWitnessed = false, witness, backlog, now } = facts;
+  const attempt = doubtsOf(notification).at(-1);
+  if (!attempt) return { kind: 'send', decisions: [] };
+
+  const dropsRepeats = pinnedTo(notification, now) === attempt.provider;
+  const doubt = {
+    class: notification.class,
+    at: dropsRepeats ? attempt.at : lastCalledAt(attempt),
+    step: stepAfter(attempt, notification, retrySteps(type, notification.channel)),
+    dropsRepeats,
+    canBeWitnessed,
+    witness,
+  };
+  const next = judgeDoubt(doubt, now);
+  if (next.kind === 'wait') return next;
+
+  const waitForBacklog = backlog && !dropsRepeats && awaitBacklog(notification, backlog, now);
+  if (waitForBacklog) return stop(waitForBacklog);
+  if (next.kind === 'unconfirmed') return stop({ verdict: 'unconfirmed', detail: next.why });
+  // If another attempt has followed it, the evidence has this decision already.
+  const isLatest = attempt === notification.attempts.at(-1);
+  return { kind: 'send', decisions: isLatest ? [{ verdict: 'send_again', detail: next.why }] : [] };
+}
+
+/** Whether a new notification must wait for a person. */
+export function holdAtIntake(type: Type, cause: Cause | undefined): Decision | undefined {
+  return RULES.map((rule) => rule.checkAtIntake?.(type, cause)).find(Boolean);
 }

@@ -1,7 +1,6 @@
 // What the loop guard counts: one user's messages of the last hour, on one channel. Its size does not grow with their traffic.
 
-import { hash } from '../../base/hash.ts';
-import { isObject } from '../../base/problem.ts';
+import { hashOfContent } from '../../base/hash.ts';
 import { HOUR, MINUTE } from '../../base/time.ts';
 import { namesOf, type Type } from '../catalog/compiled.ts';
 import type { Decision, Notification } from '../notification/model.ts';
@@ -34,13 +33,7 @@ export const FLOOD = 500;
 const MOST_FINGERPRINTS = 50;
 const IDS_REMEMBERED = 20;
 
-const withSortedKeys = (_: string, value: unknown): unknown =>
-  isObject(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
-export const fingerprintOf = (said: unknown): string =>
-  hash(JSON.stringify(said, withSortedKeys)).slice(0, 10);
+export const fingerprintOf = (said: unknown): string => hashOfContent(said).slice(0, 10);
 
 const totalOf = ({ minutes }: Counter, now: number): number =>
   minutes.reduce((total, [at, messages]) => (at > now - LOOP_WINDOW ? total + messages : total), 0);

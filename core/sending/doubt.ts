@@ -24,7 +24,7 @@ export interface Doubt {
   witness?: Witness;
 }
 
-export type DoubtVerdict =
+export type AfterDoubt =
   { kind: 'wait'; until: number } | { kind: 'send_again' | 'unconfirmed'; why: string };
 
 const SECURITY_PATIENCE = 30 * SECOND;
@@ -58,8 +58,8 @@ export function stepAfter(doubt: Attempt, notification: Notification, retries: n
 export function judgeDoubt(
   { class: klass, at, step, dropsRepeats, canBeWitnessed, witness }: Doubt,
   now: number,
-): DoubtVerdict {
-  const againAfter = (wait: number, why: string): DoubtVerdict => {
+): AfterDoubt {
+  const againAfter = (wait: number, why: string): AfterDoubt => {
     const until = at + Math.max(wait, step);
     return now < until ? { kind: 'wait', until } : { kind: 'send_again', why };
   };

@@ -8,7 +8,3 @@ export const DEFAULT_OUTCOMES: Status[] = [
   'unconfirmed',
   'held',
 ];
-
-/** The sort keys by which the stream's filter knows the rows, other than notifications, that relay acts on. */
-export const HISTORY_PREFIX = 'history#';
-export const CAMPAIGN_STATE = 'state';

@@ -1,40 +1,49 @@
-import { hash } from '../../base/hash.ts';
 import { iso } from '../../base/time.ts';
-import type { Cancellation } from '../../core/api/replies.ts';
-import { CancellationBody } from '../../core/api/requests.ts';
+import type { Evidence } from '../../core/api/replies.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
-import { ACTIONS } from '../../core/notification/operator.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
-import { callerOf } from './caller.ts';
+import type { ActionResult } from '../../core/notification/operator.ts';
+import { approve, cancel, retry } from '../../core/notification/operator.ts';
+import { conflict, notFound, type Refusal } from '../runtime/http.ts';
+import type { Asked } from '../runtime/router.ts';
+import type { ApiAnswer, ApiNeeds } from './answer.ts';
+import { callerOf } from './answer.ts';
 import { untilSecondIsOver } from './second.ts';
 
-export async function actOnNotification(ledger: Ledger, request: Request): Promise<Reply> {
-  const { id = '', action: name = '' } = request.pathParameters ?? {};
-  const action = ACTIONS.get(name);
-  if (!action) return notFound('action; there are approve, cancel and retry');
-  const stored = await ledger.notifications.get(id);
-  if (!stored) return notFound('notification');
+const ACTIONS = { approve, cancel, retry };
+
+async function act(
+  name: keyof typeof ACTIONS,
+  { ledger }: ApiNeeds,
+  { params, request }: Asked<'retryNotification'>,
+): Promise<Evidence | Refusal> {
+  const asRead = await ledger.notifications.get(params.id);
+  if (!asRead) return notFound('notification');
 
   let refusal: string | undefined;
-  const result = await ledger.notifications.record(stored, (latest) => {
-    // If it has been sent again since it was read, this retry may be the cause, and must not be made twice.
-    const overtaken = name === 'retry' && latest.attempts.length > stored.attempts.length;
-    const next = overtaken ? latest : action(latest, callerOf(request), Date.now());
-    refusal = typeof next === 'string' ? next : undefined;
-    return typeof next === 'string' ? latest : next;
+  const recorded = await ledger.notifications.record(asRead, (latest) => {
+    // If it has been sent again since it was read, this very retry may be the cause.
+    const isOvertaken = name === 'retry' && latest.attempts.length > asRead.attempts.length;
+    const result: ActionResult = isOvertaken
+      ? { notification: latest }
+      : ACTIONS[name](latest, callerOf(request), Date.now());
+    refusal = result.refusal;
+    return result.refusal === undefined ? result.notification : latest;
   });
-  return refusal
-    ? conflict(`Cannot ${name} this notification: ${refusal}`)
-    : json(200, evidenceOf(result));
+  return refusal ? conflict(`Cannot ${name} this notification: ${refusal}`) : evidenceOf(recorded);
 }
 
-export async function cancelByKey(ledger: Ledger, request: Request): Promise<Reply> {
-  const body = readBody(CancellationBody, request);
-  if (body.problem) return refuse(body.problem);
+export const approveNotification: ApiAnswer<'approveNotification'> = (needs, asked) =>
+  act('approve', needs, asked);
+
+export const cancelNotification: ApiAnswer<'cancelNotification'> = (needs, asked) =>
+  act('cancel', needs, asked);
+
+export const retryNotification: ApiAnswer<'retryNotification'> = (needs, asked) =>
+  act('retry', needs, asked);
+
+export const cancelByKey: ApiAnswer<'cancelByKey'> = async ({ ledger }, { body }) => {
   const now = Date.now();
-  await ledger.cancellations.cancel(hash(body.value.key), now);
+  await ledger.cancellations.cancel(body.key, now);
   await untilSecondIsOver(now);
-  return json(200, { key: body.value.key, cancelled_at: iso(now) } satisfies Cancellation);
-}
+  return { key: body.key, cancelled_at: iso(now) };
+};

@@ -1,55 +1,54 @@
 import { together } from '../../base/async.ts';
 import { iso } from '../../base/time.ts';
-import type { Campaign as Shown } from '../../core/api/replies.ts';
-import { type Campaign, moved } from '../../core/policy/campaign.ts';
-import { campaignKey } from '../ledger/keys.ts';
+import type { Campaign as ShownCampaign } from '../../core/api/replies.ts';
+import type { Campaign } from '../../core/policy/campaign.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { page, readPaging } from './paging.ts';
+import { conflict, notFound, type Refusal } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
+import { nextCursor } from './paging.ts';
 
-async function show(
-  ledger: Ledger,
-  { id, status, reason, inputs, round, createdAt, baseline }: Campaign,
-): Promise<Shown> {
-  const { counts, reactions } = await ledger.campaigns.totals(campaignKey(id), round);
+async function show(ledger: Ledger, campaign: Campaign): Promise<ShownCampaign> {
+  const { counts, reactions } = await ledger.campaignCounts.totals(campaign);
   return {
-    campaign: id,
-    status,
-    reason: reason ?? null,
-    inputs: inputs ?? null,
-    created_at: iso(createdAt),
-    counts: Object.fromEntries(Object.entries(counts).filter(([, number]) => number > 0)),
+    campaign: campaign.id,
+    status: campaign.status,
+    reason: campaign.reason ?? null,
+    inputs: campaign.inputs ?? null,
+    created_at: iso(campaign.createdAt),
+    counts: Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0)),
     reactions,
-    baseline: baseline ?? null,
+    baseline: campaign.baseline ?? null,
   };
 }
 
-export async function listCampaigns(ledger: Ledger, request: Request): Promise<Reply> {
-  const paging = readPaging(request);
-  if (paging.problem) return refuse(paging.problem);
-  const { items, cursor } = await ledger.campaigns.list(paging.value);
-  return page(
-    { items: await together(items.map((campaign) => show(ledger, campaign))), cursor },
-    (shown) => shown,
-  );
-}
+export const listCampaigns: ApiAnswer<'listCampaigns'> = async ({ ledger }, { query }) => {
+  const listing = await ledger.campaigns.list(query);
+  const items = await together(listing.items.map((campaign) => show(ledger, campaign)));
+  return { items, next_cursor: nextCursor(listing) };
+};
 
-export async function getCampaign(ledger: Ledger, id: string): Promise<Reply> {
-  const campaign = await ledger.campaigns.get(campaignKey(id));
-  return campaign ? json(200, await show(ledger, campaign)) : notFound('campaign');
-}
+export const getCampaign: ApiAnswer<'getCampaign'> = async ({ ledger }, { params }) => {
+  const campaign = await ledger.campaigns.get(params.id);
+  return campaign ? show(ledger, campaign) : notFound('campaign');
+};
 
-export async function moveCampaign(
+async function move(
   ledger: Ledger,
   id: string,
   status: Campaign['status'],
-): Promise<Reply> {
-  if (status === 'running' && !(await ledger.campaigns.get(campaignKey(id))))
-    return notFound('campaign');
-  const campaign = await ledger.campaigns.change(id, (latest) =>
-    moved(latest, status, Date.now(), status === 'running' ? {} : { reason: 'operator' }),
-  );
-  return campaign.status === status
-    ? json(200, await show(ledger, campaign))
-    : conflict('The campaign was cancelled, and that is final');
+): Promise<ShownCampaign | Refusal> {
+  const campaign = await ledger.campaigns.move(id, status);
+  if (campaign.status !== status) return conflict('The campaign was cancelled, and that is final');
+  return show(ledger, campaign);
 }
+
+export const pauseCampaign: ApiAnswer<'pauseCampaign'> = ({ ledger }, { params }) =>
+  move(ledger, params.id, 'paused');
+
+export const cancelCampaign: ApiAnswer<'cancelCampaign'> = ({ ledger }, { params }) =>
+  move(ledger, params.id, 'cancelled');
+
+export const resumeCampaign: ApiAnswer<'resumeCampaign'> = async ({ ledger }, { params }) => {
+  const campaign = await ledger.campaigns.get(params.id);
+  return campaign ? move(ledger, params.id, 'running') : notFound('campaign');
+};

@@ -1,114 +1,143 @@
 import { together } from '../../base/async.ts';
 import { objectIn } from '../../base/problem.ts';
 import { iso, SECOND } from '../../base/time.ts';
-import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../core/api/replies.ts';
-import { MoveBody } from '../../core/api/requests.ts';
-import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
+import type { DeadLetter, Moved } from '../../core/api/replies.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { trackOf } from '../../core/catalog/compiled.ts';
 import { isEnvelope } from '../../core/events/event.ts';
 import { interpretEvent } from '../../core/events/interpret.ts';
+import { MAX_EVENT_TYPE_LENGTH } from '../../core/events/limits.ts';
 import { REJECTED } from '../../core/stack/dead-letters.ts';
-import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import type { Queue, Received } from '../queues/queue.ts';
-import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
-
-interface DeadLetterNeeds {
-  queues: DeadLetterQueues;
-  catalog: CompiledCatalog;
-}
+import { conflict, notFound } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
+import { onePage } from './paging.ts';
 
 const MOST_SHOWN = 50;
+/** How long one request goes on moving messages. */
 const MOVING_FOR = 10 * SECOND;
+/** How many messages that are too new one request passes over before it gives up. */
+const MOST_PASSED_OVER = 500;
 /** Longer than one request, so that it meets no message twice. */
 const HIDDEN_FOR = 30 * SECOND;
 
-export async function listDeadLetterQueues({ queues }: DeadLetterNeeds): Promise<Reply> {
-  const items = await together(
-    [...queues].map(async ([name, { queue, to }]) => ({
-      queue: name,
-      count: await queue.size(),
-      can_redrive: to !== undefined,
-    })),
-  );
-  return json(200, { items, next_cursor: null } satisfies Page<DeadLetterQueue>);
-}
+export const listDeadLetterQueues: ApiAnswer<'listDeadLetterQueues'> = async ({
+  deadLetterQueues,
+}) => {
+  const items = [...deadLetterQueues].map(async ([name, { queue, to }]) => ({
+    queue: name,
+    count: await queue.size(),
+    can_redrive: to !== undefined,
+  }));
+  return onePage(await together(items));
+};
+
+export const listDeadLetters: ApiAnswer<'listDeadLetters'> = async (needs, { params }) => {
+  const source = needs.deadLetterQueues.get(params.queue);
+  if (!source) return notFound('dead-letter queue');
+  const items: DeadLetter[] = [];
+  await walk(source.queue, {
+    isDone: () => items.length >= MOST_SHOWN,
+    async visit(message) {
+      items.push(describe(needs.catalog, message));
+      return 'keep';
+    },
+  });
+  return onePage(items);
+};
+
+/** SQS's own redrive refuses what SNS dead-lettered, and would not know a rejected event's track. */
+export const redriveDeadLetters: ApiAnswer<'redriveDeadLetters'> = async (
+  needs,
+  { params, body },
+) => {
+  const source = needs.deadLetterQueues.get(params.queue);
+  if (!source) return notFound('dead-letter queue');
+  if (!source.to) {
+    return conflict(
+      'These say only which stream records were skipped, so they cannot be redriven. ' +
+        'See the runbook',
+    );
+  }
+  const securityEvents = needs.deadLetterQueues.get('events-security')?.to;
+  return takeAll(source.queue, body.before, async (message) => {
+    const isUrgent = params.queue === REJECTED && isSecurityEvent(needs.catalog, message);
+    const destination = isUrgent ? securityEvents : source.to;
+    await destination?.sendText(message.body, message.group);
+  });
+};
+
+export const purgeDeadLetters: ApiAnswer<'purgeDeadLetters'> = async (needs, { params, body }) => {
+  const source = needs.deadLetterQueues.get(params.queue);
+  return source ? takeAll(source.queue, body.before) : notFound('dead-letter queue');
+};
+
+const isSecurityEvent = (catalog: CompiledCatalog, { body }: Received): boolean =>
+  trackOf(catalog, String(objectIn(body)['detail-type'])) === 'security';
 
 /** Ids and causes only: a body holds addresses and data. */
 function describe(catalog: CompiledCatalog, message: Received): DeadLetter {
   const body = objectIn(message.body);
-  const interpretation = isEnvelope(body) ? interpretEvent(catalog, body, Date.now()) : undefined;
+  const id = typeof body.id === 'string' ? body.id : null;
+  const event = isEnvelope(body) ? interpretEvent(catalog, body, Date.now()) : undefined;
+  const isLaneMessage = body.v === 1;
   return {
     message_id: message.id,
     queued_at: iso(message.sentAt),
-    event_type: interpretation ? String(body['detail-type']).slice(0, 128) : null,
-    event_id: interpretation
-      ? (interpretation.eventId ?? (typeof body.id === 'string' ? body.id : null))
-      : null,
-    notification_id: body.v === 1 && typeof body.id === 'string' ? body.id : null,
-    problem: interpretation?.problems[0]?.detail ?? null,
+    event_type: event ? String(body['detail-type']).slice(0, MAX_EVENT_TYPE_LENGTH) : null,
+    event_id: event ? (event.eventId ?? id) : null,
+    notification_id: isLaneMessage ? id : null,
+    problem: event?.problems[0]?.detail ?? null,
   };
 }
 
-/** Hands each message to `take` until it has had enough. Those that it does not take are put back as they were. */
-async function walk(
+/** Deletes the messages that were queued up to `before`, each once `use` is done with it. */
+async function takeAll(
   queue: Queue,
-  enough: () => boolean,
-  take: (message: Received) => Promise<boolean>,
-): Promise<void> {
-  const left: Received[] = [];
+  before = Date.now(),
+  use?: (message: Received) => Promise<void>,
+): Promise<Moved> {
+  const startedAt = Date.now();
+  // An event that is rejected again comes back to this queue, and must not be taken a second time.
+  const cutOff = Math.min(before, startedAt);
+  let moved = 0;
+  let passedOver = 0;
+  const isDone = (): boolean =>
+    Date.now() >= startedAt + MOVING_FOR || passedOver >= MOST_PASSED_OVER;
+  await walk(queue, {
+    isDone,
+    async visit(message) {
+      if (message.sentAt > cutOff) {
+        passedOver++;
+        return 'keep';
+      }
+      await use?.(message);
+      moved++;
+      return 'delete';
+    },
+  });
+  return { moved, more: moved > 0 && isDone(), before: iso(before) };
+}
+
+interface Walker {
+  isDone(): boolean;
+  visit(message: Received): Promise<'keep' | 'delete'>;
+}
+
+/** The messages that are kept stay hidden until the end, and are then put back as they were. */
+async function walk(queue: Queue, walker: Walker): Promise<void> {
+  const kept: Received[] = [];
+  const visit = async (message: Received): Promise<void> => {
+    if ((await walker.visit(message)) === 'keep') kept.push(message);
+    else await queue.delete(message.handle);
+  };
   try {
-    while (!enough()) {
+    while (!walker.isDone()) {
       const messages = await queue.receive(HIDDEN_FOR);
       if (messages.length === 0) return;
-      await together(
-        messages.map(async (message) =>
-          (await take(message)) ? queue.delete(message.handle) : left.push(message),
-        ),
-      );
+      await together(messages.map(visit));
     }
   } finally {
-    await together(left.map(({ handle }) => queue.show(handle)));
+    await together(kept.map(({ handle }) => queue.show(handle)));
   }
-}
-
-export async function listDeadLetters(needs: DeadLetterNeeds, request: Request): Promise<Reply> {
-  const source = needs.queues.get(request.pathParameters?.queue ?? '');
-  if (!source) return notFound('dead-letter queue');
-  const items: DeadLetter[] = [];
-  await walk(
-    source.queue,
-    () => items.length >= MOST_SHOWN,
-    async (message) => !items.push(describe(needs.catalog, message)),
-  );
-  return json(200, { items, next_cursor: null } satisfies Page<DeadLetter>);
-}
-
-/** SQS's own redrive refuses what SNS dead-lettered, and would not know a rejected event's track. */
-export async function moveDeadLetters(needs: DeadLetterNeeds, request: Request): Promise<Reply> {
-  const { queue: name, action } = request.pathParameters ?? {};
-  const source = needs.queues.get(request.pathParameters?.queue ?? '');
-  if (!source || (action !== 'redrive' && action !== 'purge'))
-    return notFound(source ? 'action; there are redrive and purge' : 'dead-letter queue');
-  const body = readBody(MoveBody, request);
-  if (body.problem) return refuse(body.problem);
-  if (action === 'redrive' && !source.to)
-    return conflict(
-      'These say only which stream records were skipped, so they cannot be redriven. See the runbook',
-    );
-
-  // An event that is rejected again comes back here, newer than this.
-  const { before = Date.now() } = body.value;
-  const stopAt = Date.now() + MOVING_FOR;
-  let [moved, passed] = [0, 0];
-  const enough = (): boolean => Date.now() >= stopAt || passed >= 10 * MOST_SHOWN;
-  await walk(source.queue, enough, async (message) => {
-    if (message.sentAt > before || message.sentAt > stopAt - MOVING_FOR) return !++passed;
-    const urgent =
-      name === REJECTED &&
-      trackOf(needs.catalog, String(objectIn(message.body)['detail-type'])) === 'security';
-    const to = urgent ? needs.queues.get('events-security')?.to : source.to;
-    if (action === 'redrive') await to?.sendText(message.body, message.group);
-    return ++moved > 0;
-  });
-  return json(200, { moved, more: moved > 0 && enough(), before: iso(before) } satisfies Moved);
 }

@@ -1,16 +1,15 @@
 import { invalid } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
-import type { Page, Device as Shown } from '../../core/api/replies.ts';
-import { DeviceBody } from '../../core/api/requests.ts';
-import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { Device as ShownDevice } from '../../core/api/replies.ts';
 import type { Device } from '../../core/people/device.ts';
-import { hostOf, MOST_DEVICES } from '../../core/people/device.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import { conflict, json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
+import { channelOfDevice, hostOf, MOST_DEVICES } from '../../core/people/device.ts';
+import { conflict, notFound, Refusal } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
+import { erase } from './erase.ts';
+import { onePage } from './paging.ts';
 
-/** A token or a push endpoint lets its holder send, and a webhook's path may hold a key, so only a host is shown. */
-export const showDevice = (device: Device): Shown => ({
+/** A token or a push endpoint lets its holder send, and a URL may hold a key, so only a host is shown. */
+export const showDevice = (device: Device): ShownDevice => ({
   device_id: device.id,
   kind: device.kind,
   host: hostOf(device) ?? null,
@@ -18,42 +17,34 @@ export const showDevice = (device: Device): Shown => ({
   blocked: device.blocked ?? null,
 });
 
-export async function listDevices(ledger: Ledger, userId: string): Promise<Reply> {
-  return json(200, {
-    items: (await ledger.devices.list(userId)).map(showDevice),
-    next_cursor: null,
-  } satisfies Page<Shown>);
-}
+export const listDevices: ApiAnswer<'listDevices'> = async ({ ledger }, { params }) => {
+  const devices = await ledger.devices.list(params.id);
+  return onePage(devices.map(showDevice));
+};
 
-export async function addDevice(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  userId: string,
-  request: Request,
-): Promise<Reply> {
-  const body = readBody(DeviceBody, request);
-  if (body.problem) return refuse(body.problem);
-  const given = body.value;
-  if (!catalog.providers?.includes(given.kind))
-    return refuse(
-      invalid(
-        'kind',
-        `is ${given.kind}, and the stack sends nothing that way. It needs a type with that channel, and for push that provider`,
-      ),
+export const addDevice: ApiAnswer<'addDevice'> = async ({ ledger, catalog }, { params, body }) => {
+  if (!catalog.providers?.includes(body.kind)) {
+    const cause =
+      `is ${body.kind}, and the stack sends nothing that way. ` +
+      'It needs a type with that channel, and for push that provider';
+    return new Refusal(invalid('kind', cause));
+  }
+  const device = await ledger.devices.register(params.id, body);
+  if (!device) {
+    return conflict(
+      `A user may have ${MOST_DEVICES} ${channelOfDevice(body)} URLs. Remove one first`,
     );
+  }
+  return { ...showDevice(device), secret: device.secret };
+};
 
-  const device = await ledger.devices.register(userId, given);
-  if (!device) return conflict(`A user may have ${MOST_DEVICES} webhooks. Remove one first`);
-  return json(200, { ...showDevice(device), secret: device.secret } satisfies Shown);
-}
+export const removeDevice: ApiAnswer<'removeDevice'> = async ({ ledger }, { params }) => {
+  // A path such as `org/devices/7` may be a user's id. It is, if the ledger knows such a user.
+  const wholePath = `${params.id}/devices/${params.device_id}`;
+  if (await ledger.erasure.knows(wholePath)) return erase(ledger, wholePath);
 
-export async function removeDevice(
-  ledger: Ledger,
-  userId: string,
-  deviceId: string,
-): Promise<Reply> {
-  if (!/^[0-9a-f]{32}$/.test(deviceId))
+  if (!/^[0-9a-f]{32}$/.test(params.device_id))
     return notFound('device, nor a user whose id is this whole path');
-  await ledger.devices.change(userId, (devices) => devices.filter(({ id }) => id !== deviceId));
-  return { statusCode: 204 };
-}
+  await ledger.devices.remove(params.id, params.device_id);
+  return undefined;
+};

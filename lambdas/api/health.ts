@@ -2,37 +2,37 @@ import { bareAddress } from '../../base/address.ts';
 import { together } from '../../base/async.ts';
 import { iso } from '../../base/time.ts';
 import type { Health } from '../../core/api/replies.ts';
-import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { Class } from '../../core/notification/classes.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
 import { isStillFailing } from '../../core/sending/health.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { json, type Reply } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
 
-export async function getHealth(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  feeds: string[],
-): Promise<Reply> {
+export const getCatalog: ApiAnswer<'getCatalog'> = async ({ catalog }) => catalog;
+
+export const getHealth: ApiAnswer<'getHealth'> = async ({ ledger, catalog, feedKinds }) => {
   const [quota, lanes] = await together([
     ledger.pace.quota(),
-    together(CLASSES.map((klass) => ledger.lanes.health(klass))),
+    together(CLASSES.map((klass) => showLane(ledger, klass))),
   ]);
   const mailed = catalog.types.filter(({ channels }) => channels.email);
-  return json(200, {
+  return {
     now: iso(Date.now()),
     senders: [...new Set(mailed.flatMap(({ from }) => bareAddress(from) ?? []))],
     providers: catalog.providers ?? [],
-    feeds,
+    feeds: feedKinds,
     reserved_security_workers: catalog.reservedSecurityWorkers ?? null,
     swept_at: quota.measuredAt > 0 ? iso(quota.measuredAt) : null,
-    lanes: CLASSES.map((name, index) => {
-      const lane = lanes[index] ?? { failures: 0 };
-      return {
-        class: name,
-        failing: isStillFailing(lane, Date.now()),
-        receipts_checked_at: lane.checked ? iso(lane.checked.at) : null,
-        receipts_heard: lane.checked?.heard ?? null,
-      };
-    }),
-  } satisfies Health);
+    lanes,
+  };
+};
+
+async function showLane(ledger: Ledger, klass: Class): Promise<Health['lanes'][number]> {
+  const health = await ledger.lanes.health(klass);
+  return {
+    class: klass,
+    failing: isStillFailing(health, Date.now()),
+    receipts_checked_at: health.checked ? iso(health.checked.at) : null,
+    receipts_heard: health.checked?.heard ?? null,
+  };
 }

@@ -1,23 +1,19 @@
 import { chunks, together } from '../../base/async.ts';
 import { type Checked, check, invalid, isObject, type Problem } from '../../base/problem.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import {
   IMPORT_RECORDS,
-  ImportBatch,
   type ImportKind,
   type ImportRecord,
   type ImportResult,
-  MAX_IMPORT_BYTES,
   personIn,
 } from '../../core/api/imports.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import { suggestion } from '../../core/events/interpret.ts';
 import { EVERY_TOPIC } from '../../core/people/preferences.ts';
 import { withoutNulls } from '../../core/people/user.ts';
-import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
-import { callerOf } from './caller.ts';
+import type { ApiAnswer } from './answer.ts';
+import { callerOf } from './answer.ts';
 import { withPhoneRead } from './phone.ts';
 
 const PEOPLE_AT_ONCE = 10;
@@ -57,8 +53,7 @@ const IMPORTERS: {
           'unknown_topic',
         ),
       );
-    const address = email && owners.at(email);
-    const chooser = user_id ? { owner: owners.user(user_id), address } : { owner: `${address}` };
+    const chooser = { userId: user_id, address: email };
     // It wins whenever its order against an opt-in is in doubt, so it counts as made as late as it can have been.
     const at = date ? Math.min(date.latest, Date.now()) : 0;
     const importedDay = date && date.earliest < date.latest ? date.time : undefined;
@@ -117,15 +112,10 @@ async function importAll<Kind extends ImportKind>(
   return results;
 }
 
-export async function importBatch(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  request: Request,
-): Promise<Reply> {
-  const batch = readBody(ImportBatch, request, MAX_IMPORT_BYTES);
-  if (batch.problem) return refuse(batch.problem);
-  const { kind, records, dry_run: dryRun } = batch.value;
-  return json(200, {
-    results: await importAll({ ledger, catalog, by: callerOf(request), dryRun }, kind, records),
-  });
-}
+export const importRecords: ApiAnswer<'importRecords'> = async (
+  { ledger, catalog },
+  { body, request },
+) => {
+  const job = { ledger, catalog, by: callerOf(request), dryRun: body.dry_run };
+  return { results: await importAll(job, body.kind, body.records) };
+};

@@ -1,11 +1,10 @@
 import { formatWindow } from '../../base/clock.ts';
 import { type Checked, invalid, isObject } from '../../base/problem.ts';
+import { suggestion } from '../../base/suggestion.ts';
 import { iso } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
 import type { Preferences, HistoryEntry as ShownEntry } from '../../core/api/replies.ts';
-import { PreferencePatch } from '../../core/api/requests.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import { suggestion } from '../../core/events/interpret.ts';
 import {
   type Choice,
   EVERY_TOPIC,
@@ -14,12 +13,11 @@ import {
   type PreferenceChange,
   type PreferenceSet,
 } from '../../core/people/preferences.ts';
-import { owners } from '../ledger/keys.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
-import { callerOf } from './caller.ts';
-import { page, readPaging } from './paging.ts';
+import { Refusal } from '../runtime/http.ts';
+import type { Asked } from '../runtime/router.ts';
+import type { ApiAnswer } from './answer.ts';
+import { callerOf } from './answer.ts';
+import { toPage } from './paging.ts';
 
 function choicesIn(topic: string, field: string, switches: unknown): Checked<Choice>[] {
   if (!isObject(switches))
@@ -40,10 +38,11 @@ function choicesIn(topic: string, field: string, switches: unknown): Checked<Cho
   });
 }
 
-function readChange(catalog: CompiledCatalog, request: Request): Checked<PreferenceChange> {
-  const patch = readBody(PreferencePatch, request);
-  if (patch.problem) return patch;
-  const { topics, channels, time_zone: timeZone, quiet_hours: quietHours } = patch.value;
+function readPatch(
+  catalog: CompiledCatalog,
+  patch: Asked<'patchPreferences'>['body'],
+): Checked<PreferenceChange> {
+  const { topics, channels, time_zone: timeZone, quiet_hours: quietHours } = patch;
   const known = catalog.topics.map(({ name }) => name);
   const stranger = Object.keys(topics).find((name) => !known.includes(name));
   if (stranger !== undefined)
@@ -98,7 +97,7 @@ export const showEntry = ({ at, by, via, mail, change }: HistoryEntry): ShownEnt
 });
 
 /** What holds now: the newest choices, laid over the catalog's defaults. */
-function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
+function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Preferences {
   const topics = [
     ...catalog.topics,
     {
@@ -116,43 +115,35 @@ function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Reply {
           : []),
     ),
   );
-  return json(
-    200,
-    showChoices({
-      choices,
-      timeZone: set[0]?.timeZone ?? null,
-      quietHours: set[0]?.quietHours ?? null,
-    }),
-  );
+  const [own] = set;
+  return showChoices({
+    choices,
+    timeZone: own?.timeZone ?? null,
+    quietHours: own?.quietHours ?? null,
+  });
 }
 
-export async function getPreferences(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  userId: string,
-): Promise<Reply> {
-  return showEffective(catalog, await ledger.preferences.read({ owner: owners.user(userId) }));
-}
+export const getPreferences: ApiAnswer<'getPreferences'> = async (
+  { ledger, catalog },
+  { params },
+) => showEffective(catalog, await ledger.preferences.read({ userId: params.id }));
 
-export async function patchPreferences(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  userId: string,
-  request: Request,
-): Promise<Reply> {
-  const change = readChange(catalog, request);
-  if (change.problem) return refuse(change.problem);
-  await ledger.preferences.change({ owner: owners.user(userId) }, change.value, {
+export const patchPreferences: ApiAnswer<'patchPreferences'> = async (
+  { ledger, catalog },
+  { params, body, request },
+) => {
+  const change = readPatch(catalog, body);
+  if (change.problem) return new Refusal(change.problem);
+  const userId = params.id;
+  await ledger.preferences.change({ userId }, change.value, {
     by: callerOf(request),
     via: 'api',
     userId,
   });
-  return getPreferences(ledger, catalog, userId);
-}
+  return showEffective(catalog, await ledger.preferences.read({ userId }));
+};
 
-export async function getHistory(ledger: Ledger, userId: string, request: Request): Promise<Reply> {
-  const paging = readPaging(request);
-  return paging.problem
-    ? refuse(paging.problem)
-    : page(await ledger.preferences.history(owners.user(userId), paging.value), showEntry);
-}
+export const listPreferenceHistory: ApiAnswer<'listPreferenceHistory'> = async (
+  { ledger },
+  { params, query },
+) => toPage(await ledger.preferences.history(params.id, query), showEntry);

@@ -1,53 +1,48 @@
-import type { Preview } from '../../core/api/replies.ts';
-import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
-import { renderMessage, sampleLinks } from '../../core/catalog/render.ts';
+import { typeNamed } from '../../core/catalog/compiled.ts';
+import { renderToFit, sampleLinks } from '../../core/catalog/render.ts';
+import { isNotificationId } from '../../core/notification/id.ts';
 import type { Content } from '../../core/notification/model.ts';
 import { digestContent, recipientOf } from '../../core/people/recipient.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import { conflict, json, notFound, type Reply, type Request } from '../runtime/http.ts';
+import { conflict, notFound } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
 
-/** The message as it would go now. Its links are samples: real ones would let the reader change the user's preferences. */
-export async function previewNotification(
-  ledger: Ledger,
-  catalog: CompiledCatalog,
-  request: Request,
-): Promise<Reply> {
-  const notification = await ledger.notifications.get(request.pathParameters?.id ?? '');
-  if (!notification) return notFound('notification');
+/** The message as it would go now. Real links would let the reader change the user's preferences. */
+export const previewNotification: ApiAnswer<'previewNotification'> = async (
+  { ledger, catalog },
+  { params },
+) => {
+  const found = isNotificationId(params.id) ? await ledger.deliveries.find(params.id) : undefined;
+  if (!found || found.notification.retainUntil <= Date.now()) return notFound('notification');
+  const { notification, version } = found;
   const { id, parent = id, channel, total } = notification;
   const type = typeNamed(catalog, notification.type);
-  const items = total ? await ledger.digests.items(parent) : undefined;
-  const own = items
-    ? digestContent(items, channel)
-    : (await ledger.notifications.getWithContent(id)).content;
-  // A security notification's data may be a live link or code, so the type's example stands in for it.
-  const isSecret = notification.class === 'security';
-  const content: Content | undefined =
-    own && isSecret ? { user: own.user, data: type?.example ?? {} } : own;
   if (!type?.channels[channel])
     return conflict('The catalog has no template for this notification');
-  if (!content) return conflict("The notification's data has expired or been erased");
 
-  const { profile, circumstances } = await ledger.circumstances(
+  const items = total ? await ledger.digests.items(parent) : undefined;
+  const given = items ? digestContent(items, channel) : found.content;
+  if (!given) return conflict("The notification's data has expired or been erased");
+  // A security notification's data may be a live link or code, so the type's example stands in.
+  const isSecret = notification.class === 'security';
+  const content: Content = isSecret ? { user: given.user, data: type.example ?? {} } : given;
+
+  const query = {
     notification,
     type,
-    content.user,
-    catalog.country,
-  );
-  const user = recipientOf(content.user, profile, circumstances.preferences, catalog.timeZone);
-  const rendered = renderMessage(
-    type,
-    channel,
-    { ...content, user, items, total, ...sampleLinks(type) },
-    catalog.timeZone,
-  );
+    recipient: given.user,
+    country: catalog.country,
+    now: Date.now(),
+  };
+  const { profile, preferences } = await ledger.deliveries.readFacts(version, query);
+  const user = recipientOf(given.user, profile, preferences, catalog.timeZone);
+  const scope = { ...content, user, items, total, ...sampleLinks(type) };
+  const rendered = renderToFit(type, channel, scope, catalog.timeZone);
   if (rendered.fault) return conflict(`The ${rendered.fault.part} ${rendered.fault.cause}`);
-  const attachments = content.attachments?.map(({ key, filename }) => filename ?? key) ?? [];
-  return json(200, {
+  return {
     channel,
     from: channel === 'email' ? type.from : null,
     parts: rendered.parts,
-    attachments,
+    attachments: content.attachments?.map(({ key, filename }) => filename ?? key) ?? [],
     is_example: isSecret,
-  } satisfies Preview);
-}
+  };
+};

@@ -3,10 +3,7 @@ import {
   type MetricDataQuery,
   paginateGetMetricData,
 } from '@aws-sdk/client-cloudwatch';
-import { check } from '../../base/problem.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
-import type { Stats } from '../../core/api/replies.ts';
-import { StatsQuery } from '../../core/api/requests.ts';
 import { CLASSES, type Class } from '../../core/notification/classes.ts';
 import {
   COUNTS,
@@ -15,7 +12,7 @@ import {
   METRIC_NAMESPACE,
 } from '../../core/stack/metrics.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
 
 // A read of 90 days is slower than the calls that the usual timeout is for.
 const client = new CloudWatchClient({
@@ -51,17 +48,15 @@ const queryFor = (service: string, klass: Class, name: Name, period: number): Me
   },
 });
 
-export async function getStats(service: string, request: Request): Promise<Reply> {
-  const query = check(StatsQuery, request.queryStringParameters ?? {});
-  if (query.problem) return refuse(query.problem);
-  const span = query.value.hours * HOUR;
+export const getStats: ApiAnswer<'getStats'> = async ({ ledger }, { query }) => {
+  const span = query.hours * HOUR;
   const period = periodFor(span);
   const length = Math.ceil(span / period);
   const end = (Math.floor(Date.now() / period) + 1) * period;
   const start = end - length * period;
 
   const MetricDataQueries = CLASSES.flatMap((klass) =>
-    NAMES.map((name) => queryFor(service, klass, name, period)),
+    NAMES.map((name) => queryFor(ledger.deployment, klass, name, period)),
   );
   const found = new Map<string, number | undefined>();
   const pages = paginateGetMetricData(
@@ -76,7 +71,7 @@ export async function getStats(service: string, request: Request): Promise<Reply
 
   const points = <T>(klass: Class, name: Name, missing: T): (number | T)[] =>
     Array.from({ length }, (_, index) => found.get(`${idOf(klass, name)} ${index}`) ?? missing);
-  return json(200, {
+  return {
     period_seconds: period / SECOND,
     times: Array.from({ length }, (_, index) => iso(start + index * period)),
     classes: CLASSES.map((klass) => ({
@@ -88,5 +83,5 @@ export async function getStats(service: string, request: Request): Promise<Reply
       delay_p95_seconds: points(klass, 'Delay', null),
       delay_goal_seconds: DELAY_GOAL_SECONDS[klass],
     })),
-  } satisfies Stats);
-}
+  };
+};

@@ -1,19 +1,11 @@
 import { DeleteSuppressedDestinationCommand, SESv2Client } from '@aws-sdk/client-sesv2';
-import { check } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
 import type { Suppression as Shown } from '../../core/api/replies.ts';
-import { Contact, SuppressionBody } from '../../core/api/requests.ts';
-import {
-  lifted,
-  type Suppression,
-  suppressed,
-  widestCause,
-} from '../../core/people/suppression.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import { type Suppression, widestCause } from '../../core/people/suppression.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { json, notFound, type Reply, type Request, refuse } from '../runtime/http.ts';
-import { readBody } from './body.ts';
-import { page, readPaging } from './paging.ts';
+import { notFound } from '../runtime/http.ts';
+import type { ApiAnswer } from './answer.ts';
+import { toPage } from './paging.ts';
 
 const ses = new SESv2Client(CLIENT_CONFIG);
 
@@ -29,53 +21,36 @@ export function showSuppression(suppression: Suppression | undefined): Shown | u
   };
 }
 
-type AddressRoute = (ledger: Ledger, address: string, request: Request) => Promise<Reply>;
+export const listSuppressions: ApiAnswer<'listSuppressions'> = async ({ ledger }, { query }) =>
+  toPage(await ledger.suppressions.list(query), showSuppression);
 
-const forAddress =
-  (answer: AddressRoute) =>
-  async (ledger: Ledger, request: Request): Promise<Reply> => {
-    const address = check(Contact, request.pathParameters?.address, 'address');
-    return address.problem ? refuse(address.problem) : answer(ledger, address.value, request);
-  };
+export const getSuppression: ApiAnswer<'getSuppression'> = async ({ ledger }, { params }) =>
+  showSuppression(await ledger.suppressions.get(params.address)) ?? notFound('suppression');
 
-function found(suppression: Suppression | undefined): Reply {
-  const shown = showSuppression(suppression);
-  return shown ? json(200, shown) : notFound('suppression');
-}
-
-export async function listSuppressions(ledger: Ledger, request: Request): Promise<Reply> {
-  const paging = readPaging(request);
-  return paging.problem
-    ? refuse(paging.problem)
-    : page(await ledger.suppressions.list(paging.value), showSuppression);
-}
-
-export const getSuppression = forAddress(async (ledger, address) =>
-  found(await ledger.suppressions.get(address)),
-);
-
-export const putSuppression = forAddress(async (ledger, address, request) => {
-  const body = readBody(SuppressionBody, request);
-  if (body.problem) return refuse(body.problem);
-  return found(
-    await ledger.suppressions.change(address, (old) =>
-      suppressed(old, { cause: body.value.reason, address }, Date.now()),
-    ),
-  );
-});
+export const putSuppression: ApiAnswer<'putSuppression'> = async ({ ledger }, { params, body }) => {
+  const suppression = await ledger.suppressions.suppress({
+    cause: body.reason,
+    address: params.address,
+  });
+  return showSuppression(suppression) ?? notFound('suppression');
+};
 
 /** SES's own list is cleared first. If that fails, ours still has the spellings for another try. */
-export const deleteSuppression = forAddress(async (ledger, address) => {
-  const spellings = (await ledger.suppressions.get(address))?.spellings ?? [];
-  for (const EmailAddress of address.includes('@')
-    ? new Set([address, address.toLowerCase(), ...spellings])
-    : []) {
+export const deleteSuppression: ApiAnswer<'deleteSuppression'> = async ({ ledger }, { params }) => {
+  const { address } = params;
+  const { spellings = [] } = (await ledger.suppressions.get(address)) ?? {};
+  const isEmail = address.includes('@');
+  if (isEmail) await clearAtSes(new Set([address, address.toLowerCase(), ...spellings]));
+  await ledger.suppressions.lift(address);
+};
+
+/** SES's list is case-sensitive. */
+async function clearAtSes(spellings: Set<string>): Promise<void> {
+  for (const EmailAddress of spellings) {
     await ses
       .send(new DeleteSuppressedDestinationCommand({ EmailAddress }))
       .catch((error: Error) => {
         if (error.name !== 'NotFoundException') throw error;
       });
   }
-  await ledger.suppressions.change(address, (old) => lifted(old, Date.now()));
-  return { statusCode: 204 };
-});
+}

@@ -1,31 +1,16 @@
 import { iso, SECOND } from '../../base/time.ts';
-import { TokenBody } from '../../core/api/inbox.ts';
-import type { Token } from '../../core/api/replies.ts';
-import { owners } from '../ledger/keys.ts';
-import { json, type Reply, type Request, refuse } from '../runtime/http.ts';
-import type { SigningSecret } from '../runtime/secret.ts';
+import { handleOfUser } from '../ledger/ledger.ts';
+import { Refusal } from '../runtime/http.ts';
 import { signUserToken } from '../tokens/user-tokens.ts';
-import { readBody } from './body.ts';
+import type { ApiAnswer } from './answer.ts';
 
-/** A stack with no inbox does not give the API the secret. */
-export async function createToken(
-  secret: SigningSecret | undefined,
-  userId: string,
-  request: Request,
-): Promise<Reply> {
-  if (!secret)
-    return refuse({
-      status: 404,
-      code: 'not_found',
-      detail: 'Tokens open the inbox, and no type in the catalog has that channel',
-    });
-  const body = readBody(TokenBody, request);
-  if (body.problem) return refuse(body.problem);
+export const createToken: ApiAnswer<'createToken'> = async ({ tokenSecret }, { params, body }) => {
+  if (!tokenSecret) {
+    const detail = 'Tokens open the inbox, and no type in the catalog has that channel';
+    return new Refusal({ status: 404, code: 'not_found', detail });
+  }
   const issuedAt = Date.now();
-  const expiresAt = issuedAt + body.value.expires_in * SECOND;
-  const token = signUserToken(
-    { owner: owners.user(userId), issuedAt, expiresAt },
-    await secret.current(),
-  );
-  return json(200, { token, expires_at: iso(expiresAt) } satisfies Token);
-}
+  const expiresAt = issuedAt + body.expires_in * SECOND;
+  const claims = { owner: handleOfUser(params.id), issuedAt, expiresAt };
+  return { token: signUserToken(claims, await tokenSecret.current()), expires_at: iso(expiresAt) };
+};

@@ -3,8 +3,8 @@ import { open as openSes } from '../../channels/email/ses/send.ts';
 import type { SesSettings } from '../../channels/email/ses/spec.ts';
 import { providerSpec } from '../../channels/specs.ts';
 import type { ProviderSettings } from '../../core/stack/providers.ts';
-import { owners } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { handleOfUser } from '../ledger/ledger.ts';
 import { secretValue } from '../runtime/secret.ts';
 
 /** SES is part of a cold start. Any other adapter is loaded when it is first used. */
@@ -29,6 +29,6 @@ async function load(settings: ProviderSettings, ledger: Ledger): Promise<Adapter
     post: poster(),
     secret: () => secretValue(settings.secret ?? ''),
     addToInbox: (userId, notification, text) =>
-      ledger.inbox.add(owners.user(userId), notification, text),
+      ledger.inbox.add(handleOfUser(userId), notification, text),
   });
 }

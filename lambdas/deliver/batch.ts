@@ -13,21 +13,21 @@ import { Pacer } from './pacer.ts';
 export class Batch {
   readonly #ledger: Ledger;
   readonly #lane: Lane;
-  readonly #receiptQueues: Partial<Record<Track, Queue>>;
+  readonly #receiptQueues: Map<Track, Queue>;
   readonly #monitors = new Map<string, Monitor>();
   #pacer?: Pacer;
 
   constructor(
     ledger: Ledger,
     lane: Lane,
-    providers: string[],
-    receiptQueues: Partial<Record<Track, Queue>>,
+    firstProvider: string | undefined,
+    receiptQueues: Map<Track, Queue>,
   ) {
     this.#ledger = ledger;
     this.#lane = lane;
     this.#receiptQueues = receiptQueues;
     // The usual provider's are opened now, so that their reads overlap the notifications'.
-    if (providers[0] !== 'ses') return;
+    if (firstProvider !== 'ses') return;
     this.monitorOf('ses');
     this.pacerOf('ses');
   }
@@ -49,9 +49,8 @@ export class Batch {
   }
 
   async backlogOf(provider: string): Promise<Backlog | undefined> {
-    return this.#lane === 'webhook'
-      ? undefined
-      : this.#receiptQueues[receiptTrackOf(provider, this.#lane)]?.counts();
+    if (this.#lane === 'webhook') return undefined;
+    return this.#receiptQueues.get(receiptTrackOf(provider, this.#lane))?.counts();
   }
 
   async close(): Promise<void> {

@@ -1,107 +1,87 @@
-import { together } from '../../base/async.ts';
+// What happens to a notification, in order. Each step has a file of its own beside this one.
+
 import { passingFault } from '../../base/fault.ts';
-import { usesDevices, usesEndpoints } from '../../channels/specs.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
-import type { Content } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
-import { waitingUntil, withDecision } from '../../core/notification/transitions.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import { decide } from '../../core/policy/decide.ts';
-import { doubtsOf, lastCalledAt } from '../../core/sending/doubt.ts';
-import { RECEIPT_DUE } from '../../core/sending/health.ts';
-import { mayWaitInQueue } from '../../core/sending/waits.ts';
-import type { Stored } from '../ledger/notifications.ts';
 import type { Redelivery } from '../queues/source.ts';
-import { log } from '../runtime/log.ts';
-import { count } from '../runtime/metrics.ts';
+import { callProvider } from './call.ts';
+import { claimAttempt } from './claim.ts';
+import type { DeliveryContext, StepResult } from './context.ts';
+import { DONE, START_OVER } from './context.ts';
+import { keepWaiting, recordDecisions, recordRenderError, recordUnready } from './decisions.ts';
+import { needsDevice, splitByDevice } from './devices.ts';
 import { addToDigest } from './digest.ts';
-import { gatherFacts, type Known } from './facts.ts';
-import { fanOut } from './fan-out.ts';
-import { probeFor } from './probe.ts';
-import { send } from './send.ts';
-import { disposalOf, LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
+import { waitInDoubt } from './doubt.ts';
+import { fetchAttachments, fetchLinks } from './fetch.ts';
+import { waitForTurn } from './pace.ts';
+import type { AllowedDelivery } from './read.ts';
+import { mustReadAgain, readDelivery } from './read.ts';
+import { recordAttempt } from './record.ts';
+import { prepare, render } from './render.ts';
 
 /** When many mails to one user race, each round has only one winner. */
-const MOST_LOOKS = 25;
+const MOST_TRIES = 25;
 
-/** Takes a notification one step on. The lane message is only a hint: all that matters is read from the ledger. */
-export async function deliver(work: Work, id: string): Promise<Redelivery> {
-  for (let looks = 0; looks < MOST_LOOKS; looks++) {
-    const now = Date.now();
-    const { notification: stored, content } = await work.ledger.notifications.getWithContent(id);
-    if (!stored || !isOpen(stored)) return undefined;
-    const step = await (now < stored.dueAt
-      ? keepWaiting(work, stored, now)
-      : act(work, stored, content, now));
-    if (step !== LOOK_AGAIN) return step;
+/** The lane message is only a hint to look at `id`. All that matters is read from the ledger. */
+export async function deliver(context: DeliveryContext, id: string): Promise<Redelivery> {
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const result = await tryToDeliver(context, id);
+    if (result !== START_OVER) return result;
   }
   throw passingFault('NotificationKeptChanging');
 }
 
-async function keepWaiting(work: Work, stored: Stored, now: number): Promise<Step> {
-  const isHeld = work.canWaitInQueue && mayWaitInQueue(stored.dueAt - now);
-  return stored.parked || isHeld ? disposalOf(stored) : settle(work, stored, stored);
-}
-
-async function act(
-  work: Work,
-  stored: Stored,
-  content: Content | undefined,
-  now: number,
-): Promise<Step> {
-  const known = await gatherFacts(work, stored, content, now);
-  const { facts } = known;
-  if (isErasedBy(stored, facts.erasedAt))
-    return work.ledger.erasure.eraseOne(stored).then(() => undefined);
-
-  const verdict = decide(facts);
-  switch (verdict.kind) {
-    case 'rule':
-      // Dated after the reads, so that evidence never shows a decision before its cause.
-      return settle(work, stored, withDecision(facts.notification, verdict.decision, Date.now()));
-    case 'wait':
-      reportSilence(known);
-      await seekWitness(work, known);
-      return settle(work, stored, waitingUntil(facts.notification, verdict.until));
-    case 'digest':
-      return addToDigest(work, known, verdict);
-    case 'send':
-      if (usesDevices(stored.channel) && !facts.notification.device)
-        return sendToEachDevice(work, known);
-      // A hint that was sent before the webhook knew its endpoint. Its own lane has another.
-      if (laneOf(stored) === 'webhook' && work.lane !== 'webhook') return undefined;
-      return send(work, known, verdict);
+async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepResult> {
+  // 1. Read the notification and, if it is due, all that the rules will look at.
+  const now = Date.now();
+  const found = await context.ledger.deliveries.find(id);
+  if (!found || !isOpen(found.notification)) return DONE;
+  if (now < found.notification.dueAt) return keepWaiting(context, found, now);
+  const facts = await readDelivery(context, found, now);
+  if (isErasedBy(facts.notification, facts.erasedAt)) {
+    await context.ledger.erasure.eraseNotification(facts.version);
+    return DONE;
   }
-}
 
-/** Relay hints each of them on its lane, which is all that a webhook needs. Push does not wait for the stream. */
-async function sendToEachDevice(work: Work, known: Known): Promise<Step> {
-  const siblings = await fanOut(work, known);
-  if (!siblings) return LOOK_AGAIN;
-  if (usesEndpoints(known.stored.channel)) return undefined;
-  const [disposal] = await together(
-    [known.stored.id, ...siblings].map((id) => deliver({ ...work }, id)),
-  );
-  return disposal;
-}
+  // 2. Decide, by the rules in core/policy/rules.ts. Most ways not to be sent end here.
+  const next = decide(facts);
+  if (next.kind === 'stop') return recordDecisions(context, facts, [next.decision]);
+  if (next.kind === 'wait') return waitInDoubt(context, facts, next.until);
+  // From here on it has a type and content, or `decide` would have stopped it.
+  const delivery = facts as AllowedDelivery;
+  if (next.kind === 'digest') return addToDigest(context, delivery, next.inputs);
+  if (needsDevice(delivery)) return splitByDevice(context, delivery, deliver);
+  // A hint from before it had its endpoint. The webhook lane has been given another.
+  if (laneOf(delivery.notification) === 'webhook' && context.lane !== 'webhook') return DONE;
 
-/** If the provider has accepted nothing that we watch since the attempt in doubt, a probe is sent to be its witness. */
-async function seekWitness(
-  work: Work,
-  { facts: { notification, type, canBeWitnessed, witness } }: Known,
-): Promise<void> {
-  const doubt = doubtsOf(notification).at(-1);
-  if (!doubt || !type || !canBeWitnessed || witness) return;
-  const probe = probeFor(work, doubt.provider, notification, type);
-  if (probe) await work.batch.monitorOf(doubt.provider)?.ask(probe, lastCalledAt(doubt));
-}
+  // 3. Fetch what is slow to get, so that the message is ready when its turn comes.
+  const links = await fetchLinks(context, delivery);
+  const attachments = await fetchAttachments(context, delivery);
+  if (attachments.fault !== undefined)
+    return recordRenderError(context, delivery, attachments.fault);
 
-/** Raises the alarm while there is still time to mend the feed, before bulk mail is given up for want of a witness. */
-function reportSilence({ facts: { notification, witness, now } }: Known): void {
-  if (!witness || witness.receivedAt !== undefined || now < witness.sentAt + RECEIPT_DUE) return;
-  count('ReceiptsSilent');
-  log.warn('A witness has had no receipt', {
-    notification_id: notification.id,
-    provider: doubtsOf(notification).at(-1)?.provider,
-  });
+  // 4. Pace: pick the first provider that is working, and wait for a turn there.
+  // This follows the rules because turns are scarce, and only what will be sent may take one.
+  const turn = await waitForTurn(context, delivery);
+  if (turn.kind === 'refused') return recordDecisions(context, delivery, turn.decisions);
+  if (mustReadAgain(context, delivery)) return START_OVER;
+
+  // 5. Render the message, and let the provider's adapter build its request.
+  const rendered = await render(delivery, links, attachments.files);
+  if (rendered.fault !== undefined) return recordRenderError(context, delivery, rendered.fault);
+  const prepared = await prepare(context, turn, rendered.message);
+  if (prepared.fault !== undefined) return recordUnready(context, delivery, turn, prepared.fault);
+  if (mustReadAgain(context, delivery)) return START_OVER;
+
+  // 6. Claim the attempt in the ledger. Of workers that race for it, only one gets past here.
+  const claim = await claimAttempt(context, delivery, turn, next.decisions);
+  if (!claim) return START_OVER;
+
+  // 7. Call the provider, once.
+  const call = await callProvider(context, delivery, claim, prepared.call);
+
+  // 8. Record what came of it. If the next provider is to be tried at once, this starts over.
+  return recordAttempt(context, delivery, claim, call);
 }

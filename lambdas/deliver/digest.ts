@@ -1,70 +1,55 @@
 import type { Channel } from '../../channels/specs.ts';
+import type { Type } from '../../core/catalog/compiled.ts';
 import { typeNamed } from '../../core/catalog/compiled.ts';
+import type { Origin } from '../../core/notification/create.ts';
 import { newNotification } from '../../core/notification/create.ts';
-import type { Notification } from '../../core/notification/model.ts';
+import { notificationId } from '../../core/notification/id.ts';
+import type { Inputs, Notification } from '../../core/notification/model.ts';
 import { mayHaveGone } from '../../core/notification/status.ts';
 import { withAddress, withDecision } from '../../core/notification/transitions.ts';
 import { addressOn } from '../../core/people/recipient.ts';
-import type { Go } from '../../core/policy/decide.ts';
 import { nextOccurrence } from '../../core/policy/local-time.ts';
-import { notificationId } from '../ledger/keys.ts';
+import { skip } from '../../core/policy/rule.ts';
 import { log } from '../runtime/log.ts';
-import type { Known } from './facts.ts';
-import { LOOK_AGAIN, type Step, settle, type Work } from './work.ts';
+import type { DeliveryContext, StepResult } from './context.ts';
+import { DONE, START_OVER } from './context.ts';
+import { recordDecisions } from './decisions.ts';
+import type { AllowedDelivery } from './read.ts';
 
+/** Closes the notification, and makes it an item of the digest that is collecting, or of a new one. */
 export async function addToDigest(
-  work: Work,
-  { facts, stored, inline }: Known,
-  { type, content, decisions: [decision] }: Go,
-): Promise<Step> {
-  const { notification, timeZone, now } = facts;
-  const digest = typeNamed(work.catalog, type.into);
-  if (digest?.when === undefined)
-    return settle(
-      work,
-      stored,
-      withDecision(notification, { verdict: 'failed', reason: 'type_removed' }, now),
-    );
+  context: DeliveryContext,
+  delivery: AllowedDelivery,
+  inputs: Inputs | undefined,
+): Promise<StepResult> {
+  const { notification, type, content, timeZone, now } = delivery;
+  const { catalog, ledger } = context;
+  const digest = typeNamed(catalog, type.into);
+  if (digest?.when === undefined) {
+    return recordDecisions(context, delivery, [{ verdict: 'failed', reason: 'type_removed' }]);
+  }
   // It may have gone by itself already, and must not go a second time inside a digest.
-  if (mayHaveGone(notification))
-    return settle(
-      work,
-      stored,
-      withDecision(notification, { verdict: 'unconfirmed', detail: 'over_the_cap' }, now),
-    );
+  if (mayHaveGone(notification)) {
+    return recordDecisions(context, delivery, [{ verdict: 'unconfirmed', detail: 'over_the_cap' }]);
+  }
 
   const { when } = digest;
-  const opening = (channel: Channel): Notification => {
-    const { event, eventId, userId, happenedAt, addressHash } = notification;
-    const id = notificationId(digest.name, notification.id, `${notification.createdAt}`, channel);
-    const origin = {
-      id,
-      event,
-      eventId,
-      userId,
-      happenedAt,
-      dedupKey: `digest:${notification.id}`,
-    };
+  const newDigest = (channel: Channel): Notification => {
     const dueAt = typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now);
     const fresh = newNotification(
       digest,
       channel,
-      { ...origin, addressHash: userId ? undefined : addressHash },
+      originOf(digest, channel, notification),
       dueAt,
       now,
     );
-    return withAddress(fresh, addressOn(channel, content.user, work.catalog.country));
+    return withAddress(fresh, addressOn(channel, content.user, catalog.country));
   };
-  const added = await work.ledger.digests.add({
-    stored,
-    closed: (id) =>
-      withDecision(
-        notification,
-        { verdict: 'skipped', reason: 'digested', detail: id, inputs: decision?.inputs },
-        now,
-      ),
+  const isAdded = await ledger.digests.add({
+    version: delivery.version,
+    closed: (digestId) => withDecision(notification, skip('digested', inputs, digestId), now),
     item: {
-      ...(inline ?? content),
+      ...(delivery.givenContent ?? content),
       type: type.name,
       eventId: notification.eventId,
       at: notification.happenedAt,
@@ -72,11 +57,24 @@ export async function addToDigest(
     digestName: digest.name,
     formerNames: digest.formerly ?? [],
     channels: type.digestChannels?.[notification.channel] ?? [],
-    opening,
-    erasedAt: facts.erasedAt,
+    opening: newDigest,
+    erasedAt: delivery.erasedAt,
     now,
   });
-  if (added)
-    log.info('Decided', { notification_id: stored.id, status: 'skipped', reason: 'digested' });
-  return added ? undefined : LOOK_AGAIN;
+  if (!isAdded) return START_OVER;
+  log.info('Decided', { notification_id: notification.id, status: 'skipped', reason: 'digested' });
+  return DONE;
+}
+
+/** A digest's notification is named after the item that opens it. */
+function originOf(digest: Type, channel: Channel, item: Notification): Origin {
+  return {
+    id: notificationId(digest.name, item.id, `${item.createdAt}`, channel),
+    dedupKey: `digest:${item.id}`,
+    event: item.event,
+    eventId: item.eventId,
+    userId: item.userId,
+    addressHash: item.userId ? undefined : item.addressHash,
+    happenedAt: item.happenedAt,
+  };
 }

@@ -1,4 +1,5 @@
-import type { Context, SQSEvent } from 'aws-lambda';
+import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import type { Track } from '../../core/notification/classes.ts';
 import type { Lane, LaneMessage } from '../../core/notification/lanes.ts';
 import { mostWaitsInQueue } from '../../core/sending/waits.ts';
 import type { ProviderSettings } from '../../core/stack/providers.ts';
@@ -13,41 +14,40 @@ import { SigningSecret } from '../runtime/secret.ts';
 import { openAdapter } from './adapters.ts';
 import { attachmentsIn } from './attachments.ts';
 import { Batch } from './batch.ts';
+import type { DeliveryContext } from './context.ts';
 import { deliver } from './deliver.ts';
-import type { Work } from './work.ts';
 
 const lane = env('LANE') as Lane;
 const source = new Source();
 const ledger = openLedger();
-const receiptQueues = Object.fromEntries(
+const providers = setting<ProviderSettings[]>('PROVIDERS');
+const receiptQueues = new Map(
   Object.entries(setting<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [
-    track,
+    track as Track,
     new Queue(url),
   ]),
 );
-const needs = {
+const shared = {
   lane,
   ledger,
   catalog: loadCatalog(),
-  providers: new Map(
-    setting<ProviderSettings[]>('PROVIDERS').map((one) => [one.kind, openAdapter(one, ledger)]),
-  ),
-  hooks: setting<Work['hooks']>('HOOKS'),
+  adapters: new Map(providers.map((settings) => [settings.kind, openAdapter(settings, ledger)])),
+  hooks: setting<DeliveryContext['hooks']>('HOOKS'),
   readAttachments: attachmentsIn(setting<string | undefined>('ATTACHMENTS_BUCKET')),
   links: { base: env('LINK_BASE'), secret: new SigningSecret(env('LINKS_SECRET')) },
 };
 
-export const handler = handle(
-  metered(async (event: SQSEvent, context: Context) => {
-    const batch = new Batch(ledger, lane, [...needs.providers.keys()], receiptQueues);
-    const timeLeft = (): number => context.getRemainingTimeInMillis();
-    const response = await source.each(event, context, async (record) => {
-      const { id }: LaneMessage = JSON.parse(record.body);
-      // A message that sat out a wait on the webhook lane would hold up its whole group.
-      const canWaitInQueue = lane !== 'webhook' && receivesOf(record) <= mostWaitsInQueue(lane);
-      return deliver({ ...needs, batch, timeLeft, canWaitInQueue }, id);
-    });
-    await batch.close();
-    return response;
-  }),
-);
+async function deliverBatch(event: SQSEvent, invocation: Context): Promise<SQSBatchResponse> {
+  const batch = new Batch(ledger, lane, providers[0]?.kind, receiptQueues);
+  const timeLeft = (): number => invocation.getRemainingTimeInMillis();
+  const response = await source.each(event, invocation, async (record) => {
+    const { id }: LaneMessage = JSON.parse(record.body);
+    // A message that sat out a wait on the webhook lane would hold up its whole group.
+    const canWaitInQueue = lane !== 'webhook' && receivesOf(record) <= mostWaitsInQueue(lane);
+    return deliver({ ...shared, batch, timeLeft, canWaitInQueue }, id);
+  });
+  await batch.close();
+  return response;
+}
+
+export const handler = handle(metered(deliverBatch));

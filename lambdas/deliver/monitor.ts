@@ -11,22 +11,14 @@ import {
   type LaneHealth,
   TRIAL_EVERY,
 } from '../../core/sending/health.ts';
-import type { Lanes } from '../ledger/lanes.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 import type { Probe } from './probe.ts';
 
-/** What a monitor needs to know of a message that wants to go. */
-export interface Candidate {
-  /** Absent if the provider has no sink. */
-  probe?: Probe;
-  /** Set if it may go only once the provider has answered another call since then. */
-  needsAnswerSince?: number;
-}
-
 /** Follows how one provider answers one lane, for one batch, and keeps the lane's account of it. */
 export class Monitor {
-  readonly #lanes: Lanes;
+  readonly #lanes: Ledger['lanes'];
   readonly #class: Class;
   readonly #provider: string;
   /** What the account is kept under. Each push service has its own, since each can be down by itself. */
@@ -38,7 +30,7 @@ export class Monitor {
   #trial?: Promise<unknown>;
   #sample?: string;
 
-  constructor(lanes: Lanes, klass: Class, provider: string, name: string) {
+  constructor(lanes: Ledger['lanes'], klass: Class, provider: string, name: string) {
     this.#lanes = lanes;
     this.#class = klass;
     this.#provider = provider;
@@ -48,19 +40,29 @@ export class Monitor {
     this.#writes = this.#health.catch(() => {});
   }
 
-  /** Whether a real message may be spent on the provider now. */
-  async admits({ probe, needsAnswerSince }: Candidate): Promise<boolean> {
+  /**
+   * Whether a real message may go to the provider now. `probe` is absent if it has no sink. With
+   * `needsAnswerSince`, the message may go only if the provider has answered a call since then.
+   */
+  async admits(probe: Probe | undefined, needsAnswerSince: number | undefined): Promise<boolean> {
     const health = await this.#health;
     const lacksAnswer = (): boolean =>
       needsAnswerSince !== undefined && !hasAnsweredSince(health, needsAnswerSince);
-    if (!probe) return !lacksAnswer() && (!isFailing(health) || this.#mayBeTheTrial());
-    if (isFailing(health) || lacksAnswer()) await this.ask(probe, needsAnswerSince);
+    if (!probe) {
+      if (lacksAnswer()) return false;
+      return !isFailing(health) || this.#mayBeTheTrial();
+    }
+    // The probe's result goes into `health`.
+    if (isFailing(health) || lacksAnswer()) await this.sendProbe(probe, needsAnswerSince);
     return !isFailing(health) && !lacksAnswer();
   }
 
-  /** Sends a probe, dated after `time`. While the lane is failing, all its workers together send one in ten seconds. */
-  async ask(probe: Probe, time = 0): Promise<void> {
-    if (!isFailing(await this.#health)) return void (await this.#probe(probe, time));
+  /** It is dated after `time`. While a lane is failing, its workers together send one in ten seconds. */
+  async sendProbe(probe: Probe, time = 0): Promise<void> {
+    if (!isFailing(await this.#health)) {
+      await this.#probe(probe, time);
+      return;
+    }
     this.#trial ??= this.#claimTrial(TRIAL_EVERY).then(
       (isOurs) => isOurs && this.#probe(probe, time),
     );
@@ -87,10 +89,10 @@ export class Monitor {
   }
 
   /** Takes account of the call made for a notification at `sentAt`. */
-  async note(outcome: CallResult, id: string, sentAt: number): Promise<void> {
+  async noteCall(result: CallResult, id: string, sentAt: number): Promise<void> {
     const health = await this.#health;
-    if (isUnanswered(outcome) || health.failures > 0) this.#count(health, outcome);
-    if (outcome.kind !== 'accepted' || this.#sample !== id) return;
+    if (isUnanswered(result) || health.failures > 0) this.#count(health, result);
+    if (result.kind !== 'accepted' || this.#sample !== id) return;
     this.#watch(sentAt);
     if (this.#provider === 'ses' && !health.sample)
       this.#write(() => this.#lanes.openSample(this.#class, { id, at: sentAt }));
@@ -104,12 +106,12 @@ export class Monitor {
   /** Says whether it was answered. Those who ask while one is under way share it. */
   #probe(probe: Probe, after: number): Promise<boolean | undefined> {
     const sentAt = Math.max(Date.now(), after + 1);
-    this.#probing ??= probe(sentAt).then(async (outcome) => {
+    this.#probing ??= probe(sentAt).then(async (result) => {
       this.#probing = undefined;
-      if (!outcome) return undefined;
-      this.#count(await this.#health, outcome);
-      if (outcome.kind === 'accepted') this.#watch(sentAt);
-      return !isUnanswered(outcome);
+      if (!result) return undefined;
+      this.#count(await this.#health, result);
+      if (result.kind === 'accepted') this.#watch(sentAt);
+      return !isUnanswered(result);
     });
     return this.#probing;
   }
@@ -131,9 +133,9 @@ export class Monitor {
     return this.#lanes.claimTrial(this.#class, this.#name, Date.now(), interval);
   }
 
-  #count(health: LaneHealth, outcome: CallResult): void {
+  #count(health: LaneHealth, result: CallResult): void {
     const now = Date.now();
-    if (isUnanswered(outcome)) {
+    if (isUnanswered(result)) {
       health.failures++;
       if (isFailing(health)) count('SendingPaused');
       this.#write(() => this.#lanes.countFailure(this.#class, this.#name, now));

@@ -3,11 +3,11 @@ import { SECOND } from '../../base/time.ts';
 import type { Obstacle } from '../../channels/adapter.ts';
 import type { Class } from '../../core/notification/classes.ts';
 import { allowedRate, type Quota, roomUntil } from '../../core/sending/allowance.ts';
-import type { Pace } from '../ledger/pace.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { logFault } from '../runtime/log.ts';
 import { count } from '../runtime/metrics.ts';
 
-export interface Refusal {
+export interface Unavailable {
   obstacle: Obstacle;
   detail: string;
 }
@@ -18,11 +18,11 @@ const horizonOf = (klass: Class): number =>
 
 /** Gives one batch's sends their turns at SES, which alone has a quota that we pace to. */
 export class Pacer {
-  readonly #pace: Pace;
+  readonly #pace: Ledger['pace'];
   readonly #class: Class;
   readonly #quota: Promise<Quota>;
 
-  constructor(pace: Pace, klass: Class) {
+  constructor(pace: Ledger['pace'], klass: Class) {
     this.#pace = pace;
     this.#class = klass;
     this.#quota = pace.quota();
@@ -34,7 +34,7 @@ export class Pacer {
    * Returns when it is this send's turn, or with the reason why it must wait longer than a worker should.
    * While its few workers sleep, the queue holds the backlog, and that costs no writes and no receives.
    */
-  async awaitTurn(): Promise<Refusal | undefined> {
+  async awaitTurn(): Promise<Unavailable | undefined> {
     if (this.#class === 'security') return undefined;
     const quota = await this.#quota;
     if (!quota.enabled) return { obstacle: 'provider_paused', detail: 'SendingDisabled' };

@@ -1,5 +1,5 @@
 import { SECOND } from '../../base/time.ts';
-import type { CallResult } from '../../channels/adapter.ts';
+import type { CallResult, Message } from '../../channels/adapter.ts';
 import { CALL_DEADLINE } from '../../channels/adapter.ts';
 import { providerSpec } from '../../channels/specs.ts';
 import type { Type } from '../../core/catalog/compiled.ts';
@@ -7,12 +7,12 @@ import { isBulk } from '../../core/notification/classes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { probeTag } from '../../core/sending/tags.ts';
 import { log } from '../runtime/log.ts';
-import type { Work } from './work.ts';
+import type { DeliveryContext } from './context.ts';
 
 /** Calls the provider's sink. Gives nothing if the call could not be made. */
 export type Probe = (sentAt: number) => Promise<CallResult | undefined>;
 
-/** What must be left of an invocation after a probe, to record an outcome in. */
+/** What must be left of an invocation after a probe, to record an attempt's outcome in. */
 const RESERVE = 4 * SECOND;
 
 const PARTS = {
@@ -20,31 +20,32 @@ const PARTS = {
   text: 'This checks that the provider answers, and that its receipts are arriving.',
 };
 
-/** A probe goes as the notification would, from its sender and on its lane, and has nothing of its recipient. */
+/** A probe goes as the notification would, from its sender and on its lane, but not to its user. */
 export function probeFor(
-  work: Work,
-  name: string,
+  context: DeliveryContext,
+  provider: string,
   notification: Notification,
-  { from }: Type,
+  type: Type,
 ): Probe | undefined {
-  const [provider, { sink }] = [work.providers.get(name), providerSpec(name)];
-  if (!provider || !sink) return undefined;
+  const adapter = context.adapters.get(provider);
+  const { sink } = providerSpec(provider);
+  if (!adapter || !sink) return undefined;
   return async (sentAt) => {
-    const message = {
+    const message: Message = {
       notification,
       isBulk: isBulk(notification.class),
-      device: {},
       to: sink,
+      device: {},
       isProbe: true,
-      from,
+      from: type.from,
       parts: PARTS,
       attachments: [],
     };
-    const call = await provider.prepare(message).catch(() => undefined);
-    if (!call || work.timeLeft() < CALL_DEADLINE + RESERVE) return undefined;
-    const attempt = probeTag({ lane: notification.class, provider: name, sentAt });
-    const outcome = await call({ deployment: work.ledger.deployment, attempt });
-    log.info('Probed', { provider: name, outcome: outcome.kind });
-    return outcome;
+    const call = await adapter.prepare(message).catch(() => undefined);
+    if (!call || context.timeLeft() < CALL_DEADLINE + RESERVE) return undefined;
+    const tag = probeTag({ lane: notification.class, provider, sentAt });
+    const result = await call({ deployment: context.ledger.deployment, attempt: tag });
+    log.info('Probed', { provider, outcome: result.kind });
+    return result;
   };
 }

@@ -77,7 +77,7 @@ export async function acceptReceipt(
   request: Request,
 ): Promise<Reply> {
   const feed = feeds.get(request.pathParameters?.name ?? '');
-  if (!feed) return notFound('feed');
+  if (!feed) return refuse(notFound('feed').problem);
   const body = rawBody(request);
   if (body.length > MAX_FEED_BYTES) return refuse(tooLarge('body', MAX_FEED_BYTES));
 

@@ -1,10 +1,10 @@
-import type { GATEWAY_ROUTES } from '../../core/api/routes.ts';
 import { eventQueues } from '../queues/event-queues.ts';
 import { Queue } from '../queues/queue.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { replies, route } from '../runtime/http.ts';
+import type { ByRoute, Reply, Request } from '../runtime/http.ts';
+import { replies } from '../runtime/http.ts';
 import { metered } from '../runtime/metrics.ts';
 import { SigningSecret } from '../runtime/secret.ts';
 import { acceptEvent } from './events.ts';
@@ -18,11 +18,12 @@ const events = {
 const feeds = openFeeds(JSON.parse(env('FEEDS')));
 const receipts = new Queue(env('RECEIPTS_QUEUE'));
 
-export const handler = handle(
-  metered(
-    route<(typeof GATEWAY_ROUTES)[number]>({
-      'POST /v1/events': (request) => acceptEvent(events, request),
-      'POST /v1/feeds/{name}': (request) => acceptReceipt(feeds, receipts, request),
-    }),
-  ),
-).use(replies);
+const ANSWERS: ByRoute<'webhook' | 'feed', (request: Request) => Promise<Reply>> = {
+  'POST /v1/events': (request) => acceptEvent(events, request),
+  'POST /v1/feeds/{name}': (request) => acceptReceipt(feeds, receipts, request),
+};
+
+const answer = (request: Request): Promise<Reply> =>
+  ANSWERS[request.routeKey as keyof typeof ANSWERS](request);
+
+export const handler = handle(metered(answer)).use(replies);

@@ -1,5 +1,4 @@
 import { chunks, together } from '../../base/async.ts';
-import { hash } from '../../base/hash.ts';
 import { isObject, parseJson } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
@@ -14,9 +13,8 @@ import { laneMessage } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { statusOf } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
-import type { Cause } from '../../core/policy/rules/loop-guard.ts';
-import { owners } from '../ledger/keys.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import type { Cause } from '../../core/policy/rule.ts';
+import type { ErasureTimes, Ledger } from '../ledger/ledger.ts';
 import type { Queue } from '../queues/queue.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
@@ -57,12 +55,12 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
 
   await together(
     interpretation.cancellations.map(({ type, key }) =>
-      ledger.cancellations.cancel(hash(key), happenedAt, { type, event, eventId }),
+      ledger.cancellations.cancel(key, happenedAt, { type, event, eventId }),
     ),
   );
   const cause = await causeNamed(needs, interpretation.event?.causedBy);
   const [erasures, notifications] = await together([
-    ledger.erasure.timesOf(interpretation.drafts.flatMap(possibleOwners)),
+    ledger.erasure.lookUp(interpretation.drafts.map(recipientIn)),
     createNotifications(ledger, interpretation.drafts, { event, happenedAt, queuedAt, cause, now }),
   ]);
   await ledger.erasure.applyTo(notifications, erasures);
@@ -108,17 +106,17 @@ async function causeNamed(
 const addressesOf = ({ content: { user } }: Draft): string[] =>
   [user.email, user.phone?.match(/^\+\d+$/)?.[0]].filter((address) => address !== undefined);
 
-function possibleOwners(draft: Draft): string[] {
-  const { user_id } = draft.content.user;
-  return user_id ? [owners.user(user_id)] : addressesOf(draft).map(owners.at);
-}
+const recipientIn = (draft: Draft): { userId?: string; addresses: string[] } => ({
+  userId: draft.content.user.user_id,
+  addresses: addressesOf(draft),
+});
 
 /** A user's opt-outs hold for mail that names only an address which has been seen with them, whichever came first. */
 async function noteAddresses(
   ledger: Ledger,
   drafts: Draft[],
   happenedAt: number,
-  erasures: Map<string, number>,
+  erasures: ErasureTimes,
 ): Promise<void> {
   const byUser = Map.groupBy(drafts, ({ content }) => content.user.user_id);
   for (const some of chunks([...byUser], 20)) {
@@ -128,7 +126,7 @@ async function noteAddresses(
         if (
           !userId ||
           addresses.length === 0 ||
-          isErasedBy({ happenedAt }, erasures.get(owners.user(userId)))
+          isErasedBy({ happenedAt }, erasures.ofUser(userId))
         )
           return undefined;
         return ledger.preferences.see(userId, addresses, happenedAt);

@@ -3,11 +3,13 @@ import { chunks, together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
 import type { Draft } from '../../core/events/interpret.ts';
 import { newNotification } from '../../core/notification/create.ts';
+import { notificationId } from '../../core/notification/id.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { withAddress, withDecision } from '../../core/notification/transitions.ts';
 import { addressOn } from '../../core/people/recipient.ts';
-import { type Cause, depthAfter, holdFor } from '../../core/policy/rules/loop-guard.ts';
-import { notificationId } from '../ledger/keys.ts';
+import { holdAtIntake } from '../../core/policy/decide.ts';
+import type { Cause } from '../../core/policy/rule.ts';
+import { depthAfter } from '../../core/policy/rules/loop-guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { count } from '../runtime/metrics.ts';
 
@@ -89,12 +91,12 @@ async function createForUser(
   if (!lead) return [];
   const create = async (id: string, draft: Draft, formerIds?: string[]): Promise<Notification> => {
     const fresh = { ...fromDraft(id, draft, arrival), standsBy };
-    const { written, row } = await ledger.notifications.create(fresh, draft.content, {
+    const { isNew, notification } = await ledger.notifications.admit(fresh, draft.content, {
       formerIds,
       queuedAt: arrival.queuedAt,
     });
-    if (!written) count('Duplicates');
-    return row ?? fresh;
+    if (!isNew) count('Duplicates');
+    return notification;
   };
 
   const formerIds = lead.type.formerly?.map((name) => idOf(lead, name));
@@ -137,6 +139,6 @@ function fromDraft(
     newNotification(type, channel, origin, firstDue, now),
     addressOn(channel, content.user),
   );
-  const hold = holdFor(type, cause);
+  const hold = holdAtIntake(type, cause);
   return hold ? withDecision(notification, hold, now) : notification;
 }

@@ -1,100 +1,196 @@
 // Keeps campaigns' counts and the week's baseline, and pauses a campaign whose counts are bad.
 
 import { together } from '../../base/async.ts';
+import { STATUSES } from '../../core/notification/model.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
-import { moved, reasonToPause } from '../../core/policy/campaign.ts';
+import type { Campaign, Reactions } from '../../core/policy/campaign.ts';
+import { countedAs, moved, reactionsTo, reasonToPause } from '../../core/policy/campaign.ts';
 import { log, logFault } from '../runtime/log.ts';
-import type { Increment } from './campaigns.ts';
-import type { Ledger } from './ledger.ts';
+import type { Campaigns } from './campaigns.ts';
+import type { Counters, Counts, Increment, Totals } from './counters.ts';
+import type { DueEntry } from './due.ts';
+import { campaignKeyIn } from './due.ts';
+import { campaignKey } from './keys.ts';
+import type { Recounts } from './recounts.ts';
+import type { Change } from './stream.ts';
+import { newRev } from './table.ts';
 
-/** An increment, and the `source` to give back if it cannot be counted. */
-export interface Counted<Source> {
+/** Something to count, and the `source` to give back if that fails. */
+interface ToCount<Source> {
   source: Source;
   increment: Increment;
-  key?: string;
-  /** A link knows its campaign only by key. */
-  id?: string;
+  campaignKey?: string;
+  /** Absent for an unsubscribe, since a link knows its campaign only by key. */
+  campaignId?: string;
   isMarketing: boolean;
 }
 
-export function countUnsubscribes(ledger: Ledger, outcomes: Outcome[]): Promise<Outcome[]> {
-  const counted = outcomes.flatMap((source): Counted<Outcome>[] => {
-    const { id, mail } = source;
-    const increment = {
-      pk: id,
-      rev: id.slice(-8),
-      round: mail?.round,
-      reactions: { unsubscribed: 1 },
-    };
-    return mail
-      ? [{ source, increment, key: mail.campaignKey, isMarketing: mail.isMarketing }]
-      : [];
-  });
-  return countAll(ledger, counted);
-}
+export class CampaignCounts {
+  readonly #campaigns: Campaigns;
+  readonly #counters: Counters;
+  readonly #recounts: Recounts;
 
-/** Gives the sources of those that could not be counted. */
-export async function countAll<Source>(
-  ledger: Ledger,
-  counted: Counted<Source>[],
-): Promise<Source[]> {
-  const failures = (some: Counted<Source>[], work: Promise<void>): Promise<Source[]> =>
-    work.then(
-      () => [],
-      (error: unknown) => {
-        logFault('Changes could not be counted', error);
-        return some.map(({ source }) => source);
-      },
+  constructor(campaigns: Campaigns, counters: Counters, recounts: Recounts) {
+    this.#campaigns = campaigns;
+    this.#counters = counters;
+    this.#recounts = recounts;
+  }
+
+  totals({ id, round }: Campaign): Promise<Totals> {
+    return this.#counters.ofCampaign(campaignKey(id), round);
+  }
+
+  /** Gives the changes that could not be counted. */
+  async countChanges(changes: Change[]): Promise<Change[]> {
+    const toCount = changes.flatMap((change) => toCountFor(change) ?? []);
+    // A change that comes after its campaign's recount is counted twice, so it calls for another.
+    const requests = toCount.map(({ campaignId }) => this.#recounts.request(campaignId));
+    await together(requests).catch((error) => logFault('A recount could not be requested', error));
+    return this.#countAll(toCount);
+  }
+
+  /** Counts those that came by a mail's link. Gives the outcomes that could not be counted. */
+  countUnsubscribes(outcomes: Outcome[]): Promise<Outcome[]> {
+    const toCount = outcomes.flatMap((outcome): ToCount<Outcome>[] => {
+      const { id, mail } = outcome;
+      if (!mail) return [];
+      const { campaignKey, isMarketing, round } = mail;
+      const increment = {
+        about: id,
+        changeId: id.slice(-8),
+        round,
+        reactions: { unsubscribed: 1 },
+      };
+      return [{ source: outcome, increment, campaignKey, isMarketing }];
+    });
+    return this.#countAll(toCount);
+  }
+
+  /** Counts a quiet campaign's notifications, and corrects its counts by the difference. */
+  async recount(chore: DueEntry, stopAt: number): Promise<void> {
+    const key = campaignKeyIn(chore);
+    const round = (await this.#campaigns.getByKey(key))?.round ?? 0;
+    await this.#recounts.carryOn(key, round, stopAt, async (found) => {
+      const kept = await this.#counters.ofCampaign(key, round);
+      const { counts, reactions } = differenceBetween(found, kept);
+      const isRight = Object.keys({ ...counts, ...reactions }).length === 0;
+      if (isRight) return;
+      const correction = { about: key, changeId: newRev(), round, counts, reactions };
+      await this.#countCampaign(key, undefined, [correction]);
+    });
+  }
+
+  async #countAll<Source>(all: ToCount<Source>[]): Promise<Source[]> {
+    // Campaigns go first, so that a new one's baseline does not hold its own mail.
+    const byCampaign = [...Map.groupBy(all, (one) => one.campaignKey)];
+    const failedByCampaign = await together(
+      byCampaign.map(([key, some]) => {
+        if (!key) return [];
+        const id = some.find((one) => one.campaignId)?.campaignId;
+        const increments = some.map(({ increment }) => increment);
+        return sourcesIfFailed(some, this.#countCampaign(key, id, increments));
+      }),
     );
-  // Campaigns go first, so that a new one's baseline does not hold its own mail.
-  const failed = await together(
-    [...Map.groupBy(counted, ({ key }) => key)].map(([key, some]) => {
-      const increments = some.map(({ increment }) => increment);
-      return key
-        ? failures(some, countCampaign(ledger, key, some.find(({ id }) => id)?.id, increments))
-        : [];
-    }),
-  );
-  const weekly = counted.filter(
-    ({ isMarketing, increment: { reactions } }) =>
-      isMarketing && (reactions?.sent || reactions?.unsubscribed),
-  );
-  const increments = weekly.map(({ increment: { pk, rev, reactions } }) => ({
-    pk,
-    rev,
-    reactions,
-  }));
-  return [
-    ...failed.flat(),
-    ...(await failures(weekly, ledger.campaigns.countDay(Date.now(), increments))),
-  ];
+
+    const forBaseline = all.filter(belongsInBaseline);
+    const increments = forBaseline.map(({ increment: { about, changeId, reactions } }) => ({
+      about,
+      changeId,
+      reactions,
+    }));
+    const counting = this.#counters.addToDay(Date.now(), increments);
+    return [...failedByCampaign.flat(), ...(await sourcesIfFailed(forBaseline, counting))];
+  }
+
+  async #countCampaign(
+    key: string,
+    givenId: string | undefined,
+    increments: Increment[],
+  ): Promise<void> {
+    const campaign = await this.#withBaseline(key, givenId);
+    if (!campaign) return;
+    await this.#counters.addToCampaign(key, increments);
+    if (campaign.status !== 'running' || !increments.some(isBadNews)) return;
+
+    const { id, round, baseline } = campaign;
+    const { reactions } = await this.#counters.ofCampaign(key, round);
+    const why = reasonToPause(reactions, baseline);
+    if (!why) return;
+    // If it has been resumed meanwhile, these reactions no longer count.
+    await this.#campaigns.change(id, (latest) =>
+      latest.round === round ? moved(latest, 'paused', Date.now(), why) : latest,
+    );
+    log.warn('A campaign paused itself', { campaign_key: key, reason: why.reason });
+  }
+
+  /** The campaign, which gets its row and its baseline when it is first counted. */
+  async #withBaseline(key: string, givenId: string | undefined): Promise<Campaign | undefined> {
+    const known = await this.#campaigns.getByKey(key);
+    if (known?.baseline) return known;
+    const id = known?.id ?? givenId ?? (await this.#recounts.get(key))?.campaign;
+    if (id === undefined) return undefined;
+    const baseline = await this.#counters.ofLastWeek(Date.now());
+    return this.#campaigns.change(id, (latest) =>
+      latest.baseline ? latest : { ...latest, baseline },
+    );
+  }
 }
 
-export async function countCampaign(
-  { campaigns, recounts }: Ledger,
-  key: string,
-  givenId: string | undefined,
-  increments: Increment[],
-): Promise<void> {
-  const known = await campaigns.get(key);
-  const id = known?.id ?? givenId ?? (await recounts.get(key))?.campaign;
-  if (id === undefined) return;
-  const baseline = known?.baseline ?? (await campaigns.lastWeek(Date.now()));
-  const campaign = known?.baseline
-    ? known
-    : await campaigns.change(id, (latest) => (latest.baseline ? latest : { ...latest, baseline }));
-  await campaigns.count(key, increments);
+function toCountFor(change: Change): ToCount<Change> | undefined {
+  if (change.kind !== 'notification') return undefined;
+  const { row, old } = change;
+  const [after, before] = [reactionsTo(row), reactionsTo(old)];
+  const reactions = {
+    sent: after.sent - before.sent,
+    bounced: after.bounced - before.bounced,
+    complained: after.complained - before.complained,
+  };
+  const counts: Counts = {};
+  if (!old || countedAs(old.status) !== countedAs(row.status)) {
+    counts[countedAs(row.status)] = 1;
+    if (old) counts[countedAs(old.status)] = -1;
+  }
+  if (![...Object.values(counts), ...Object.values(reactions)].some(Boolean)) return undefined;
+  return {
+    source: change,
+    increment: { about: row.id, changeId: row.rev ?? '', counts, round: row.round, reactions },
+    campaignKey: row.campaign && campaignKey(row.campaign),
+    campaignId: row.campaign,
+    isMarketing: row.class === 'marketing',
+  };
+}
 
-  const badNews = increments.some(
-    ({ reactions }) => reactions?.unsubscribed || reactions?.bounced || reactions?.complained,
-  );
-  const why =
-    badNews &&
-    campaign.status === 'running' &&
-    reasonToPause((await campaigns.totals(key, campaign.round)).reactions, baseline);
-  if (!why) return;
-  await campaigns.change(id, (latest) =>
-    latest.round === campaign.round ? moved(latest, 'paused', Date.now(), why) : latest,
-  );
-  log.warn('A campaign paused itself', { campaign_key: key, reason: why.reason });
+const belongsInBaseline = ({ isMarketing, increment: { reactions } }: ToCount<unknown>): boolean =>
+  isMarketing && Boolean(reactions?.sent || reactions?.unsubscribed);
+
+const isBadNews = ({ reactions }: Increment): boolean =>
+  Boolean(reactions?.unsubscribed || reactions?.bounced || reactions?.complained);
+
+async function sourcesIfFailed<Source>(
+  some: ToCount<Source>[],
+  counting: Promise<void>,
+): Promise<Source[]> {
+  try {
+    await counting;
+    return [];
+  } catch (error) {
+    logFault('Changes could not be counted', error);
+    return some.map(({ source }) => source);
+  }
+}
+
+/** What must be added to `kept`. It has no zeros. */
+function differenceBetween(found: Totals, kept: Totals): Pick<Increment, 'counts' | 'reactions'> {
+  const counts: Counts = {};
+  for (const status of STATUSES) {
+    const missing = (found.counts[status] ?? 0) - (kept.counts[status] ?? 0);
+    if (missing !== 0) counts[status] = missing;
+  }
+  const reactions: Partial<Reactions> = {};
+  for (const name of ['sent', 'bounced', 'complained'] as const) {
+    const missing = found.reactions[name] - kept.reactions[name];
+    // A reaction is never undone. Fewer are found only because old notifications have expired.
+    if (missing > 0) reactions[name] = missing;
+  }
+  return { counts, reactions };
 }

@@ -1,7 +1,7 @@
 import { hash } from '../../base/hash.ts';
 import { DAY } from '../../base/time.ts';
 import type { Notification } from '../../core/notification/model.ts';
-import type { Circumstances } from '../../core/policy/facts.ts';
+import type { Facts } from '../../core/policy/facts.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
@@ -12,11 +12,18 @@ export type CancelRow = Key & {
   ttl?: number;
 };
 export type NewestRow = Key & {
-  newest: NonNullable<Circumstances['newest']>;
+  newest: NonNullable<Facts['newest']>;
   queuedAt?: number;
   replaced?: string[];
   ttl?: number;
 };
+
+interface CancellingEvent {
+  /** The type whose notifications it cancels. */
+  type: string;
+  event: string;
+  eventId: string;
+}
 
 /** Longer than a notification can be scheduled for. */
 const KEPT = 400 * DAY;
@@ -30,64 +37,74 @@ export class Cancellations {
     this.#table = table;
   }
 
-  /** A repeat of an event changes nothing, although it arrives with a later time. */
-  async cancel(
-    cancelKey: string,
-    at: number,
-    by?: { type: string; event: string; eventId: string },
-  ): Promise<void> {
-    const key = keys.cancel(cancelKey);
+  /**
+   * Cancels what happened up to `at` under a rendered `cancelKey`: for one type if an event says so,
+   * and otherwise for all. A repeat of that event changes nothing, although it arrives later.
+   */
+  async cancel(cancelKey: string, at: number, by?: CancellingEvent): Promise<void> {
+    const key = keys.cancel(hash(cancelKey));
     const event = by && hash(by.type, by.event, by.eventId).slice(0, 12);
     await this.#table.edit<CancelRow>(await this.#table.get(key), (old) => {
       const { marks = [], seen = [] } = old ?? {};
       if (event && seen.includes(event)) return undefined;
-      const mark = {
-        type: by?.type,
-        at: Math.max(at, marks.find(({ type }) => type === by?.type)?.at ?? 0),
-      };
-      const others = marks.filter(({ type }) => type !== by?.type);
+      const earlier = marks.find(({ type }) => type === by?.type);
+      const mark = { type: by?.type, at: Math.max(at, earlier?.at ?? 0) };
       return {
         ...key,
-        marks: [...others, mark],
-        seen: [...seen, event ?? []].flat().slice(-EVENTS_REMEMBERED),
+        marks: [...marks.filter((other) => other !== earlier), mark],
+        seen: event ? [...seen, event].slice(-EVENTS_REMEMBERED) : seen,
         ttl: toTtl(at + KEPT),
       };
     });
   }
 }
 
-/** How an event reached intake. */
-export interface Arrival {
-  /** When its queue took it. Unlike the bus's time, this is in milliseconds. */
-  queuedAt?: number;
+export function lastCancelledAt(
+  row: CancelRow | undefined,
+  typeNames: string[],
+): number | undefined {
+  const marks = row?.marks.filter(({ type }) => type === undefined || typeNames.includes(type));
+  return marks?.length ? Math.max(...marks.map(({ at }) => at)) : undefined;
 }
 
 /**
- * Goes into the transaction that creates a notification with a `cancelKey`. Of events that happened at once, the one queued
- * later is the newer, and after that the one written later, so one that has been replaced cannot come back by its other rows.
+ * Makes a notification the newest of its type, user and `cancelKey`, if it is. The row goes into
+ * the transaction that admits the notification.
  */
 export async function becomingNewest(
   table: Table,
   notification: Notification,
-  { queuedAt = 0 }: Arrival,
+  queuedAt: number,
 ): Promise<Companion[]> {
   const { id, eventId, happenedAt, type, cancelKey } = notification;
   const owner = ownerOf(notification);
   if (!owner || !cancelKey) return [];
   const key = keys.newest(owner, type, cancelKey);
   const old = await table.get<NewestRow & Row>(key);
-  const event = hash(eventId);
-  const seen = [...(old?.replaced ?? []), ...(old ? [old.newest.event.slice(0, 8)] : [])];
-  const later = old && (happenedAt - old.newest.happenedAt || queuedAt - (old.queuedAt ?? 0));
-  const isNewer =
-    later === undefined || later > 0 || (later === 0 && !seen.includes(event.slice(0, 8)));
-  // The row must outlive every notification that it replaces, and an older one may be scheduled for later.
+  const newest = { id, event: hash(eventId), happenedAt };
+  // The row must outlive every notification that it replaces, and an older one may be due later.
   const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
-  if (old && !isNewer && ttl === old.ttl) return [];
-  const newest = isNewer && {
-    newest: { id, event, happenedAt },
-    queuedAt,
-    replaced: seen.slice(-EVENTS_REMEMBERED),
-  };
-  return [{ replaces: old ?? null, row: { ...old, ...key, ...newest, ttl } as Key }];
+  if (old && !isNewer(newest, queuedAt, old)) {
+    return ttl === old.ttl ? [] : [{ replaces: old, row: { ...old, ttl } as NewestRow }];
+  }
+  const replaced = old ? eventsSeen(old).slice(-EVENTS_REMEMBERED) : [];
+  const row: NewestRow = { ...key, newest, queuedAt, replaced, ttl };
+  return [{ replaces: old ?? null, row }];
+}
+
+const shortened = (eventHash: string): string => eventHash.slice(0, 8);
+
+const eventsSeen = ({ replaced = [], newest }: NewestRow): string[] => [
+  ...replaced,
+  shortened(newest.event),
+];
+
+function isNewer(candidate: NewestRow['newest'], queuedAt: number, old: NewestRow): boolean {
+  if (candidate.happenedAt !== old.newest.happenedAt)
+    return candidate.happenedAt > old.newest.happenedAt;
+  const oldQueuedAt = old.queuedAt ?? 0;
+  if (queuedAt !== oldQueuedAt) return queuedAt > oldQueuedAt;
+  // The one written later wins a tie. But an event that has been replaced must not come back, as it
+  // could when the notification for its second channel is written.
+  return !eventsSeen(old).includes(shortened(candidate.event));
 }

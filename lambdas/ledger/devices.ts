@@ -22,35 +22,39 @@ export class Devices {
     return (await this.#rowOf(owners.user(userId)))?.devices ?? [];
   }
 
-  async change(userId: string, change: (devices: Device[]) => Device[]): Promise<Device[]> {
-    const owner = owners.user(userId);
-    const row = await this.#table.edit<DevicesRow>(await this.#rowOf(owner), (old) => {
-      const devices = change(old?.devices ?? []);
-      return JSON.stringify(devices) === JSON.stringify(old?.devices ?? [])
-        ? undefined
-        : { ...keys.devices(owner), devices };
-    });
-    return row?.devices ?? [];
-  }
-
   /** Gives the device as it is stored, or nothing if the user has too many already. */
   async register(userId: string, given: NewDevice): Promise<Device | undefined> {
     const id = deviceIdOf(given);
     const add = (devices: Device[]): Device[] => withDevice(devices, given, Date.now());
     const devices = usesEndpoints(channelOfDevice(given))
-      ? await this.change(userId, add)
-      : await this.takeOver(userId, id, add);
+      ? await this.#change(userId, add)
+      : await this.#takeOver(userId, id, add);
     return devices.find((device) => device.id === id);
   }
 
+  async remove(userId: string, deviceId: string): Promise<void> {
+    await this.#change(userId, (devices) => devices.filter(({ id }) => id !== deviceId));
+  }
+
   async block(userId: string, deviceId: string, why: string): Promise<void> {
-    await this.change(userId, (devices) =>
+    await this.#change(userId, (devices) =>
       devices.map((device) => (device.id === deviceId ? { ...device, blocked: why } : device)),
     );
   }
 
+  async #change(userId: string, change: (devices: Device[]) => Device[]): Promise<Device[]> {
+    const owner = owners.user(userId);
+    const row = await this.#table.edit<DevicesRow>(await this.#rowOf(owner), (old) => {
+      const before = old?.devices ?? [];
+      const devices = change(before);
+      const isUnchanged = JSON.stringify(devices) === JSON.stringify(before);
+      return isUnchanged ? undefined : { ...keys.devices(owner), devices };
+    });
+    return row?.devices ?? [];
+  }
+
   /** A phone or browser has one user at a time, so it joins this one's list and leaves the last one's in one transaction. */
-  async takeOver(
+  async #takeOver(
     userId: string,
     deviceId: string,
     add: (devices: Device[]) => Device[],

@@ -3,8 +3,10 @@ import type { Channel } from '../../channels/specs.ts';
 import type { DigestItem, Notification } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
+import type { Version } from './deliveries.ts';
 import { type Key, keys, ownerOf, owners } from './keys.ts';
-import type { Notifications, Stored } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
+import type { Notifications } from './notifications.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
 const ITEMS_SHOWN = 50;
@@ -19,8 +21,9 @@ interface Place {
 }
 
 interface Addition {
-  /** The item's notification as it was read, and as it stands once it is in a given digest. */
-  stored: Stored;
+  /** Of the item's notification. */
+  version: Version;
+  /** That notification, as it stands once it is in the digest. */
   closed(digestId: string): Notification;
   item: DigestItem;
   digestName: string;
@@ -49,20 +52,21 @@ export class Digests {
    * It rewrites the digest's row, so a worker that has read the items cannot then claim the digest without this one.
    */
   async add(addition: Addition): Promise<boolean> {
-    const { stored, closed, channels } = addition;
+    const { version, closed, channels } = addition;
     const joins = await together(channels.map((channel) => this.#join(addition, channel)));
     const next = closed(joins[0]?.id ?? '');
     const companions = joins.flatMap(({ rows }) => rows);
-    return (await this.#notifications.swap(stored, next, companions)).written;
+    const { written } = await this.#notifications.swap(version.row, next, companions);
+    return written;
   }
 
   /** A user's items collect apart for each address, so that none is carried to a place that it was not meant for. */
   async #find(
-    { stored, item, erasedAt, now }: Addition,
+    { version, item, erasedAt, now }: Addition,
     digestName: string,
     fresh: Notification,
   ): Promise<Place> {
-    const owner = ownerOf(stored) ?? owners.at(item.user.email ?? `${item.user.phone}`);
+    const owner = ownerOf(version.row) ?? owners.at(item.user.email ?? `${item.user.phone}`);
     const placeAt = async (key: Key): Promise<Place> => {
       const pointer = await this.#table.get<Pointer>(key);
       const latest = pointer && (await this.#notifications.get(pointer.digest));
@@ -87,7 +91,7 @@ export class Digests {
   }
 
   async #join(addition: Addition, channel: Channel): Promise<{ id: string; rows: Companion[] }> {
-    const { stored, item } = addition;
+    const { version, item } = addition;
     const fresh = addition.opening(channel);
     const find = (name: string): Promise<Place> => this.#find(addition, name, fresh);
     const [present, former] = await together([
@@ -104,7 +108,7 @@ export class Digests {
     const digest = {
       ...before,
       total,
-      depth: Math.max(before.depth ?? 0, stored.depth ?? 0) || undefined,
+      depth: Math.max(before.depth ?? 0, version.row.depth ?? 0) || undefined,
     };
     const ttl = toTtl(digest.expiresAt);
     const itemRow = { ...keys.item(digest.id, item.at, total), item: JSON.stringify(item), ttl };

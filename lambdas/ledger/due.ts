@@ -1,16 +1,27 @@
 import { together } from '../../base/async.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import { CHORES, everyShard, indexKeys, keys, prefixes } from './keys.ts';
-import { PRESUMED_LOST_AFTER } from './notifications.ts';
+import { PRESUMED_LOST_AFTER } from './notification-row.ts';
 import type { Row, Table } from './table.ts';
 
-export type DueEntry = Row & { dueKey: string; wakeAt: number };
+type IndexEntry = Row & { dueKey: string; wakeAt: number };
+
+/** Something for sweep to do. For a notification or an outcome, `id` is its id. */
+export type DueEntry = IndexEntry & { id: string };
+
+/**
+ * How an open notification waits:
+ * - `queued`: a message on its lane should bring it back.
+ * - `parked`: it is an email, and sweep must wake it when SES has room.
+ * - `unpaced`: it is on another channel, and sweep must wake it.
+ */
+export type Waiting = 'queued' | 'parked' | 'unpaced';
 
 /** The due index as it stood when a sweep began. */
 export interface DueView {
   hasOpen(lane: Lane): boolean;
-  /** Up to `limit` of a lane's entries that are due by `time`, longest overdue first. `waiting` is as in `prefixes.due`. */
-  overdue(lane: Lane, waiting: string, time: number, limit: number): Promise<DueEntry[]>;
+  /** Up to `limit` of a lane's entries that are due by `time`, longest overdue first. */
+  overdue(lane: Lane, waiting: Waiting, time: number, limit: number): Promise<DueEntry[]>;
   /** The same, for what waits for the campaign of a chore. */
   waitingFor(lane: Lane, campaign: DueEntry, time: number, limit: number): Promise<DueEntry[]>;
   /** Outcomes that relay should have published by now. */
@@ -33,18 +44,17 @@ export class Due {
 
   /** A small index is read whole, which spares a quiet deployment a query for every shard, every minute. */
   async view(now: number): Promise<DueView> {
-    const { rows, next } = await this.#table.scan<DueEntry>({ IndexName: 'due', Limit: 1000 });
-    const read = async (partition: string, time: number, limit: number): Promise<DueEntry[]> =>
-      next
-        ? this.#table.query<DueEntry>({
-            IndexName: 'due',
-            KeyConditionExpression: 'dueKey = :partition AND wakeAt <= :now',
-            ExpressionAttributeValues: { ':partition': partition, ':now': time },
-            Limit: limit,
-          })
-        : rows.filter(({ dueKey, wakeAt }) => dueKey === partition && wakeAt <= time);
+    const { rows, next } = await this.#table.scan<IndexEntry>({ IndexName: 'due', Limit: 1000 });
+    const isWhole = next === undefined;
+    const read = async (partition: string, time: number, limit: number): Promise<DueEntry[]> => {
+      const entries = isWhole
+        ? rows.filter(({ dueKey, wakeAt }) => dueKey === partition && wakeAt <= time)
+        : await this.#query(partition, time, limit);
+      return entries.map((entry) => ({ ...entry, id: entry.pk }));
+    };
     const readShards = async (prefix: string, time: number, limit: number): Promise<DueEntry[]> => {
       const partitions = everyShard(prefix);
+      // Twice an even share, since the shards are not evenly filled.
       const share = Math.ceil((2 * limit) / partitions.length);
       const pages = await together(partitions.map((partition) => read(partition, time, share)));
       return pages
@@ -52,16 +62,23 @@ export class Due {
         .sort((a, b) => a.wakeAt - b.wakeAt)
         .slice(0, limit);
     };
-    const view: DueView = {
-      hasOpen: (lane) =>
-        next !== undefined || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
-      waitingFor: (lane, entry, time, limit) =>
-        view.overdue(lane, campaignKeyIn(entry), time, limit),
-      chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
+    return {
+      hasOpen: (lane) => !isWhole || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
       overdue: (lane, waiting, time, limit) => readShards(prefixes.due(lane, waiting), time, limit),
+      waitingFor: (lane, campaign, time, limit) =>
+        readShards(prefixes.due(lane, campaignKeyIn(campaign)), time, limit),
       outcomes: (limit) => readShards(prefixes.outcome(), now, limit),
+      chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
     };
-    return view;
+  }
+
+  #query(partition: string, time: number, limit: number): Promise<IndexEntry[]> {
+    return this.#table.query<IndexEntry>({
+      IndexName: 'due',
+      KeyConditionExpression: 'dueKey = :partition AND wakeAt <= :now',
+      ExpressionAttributeValues: { ':partition': partition, ':now': time },
+      Limit: limit,
+    });
   }
 
   async dropChore({ pk, sk, dueKey, wakeAt }: DueEntry): Promise<void> {

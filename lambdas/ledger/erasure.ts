@@ -3,11 +3,15 @@ import { passingFault } from '../../base/fault.ts';
 import { MINUTE } from '../../base/time.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { erased, isErasedBy } from '../../core/people/erasure.ts';
-import type { IndexName } from '../../core/stack/indexes.ts';
+import type { IndexName } from '../../core/stack/table.ts';
+import type { Version } from './deliveries.ts';
 import type { Devices } from './devices.ts';
+import type { DueEntry } from './due.ts';
+import type { Handle } from './handles.ts';
 import { CHORES, indexKeys, type Key, keys, ownerOf, owners } from './keys.ts';
 import { listNewest } from './listing.ts';
-import type { Notifications, Stored, StrayContent } from './notifications.ts';
+import type { Stored, StrayContent } from './notification-row.ts';
+import type { Notifications } from './notifications.ts';
 import type { PreferenceBook } from './preferences.ts';
 import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Suppressions } from './suppressions.ts';
@@ -22,6 +26,12 @@ export type ErasureRow = Key & {
   dueKey?: string;
   wakeAt?: number;
 };
+
+/** When some people were last erased, if they were. */
+export interface ErasureTimes {
+  ofUser(userId: string): number | undefined;
+  ofRecipient(notification: Notification): number | undefined;
+}
 
 interface Parts {
   notifications: Notifications;
@@ -50,8 +60,8 @@ export class Erasure {
     this.#parts = parts;
   }
 
-  /** Gives the time up to which it covers events. */
-  async begin(userId: string, stopAt: number): Promise<number> {
+  /** Erases as much as it can by `stopAt`. Gives the time up to which it covers events. */
+  async erase(userId: string, stopAt: number): Promise<number> {
     const owner = owners.user(userId);
     const [profile, old] = await together([
       this.#table.get<ProfileRow>(keys.profile(owner)),
@@ -69,12 +79,16 @@ export class Erasure {
     const companions = addresses.map((address) => ({ row: markFor(address) }));
     if (!(await this.#table.swap(old, markFor(owner), companions)).written)
       throw passingFault('RowTooContended');
-    for (const one of [owner, ...addresses]) await this.carryOn(one, stopAt);
+    for (const one of [owner, ...addresses]) await this.#takeNextPass(one, stopAt);
     return erasedAt;
   }
 
-  /** Takes whichever pass is next. If time runs out, the next sweep goes on with what is left. */
-  async carryOn(owner: string, stopAt: number): Promise<void> {
+  /** For sweep. If time runs out, the next sweep goes on with what is left. */
+  carryOn(chore: DueEntry, stopAt: number): Promise<void> {
+    return this.#takeNextPass(chore.id, stopAt);
+  }
+
+  async #takeNextPass(owner: string, stopAt: number): Promise<void> {
     const mark = await this.#markOf(owner);
     if (mark?.hasRowsLeft) {
       await this.#eraseOwnRows(owner);
@@ -103,28 +117,40 @@ export class Erasure {
     return rows.length + mail.items.length > 0;
   }
 
-  async erasedAt(owner: string): Promise<number | undefined> {
+  async erasedAt(owner: Handle): Promise<number | undefined> {
     return (await this.#markOf(owner))?.erasedAt;
   }
 
-  /** When each of these owners was last erased, if they were. */
-  async timesOf(all: string[]): Promise<Map<string, number>> {
+  /** A recipient with no user id is looked up by their addresses. */
+  async lookUp(recipients: { userId?: string; addresses: string[] }[]): Promise<ErasureTimes> {
+    const all = recipients.flatMap(({ userId, addresses }) =>
+      userId ? owners.user(userId) : addresses.map(owners.at),
+    );
     const marks = await this.#table.getAll<ErasureRow & Row>([...new Set(all)].map(keys.erasure));
-    return new Map(marks.map(({ pk, erasedAt }) => [pk, erasedAt]));
+    const times = new Map(marks.map(({ pk, erasedAt }) => [pk, erasedAt]));
+    return {
+      ofUser: (userId) => times.get(owners.user(userId)),
+      ofRecipient: (notification) => times.get(ownerOf(notification) ?? ''),
+    };
   }
 
-  /** Erases those of `notifications` that `times` cover. An erasure that began since is left to `deliver` and its second pass. */
-  async applyTo(notifications: Notification[], times: Map<string, number>): Promise<void> {
-    const covered = notifications.filter((one) => isErasedBy(one, times.get(ownerOf(one) ?? '')));
-    await together(
-      (await this.#parts.notifications.getAll(covered.map(({ id }) => id))).map((stored) =>
-        this.eraseOne(stored),
-      ),
-    );
+  /**
+   * Erases those of `notifications` that `times` cover. An erasure that began after the look-up is
+   * left to `deliver`, and to its own second pass.
+   */
+  async applyTo(notifications: Notification[], times: ErasureTimes): Promise<void> {
+    const covered = notifications.filter((one) => isErasedBy(one, times.ofRecipient(one)));
+    const rows = await this.#parts.notifications.getAll(covered.map(({ id }) => id));
+    await together(rows.map((stored) => this.#eraseOne(stored)));
+  }
+
+  /** For one that `deliver` finds to be covered. */
+  eraseNotification({ row }: Version): Promise<void> {
+    return this.#eraseOne(row);
   }
 
   /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
-  async eraseOne(stored: Stored, forget = this.#forgetter()): Promise<void> {
+  async #eraseOne(stored: Stored, forget = this.#forgetter()): Promise<void> {
     await this.#table.delete(keys.content(stored.id));
     const deleteItems = (): Promise<void> => this.#deleteAll(keys.item(stored.id, 0, 0).pk, []);
     if (stored.total) await deleteItems();
@@ -173,7 +199,7 @@ export class Erasure {
         (stored) => ownerOf(stored) === owner && isErasedBy(stored, erasedAt),
       );
       for (const batch of chunks(covered, 10))
-        await together(batch.map((stored) => this.eraseOne(stored, forget)));
+        await together(batch.map((stored) => this.#eraseOne(stored, forget)));
       if (Date.now() >= stopAt) return page.cursor;
     }
     return undefined;

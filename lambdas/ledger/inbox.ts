@@ -4,6 +4,7 @@ import type { InboxText, NotificationSummary } from '../../channels/adapter.ts';
 import type { Item } from '../../core/api/inbox.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import type { ErasureRow } from './erasure.ts';
+import type { Handle } from './handles.ts';
 import { indexKeys, type Key, keys } from './keys.ts';
 import type { Listing, Paging } from './listing.ts';
 import { isLive, type Row, type Table, toTtl } from './table.ts';
@@ -27,7 +28,7 @@ export class Inbox {
   }
 
   /** A repeat changes nothing, and neither does a notification that an erasure covers. */
-  async add(owner: string, notification: NotificationSummary, text: InboxText): Promise<void> {
+  async add(owner: Handle, notification: NotificationSummary, text: InboxText): Promise<void> {
     const [headKey, addedKey] = [keys.inboxHead(owner), keys.inboxed(owner, notification.id)];
     const ttl = toTtl(notification.retainUntil);
     for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
@@ -60,7 +61,7 @@ export class Inbox {
     throw passingFault('RowTooContended');
   }
 
-  async list(owner: string, { limit, cursor = '~' }: Paging): Promise<Listing<Item>> {
+  async list(owner: Handle, { limit, cursor = '~' }: Paging): Promise<Listing<Item>> {
     const found = await this.#newest<Item & Row>(keys.inboxItem(owner, ''), cursor, limit + 2);
     const rows = found.filter(({ id }) => id !== cursor);
     return {
@@ -70,7 +71,7 @@ export class Inbox {
   }
 
   /** The items that these notifications made. */
-  async madeBy(owner: string, notificationIds: string[]): Promise<Item[]> {
+  async madeBy(owner: Handle, notificationIds: string[]): Promise<Item[]> {
     const added = await this.#table.getAll<Entry>(
       notificationIds.map((id) => keys.inboxed(owner, id)),
     );
@@ -78,12 +79,12 @@ export class Inbox {
   }
 
   /** Counts no further than `most`. */
-  async countUnread(owner: string, most: number): Promise<number> {
+  async countUnread(owner: Handle, most: number): Promise<number> {
     return (await this.#newest(keys.unread(owner, ''), '~', most)).filter(isLive).length;
   }
 
   /** Says whether there is such an item. The first reading's time stays. */
-  async markRead(owner: string, id: string): Promise<boolean> {
+  async markRead(owner: Handle, id: string): Promise<boolean> {
     const { written } = await this.#table.update(keys.inboxItem(owner, id), {
       set: ['readAt = if_not_exists(readAt, :now)'],
       when: 'attribute_exists(pk)',
@@ -94,7 +95,7 @@ export class Inbox {
   }
 
   /** Marks up to `most` of the unread items at or before `id`, and says whether any are left. */
-  async markReadThrough(owner: string, id: string, most: number): Promise<{ more: boolean }> {
+  async markReadThrough(owner: Handle, id: string, most: number): Promise<{ more: boolean }> {
     const unread = await this.#newest(keys.unread(owner, ''), id, most + 1);
     for (const batch of chunks(unread.slice(0, most), 20))
       await together(batch.map((row) => this.markRead(owner, row.id)));

@@ -6,7 +6,7 @@ import type { Channel } from '../../channels/specs.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import type { WatchedCall } from '../../core/sending/tags.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
 
 export interface Key {
   pk: string;
@@ -120,7 +120,7 @@ export const prefixes = {
   status: (status: string): string => status,
   suppressed: (): string => 'suppressed',
   outcome: (): string => 'outcome',
-  /** `waiting` is `queued`, `parked` (email), `unpaced` (parked on another channel), or the key of the paused campaign that it waits for. */
+  /** `waiting` is a `Waiting`, or the key of the paused campaign that it waits for. */
   due: (lane: Lane, waiting: string): string => `${lane}#${waiting}`,
 };
 
@@ -134,8 +134,3 @@ export const indexKeys = {
   /** Orders a listing by time, and is unique enough to serve as its cursor. */
   seq: (time: number, id: string): string => sortable(time) + id.slice(-8),
 };
-
-/** The same for every repeat of an event, which is all that deduplication is. */
-export const notificationId = (...identity: string[]): string => `ntf_${hash(...identity)}`;
-
-export const isNotificationId = (text: string): boolean => /^ntf_[0-9a-f]{32}$/.test(text);

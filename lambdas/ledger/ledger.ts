@@ -1,11 +1,13 @@
+// The ledger's one door. The other files in this folder know its keys and rows.
+
 import type { Receipt } from '../../channels/receipt.ts';
-import type { Type } from '../../core/catalog/compiled.ts';
-import type { Notification, Status } from '../../core/notification/model.ts';
-import type { User } from '../../core/people/user.ts';
+import type { Status } from '../../core/notification/model.ts';
 import { env, setting } from '../runtime/environment.ts';
+import { CampaignCounts } from './campaign-counts.ts';
 import { Campaigns } from './campaigns.ts';
 import { Cancellations } from './cancellations.ts';
-import { type Reading, readCircumstances } from './circumstances.ts';
+import { Counters } from './counters.ts';
+import { Deliveries } from './deliveries.ts';
 import { Devices } from './devices.ts';
 import { Digests } from './digests.ts';
 import { Due } from './due.ts';
@@ -15,42 +17,56 @@ import { Inbox } from './inbox.ts';
 import { Lanes } from './lanes.ts';
 import type { Listing, Paging } from './listing.ts';
 import { claimNonce } from './nonces.ts';
-import { Notifications, type Stored } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
+import { Notifications } from './notifications.ts';
 import { Outcomes } from './outcomes.ts';
 import { Pace } from './pace.ts';
 import { PreferenceBook } from './preferences.ts';
 import { Profiles } from './profiles.ts';
 import { Recounts } from './recounts.ts';
 import { type Filter, searchNotifications } from './search.ts';
-import { Slots } from './slots.ts';
 import { Suppressions } from './suppressions.ts';
 import { Table } from './table.ts';
 
+export type { Found, Version } from './deliveries.ts';
+export type { DueEntry, DueView } from './due.ts';
+export type { ErasureTimes } from './erasure.ts';
+export type { LedgerFacts } from './facts.ts';
+export {
+  type Handle,
+  handleOfCampaign,
+  handleOfUser,
+  handlesOfRecipient,
+  isUserHandle,
+} from './handles.ts';
+export type { Listing, Paging } from './listing.ts';
+export type { Stored } from './notification-row.ts';
+export { type Change, readChange } from './stream.ts';
+
+/** The operations that the functions may use. Each leaves the ledger consistent by itself. */
 export interface Ledger {
   /** The table's name, which tells this deployment's mail from another's in the same account. */
   deployment: string;
-  notifications: Notifications;
-  search(filter: Filter, paging: Paging): Promise<Listing<Stored>>;
-  circumstances(
-    notification: Notification,
-    type: Type | undefined,
-    inline: User,
-    country?: string,
-  ): Promise<Reading>;
-  claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
-  devices: Devices;
-  slots: Slots;
-  outcomes: Outcomes;
-  recounts: Recounts;
+
   events: Events;
-  preferences: PreferenceBook;
-  cancellations: Cancellations;
+  notifications: Omit<Notifications, 'swap' | 'asCompanions'>;
+  search(filter: Filter, paging: Paging): Promise<Listing<Stored>>;
+  deliveries: Deliveries;
   digests: Digests;
-  inbox: Inbox;
-  campaigns: Campaigns;
-  erasure: Erasure;
+  cancellations: Cancellations;
+  outcomes: Outcomes;
+  claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
+
   profiles: Profiles;
-  suppressions: Suppressions;
+  preferences: Omit<PreferenceBook, 'erase' | 'addressesEverOf'>;
+  suppressions: Omit<Suppressions, 'forgetSpellings'>;
+  devices: Omit<Devices, 'release'>;
+  inbox: Inbox;
+  erasure: Erasure;
+
+  campaigns: Pick<Campaigns, 'get' | 'list' | 'move'>;
+  campaignCounts: CampaignCounts;
+
   due: Due;
   lanes: Lanes;
   pace: Pace;
@@ -59,28 +75,33 @@ export interface Ledger {
 export function openLedger(): Ledger {
   const table = new Table(env('TABLE'));
   const recounts = new Recounts(table);
-  const parts = {
-    notifications: new Notifications(table, recounts, setting<Status[]>('OUTCOMES')),
-    suppressions: new Suppressions(table),
-    preferences: new PreferenceBook(table),
-    devices: new Devices(table),
-  };
+  const notifications = new Notifications(table, recounts, setting<Status[]>('OUTCOMES'));
+  const preferences = new PreferenceBook(table);
+  const suppressions = new Suppressions(table);
+  const devices = new Devices(table);
+  const campaigns = new Campaigns(table);
   return {
-    ...parts,
     deployment: table.name,
-    recounts,
-    search: (filter, paging) => searchNotifications(table, filter, paging),
-    circumstances: (...about) => readCircumstances(table, ...about),
-    claimNonce: (nonce) => claimNonce(table, nonce),
-    slots: new Slots(table),
-    outcomes: new Outcomes(table),
+
     events: new Events(table),
+    notifications,
+    search: (filter, paging) => searchNotifications(table, filter, paging),
+    deliveries: new Deliveries(table, notifications),
+    digests: new Digests(table, notifications),
     cancellations: new Cancellations(table),
-    digests: new Digests(table, parts.notifications),
-    inbox: new Inbox(table),
-    campaigns: new Campaigns(table),
-    erasure: new Erasure(table, parts),
+    outcomes: new Outcomes(table),
+    claimNonce: (nonce) => claimNonce(table, nonce),
+
     profiles: new Profiles(table),
+    preferences,
+    suppressions,
+    devices,
+    inbox: new Inbox(table),
+    erasure: new Erasure(table, { notifications, suppressions, preferences, devices }),
+
+    campaigns,
+    campaignCounts: new CampaignCounts(campaigns, new Counters(table), recounts),
+
     due: new Due(table),
     lanes: new Lanes(table),
     pace: new Pace(table),

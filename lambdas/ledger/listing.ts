@@ -1,5 +1,5 @@
 import { together } from '../../base/async.ts';
-import { INDEXES, type IndexName } from '../../core/stack/indexes.ts';
+import { INDEXES, type IndexName } from '../../core/stack/table.ts';
 import type { Row, Table } from './table.ts';
 
 export interface Paging {
@@ -39,7 +39,3 @@ export async function listNewest<T extends Row>(
     cursor: entries.length > limit ? entries[limit - 1]?.seq : undefined,
   };
 }
-
-/** A cursor is an index's `seq`, or `pk/sk` when the table itself is walked. */
-export const isCursor = (text: string): boolean =>
-  /^([0-9a-z]{17}|[\w#]{1,80}\/[\w#]{1,80})$/.test(text);

@@ -1,100 +1,27 @@
 import { together } from '../../base/async.ts';
 import { passingFault } from '../../base/fault.ts';
-import { MINUTE } from '../../base/time.ts';
-import { laneOf } from '../../core/notification/lanes.ts';
+import { isNotificationId } from '../../core/notification/id.ts';
 import type { Content, Notification, Status } from '../../core/notification/model.ts';
 import { notificationOutcome } from '../../core/notification/outcomes.ts';
-import { isOpen, statusOf } from '../../core/notification/status.ts';
-import { anonymous } from '../../core/people/erasure.ts';
-import { type Arrival, becomingNewest } from './cancellations.ts';
-import {
-  campaignKey,
-  indexKeys,
-  isNotificationId,
-  keys,
-  NOTIFICATION,
-  ownerOf,
-  prefixes,
-} from './keys.ts';
+import { becomingNewest } from './cancellations.ts';
+import { indexKeys, keys, ownerOf } from './keys.ts';
+import type { ContentRow, Stored, StrayContent } from './notification-row.ts';
+import { toContentRow, toRow } from './notification-row.ts';
 import { owing } from './outcomes.ts';
 import type { Recounts } from './recounts.ts';
-import { type Companion, isLive, type Row, type Table, toTtl, type Write } from './table.ts';
-import { tally } from './tally.ts';
-
-interface Indexed {
-  /** A copy of the derived status, for the stream's filter. */
-  status: Status;
-  seq: string;
-  userKey?: string;
-  campaignKey?: string;
-  statusKey?: string;
-  dueKey?: string;
-  wakeAt?: number;
-}
-
-export type Stored = Notification & Row & Indexed;
-type ContentRow = Row & { content: string };
-/** Content whose notification could not be written. */
-export type StrayContent = ContentRow & { userKey: string; seq: string; happenedAt: number };
-
-/** Nearly every notification passes through these, so indexing them would add most of a write bill again. */
-export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delivered'];
-
-/** How long after it is due a notification's lane message is presumed lost. */
-export const PRESUMED_LOST_AFTER = 2 * MINUTE;
-
-function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
-  // A worker that was in flight during an erasure must not write back what it knew.
-  const notification = given.erased ? anonymous(given) : given;
-  const { id, userId, channel, campaign, dueAt, parked } = notification;
-  const { status } = statusOf(notification);
-  const waiting =
-    parked === 'campaign'
-      ? campaignKey(campaign ?? '')
-      : parked
-        ? channel === 'email'
-          ? 'parked'
-          : 'unpaced'
-        : 'queued';
-  const dueKey = isOpen(notification)
-    ? indexKeys.sharded(prefixes.due(laneOf(notification), waiting), id)
-    : undefined;
-  // Moving an index entry costs two writes, so a claim leaves in place one that is late enough.
-  const lateEnough =
-    old && old.dueKey === dueKey && Number(old.wakeAt) > dueAt && status === 'sending';
-  const wakeAt =
-    parked === 'campaign'
-      ? notification.expiresAt
-      : parked
-        ? dueAt
-        : lateEnough
-          ? old.wakeAt
-          : dueAt + PRESUMED_LOST_AFTER;
-  return {
-    ...notification,
-    ...keys.notification(id),
-    ttl: toTtl(notification.retainUntil),
-    status,
-    seq: indexKeys.seq(notification.createdAt, id),
-    userKey: userId && indexKeys.user(userId),
-    campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
-    statusKey: UNINDEXED_STATUSES.includes(status)
-      ? undefined
-      : indexKeys.sharded(prefixes.status(status), id),
-    dueKey,
-    wakeAt: dueKey ? wakeAt : undefined,
-  };
-}
-
-/** As text, the data is safe from DynamoDB's limits on nesting and numbers. */
-const contentRow = ({ id, expiresAt }: Notification, content: Content): Omit<ContentRow, 'v'> => ({
-  ...keys.content(id),
-  content: JSON.stringify(content),
-  ttl: toTtl(expiresAt),
-});
+import { countStatusChange } from './status-metrics.ts';
+import type { Companion, Write } from './table.ts';
+import { isLive, type Table } from './table.ts';
 
 /** When several events race for one `cancelKey`, each round has only one winner. */
 const MOST_ROUNDS = 25;
+
+interface Admission {
+  /** The ids that it would have had under its type's former names. */
+  formerIds?: string[];
+  /** When its event's queue took the event. Unlike the bus's time, this is in milliseconds. */
+  queuedAt?: number;
+}
 
 export class Notifications {
   readonly #table: Table;
@@ -108,67 +35,59 @@ export class Notifications {
     this.#announced = announced;
   }
 
-  /**
-   * Writes a notification unless it exists, under its id or one of `formerIds`, and gives whichever now stands.
-   * A transaction costs double, so where nothing else must agree, the content goes first, by itself.
-   */
-  async create(
+  /** Writes a notification and its content, unless it exists. Gives whichever now stands. */
+  async admit(
     notification: Notification,
     content: Content,
-    { formerIds = [], ...arrival }: Arrival & { formerIds?: string[] } = {},
-  ): Promise<Write<Stored>> {
-    const [row, own] = [toRow(notification), contentRow(notification, content)];
-    // For security mail, fewer calls matter more than cheaper ones.
-    const isUrgent = notification.class === 'security';
+    { formerIds = [], queuedAt = 0 }: Admission = {},
+  ): Promise<{ isNew: boolean; notification: Notification }> {
+    const row = toRow(notification);
+    const contentRow = toContentRow(notification, content);
+    // A transaction costs double, so most mail is written in steps: a check for a duplicate, the
+    // content, and the notification. Security mail has no time for that, and takes one transaction.
+    const inSteps = notification.class !== 'security';
     await this.#recounts.request(notification.campaign);
+
     for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
-      const [[standing], newest] = await together([
-        this.getAll(isUrgent ? formerIds : [notification.id, ...formerIds]),
-        becomingNewest(this.#table, notification, arrival),
+      const [[duplicate], newest] = await together([
+        this.getAll(inSteps ? [notification.id, ...formerIds] : formerIds),
+        becomingNewest(this.#table, notification, queuedAt),
       ]);
-      if (standing) return { written: false, row: standing };
+      if (duplicate) return { isNew: false, notification: duplicate };
+
       const others = [...newest, ...this.#owedFor(undefined, row)];
-      const wentFirst =
-        !isUrgent && others.length === 0 && (await this.#writeContent(notification, own));
-      const write = await this.#table.swap(
-        undefined,
-        row,
-        wentFirst ? [] : [{ row: own }, ...others],
-      );
-      // A repeat made it, and its user was erased, all since the read above.
-      if (wentFirst && write.row?.erased) await this.#table.delete(own);
-      if (write.row) return write;
+      const needsTransaction = !inSteps || others.length > 0;
+      const hasContent = !needsTransaction && (await this.#writeContent(notification, contentRow));
+      const companions = hasContent ? [] : [{ row: contentRow }, ...others];
+      const write = await this.#table.swap(undefined, row, companions);
+      // A repeat of the event made it, and its user was erased, all since the check above.
+      if (hasContent && write.row?.erased) await this.#table.delete(contentRow);
+      if (write.row) return { isNew: write.written, notification: write.row };
     }
     throw passingFault('RowTooContended');
   }
 
   /**
-   * False if an earlier try left content and no notification. This try may fail too, and its event be dead-lettered,
-   * so that content is first put in an index, where an erasure finds it.
+   * False if an earlier try left content and no notification. This try may fail too, and its event
+   * be dead-lettered, so that content is first put in an index, where an erasure finds it.
    */
-  async #writeContent(notification: Notification, own: Omit<ContentRow, 'v'>): Promise<boolean> {
-    const { written, row: left } = await this.#table.swap(undefined, own);
+  async #writeContent(
+    notification: Notification,
+    contentRow: Omit<ContentRow, 'v'>,
+  ): Promise<boolean> {
+    const { written, row: leftOver } = await this.#table.swap(undefined, contentRow);
+    if (written) return true;
     const owner = ownerOf(notification);
-    if (written || !left || !owner || 'userKey' in left) return written;
+    if (!leftOver || !owner || 'userKey' in leftOver) return false;
     const { id, happenedAt } = notification;
     const stray: StrayContent = {
-      ...left,
+      ...leftOver,
       userKey: indexKeys.strayContent(owner),
       seq: indexKeys.seq(happenedAt, id),
       happenedAt,
     };
-    await this.#table.swap(left, stray);
+    await this.#table.swap(leftOver, stray);
     return false;
-  }
-
-  #owedFor(old: Stored | undefined, next: Notification): Companion[] {
-    return owing(notificationOutcome(old, next, this.#announced));
-  }
-
-  /** For a notification that is written in another's transaction. */
-  asCompanions(next: Notification, old?: Stored): Companion[] {
-    const row = toRow(next, old);
-    return [{ replaces: old ?? null, row }, ...this.#owedFor(old, row)];
   }
 
   async get(id: string): Promise<Stored | undefined> {
@@ -188,37 +107,24 @@ export class Notifications {
 
   /** Gives even a notification past its retention, so that one left open that long is still closed. */
   async getWithContent(id: string): Promise<{ notification?: Stored; content?: Content }> {
-    const rows = await this.#table.getAll<Stored | ContentRow>(
-      [keys.notification(id), keys.content(id)],
-      { withExpired: true },
+    const [ownKey, contentKey] = [keys.notification(id), keys.content(id)];
+    const rows = await this.#table.getAll([ownKey, contentKey], { withExpired: true });
+    const notification = rows.find((row): row is Stored => row.sk === ownKey.sk);
+    if (notification?.parent) {
+      const { content } = await this.getWithContent(notification.parent);
+      return { notification, content };
+    }
+    const contentRow = rows.find(
+      (row): row is ContentRow => row.sk === contentKey.sk && isLive(row),
     );
-    const content = rows.find(
-      (row): row is ContentRow => row.sk === keys.content(id).sk && isLive(row),
-    );
-    const notification = rows.find((row): row is Stored => row.sk === NOTIFICATION);
-    if (notification?.parent)
-      return { notification, content: (await this.getWithContent(notification.parent)).content };
-    return { notification, content: content && JSON.parse(content.content) };
+    return { notification, content: contentRow && JSON.parse(contentRow.content) };
   }
 
-  /** For a decision, which holds only if nothing has changed since it was made. */
-  async swap(
-    old: Stored,
-    next: Notification,
-    companions: Companion[] = [],
-  ): Promise<Write<Stored>> {
-    await this.#recounts.request(old.campaign);
-    const row = toRow(next, old);
-    const write = await this.#table.swap(old, row, [...companions, ...this.#owedFor(old, row)]);
-    if (write.written) tally(old, next);
-    return write;
-  }
-
-  /** For a fact, which is recorded whatever else has changed. */
-  async record(
-    start: Stored,
-    change: (notification: Notification) => Notification,
-  ): Promise<Stored> {
+  /**
+   * For something that has happened, such as a receipt. If the notification has changed since it was
+   * read, `change` is applied again to the latest.
+   */
+  async record(start: Stored, change: (latest: Notification) => Notification): Promise<Stored> {
     await this.#recounts.request(start.campaign);
     let before: Notification | undefined;
     const edit = (old: Stored | undefined): Omit<Stored, 'v'> | undefined => {
@@ -229,7 +135,30 @@ export class Notifications {
     const row = await this.#table.edit<Omit<Stored, 'v'>>(start, edit, (old, next) =>
       this.#owedFor(old, next),
     );
-    if (before && row) tally(before, row);
+    if (before && row) countStatusChange(before, row);
     return row ?? start;
+  }
+
+  /** For a decision, which is written only if nothing has changed since it was made. */
+  async swap(
+    old: Stored,
+    next: Notification,
+    companions: Companion[] = [],
+  ): Promise<Write<Stored>> {
+    await this.#recounts.request(old.campaign);
+    const row = toRow(next, old);
+    const write = await this.#table.swap(old, row, [...companions, ...this.#owedFor(old, row)]);
+    if (write.written) countStatusChange(old, next);
+    return write;
+  }
+
+  /** For a notification that is written in another's transaction. */
+  asCompanions(next: Notification, old?: Stored): Companion[] {
+    const row = toRow(next, old);
+    return [{ replaces: old ?? null, row }, ...this.#owedFor(old, row)];
+  }
+
+  #owedFor(old: Stored | undefined, next: Notification): Companion[] {
+    return owing(notificationOutcome(old, next, this.#announced));
   }
 }

@@ -15,19 +15,33 @@ import {
   type PreferenceSet,
   withImported,
 } from '../../core/people/preferences.ts';
-import { HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
+import { HISTORY_PREFIX } from '../../core/stack/table.ts';
+import type { Handle } from './handles.ts';
 import { indexKeys, keys, owners } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
-import type { Stored } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
 import { planRewrite, type ReadRow, type Rewrite, readRows, rewrite } from './preference-rows.ts';
 import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Row, Table } from './table.ts';
 
-/** Whoever makes a choice: a user or, for mail that named none, an address. */
-export interface Chooser {
+/**
+ * Whoever makes a choice: a user or, for mail that named none, an address. A user comes with an
+ * address if they act through a mail's link, or are imported with one.
+ */
+export type Chooser = { userId?: string; address?: string } | { handles: Handle[] };
+
+/** A chooser, as partitions. `address` is set only beside a user's. */
+interface Partitions {
   owner: string;
-  /** For a user who acts through a mail's link, or is imported with an address: that address's partition. */
   address?: string;
+}
+
+function partitionsOf(chooser: Chooser): Partitions {
+  if ('handles' in chooser) return { owner: chooser.handles[0] ?? '', address: chooser.handles[1] };
+  const address = chooser.address && owners.at(chooser.address);
+  return chooser.userId
+    ? { owner: owners.user(chooser.userId), address }
+    : { owner: address ?? '' };
 }
 
 /** How many of the latest notifications are asked whose address is whose. */
@@ -44,7 +58,8 @@ export class PreferenceBook {
   }
 
   /** What holds for them: their own first, and then the link's address's or, with none, each of their addresses'. */
-  async read({ owner, address }: Chooser): Promise<PreferenceSet> {
+  async read(chooser: Chooser): Promise<PreferenceSet> {
+    const { owner, address } = partitionsOf(chooser);
     const own = (await readRows(this.#table, [owner])).get(owner);
     const addresses = address
       ? [address]
@@ -60,7 +75,7 @@ export class PreferenceBook {
   }
 
   async change(chooser: Chooser, change: PreferenceChange, author: Author): Promise<void> {
-    const { owner, address } = chooser;
+    const { owner, address } = partitionsOf(chooser);
     const edit: Rewrite['edit'] = (own, addresses) => {
       const set = setOf(owner, own, addresses.values());
       const news = newsIn(
@@ -91,7 +106,7 @@ export class PreferenceBook {
     const forAllAt = address
       ? { address, choices: change.choices.filter(({ on }) => !on) }
       : undefined;
-    const relink = await this.#relinker(chooser);
+    const relink = await this.#relinker({ owner, address });
     await rewrite(this.#table, owner, () => ({ relink, forAllAt, edit }));
   }
 
@@ -102,9 +117,9 @@ export class PreferenceBook {
     by: string,
     dryRun: boolean,
   ): Promise<ImportOutcome> {
-    const { owner, address } = chooser;
+    const { owner, address } = partitionsOf(chooser);
     const [relink, usersChoices] = await together([
-      this.#relinker(chooser),
+      this.#relinker({ owner, address }),
       this.#choicesOfUsersAt(owner),
     ]);
     let isBeaten = false;
@@ -146,7 +161,7 @@ export class PreferenceBook {
   }
 
   /** Adds a user's addresses that their row may lack, because they were stored before it listed them all. */
-  async #relinker({ owner, address }: Chooser): Promise<Rewrite['relink']> {
+  async #relinker({ owner, address }: Partitions): Promise<Rewrite['relink']> {
     if (!owners.isUser(owner)) return undefined;
     const [profile, latest] = await together([
       this.#table.get<ProfileRow>(keys.profile(owner)),
@@ -176,11 +191,11 @@ export class PreferenceBook {
   }
 
   /** Newest first. */
-  async history(owner: string, { limit, cursor }: Paging): Promise<Listing<HistoryEntry>> {
+  async history(userId: string, { limit, cursor }: Paging): Promise<Listing<HistoryEntry>> {
     const rows = await this.#table.query<Row & HistoryEntry>({
       KeyConditionExpression: 'pk = :owner AND sk BETWEEN :first AND :last',
       ExpressionAttributeValues: {
-        ':owner': owner,
+        ':owner': owners.user(userId),
         ':first': HISTORY_PREFIX,
         ':last': HISTORY_PREFIX + (cursor ?? '~'),
       },

@@ -4,6 +4,7 @@ import { usesPhone } from '../../channels/specs.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
 import { givingUp, seeing } from '../../core/people/known-addresses.ts';
 import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../../core/people/user.ts';
+import type { Handle } from './handles.ts';
 import { keys, owners } from './keys.ts';
 import { type Rewrite, rewrite } from './preference-rows.ts';
 import type { Row, Table } from './table.ts';
@@ -96,11 +97,11 @@ export class Profiles {
     return outcome;
   }
 
-  /** Whether the profile's address on this channel has been set or changed, to another, since a mail went to `address`. */
+  /** Whether the profile's address on this channel has become another since a mail went to `address`. */
   async hasMovedFrom(
-    owner: string,
+    owner: Handle,
     channel: Channel,
-    address: string,
+    address: Handle,
     sentAt: number,
   ): Promise<boolean> {
     const row = await this.#rowOf(owner);

@@ -1,23 +1,14 @@
 import { MINUTE } from '../../base/time.ts';
-import {
-  countedAs,
-  NO_REACTIONS,
-  type Reactions,
-  reactionsTo,
-} from '../../core/policy/campaign.ts';
-import { type Counts, sum } from './campaigns.ts';
+import { countedAs, NO_REACTIONS, reactionsTo } from '../../core/policy/campaign.ts';
+import type { Totals } from './counters.ts';
+import { sum } from './counters.ts';
 import { CHORES, campaignKey, everyShard, type Key, keys, prefixes } from './keys.ts';
 import { listNewest } from './listing.ts';
-import type { Stored } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
 import { newRev, type Row, type Table } from './table.ts';
 
-export interface Tally {
-  counts: Counts;
-  reactions: Reactions;
-}
-
 /** How far a recount has come. A change to the campaign's mail removes it, and the recount starts again. */
-type Progress = Tally & { round: number; shard: number; cursor?: string };
+type Progress = Totals & { round: number; shard: number; cursor?: string };
 
 type RecountRow = Key & {
   campaign: string;
@@ -85,7 +76,7 @@ export class Recounts {
     key: string,
     round: number,
     stopAt: number,
-    correct: (tally: Tally) => Promise<void>,
+    correct: (totals: Totals) => Promise<void>,
   ): Promise<void> {
     const row = await this.get(key);
     if (!row?.wakeAt || row.wakeAt > Date.now()) return;

@@ -1,9 +1,10 @@
 import { addressHash } from '../../base/address.ts';
 import type { Status } from '../../core/notification/model.ts';
-import type { IndexName } from '../../core/stack/indexes.ts';
+import type { IndexName } from '../../core/stack/table.ts';
 import { everyShard, indexKeys, NOTIFICATION, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
-import { type Stored, UNINDEXED_STATUSES } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
+import { UNINDEXED_STATUSES } from './notification-row.ts';
 import { isLive, type Table } from './table.ts';
 
 export interface Filter {

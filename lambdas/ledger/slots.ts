@@ -28,7 +28,7 @@ export type SlotsRow = Key & { slots: Slot[]; loops?: LoopCounts; ttl?: number }
 type Read = (SlotsRow & Row) | undefined;
 
 /** A message that is about to be claimed. */
-type Sending = Counted & { catalog: CompiledCatalog; attempt: Attempt };
+export type Sending = Counted & { catalog: CompiledCatalog; attempt: Attempt };
 
 export const loopsIn = (row: SlotsRow | undefined): LoopCounts =>
   row?.loops ?? countsFrom(row?.slots ?? []);
@@ -78,9 +78,13 @@ export class Slots {
     const { catalog, type, notification } = sending;
     const needsSlot = takesSlot(catalog, type);
     if (!needsSlot && !needsCounting(loopsIn(old), sending)) return [];
-    // A transaction costs double. It is worth that to keep a cap exact, or to save security mail a call.
-    if (!needsSlot && notification.class !== 'security')
-      return (await this.#count(old, sending)) ? [] : undefined;
+    // A transaction costs double, so the loop guard's count is written by itself if it can be. A cap
+    // needs the transaction to stay exact, and security mail has no time for a further call.
+    const needsTransaction = needsSlot || notification.class === 'security';
+    if (!needsTransaction) {
+      const isCounted = await this.#count(old, sending);
+      return isCounted ? [] : undefined;
+    }
     const row = rowWith(old, sending);
     reportFlood(row, sending);
     return [{ replaces: old ?? null, row }];

@@ -3,9 +3,9 @@ import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { DynamoDBRecord } from 'aws-lambda';
 import type { HistoryEntry } from '../../core/people/preferences.ts';
 import type { Campaign } from '../../core/policy/campaign.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
 import { NOTIFICATION } from './keys.ts';
-import type { Stored } from './notifications.ts';
+import type { Stored } from './notification-row.ts';
 import type { Row } from './table.ts';
 
 /** One write to the ledger, as the stream reports it. */

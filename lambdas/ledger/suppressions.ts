@@ -1,9 +1,14 @@
 import { addressHash } from '../../base/address.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
+import type { SoftBounce } from '../../core/people/suppression.ts';
 import {
+  deliveredTo,
   forgotten,
   type Grounds,
+  lifted,
   type Suppression,
+  softlyBounced,
+  suppressed,
   widestCause,
   withImported,
 } from '../../core/people/suppression.ts';
@@ -24,19 +29,33 @@ export class Suppressions {
     return this.#table.get(keys.suppression(addressHash(address)));
   }
 
-  change(
-    address: string,
-    change: (old: Suppression | undefined) => Suppression | undefined,
-  ): Promise<Suppression | undefined> {
-    return this.#change(addressHash(address), change);
+  suppress(grounds: Grounds): Promise<Suppression | undefined> {
+    return this.#change(addressHash(grounds.address), (old) =>
+      suppressed(old, grounds, Date.now()),
+    );
+  }
+
+  async lift(address: string): Promise<void> {
+    await this.#change(addressHash(address), (old) => lifted(old, Date.now()));
+  }
+
+  async noteSoftBounce(bounce: SoftBounce): Promise<void> {
+    await this.#change(addressHash(bounce.address), (old) =>
+      softlyBounced(old, bounce, Date.now()),
+    );
+  }
+
+  /** `mail` stands for the mail that was delivered. */
+  async noteDelivery(address: string, mail: string, at: number): Promise<void> {
+    await this.#change(addressHash(address), (old) => deliveredTo(old, mail, at));
   }
 
   async import(grounds: Grounds & { at?: number }, dryRun: boolean): Promise<ImportOutcome> {
     let outcome: ImportOutcome = 'unchanged';
-    await this.change(grounds.address, (old) => {
-      const verdict = withImported(old, grounds, Date.now());
-      outcome = verdict.outcome;
-      return dryRun ? undefined : verdict.next;
+    await this.#change(addressHash(grounds.address), (old) => {
+      const result = withImported(old, grounds, Date.now());
+      outcome = result.outcome;
+      return dryRun ? undefined : result.next;
     });
     return outcome;
   }

@@ -2,7 +2,6 @@ import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge
 import { chunks, together } from '../../base/async.ts';
 import { OWN_SOURCE } from '../../core/events/event.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
-import { countUnsubscribes } from '../ledger/campaign-counts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { env, setting } from '../runtime/environment.ts';
@@ -33,7 +32,7 @@ export async function publishOutcomes(
   const steps = [
     putOnBus(bus, outcomes),
     addWebhookCalls(ledger, hooks, outcomes),
-    countUnsubscribes(ledger, outcomes),
+    ledger.campaignCounts.countUnsubscribes(outcomes),
   ];
   const failed = new Set((await together(steps)).flat());
   const published = outcomes.filter((outcome) => !failed.has(outcome));

@@ -2,9 +2,9 @@ import { chunks, together } from '../../base/async.ts';
 import { iso } from '../../base/time.ts';
 import { OUTCOME_TYPE } from '../../core/catalog/outcome-type.ts';
 import { newNotification } from '../../core/notification/create.ts';
+import { notificationId } from '../../core/notification/id.ts';
 import { HOOK_PREFIX } from '../../core/notification/lanes.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
-import { notificationId } from '../ledger/keys.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { logFault } from '../runtime/log.ts';
 
@@ -39,7 +39,7 @@ export async function addWebhookCalls(
         device: HOOK_PREFIX + name,
       };
       try {
-        await ledger.notifications.create(
+        await ledger.notifications.admit(
           newNotification(OUTCOME_TYPE, 'webhook', origin, now, now),
           {
             user: {},

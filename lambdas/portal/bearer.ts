@@ -1,7 +1,13 @@
-import type { Inbox } from '../ledger/inbox.ts';
+import type { Handle, Ledger } from '../ledger/ledger.ts';
 import { type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readUserToken } from '../tokens/user-tokens.ts';
 import type { PortalNeeds } from './portal.ts';
+
+/** What the function of an operation with `auth: 'token'` is given. */
+export interface UserNeeds {
+  ledger: Ledger;
+  user: Handle;
+}
 
 function unauthorized(detail: string): Reply {
   const reply = refuse({ status: 401, code: 'unauthorized', detail });
@@ -12,7 +18,7 @@ function unauthorized(detail: string): Reply {
 export async function asUser(
   { ledger, secret }: PortalNeeds,
   request: Request,
-  answer: (inbox: Inbox, owner: string, request: Request) => Promise<Reply>,
+  answer: (needs: UserNeeds, request: Request) => Promise<Reply>,
 ): Promise<Reply> {
   const [, text] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
   if (!text)
@@ -24,5 +30,5 @@ export async function asUser(
   if (token.expiresAt <= Date.now()) return unauthorized('The token has expired');
   if (Number(await ledger.erasure.erasedAt(token.owner)) >= token.issuedAt)
     return unauthorized('The token has been revoked');
-  return answer(ledger.inbox, token.owner, request);
+  return answer({ ledger, user: token.owner }, request);
 }

@@ -1,16 +1,21 @@
-import type { INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
+import { PREFLIGHT_ROUTES } from '../../core/api/routes.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
-import { replies, route } from '../runtime/http.ts';
+import type { ByRoute, Reply, Request } from '../runtime/http.ts';
+import { replies } from '../runtime/http.ts';
+import { router } from '../runtime/router.ts';
 import { SigningSecret } from '../runtime/secret.ts';
+import type { UserNeeds } from './bearer.ts';
 import { asUser } from './bearer.ts';
 import { inboxCors, preflight } from './cors.ts';
-import { countUnread, listInbox, markAllRead, markRead } from './inbox.ts';
+import * as inbox from './inbox.ts';
+import type { Page } from './layout.ts';
 import { serve } from './portal.ts';
 import { savePreferences, showPreferences } from './preferences.ts';
 import { askToUnsubscribe, unsubscribe } from './unsubscribe.ts';
+import type { Visit } from './visit.ts';
 
 const needs = {
   catalog: loadCatalog(),
@@ -18,17 +23,21 @@ const needs = {
   secret: new SigningSecret(env('LINKS_SECRET')),
 };
 
-export const handler = handle(
-  route<(typeof PORTAL_ROUTES | typeof INBOX_ROUTES)[number]>({
-    'GET /u/{token}': (request) => serve(needs, request, askToUnsubscribe),
-    'POST /u/{token}': (request) => serve(needs, request, unsubscribe),
-    'GET /p/{token}': (request) => serve(needs, request, showPreferences),
-    'POST /p/{token}': (request) => serve(needs, request, savePreferences),
-    'GET /v1/inbox': (request) => asUser(needs, request, listInbox),
-    'GET /v1/inbox/unread': (request) => asUser(needs, request, countUnread),
-    'POST /v1/inbox/read': (request) => asUser(needs, request, markAllRead),
-    'POST /v1/inbox/{id}/read': (request) => asUser(needs, request, markRead),
-    'OPTIONS /v1/inbox': preflight,
-    'OPTIONS /v1/inbox/{path+}': preflight,
-  }),
-).use([inboxCors, replies]);
+// These routes are in sent mail, so they can never change.
+const PAGES: ByRoute<'link', (visit: Visit) => Promise<Page>> = {
+  'GET /u/{token}': askToUnsubscribe,
+  'POST /u/{token}': unsubscribe,
+  'GET /p/{token}': showPreferences,
+  'POST /p/{token}': savePreferences,
+};
+
+const answerUser = router<'token', UserNeeds>('token', inbox);
+
+async function answer(request: Request): Promise<Reply> {
+  if (PREFLIGHT_ROUTES.includes(request.routeKey)) return preflight();
+  const page = PAGES[request.routeKey as keyof typeof PAGES];
+  if (page) return serve(needs, request, page);
+  return asUser(needs, request, answerUser);
+}
+
+export const handler = handle(answer).use([inboxCors, replies]);

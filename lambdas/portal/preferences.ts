@@ -9,7 +9,7 @@ import {
   settingOf,
 } from '../../core/people/preferences.ts';
 import { TimeZone } from '../../core/people/user.ts';
-import { owners } from '../ledger/keys.ts';
+import { isUserHandle } from '../ledger/ledger.ts';
 import { html, type Page } from './layout.ts';
 import { channelLabel, isOutdated, labelOf, readPreferences, record, type Visit } from './visit.ts';
 
@@ -31,7 +31,7 @@ interface Switch {
 
 /** The link's own channel, and for a user every other that has a topic. Each ends with the switch for all of it. */
 function switchesFor({ catalog, link }: Visit): Switch[][] {
-  const others = link.owners.some(owners.isUser)
+  const others = link.owners.some(isUserHandle)
     ? catalog.topics.flatMap(({ channels }) => channels)
     : [];
   return [...new Set([link.channel, ...others])].map((channel) => {

@@ -3,7 +3,6 @@ import { channelSpec } from '../../channels/specs.ts';
 import { type CompiledCatalog, inLocale } from '../../core/catalog/compiled.ts';
 import type { Author, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import type { Chooser } from '../ledger/preferences.ts';
 import type { Link } from '../tokens/links.ts';
 import type { Language, Words } from './words.ts';
 
@@ -27,34 +26,36 @@ export function labelOf({ catalog, language }: Visit, name: string): string {
 export const channelLabel = ({ language }: Visit, channel: Channel): string =>
   channelSpec(channel).label[language];
 
-const chooserOf = ({ owners: [owner = '', address] }: Link): Chooser => ({ owner, address });
-
 export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> =>
-  ledger.preferences.read(chooserOf(link));
+  ledger.preferences.read({ handles: link.owners });
 
 /** Whoever has the mailbox that a user has left must not be able to subscribe them to anything. */
 export async function isOutdated({ ledger, link }: Visit): Promise<boolean> {
-  const { owner, address } = chooserOf(link);
-  return (
-    address !== undefined && ledger.profiles.hasMovedFrom(owner, link.channel, address, link.sentAt)
-  );
+  const [user, address] = link.owners;
+  if (user === undefined || address === undefined) return false;
+  return ledger.profiles.hasMovedFrom(user, link.channel, address, link.sentAt);
 }
 
 export async function record(
-  { ledger, link }: Visit,
+  visit: Visit,
   change: PreferenceChange,
   via: Author['via'],
 ): Promise<void> {
-  const { userId, sentAt, notificationId, isMarketing, campaignKey, round } = link;
-  const chooser = chooserOf(link);
-  // Mail from before an erasure can still opt out, but must not bring the user's id back.
-  const erased =
-    userId !== undefined && Number(await ledger.erasure.erasedAt(chooser.owner)) >= sentAt;
+  const { notificationId, isMarketing, campaignKey, round, owners } = visit.link;
   const mail = { notificationId, isMarketing, campaignKey, round };
-  await ledger.preferences.change(chooser, change, {
+  // Mail from before an erasure can still opt out, but must not bring the user's id back.
+  const userId = (await isFromBeforeErasure(visit)) ? undefined : visit.link.userId;
+  await visit.ledger.preferences.change({ handles: owners }, change, {
     by: 'user',
     via,
-    userId: erased ? undefined : userId,
+    userId,
     mail,
   });
+}
+
+async function isFromBeforeErasure({ ledger, link }: Visit): Promise<boolean> {
+  const [user] = link.owners;
+  if (link.userId === undefined || user === undefined) return false;
+  const erasedAt = await ledger.erasure.erasedAt(user);
+  return erasedAt !== undefined && erasedAt >= link.sentAt;
 }

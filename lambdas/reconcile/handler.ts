@@ -1,7 +1,8 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
 import { objectIn } from '../../base/problem.ts';
 import { readSesEvent } from '../../channels/email/ses/receipts.ts';
-import type { Receipt, ReceiptMessage } from '../../channels/receipt.ts';
+import type { Receipt } from '../../channels/receipt.ts';
+import { isReceiptMessage } from '../../channels/receipt.ts';
 import { readSmsEvent } from '../../channels/sms/sms/receipts.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { reportStuck, Source } from '../queues/source.ts';
@@ -12,11 +13,12 @@ import { reconcile } from './reconcile.ts';
 const source = new Source();
 const ledger = openLedger();
 
-/** From the gateway, or from the stack's own SES or SMS events. */
+/** The queue holds receipts that the gateway has read, and SES's and SMS's events as AWS wrote them. */
 function receiptIn({ body, attributes }: SQSRecord): Receipt {
-  if (body.startsWith('{"v":1,')) return (JSON.parse(body) as ReceiptMessage).receipt;
+  const message = objectIn(body);
+  if (isReceiptMessage(message)) return message.receipt;
   const sentAt = Number(attributes.SentTimestamp);
-  return readSmsEvent(objectIn(body), sentAt) ?? readSesEvent(body, sentAt);
+  return readSmsEvent(message, sentAt) ?? readSesEvent(body, sentAt);
 }
 
 export const handler = handle(

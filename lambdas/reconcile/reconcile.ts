@@ -1,26 +1,21 @@
 import { addressHash } from '../../base/address.ts';
 import { together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
-import type { Receipt } from '../../channels/receipt.ts';
+import type { Receipt, ReceiptKind } from '../../channels/receipt.ts';
 import { isBulk } from '../../core/notification/classes.ts';
 import type { Attempt } from '../../core/notification/model.ts';
 import { affectsStatus } from '../../core/notification/status.ts';
 import { withReceipt } from '../../core/notification/transitions.ts';
-import {
-  deliveredTo,
-  type Grounds,
-  type Suppression,
-  softlyBounced,
-  suppressed,
-} from '../../core/people/suppression.ts';
 import { needsWitness } from '../../core/sending/doubt.ts';
 import { attemptTag, readProbeTag } from '../../core/sending/tags.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import type { Stored } from '../ledger/notifications.ts';
+import type { Ledger, Stored } from '../ledger/ledger.ts';
 import { log } from '../runtime/log.ts';
 
 /** How many of an address's latest notifications are searched for a receipt that has no tags. */
 const SEARCHED = 50;
+
+/** The kinds of receipt that count against an address. */
+const BAD_NEWS: ReceiptKind[] = ['soft_bounce', 'hard_bounce', 'complaint', 'opted_out'];
 
 interface Match {
   notification: Stored;
@@ -47,9 +42,9 @@ async function reconcileAddress(ledger: Ledger, receipt: Receipt, address: strin
     receipt.kind === 'delivered' ? ledger.suppressions.get(address) : undefined,
   ]);
   // Nearly every receipt is a delivery to an address that has never bounced, which changes nothing there.
-  const isNews = receipt.kind !== 'delivered' || suppression?.softBounces;
-  const change = isNews && changeAtAddress(receipt, address, match);
-  if (change) await ledger.suppressions.change(address, change);
+  const isNews =
+    receipt.kind === 'delivered' ? suppression?.softBounces : BAD_NEWS.includes(receipt.kind);
+  if (isNews) await noteAtAddress(ledger, receipt, address, match);
   if (!match) return;
 
   const { notification, attempt } = match;
@@ -63,50 +58,39 @@ async function reconcileAddress(ledger: Ledger, receipt: Receipt, address: strin
     );
 }
 
-type Change = (old: Suppression | undefined) => Suppression | undefined;
-
-function changeAtAddress(
+async function noteAtAddress(
+  { suppressions }: Ledger,
   receipt: Receipt,
   address: string,
   match: Match | undefined,
-): Change | undefined {
+): Promise<void> {
   const { kind, at, providerMessageId, reportId } = receipt;
   const mail = hash(providerMessageId ?? at).slice(0, 12);
   switch (kind) {
     case 'soft_bounce':
       // A number that has no KakaoTalk bounces softly for ever, and may still take SMS.
-      if (!address.includes('@')) return undefined;
-      return (old) =>
-        softlyBounced(old, { address, mail, at, hasFailed: receipt.failed === true }, Date.now());
-    case 'delivered': {
-      const hasFailed = match?.notification.receipts.some(
-        ({ attempt, failed }) => failed && attempt === match.attempt.id,
-      );
-      return hasFailed ? undefined : (old) => deliveredTo(old, mail, at);
-    }
+      if (!address.includes('@')) return;
+      await suppressions.noteSoftBounce({ address, mail, at, hasFailed: receipt.failed === true });
+      return;
+    case 'delivered':
+      if (!match || !hasFailed(match)) await suppressions.noteDelivery(address, mail, at);
+      return;
     case 'hard_bounce':
     case 'complaint':
     case 'opted_out': {
-      const aboutBulk = kind === 'complaint' && match && isBulk(match.notification.class);
-      const id =
-        (providerMessageId ?? reportId)
-          ? hash(kind, providerMessageId, reportId).slice(0, 12)
-          : `${at}`;
-      const grounds: Grounds = {
-        cause: aboutBulk ? 'bulk_complaint' : kind,
-        address,
-        receipt: { id, at },
-      };
-      log.info('An address was reported', {
-        cause: grounds.cause,
-        notification_id: match?.notification.id,
-      });
-      return (old) => suppressed(old, grounds, Date.now());
+      const isAboutBulk = kind === 'complaint' && match && isBulk(match.notification.class);
+      const cause = isAboutBulk ? 'bulk_complaint' : kind;
+      const hasId = (providerMessageId ?? reportId) !== undefined;
+      const id = hasId ? hash(kind, providerMessageId, reportId).slice(0, 12) : `${at}`;
+      log.info('An address was reported', { cause, notification_id: match?.notification.id });
+      await suppressions.suppress({ cause, address, receipt: { id, at } });
     }
-    default:
-      return undefined;
   }
 }
+
+/** An earlier bounce has said that this attempt's mail did not arrive. */
+const hasFailed = ({ notification, attempt }: Match): boolean =>
+  notification.receipts.some((receipt) => receipt.failed && receipt.attempt === attempt.id);
 
 async function findAttempt(
   ledger: Ledger,

@@ -9,10 +9,9 @@ import {
   unsubscribeOutcome,
 } from '../../core/notification/outcomes.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { type Change, readChange } from '../ledger/stream.ts';
+import { type Change, readChange } from '../ledger/ledger.ts';
 import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
 import type { Queue } from '../queues/queue.ts';
-import { countChanges } from './campaigns.ts';
 
 interface RelayNeeds {
   lanes: Record<Lane, Queue>;
@@ -31,7 +30,7 @@ export async function relay(
   const failed = await together([
     ...LANES.map((lane) => hint(needs.lanes[lane], lane, changes)),
     announce(needs, changes),
-    countChanges(needs.ledger, changes),
+    needs.ledger.campaignCounts.countChanges(changes),
   ]);
   return {
     batchItemFailures: [...new Set(failed.flat())].map(({ sequence }) => ({

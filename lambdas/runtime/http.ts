@@ -2,6 +2,8 @@ import { STATUS_CODES } from 'node:http';
 import type { MiddlewareObj } from '@middy/core';
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
 import type { Problem } from '../../base/problem.ts';
+import type { Operation } from '../../core/api/operation.ts';
+import type { IdWith, Operations } from '../../core/api/operations.ts';
 import { log, logFault } from './log.ts';
 
 export type Request = APIGatewayProxyEventV2;
@@ -24,11 +26,20 @@ export const refuse = (problem: Problem): Reply =>
     'application/problem+json',
   );
 
-export const notFound = (what: string): Reply =>
-  refuse({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
+/** What an operation's function gives in place of its reply. */
+export class Refusal {
+  readonly problem: Problem;
 
-export const conflict = (detail: string): Reply =>
-  refuse({ status: 409, code: 'conflict', detail });
+  constructor(problem: Problem) {
+    this.problem = problem;
+  }
+}
+
+export const notFound = (what: string): Refusal =>
+  new Refusal({ status: 404, code: 'not_found', detail: `There is no such ${what}` });
+
+export const conflict = (detail: string): Refusal =>
+  new Refusal({ status: 409, code: 'conflict', detail });
 
 /** Answers a fault with 503, which SNS and webhook senders retry. Logs the route, never the path: it may hold an address. */
 export const replies: MiddlewareObj<Request, Reply> = {
@@ -46,7 +57,8 @@ export const replies: MiddlewareObj<Request, Reply> = {
   },
 };
 
-export const route =
-  <Key extends string>(routes: Record<Key, (request: Request) => Promise<Reply>>) =>
-  (request: Request): Promise<Reply> =>
-    routes[request.routeKey as Key](request);
+/** For operations whose function reads the raw request, each with a route of its own. */
+export type ByRoute<Auth extends Operation['auth'], Value> = Record<
+  Operations[IdWith<Auth>]['route'],
+  Value
+>;

@@ -1,7 +1,6 @@
 import type { Class } from '../../core/notification/classes.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
-import type { DueView } from '../ledger/due.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import type { DueView, Ledger } from '../ledger/ledger.ts';
 import type { Audience } from '../outcomes/publish.ts';
 import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import type { Queue } from '../queues/queue.ts';

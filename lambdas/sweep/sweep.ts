@@ -2,11 +2,10 @@ import { chunks, together } from '../../base/async.ts';
 import { fault } from '../../base/fault.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
-import { campaignKeyIn, type DueEntry } from '../ledger/due.ts';
+import type { DueEntry } from '../ledger/ledger.ts';
 import { publishOutcomes } from '../outcomes/publish.ts';
 import { logFault } from '../runtime/log.ts';
 import { measureQuota } from './quota.ts';
-import { recount } from './recount.ts';
 import type { Run, SweepNeeds } from './run.ts';
 import { sweepLanes } from './wake.ts';
 import { checkReceipts, countDeadLetters } from './watch.ts';
@@ -57,13 +56,13 @@ async function doChores(run: Run): Promise<void> {
   };
   await together([
     inTurn('outcomes', chunks(owed, 100), (some) => publishOwed(run, some)),
-    inTurn('erasure', erasures, ({ pk }) => ledger.erasure.carryOn(pk, stopAt)),
-    inTurn('recount', recounts, (entry) => recount(ledger, campaignKeyIn(entry), stopAt)),
+    inTurn('erasure', erasures, (chore) => ledger.erasure.carryOn(chore, stopAt)),
+    inTurn('recount', recounts, (chore) => ledger.campaignCounts.recount(chore, stopAt)),
   ]);
 }
 
 async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]): Promise<void> {
-  const outcomes = await ledger.outcomes.owed(entries.map(({ pk }) => pk));
+  const outcomes = await ledger.outcomes.owed(entries.map(({ id }) => id));
   if ((await publishOutcomes(ledger, audience, outcomes)).length > 0)
     throw fault('OutcomesNotPublished');
 }

@@ -6,7 +6,7 @@ import type { Class } from '../../core/notification/classes.ts';
 import { LANES, type Lane, laneMessage } from '../../core/notification/lanes.ts';
 import { allowedRate, dailyRoom, type Quota } from '../../core/sending/allowance.ts';
 import { isFailing, type LaneHealth } from '../../core/sending/health.ts';
-import type { DueEntry } from '../ledger/due.ts';
+import type { DueEntry } from '../ledger/ledger.ts';
 import { log } from '../runtime/log.ts';
 import type { Run } from './run.ts';
 import { timeOldest } from './watch.ts';
@@ -119,8 +119,8 @@ async function wake(
       ),
     );
     await queues[lane].sendAll(
-      batch.flatMap(({ pk }, index) =>
-        rows[index] ? laneMessage(lane, pk, rows[index].device) : [],
+      batch.flatMap(({ id }, index) =>
+        rows[index] ? laneMessage(lane, id, rows[index].device) : [],
       ),
     );
     if (Date.now() > stopAt) return;

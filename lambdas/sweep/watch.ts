@@ -8,8 +8,7 @@ import { isOpen } from '../../core/notification/status.ts';
 import { RECEIPT_DUE } from '../../core/sending/health.ts';
 import { REJECTED } from '../../core/stack/dead-letters.ts';
 import { DELAY_GOAL_SECONDS } from '../../core/stack/metrics.ts';
-import type { DueView } from '../ledger/due.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import type { DueView, Ledger } from '../ledger/ledger.ts';
 import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';
@@ -43,7 +42,7 @@ export async function timeOldest(
   due: DueView,
 ): Promise<void> {
   const [entry] = await due.overdue(klass, 'queued', Date.now(), 1);
-  const oldest = entry && (await notifications.get(entry.pk));
+  const oldest = entry && (await notifications.get(entry.id));
   const delay = oldest && isOpen(oldest) && delayOf(oldest, Date.now());
   if (delay && delay > DELAY_GOAL_SECONDS[klass] * SECOND) time('Delay', delay, { class: klass });
 }

@@ -1,6 +1,8 @@
 // Tokens are in sent mail for good. Whatever else changes here, format 1 must still open.
+
 import { createCipheriv, createDecipheriv, createHash, createHmac } from 'node:crypto';
 import type { Channel } from '../../channels/specs.ts';
+import type { Handle } from '../ledger/ledger.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 
 /** What a link in a mail stands for. It has no address, and is encrypted, so that not even the address's hash shows. */
@@ -9,14 +11,14 @@ export interface Link {
   /** No later than the mail. */
   sentAt: number;
   channel: Channel;
-  /** Ledger partitions: the user's, if there is one, and then the address's. */
-  owners: string[];
+  /** The user's, if there is one, and then the address's. */
+  owners: Handle[];
   userId?: string;
   topic?: string;
   locale?: string;
   timeZone?: string;
   isMarketing: boolean;
-  campaignKey?: string;
+  campaignKey?: Handle;
   round?: number;
 }
 

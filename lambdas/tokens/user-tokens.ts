@@ -1,10 +1,10 @@
 import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
+import type { Handle } from '../ledger/ledger.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 
 /** What a user's browser holds to reach their inbox. */
 interface UserToken {
-  /** The user's ledger partition. */
-  owner: string;
+  owner: Handle;
   issuedAt: number;
   expiresAt: number;
 }

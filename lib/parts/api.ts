@@ -12,7 +12,7 @@ import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
 import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { API_ROUTES } from '../../core/api/routes.ts';
+import { routeKeysFor } from '../../core/api/routes.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Ledger } from './ledger.ts';
 import { logGroup, Worker } from './worker.ts';
@@ -63,7 +63,7 @@ export class Api extends Construct {
       '*',
       "Neither SES's own suppression list nor a CloudWatch metric has an ARN.",
     );
-    this.#add(API_ROUTES, worker, new HttpIamAuthorizer());
+    this.#add(routeKeysFor('iam'), worker, new HttpIamAuthorizer());
     this.worker = worker;
   }
 

@@ -1,6 +1,6 @@
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { GATEWAY_ROUTES } from '../../core/api/routes.ts';
+import { routeKeysFor } from '../../core/api/routes.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { FeedSettings } from '../../core/stack/providers.ts';
 import type { Feed } from '../feed.ts';
@@ -46,7 +46,7 @@ export class Gateway extends Construct {
     this.eventsSecret = generateSecret(this, 'EventsSecret', 'Signs POST /v1/events', BY_HAND);
     this.#worker.readsSecret('EVENTS_SECRET', this.eventsSecret);
     api.addOpenRoutes(
-      GATEWAY_ROUTES,
+      routeKeysFor('webhook', 'feed'),
       this.#worker,
       'The function verifies a signature over the body, which an authorizer cannot see.',
     );

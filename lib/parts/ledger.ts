@@ -8,7 +8,7 @@ import {
 } from 'aws-cdk-lib/aws-dynamodb';
 import { Construct } from 'constructs';
 import type { Status } from '../../core/notification/model.ts';
-import { INDEXES, type IndexName } from '../../core/stack/indexes.ts';
+import { INDEXES, type IndexName } from '../../core/stack/table.ts';
 import type { Worker } from './worker.ts';
 
 type Action =

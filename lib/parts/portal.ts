@@ -4,7 +4,7 @@ import { ARecord, type IHostedZone, RecordTarget } from 'aws-cdk-lib/aws-route53
 import { ApiGatewayv2DomainProperties } from 'aws-cdk-lib/aws-route53-targets';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
+import { PREFLIGHT_ROUTES, routeKeysFor } from '../../core/api/routes.ts';
 import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
 import type { Api } from './api.ts';
 import type { Ledger } from './ledger.ts';
@@ -46,14 +46,14 @@ export class Portal extends Construct {
     ledger.open(worker, ['BatchGetItem', 'PutItem']);
     ledger.openIndexes(worker, ['Query'], ['user']);
     api.addOpenRoutes(
-      PORTAL_ROUTES,
+      routeKeysFor('link'),
       worker,
       'The token in the path is the credential: RFC 8058 allows no other.',
     );
     if (usesChannel(catalog, 'inbox')) {
       ledger.open(worker, ['Query', 'UpdateItem', 'DeleteItem']);
       api.addOpenRoutes(
-        INBOX_ROUTES,
+        [...routeKeysFor('token'), ...PREFLIGHT_ROUTES],
         worker,
         "The function checks the user's token. A CORS preflight carries none.",
       );

@@ -5,7 +5,7 @@ import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources'
 import { Construct } from 'constructs';
 import type { Class } from '../../core/notification/classes.ts';
 import type { Status } from '../../core/notification/model.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/outcomes.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';

@@ -24,6 +24,7 @@ const SUPPLIED = [
   'clearTimeout',
   'AbortSignal',
   'fetch',
+  'Response',
 ] as const;
 
 const SEALED = new Set([
@@ -164,6 +165,12 @@ export class Instance {
       return controller.signal;
     };
 
+    // Encoding a form that holds a file takes real turns, in which the clock must not run on.
+    class OwnResponse extends Response {
+      override arrayBuffer = (): Promise<ArrayBuffer> =>
+        clock.instantly(Response.prototype.arrayBuffer.call(this));
+    }
+
     const shared = {
       require,
       process: ownProcess,
@@ -173,6 +180,7 @@ export class Instance {
       setTimeout,
       clearTimeout,
       AbortSignal: { timeout },
+      Response: OwnResponse,
       fetch: (url: string | URL) => fetch(new URL(url)),
     };
     const modules = new Map<string, { exports: object }>();

@@ -20,7 +20,7 @@ test('check lists every fault with its place, or else the effective policy', asy
   );
   expect(good.code).toBe(0);
   expect(good.stdout).toMatch(
-    /cart_reminder +marketing +email +offers .* [0-9a-f]{12} +delay 3h; frequencyCap 2 per 1d/,
+    /cart_reminder +marketing +email +offers .* [0-9a-f]{12} +delay 3h; .*frequencyCap 2 per 1d/,
   );
   expect(bad.code).toBe(2);
   expect(JSON.parse(bad.stdout).faults).toEqual([

@@ -1,4 +1,4 @@
-import { INDEXES } from '../../core/stack/indexes.ts';
+import { INDEXES } from '../../core/stack/table.ts';
 
 const keySchema = ([hash, range]) => [
   { AttributeName: hash, KeyType: 'HASH' },

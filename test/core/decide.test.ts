@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../base/time.ts';
+import { HOUR, MINUTE } from '../../base/time.ts';
 import { compileCatalog } from '../../core/catalog/compile.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import { decide } from '../../core/policy/decide.ts';
@@ -51,27 +51,22 @@ function decided(name, { notification, ...facts }) {
     content: { user: {}, data: {} },
     fingerprint: 'same',
     to: 'ana@example.com',
+    isReachable: true,
     preferences: [],
     slots: [],
     loops: { counters: [], latest: [] },
-    devices: [],
+
     timeZone: 'UTC',
     now: NOON,
     ...facts,
   });
-  return verdict.kind === 'rule'
+  return verdict.kind === 'stop'
     ? `${verdict.decision.verdict}/${verdict.decision.reason ?? verdict.decision.detail}`
     : verdict.kind;
 }
 
-const suppressed = (...causes) => ({ suppression: { causes, createdAt: 0 } });
-const bouncing = {
-  suppression: {
-    causes: [],
-    createdAt: 0,
-    softBounces: { days: [5, 4, 3, 2, 1].map((ago) => NOON - ago * DAY), deliveries: [] },
-  },
-};
+const suppressed = (cause) => ({ suppression: { cause, since: 0 } });
+const bouncing = suppressed('soft_bounces');
 const optedOut = {
   preferences: [{ choices: [{ topic: 'news', channel: 'email', on: false, at: 1 }] }],
 };
@@ -113,11 +108,11 @@ test.each([
     { newest: { id: 'x', event: 'other', happenedAt: NOON } },
     'skipped/cancelled',
   ],
-  ['offer', 'no address', { to: undefined }, 'skipped/no_address'],
+  ['offer', 'no address', { isReachable: false }, 'skipped/no_address'],
   [
     'offer',
     'no address yet, before its time',
-    { to: undefined, notification: { notBefore: NOON + 1 } },
+    { isReachable: false, notification: { notBefore: NOON + 1 } },
     'deferred/scheduled',
   ],
   [

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { statusOf } from '../../core/notification/status.ts';
-import { withAttempt, withOutcome, withReceipt } from '../../core/notification/transitions.ts';
+import { withAttempt, withReceipt, withResult } from '../../core/notification/transitions.ts';
 
 const attempt = { id: 'a', at: 0, provider: 'ses', to: 'x' };
 const sending = withAttempt(
@@ -13,7 +13,7 @@ const STATUS_OF = ['sent', 'bounced', 'delivered', 'bounced', 'complained'];
 const record = (notification, fact) =>
   KINDS.includes(fact)
     ? withReceipt(notification, attempt, { kind: fact, at: 1 })
-    : withOutcome(notification, 'a', { kind: fact, code: 'c', providerMessageId: 'm' }, [1000], {
+    : withResult(notification, 'a', { kind: fact, code: 'c', providerMessageId: 'm' }, [1000], {
         now: 1,
         jitter: 0,
       });
@@ -45,7 +45,7 @@ test.each([
   [{ kind: 'retry', code: 'c' }, 'deferred'],
   [{ kind: 'retry', code: 'c', obstacle: 'throttled' }, 'deferred'],
 ])('the outcome %j gives %s, and recording it again changes nothing', (outcome, status) => {
-  const once = withOutcome(sending, 'a', outcome, [1000], { now: 1, jitter: 0 });
+  const once = withResult(sending, 'a', outcome, [1000], { now: 1, jitter: 0 });
   expect(statusOf(once).status).toBe(status);
-  expect(withOutcome(once, 'a', outcome, [1000], { now: 2, jitter: 0.9 })).toEqual(once);
+  expect(withResult(once, 'a', outcome, [1000], { now: 2, jitter: 0.9 })).toEqual(once);
 });

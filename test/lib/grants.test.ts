@@ -3,7 +3,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { EmailIdentity } from 'aws-cdk-lib/aws-ses';
-import { API_ROUTES } from '../../core/api/routes.ts';
+import { routeKeysFor } from '../../core/api/routes.ts';
 import { Catalog, Postroom } from '../../lib/index.ts';
 import { Iam } from '../../sandbox/aws/iam.ts';
 import { ACCOUNT, REGION, Resources } from '../../sandbox/template.ts';
@@ -51,7 +51,7 @@ test('each grant allows its own calls, and no others', () => {
 
   expect(who('events:PutEvents', bus.arn)).toEqual(['publish']);
   expect(who('events:PutEvents', `${bus.arn}2`)).toEqual([]);
-  for (const route of API_ROUTES)
+  for (const route of routeKeysFor('iam'))
     expect(invoke(route)).toEqual(route.startsWith('GET') ? ['read', 'operate'] : ['operate']);
   expect(invoke('DELETE /v1/users/a/GET/v1/b')).toEqual(['operate']);
 });

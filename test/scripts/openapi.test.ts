@@ -1,9 +1,7 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
-import { Api } from '../../client/api.ts';
 import { OPERATIONS } from '../../core/api/operations.ts';
-import { API_ROUTES, GATEWAY_ROUTES, INBOX_ROUTES, PORTAL_ROUTES } from '../../core/api/routes.ts';
 import { openApiDocument } from '../../scripts/documents.ts';
 import { emailType, linkIn, PLAIN, stackOf, start, user } from '../journeys/room.ts';
 
@@ -66,32 +64,6 @@ test('it is valid OpenAPI 3.1', async () => {
   const validator = new Validator();
   expect(await validator.validate(JSON.parse(text))).toEqual({ valid: true });
   expect(validator.version).toBe('3.1');
-});
-
-test('its operations and the deployed routes cover each other, under the same auth', () => {
-  const routes = [
-    ...GATEWAY_ROUTES,
-    ...PORTAL_ROUTES,
-    ...API_ROUTES,
-    ...INBOX_ROUTES.filter((key) => !key.startsWith('OPTIONS')),
-  ];
-  const serves = (key, route) =>
-    new RegExp(`^${key.replace(/\{\w+\+\}/, '.+').replace(/\{\w+\}/g, '[^/]+')}$`).test(route);
-  const operations = Object.values(OPERATIONS);
-  expect(routes.filter((key) => !operations.some(({ route }) => serves(key, route)))).toEqual([]);
-  const served = ({ route, auth }) =>
-    routes.some((key) => serves(key, route) && API_ROUTES.includes(key) === (auth === 'iam'));
-  expect(operations.filter((operation) => !served(operation)).map(({ route }) => route)).toEqual(
-    [],
-  );
-});
-
-test('the client has a method for each IAM operation', () => {
-  expect(
-    Object.keys(OPERATIONS).filter(
-      (name) => OPERATIONS[name].auth === 'iam' && !Api.prototype[name],
-    ),
-  ).toEqual([]);
 });
 
 test('the requests and replies of a journey through every operation fit it', async () => {

@@ -6,13 +6,9 @@ import { bundleFunctions } from '../../scripts/build.ts';
 
 type Edit = [file: string, text: string, replacement: string];
 
-const OUTAGE_UNSEEN: Edit = [
-  'lambdas/deliver/attempt.ts',
-  '!movesOn && isUnanswered(outcome)',
-  'false && isUnanswered(outcome)',
-];
+const OUTAGE_UNSEEN: Edit = ['lambdas/deliver/record.ts', 'isUnanswered(result) &&', 'false &&'];
 const NEVER_FAILING: Edit = ['core/sending/health.ts', 'health.failures >= 5', 'false'];
-const ANSWER_UNNEEDED: Edit = ['lambdas/deliver/send.ts', 'doubts.at(-1)?.at', 'undefined'];
+const ANSWER_UNNEEDED: Edit = ['lambdas/deliver/pace.ts', 'doubts.at(-1)?.at', 'undefined'];
 
 /** Faults to plant in the product, to show that the checker can fail. Where two guards overlap, a fault removes both. */
 export const PLANTED: Record<string, Edit | Edit[]> = {
@@ -38,7 +34,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     "{ kind: 'accepted', providerMessageId: name }",
   ],
   no_rescue: ['lambdas/sweep/wake.ts', 'wake(run, lane, lost)', 'wake(run, lane, [])'],
-  suppression_ignored: ['core/people/suppression.ts', 'return cause;', 'return undefined;'],
+  suppression_ignored: ['core/policy/rules/suppression.ts', 'if (!facts.suppression)', 'if (true)'],
   first_receipt_wins: [
     'core/notification/status.ts',
     'receipts.some((receipt) => receipt.kind === kind)',
@@ -52,10 +48,14 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   erasure_ignored: ['core/people/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
   no_slot_condition: ['lambdas/ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
   no_digest_condition: ['lambdas/ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
-  address_logged: ['lambdas/deliver/attempt.ts', 'attempt_id: id,', 'attempt_id: id, to: go.to,'],
+  address_logged: [
+    'lambdas/deliver/record.ts',
+    'attempt_id: attemptId,',
+    'attempt_id: attemptId, to: delivery.to,',
+  ],
   dead_token_kept: [
-    'lambdas/deliver/attempt.ts',
-    'await ledger.devices.block(userId, device, code)',
+    'lambdas/deliver/record.ts',
+    'await ledger.devices.block(userId, device, result.code)',
     'return',
   ],
   unknown_fails_over: [
@@ -64,7 +64,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     "outcome.kind === 'unknown' || outcome.kind === 'retry' &&",
   ],
   fallback_always: ['core/policy/rules/fallback.ts', 'others.find(hasArrived)', 'undefined'],
-  all_skipped: ['core/policy/rules.ts', 'if (facts.to || hasOtherWay(facts))', 'if (false)'],
+  all_skipped: ['core/policy/rules/reachable.ts', 'facts.isReachable ||', 'false ||'],
   outage_spends_attempts: [OUTAGE_UNSEEN, NEVER_FAILING, ANSWER_UNNEEDED],
   repeats_unanswered: [NEVER_FAILING, ANSWER_UNNEEDED],
   no_probe_while_failing: [
@@ -92,7 +92,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     'undefined, now',
   ],
   outcome_not_owed: ['lambdas/ledger/outcomes.ts', 'if (!outcome) return [];', 'return [];'],
-  no_recount: ['lambdas/sweep/recount.ts', 'if (!isRight)', 'if (false)'],
+  no_recount: ['lambdas/ledger/campaign-counts.ts', 'if (isRight)', 'if (true)'],
   newest_forgotten: [
     'lambdas/ledger/notifications.ts',
     '[...newest, ...this',

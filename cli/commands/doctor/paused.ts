@@ -1,5 +1,6 @@
+import { counted } from '../../../base/words.ts';
 import type { Api, Evidence } from '../../../client/api.ts';
-import { causeOf, counted } from '../../../core/explain/reasons.ts';
+import { whyDecided } from '../../../core/explain/reasons.ts';
 import { fail, unknown, type Verdict } from './finding.ts';
 
 const MOST_READ = 1000;
@@ -32,7 +33,7 @@ export async function checkPaused(api: Api): Promise<Verdict | undefined> {
   for (const one of waiting) {
     const decision = one.decisions.findLast(({ reason }) => reason === 'provider_paused');
     if (!decision) continue;
-    causes.add(causeOf(decision, one));
+    causes.add(whyDecided(decision, one));
     cures.add(
       CURES[decision.detail ?? ''] ??
         `Mend the key, identity, permission or setting behind ${decision.detail}.`,

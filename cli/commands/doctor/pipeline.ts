@@ -1,6 +1,6 @@
 import { MINUTE } from '../../../base/time.ts';
+import { counted } from '../../../base/words.ts';
 import type { Api, Health } from '../../../client/api.ts';
-import { counted } from '../../../core/explain/reasons.ts';
 import { SIGNED_FEEDS } from '../../../core/stack/providers.ts';
 import {
   type Finding,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { when } from '../../../base/words.ts';
 import type { Evidence } from '../../../client/api.ts';
-import { when } from '../../../core/explain/reasons.ts';
 import { type Story, storyOf } from '../../../core/explain/story.ts';
 import { count, operation } from '../../terminal/options.ts';
 import { apiFor, type OperateOptions, PARTLY, show } from '../../terminal/output.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { when } from '../../../core/explain/reasons.ts';
+import { when } from '../../../base/words.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions } from '../../terminal/output.ts';
 import { gather, inStatus, isNarrowed, type Narrowing, withNarrowing } from './choose.ts';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { when } from '../../../base/words.ts';
 import type { Campaign } from '../../../client/api.ts';
-import { when } from '../../../core/explain/reasons.ts';
 import { operation } from '../../terminal/options.ts';
 import {
   apiFor,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { suggestion } from '../../../base/suggestion.ts';
+import { counted } from '../../../base/words.ts';
 import type { Api, Evidence } from '../../../client/api.ts';
-import { suggestion } from '../../../core/events/interpret.ts';
-import { counted } from '../../../core/explain/reasons.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Narrowing {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { counted, when } from '../../../base/words.ts';
 import type { Api } from '../../../client/api.ts';
-import { counted, when } from '../../../core/explain/reasons.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions, show } from '../../terminal/output.ts';
 import { type ListOptions, listCommand, showList } from './listing.ts';

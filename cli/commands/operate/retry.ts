@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { counted } from '../../../base/words.ts';
 import type { Api, Campaign, Evidence } from '../../../client/api.ts';
-import { counted } from '../../../core/explain/reasons.ts';
 import { duration, operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions } from '../../terminal/output.ts';
 import { gather, inStatus, isNarrowed, MISHAPS, type Narrowing, withNarrowing } from './choose.ts';

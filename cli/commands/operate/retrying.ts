@@ -1,6 +1,7 @@
 // The console shows these too, so nothing here may need Node.
+
+import { when } from '../../../base/words.ts';
 import type { Campaign, Evidence } from '../../../core/api/replies.ts';
-import { when } from '../../../core/explain/reasons.ts';
 
 /** The API allows these retries, but neither would send anything. */
 export function whyNotRetry(

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
+import { when } from '../../../base/words.ts';
 import type { Suppression } from '../../../client/api.ts';
-import { when } from '../../../core/explain/reasons.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions, PARTLY, show } from '../../terminal/output.ts';
 import { EACH_HELP, forEach } from './each.ts';

@@ -9,7 +9,7 @@ import {
 } from '../../../core/catalog/compiled.ts';
 import { variablesIn } from '../../../core/catalog/liquid.ts';
 import { KEYS } from '../../../core/catalog/render.ts';
-import { policyOf } from '../../../core/explain/policy.ts';
+import { describePolicy } from '../../../core/explain/policy.ts';
 import { poolOf } from '../../../core/policy/slots.ts';
 
 export interface Change {
@@ -53,7 +53,7 @@ function entriesOf(
       const { name } = next.types.find((one) => predecessorOf(catalog, one) === type) ?? type;
       const entry = {
         name: type.name,
-        ...policyOf(type),
+        ...describePolicy(type),
         from: type.from,
         replyTo: type.replyTo,
         templates: type.templateVersion,

@@ -132,7 +132,7 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
 function doubtAbout({ evidence: { channel, attempts }, old, type }: Entry): Doubt | undefined {
   if (type.fallback?.channel === channel) return 'fallback';
   const wasRetried = attempts.some(({ outcome }) => outcome === 'retry' || outcome === 'unknown');
-  return wasRetried && differ(old.channels[channel]?.retries, type.channels[channel]?.retries)
+  return wasRetried && differ(old.retries?.[channel], type.retries?.[channel])
     ? 'provider'
     : undefined;
 }

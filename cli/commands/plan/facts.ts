@@ -8,10 +8,14 @@ import { newNotification } from '../../../core/notification/create.ts';
 import type { Notification } from '../../../core/notification/model.ts';
 import { withDecision } from '../../../core/notification/transitions.ts';
 import { EVERY_TOPIC, type MadeChoice } from '../../../core/people/preferences.ts';
-import type { SuppressionCause } from '../../../core/people/suppression.ts';
+import type { SuppressionInForce } from '../../../core/people/suppression.ts';
+import { holdAtIntake } from '../../../core/policy/decide.ts';
 import type { Facts } from '../../../core/policy/facts.ts';
 import { countsFrom } from '../../../core/policy/loop-counts.ts';
-import { holdFor } from '../../../core/policy/rules/loop-guard.ts';
+import type { Rule } from '../../../core/policy/rule.ts';
+import { skip } from '../../../core/policy/rule.ts';
+import { allowedRecipients } from '../../../core/policy/rules/allowed-recipients.ts';
+import { RULES } from '../../../core/policy/rules.ts';
 import type { Doubt } from './doubts.ts';
 import type { History } from './read.ts';
 import { decisionOf, inputOf, recorded } from './record.ts';
@@ -22,9 +26,6 @@ export interface Case {
   old: Type;
   type: Type;
 }
-
-/** Stands for any address that was allowed. It is one that every phone channel takes. */
-const ALLOWED = { to: '+821020000000', smsCountries: ['KR'] };
 
 /** The notification as intake would have made it. */
 export function born({ evidence, old, type }: Case): { notification: Notification; doubt?: Doubt } {
@@ -52,11 +53,11 @@ export function born({ evidence, old, type }: Case): { notification: Notificatio
   const cause = id
     ? { id, type: inputOf(evidence, 'causing_type'), depth: Number(inputOf(evidence, 'depth')) - 1 }
     : undefined;
-  const hold = holdFor(type, cause);
+  const hold = holdAtIntake(type, cause);
   const notification = hold ? withDecision(fresh, hold, createdAt) : fresh;
   if (old.delay !== type.delay && createdAt - happenedAt > MINUTE)
     return { notification, doubt: 'send_at' };
-  const mayFollowLess = old.mayFollow.some((name) => !type.mayFollow.includes(name));
+  const mayFollowLess = old.mayFollow?.some((name) => !type.mayFollow?.includes(name));
   return { notification, doubt: !cause && mayFollowLess ? 'cause' : undefined };
 }
 
@@ -95,6 +96,25 @@ function zoneOf(
   return seen && !mayBeTheCatalogs ? seen : users.get(evidence.user_id ?? '')?.timeZone;
 }
 
+function suppressionIn(evidence: Evidence): SuppressionInForce {
+  const detail = decisionOf(evidence, 'suppressed')?.detail ?? 'manual';
+  // A dead device blocks every class, as a hard bounce does.
+  const cause = detail === 'invalid_token' ? 'hard_bounce' : detail;
+  return { cause: cause as SuppressionInForce['cause'], since: 0 };
+}
+
+/**
+ * The product's own rules, but for the one that needs the address, which evidence masks. Whom a
+ * stack may write to does not depend on its catalog, so that one's answer is taken as it was.
+ */
+export function rulesFor({ reason }: Evidence): Rule[] {
+  const asRecorded: Rule = {
+    ...allowedRecipients,
+    check: () => (reason === 'not_allowed' ? skip('not_allowed') : undefined),
+  };
+  return RULES.map((rule) => (rule === allowedRecipients ? asRecorded : rule));
+}
+
 /** All but the slots. `unknown` names the facts that were filled in only so that the rules can run. */
 export function factsOf(
   one: Case,
@@ -106,14 +126,11 @@ export function factsOf(
   const { evidence, old, type } = one;
   const { reason, channel } = evidence;
   const stop = reason === 'digested' ? inputOf(evidence, 'instead_of') : reason;
-  const cause = (decisionOf(evidence, 'suppressed')?.detail ?? 'manual') as
-    | SuppressionCause
-    | 'invalid_token';
   const choices = choicesOf(one, history, now);
   const zone = zoneOf(one, history, catalog);
 
   const seenHours = inputOf(evidence, 'quiet_hours');
-  const usual = old.channels[channel]?.quietHours;
+  const usual = old.quietHours?.[channel];
   const usualHours = typeof usual === 'object' && formatWindow(usual);
   const today = history.users.get(evidence.user_id ?? '')?.preferences.quiet_hours;
   const ownHours =
@@ -129,7 +146,7 @@ export function factsOf(
   const mayBeCancelled =
     type.cancelKey && !isCancelled && (cancel || now > (recorded(evidence)?.at ?? now));
 
-  const hours = type.channels[channel]?.quietHours;
+  const hours = type.quietHours?.[channel];
   const unknown: (Doubt | false | undefined | '')[] = [
     mayBeCancelled && 'cancel',
     type.class !== old.class &&
@@ -142,17 +159,8 @@ export function factsOf(
   return {
     unknown: unknown.flatMap((doubt) => doubt || []),
     facts: {
-      ...ALLOWED,
-      ...(stop === 'no_address' && { to: undefined }),
-      ...(stop === 'not_allowed' && { allowRecipients: [] }),
-      ...(stop === 'suppressed' && {
-        suppression: {
-          causes: [cause === 'invalid_token' ? 'hard_bounce' : cause],
-          createdAt: 0,
-          spellings: [],
-          seen: [],
-        },
-      }),
+      isReachable: stop !== 'no_address',
+      suppression: stop === 'suppressed' ? suppressionIn(evidence) : undefined,
       notification,
       type: typeNamed(catalog, type.name),
       content: { user: {}, data: {} },
@@ -163,7 +171,7 @@ export function factsOf(
       timeZone: zone ?? catalog.timeZone,
       slots: [],
       loops: countsFrom([]),
-      devices: [],
+
       now,
     },
   };

@@ -5,7 +5,7 @@ import { chunks } from '../../../base/async.ts';
 import type { Api, Evidence, Preferences } from '../../../client/api.ts';
 import { type CompiledCatalog, typeNamed } from '../../../core/catalog/compiled.ts';
 import { OUTCOME_TYPE } from '../../../core/catalog/outcome-type.ts';
-import { notificationId } from '../../../lambdas/ledger/keys.ts';
+import { notificationId } from '../../../core/notification/id.ts';
 import { differ } from './changes.ts';
 import { inputOf } from './record.ts';
 
@@ -75,10 +75,9 @@ export async function readHistory(
 function needsToday(evidence: Evidence, deployed: CompiledCatalog, next: CompiledCatalog): boolean {
   const [old, type] = [typeNamed(deployed, evidence.type), typeNamed(next, evidence.type)];
   if (!old || !type || old.policyVersion === type.policyVersion) return false;
-  const hours = type.channels[evidence.channel]?.quietHours;
+  const hours = type.quietHours?.[evidence.channel];
   const isNew =
-    differ(hours, old.channels[evidence.channel]?.quietHours) ||
-    deployed.timeZone !== next.timeZone;
+    differ(hours, old.quietHours?.[evidence.channel]) || deployed.timeZone !== next.timeZone;
   return Boolean(
     (type.topic && type.topic.name !== old.topic?.name) ||
       (hours && (isNew || !inputOf(evidence, 'time_zone'))),

@@ -1,15 +1,16 @@
 // Takes one recipient's notifications on one channel through the product's own rules, in time order.
+
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
 import type { Notification } from '../../../core/notification/model.ts';
-import { ACTIONS } from '../../../core/notification/operator.ts';
+import { approve } from '../../../core/notification/operator.ts';
 import { statusOf } from '../../../core/notification/status.ts';
 import { withDecision } from '../../../core/notification/transitions.ts';
-import { decide, type Verdict } from '../../../core/policy/decide.ts';
+import { decide, type NextStep } from '../../../core/policy/decide.ts';
 import type { Facts } from '../../../core/policy/facts.ts';
 import { countsFrom, LOOP_WINDOW } from '../../../core/policy/loop-counts.ts';
 import { poolOf, type Slot, slotFor, slotLife } from '../../../core/policy/slots.ts';
 import type { Doubt } from './doubts.ts';
-import { born, type Case, factsOf } from './facts.ts';
+import { born, type Case, factsOf, rulesFor } from './facts.ts';
 import type { History } from './read.ts';
 import { decisionOf, inputOf, keepsSlot, lookAt, type Outcome, recorded } from './record.ts';
 
@@ -32,12 +33,8 @@ const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
   time_zone: [...BEFORE_CHOICE, 'unsubscribed'],
 };
 
-const reasonIn = (verdict: Verdict): string =>
-  verdict.kind === 'rule'
-    ? `${verdict.decision.reason}`
-    : verdict.kind === 'digest'
-      ? 'digested'
-      : 'sent';
+const reasonIn = (step: NextStep): string =>
+  step.kind === 'stop' ? `${step.decision.reason}` : step.kind === 'digest' ? 'digested' : 'sent';
 
 /** Evidence has no data, so messages count as alike only for one that really was held for that. */
 function sentBefore(
@@ -85,11 +82,13 @@ export function replay(
   const schedule = (entry: Entry, waiting: Notification, now: number): void => {
     const { status, reason } = statusOf(waiting);
     const approval = status === 'held' ? decisionOf(entry.evidence, 'approved') : undefined;
-    const notification = approval
-      ? ACTIONS.get('approve')?.(waiting, '', Math.max(now, Date.parse(approval.at)))
-      : waiting;
-    if (typeof notification !== 'object' || (status === 'held' && !approval))
-      return void outcomes.set(entry, { fate: `held: ${reason}`, at: now });
+    if (status === 'held' && !approval) {
+      outcomes.set(entry, { fate: `held: ${reason}`, at: now });
+      return;
+    }
+    const approved = approval && approve(waiting, '', Math.max(now, Date.parse(approval.at)));
+    const notification =
+      approved && approved.refusal === undefined ? approved.notification : waiting;
     const at = lookAt(entry.evidence, Math.max(now, notification.dueAt));
     queue.splice(queue.findLastIndex((other) => other.at > at) + 1, 0, { entry, notification, at });
   };
@@ -115,16 +114,17 @@ export function replay(
     taken.push(...due.splice(due.findLastIndex(({ slot }) => slot.at > now) + 1));
     taken = taken.filter(({ slot, until = slot.at }) => until > now - life);
     const { facts, unknown } = factsOf(entry, notification, catalog, history, now);
+    const rules = rulesFor(entry.evidence);
     const pool = taken.filter((one) => one.pool === poolOf(entry.type));
     const sure = pool.flatMap(({ slot, until }) => (until === undefined ? slot : []));
-    const verdict = decide({ ...facts, ...sentBefore(sure, entry) });
-    const reason = reasonIn(verdict);
+    const step = decide({ ...facts, ...sentBefore(sure, entry) }, rules);
+    const reason = reasonIn(step);
 
     // More slots can only stop more, so if the fewest and the most agree, so does everything between.
     const most = pool.map(({ slot, until = slot.at }) => ({ ...slot, at: Math.min(now, until) }));
     if (
       most.length > sure.length &&
-      reasonIn(decide({ ...facts, ...sentBefore(most, entry) })) !== reason
+      reasonIn(decide({ ...facts, ...sentBefore(most, entry) }, rules)) !== reason
     )
       unknown.push('count');
     const { cap, repeatWindow, loopLimit } = entry.type;
@@ -139,13 +139,13 @@ export function replay(
       : unknown.find((fact) => !SETTLED_WITHOUT[fact]?.includes(reason));
 
     if (doubt) taken.push(giveUp(next, doubt));
-    else if (verdict.kind !== 'rule') {
+    else if (step.kind !== 'stop') {
       outcomes.set(entry, { fate: reason === 'sent' ? reason : `skipped: ${reason}`, at: now });
       if (reason === 'sent' && keepsSlot(entry.evidence))
         taken.push(slotOf(entry, notification, now));
-    } else if (verdict.decision.verdict === 'deferred' || verdict.decision.verdict === 'held')
-      schedule(entry, withDecision(notification, verdict.decision, now), now);
-    else outcomes.set(entry, { fate: `${verdict.decision.verdict}: ${reason}`, at: now });
+    } else if (step.decision.verdict === 'deferred' || step.decision.verdict === 'held')
+      schedule(entry, withDecision(notification, step.decision, now), now);
+    else outcomes.set(entry, { fate: `${step.decision.verdict}: ${reason}`, at: now });
   }
   return outcomes;
 }

@@ -1,6 +1,6 @@
 import { iso } from '../../../base/time.ts';
+import { counted } from '../../../base/words.ts';
 import { type CompiledCatalog, eventsIn } from '../../../core/catalog/compiled.ts';
-import { counted } from '../../../core/explain/reasons.ts';
 import { table } from '../../terminal/output.ts';
 import { type Change, changesBetween } from './changes.ts';
 import { compare } from './compare.ts';

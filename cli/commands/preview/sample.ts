@@ -1,19 +1,15 @@
 // Renders a type of a local catalog for a made-up recipient.
+
 import { readFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { isObject } from '../../../base/problem.ts';
+import { suggestion } from '../../../base/suggestion.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
 import { inLocale, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
-import {
-  renderKey,
-  renderMessage,
-  SAMPLE_USER,
-  sampleLinks,
-} from '../../../core/catalog/render.ts';
+import { renderKey, renderToFit, SAMPLE_USER, sampleLinks } from '../../../core/catalog/render.ts';
 import type { Data } from '../../../core/events/event.ts';
-import { suggestion } from '../../../core/events/interpret.ts';
 import type { DigestItem } from '../../../core/notification/model.ts';
 import { Locale } from '../../../core/people/user.ts';
 import { Catalog } from '../../../lib/catalog.ts';
@@ -71,22 +67,16 @@ export function sample(name: string, options: SampleOptions): Preview | string {
     group: items[0]?.group,
     ...sampleLinks(type),
   };
-  // As in deliver, a digest that outgrows its channel lists fewer items.
-  for (let shown = items.length; ; shown--) {
-    const scope = isDigest
-      ? { ...content, items: items.slice(0, shown), total: given.length }
-      : content;
-    const rendered = renderMessage(type, channel, scope, timeZone);
-    if (!rendered.fault)
-      return {
-        channel,
-        from: channel === 'email' ? type.from : null,
-        parts: rendered.parts,
-        attachments: [],
-      };
-    if (shown <= 1)
-      return `The ${channel} ${rendered.fault.part} of ${type.name} ${rendered.fault.cause}.`;
-  }
+  const scope = isDigest ? { ...content, items, total: given.length } : content;
+  const rendered = renderToFit(type, channel, scope, timeZone);
+  if (rendered.fault)
+    return `The ${channel} ${rendered.fault.part} of ${type.name} ${rendered.fault.cause}.`;
+  return {
+    channel,
+    from: channel === 'email' ? type.from : null,
+    parts: rendered.parts,
+    attachments: [],
+  };
 }
 
 function channelOf(type: Type, wanted: string | undefined): Channel {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { check, isObject } from '../../../base/problem.ts';
+import { suggestion } from '../../../base/suggestion.ts';
 import type { Api } from '../../../client/api.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import { type Data, MAX_DATA_BYTES } from '../../../core/events/event.ts';
-import { suggestion } from '../../../core/events/interpret.ts';
 import { Id } from '../../../core/people/user.ts';
 import { sizeOf } from '../../rows/read.ts';
 import { quoted } from '../../rows/text.ts';
@@ -61,7 +61,7 @@ export async function prepare(
   if (status === 'cancelled')
     throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
 
-  const cancelled = catalog.types.filter(({ cancelOn }) => cancelOn.includes(type.event));
+  const cancelled = catalog.types.filter(({ cancelOn = [] }) => cancelOn.includes(type.event));
   const notes = [
     status === 'paused' &&
       `The campaign is paused (${reason}). Its mail will wait until it is resumed, or expires.`,
@@ -70,7 +70,7 @@ export async function prepare(
     type.dedupKey !== undefined &&
       `${type.name} has the dedupKey ${type.dedupKey}. Whoever has had it with the same key, in any campaign, gets nothing.`,
     type.into !== undefined && `${type.name} is collected into the digest ${type.into}.`,
-    type.needsApproval && 'Each notification will be held until it is approved.',
+    type.needsApproval === true && 'Each notification will be held until it is approved.',
   ].filter((note) => note !== false);
   return { catalog, type, campaign, data, notes };
 }

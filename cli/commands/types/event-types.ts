@@ -52,7 +52,7 @@ function typeOf(samples: unknown[], path: Path, isRequired: (path: Path) => bool
 
 function eventType({ compiled, examples }: Catalog, event: string): string {
   const sent = compiled.types.filter((type) => type.event === event);
-  const users = [...sent, ...compiled.types.filter((type) => type.cancelOn.includes(event))];
+  const users = [...sent, ...compiled.types.filter((type) => type.cancelOn?.includes(event))];
 
   // The pipeline's own check says what is required: a field is, if an example is refused without it.
   const refuses = (type: Type, data: unknown): boolean => {

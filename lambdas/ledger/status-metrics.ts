@@ -1,4 +1,4 @@
-import { HOOK_PREFIX } from '../../core/notification/lanes.ts';
+import { isOutcomeCall } from '../../core/notification/lanes.ts';
 import type { Notification, Status } from '../../core/notification/model.ts';
 import { statusOf } from '../../core/notification/status.ts';
 import type { CountName } from '../../core/stack/metrics.ts';
@@ -21,8 +21,8 @@ const BY_REASON: Record<string, CountName> = {
 };
 
 /** Counts what a write changed, so a repeated message or receipt counts once. A call to a webhook for outcomes is no user's. */
-export function tally(old: Notification, next: Notification): void {
-  if (next.device?.startsWith(HOOK_PREFIX)) return;
+export function countStatusChange(old: Notification, next: Notification): void {
+  if (isOutcomeCall(next)) return;
   const [was, is] = [statusOf(old), statusOf(next)];
   if (GONE.includes(is.status) && !GONE.includes(was.status)) count('Sent', { class: next.class });
   const byStatus = is.status !== was.status && BY_STATUS[is.status];

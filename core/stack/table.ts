@@ -11,3 +11,7 @@ export const INDEXES = {
 } as const;
 
 export type IndexName = keyof typeof INDEXES;
+
+/** The sort keys by which the stream's filter knows the rows, other than notifications, that relay acts on. */
+export const HISTORY_PREFIX = 'history#';
+export const CAMPAIGN_STATE = 'state';

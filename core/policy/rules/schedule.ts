@@ -1,0 +1,34 @@
+// Nothing goes before its `send_at`, its `delay` or its digest's time.
+
+import * as v from 'valibot';
+import { described } from '../../../base/shape.ts';
+import { duration } from '../../../base/words.ts';
+import { Duration } from '../../catalog/fields.ts';
+import { defer, defineRule } from '../rule.ts';
+
+declare module '../../catalog/compiled.ts' {
+  interface Type {
+    delay?: number;
+  }
+}
+
+export const schedule = defineRule({
+  keys: { delay: described('How long after the event to send', v.optional(Duration)) },
+
+  settings: ({ delay }) => ({ delay }),
+
+  describe: ({ delay }) => ({ delay: delay === undefined ? undefined : duration(delay) }),
+
+  // A notification is made already waiting, so it is early only after an approval or a retry.
+  // This comes before the rules about the recipient, since those must be asked on the day.
+  check({ notification: { notBefore = 0 }, now }) {
+    return now < notBefore ? defer('scheduled', notBefore) : undefined;
+  },
+
+  explain: {
+    scheduled({ evidence }) {
+      if (evidence.digest_items) return 'the digest is still collecting';
+      return "the event's send_at or the type's delay sets a later time";
+    },
+  },
+});

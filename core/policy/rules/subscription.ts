@@ -1,0 +1,49 @@
+// What has a topic goes only to those who are subscribed to it, on that channel.
+
+import { iso } from '../../../base/time.ts';
+import { when } from '../../../base/words.ts';
+import type { Evidence } from '../../api/replies.ts';
+import type { Decision, Inputs } from '../../notification/model.ts';
+import { isOwnChoice, subscriptionTo } from '../../people/preferences.ts';
+import { hasDigestElsewhere } from '../digest-elsewhere.ts';
+import type { RuleFacts } from '../facts.ts';
+import { defineRule, pass, skip } from '../rule.ts';
+
+export const subscription = defineRule({
+  check(facts) {
+    const decision = checkSubscription(facts);
+    return decision?.verdict === 'skipped' && hasDigestElsewhere(facts) ? undefined : decision;
+  },
+
+  explain: { unsubscribed: ({ inputs, evidence }) => inWords(inputs, evidence) },
+
+  explainPass: (inputs, evidence) => (inputs.preference ? inWords(inputs, evidence) : undefined),
+});
+
+export function checkSubscription({
+  type,
+  notification,
+  preferences,
+}: RuleFacts): Decision | undefined {
+  if (!type.topic) return undefined;
+  const { on, basis, choice } = subscriptionTo(type.topic, notification.channel, preferences);
+  // An imported choice with no date has the time 0.
+  const inputs = { preference: basis, chosen_at: choice?.at ? iso(choice.at) : undefined };
+  if (on) return pass(inputs);
+  const isSomeoneElses = choice && !isOwnChoice(choice, preferences);
+  return skip('unsubscribed', { ...inputs, at_address: isSomeoneElses || undefined });
+}
+
+function inWords({ preference, chosen_at, at_address }: Inputs, { channel }: Evidence): string {
+  const [kind = '', name] = String(preference).split(':');
+  const on = chosen_at ? ` on ${when(chosen_at)}` : '';
+  const who = at_address ? 'someone at this address' : 'they';
+  const words: Record<string, string> = {
+    subscribed: `they subscribed to ${name} by ${channel}${on}`,
+    unsubscribed: `${who} unsubscribed from ${name} by ${channel}${on}`,
+    default_subscribed: `the topic ${name} is on by default, and they have not turned it off`,
+    default_unsubscribed: `the topic ${name} needs an opt-in, and they have not given one`,
+    channel_off: `${who} turned off all optional ${name}${on}`,
+  };
+  return words[kind] ?? String(preference);
+}

@@ -1,0 +1,52 @@
+// A message goes to each of the user's devices. Each gets a notification, with its own attempts.
+
+import { together } from '../../base/async.ts';
+import { usesDevices, usesEndpoints } from '../../channels/specs.ts';
+import { notificationId } from '../../core/notification/id.ts';
+import type { Notification } from '../../core/notification/model.ts';
+import { withDecision } from '../../core/notification/transitions.ts';
+import type { Device } from '../../core/people/device.ts';
+import { pass } from '../../core/policy/rule.ts';
+import type { Redelivery } from '../queues/source.ts';
+import type { DeliveryContext, StepResult } from './context.ts';
+import { DONE, START_OVER } from './context.ts';
+import type { Delivery } from './read.ts';
+
+export const needsDevice = ({ notification }: Delivery): boolean =>
+  usesDevices(notification.channel) && !notification.device;
+
+type Deliver = (context: DeliveryContext, id: string) => Promise<Redelivery>;
+
+/** Gives the notification to the first device, and makes a sibling for each of the others. */
+export async function splitByDevice(
+  context: DeliveryContext,
+  delivery: Delivery,
+  deliver: Deliver,
+): Promise<StepResult> {
+  const { notification, devices, version, now } = delivery;
+  const [firstDevice, ...otherDevices] = devices.filter(({ blocked }) => !blocked);
+  const allowed = withDecision(notification, pass({ devices: otherDevices.length + 1 }), now);
+  const siblings = otherDevices.map((device) => siblingOf(allowed, device));
+  const siblingIds = siblings.map(({ id }) => id);
+  const first = {
+    ...allowed,
+    device: firstDevice?.id,
+    siblings: siblings.length > 0 ? siblingIds : undefined,
+  };
+  if (!(await context.ledger.deliveries.split(version, first, siblings))) return START_OVER;
+
+  // Relay now puts each on its lane. An endpoint's is the webhook lane, so it must wait for that.
+  if (usesEndpoints(notification.channel)) return DONE;
+  const all = [first.id, ...siblingIds].map((id) => deliver({ ...context }, id));
+  const [redeliveryOfFirst] = await together(all);
+  return redeliveryOfFirst;
+}
+
+const siblingOf = (parent: Notification, device: Device): Notification => ({
+  ...parent,
+  id: notificationId(parent.id, device.id),
+  parent: parent.id,
+  device: device.id,
+  attempts: [],
+  decisions: parent.decisions.map((decision) => ({ ...decision, after: 0 })),
+});

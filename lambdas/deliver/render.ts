@@ -1,0 +1,56 @@
+// Step 5: makes the message, and the request that will carry it.
+import type { Adapter, Attachment, Call, Message } from '../../channels/adapter.ts';
+import { textFrom } from '../../channels/email/plain-text.ts';
+import type { Links } from '../../core/catalog/render.ts';
+import { renderToFit } from '../../core/catalog/render.ts';
+import { isBulk } from '../../core/notification/classes.ts';
+import { logFault } from '../runtime/log.ts';
+import type { DeliveryContext } from './context.ts';
+import type { Turn } from './pace.ts';
+import type { AllowedDelivery } from './read.ts';
+
+type Rendered = { message: Message; fault?: undefined } | { fault: string };
+
+/** Rendering again gives the same message, which a repeat under an idempotency key needs. */
+export async function render(
+  delivery: AllowedDelivery,
+  links: Links,
+  attachments: Attachment[],
+): Promise<Rendered> {
+  const { notification, type, content, items, timeZone } = delivery;
+  const scope = { ...content, ...links, items, total: notification.total };
+  const rendered = renderToFit(type, notification.channel, scope, timeZone);
+  if (rendered.fault) return { fault: `The ${rendered.fault.part} ${rendered.fault.cause}` };
+
+  const { parts } = rendered;
+  if (parts.html !== undefined) parts.text ??= await textFrom(parts.html);
+  const message = {
+    notification,
+    isBulk: isBulk(notification.class),
+    to: delivery.to,
+    device: delivery.device ?? {},
+    parts,
+    from: type.from,
+    replyTo: type.replyTo,
+    unsubscribeUrl: links.unsubscribe_url,
+    attachments,
+  };
+  return { message };
+}
+
+/** `fault` is the name of the error, such as that of a secret that cannot be read. */
+type Prepared = { call: Call; fault?: undefined } | { fault: string };
+
+export async function prepare(
+  { adapters }: DeliveryContext,
+  { provider }: Turn,
+  message: Message,
+): Promise<Prepared> {
+  try {
+    const adapter = adapters.get(provider) as Adapter;
+    return { call: await adapter.prepare(message) };
+  } catch (error) {
+    logFault('A provider could not be made ready', error, { provider });
+    return { fault: (error as Error).name };
+  }
+}

@@ -1,0 +1,21 @@
+// A link or a token must lead back to a person without holding their id or address.
+
+import type { Notification } from '../../core/notification/model.ts';
+import { campaignKey, owners } from './keys.ts';
+
+/** Stands for a user, an address or a campaign. Only the ledger can tell which. */
+export type Handle = string;
+
+export const handleOfUser = (userId: string): Handle => owners.user(userId);
+
+export const isUserHandle = (handle: Handle): boolean => owners.isUser(handle);
+
+export const handleOfCampaign = (id: string): Handle => campaignKey(id);
+
+/** The user's, if it has one, and then the address's. */
+export function handlesOfRecipient({ userId, addressHash }: Notification): Handle[] {
+  const handles: Handle[] = [];
+  if (userId) handles.push(owners.user(userId));
+  if (addressHash) handles.push(owners.address(addressHash));
+  return handles;
+}

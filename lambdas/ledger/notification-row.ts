@@ -1,0 +1,90 @@
+// How a notification and its content are stored, and under which keys the indexes list it.
+
+import { MINUTE } from '../../base/time.ts';
+import { laneOf } from '../../core/notification/lanes.ts';
+import type { Content, Notification, Status } from '../../core/notification/model.ts';
+import { isOpen, statusOf } from '../../core/notification/status.ts';
+import { anonymous } from '../../core/people/erasure.ts';
+import { campaignKey, indexKeys, keys, prefixes } from './keys.ts';
+import type { Row } from './table.ts';
+import { toTtl } from './table.ts';
+
+interface IndexKeys {
+  /** A copy of the derived status, for the stream's filter. */
+  status: Status;
+  seq: string;
+  userKey?: string;
+  campaignKey?: string;
+  statusKey?: string;
+  dueKey?: string;
+  wakeAt?: number;
+}
+
+/** A notification as the ledger gave it. Only such a one can be changed. */
+export type Stored = Notification & Row & IndexKeys;
+
+export type ContentRow = Row & { content: string };
+
+/** Content whose notification could not be written. */
+export type StrayContent = ContentRow & { userKey: string; seq: string; happenedAt: number };
+
+/** Nearly every notification passes through these, so indexing them would nearly double the writes. */
+export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delivered'];
+
+/** How long after it is due a notification's lane message is presumed lost. */
+export const PRESUMED_LOST_AFTER = 2 * MINUTE;
+
+export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
+  // A worker that was in flight during an erasure must not write back what it knew.
+  const notification = given.erased ? anonymous(given) : given;
+  const { id, userId, campaign } = notification;
+  const { status } = statusOf(notification);
+  const dueKey = isOpen(notification) ? dueKeyOf(notification) : undefined;
+  const isIndexedByStatus = !UNINDEXED_STATUSES.includes(status);
+  return {
+    ...notification,
+    ...keys.notification(id),
+    ttl: toTtl(notification.retainUntil),
+    status,
+    seq: indexKeys.seq(notification.createdAt, id),
+    userKey: userId && indexKeys.user(userId),
+    campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
+    statusKey: isIndexedByStatus ? indexKeys.sharded(prefixes.status(status), id) : undefined,
+    dueKey,
+    wakeAt: dueKey
+      ? wakeTime(notification, status, old?.dueKey === dueKey ? old.wakeAt : undefined)
+      : undefined,
+  };
+}
+
+function dueKeyOf(notification: Notification): string {
+  const prefix = prefixes.due(laneOf(notification), waitingAs(notification));
+  return indexKeys.sharded(prefix, notification.id);
+}
+
+/** A `Waiting`, or the key of the paused campaign that it waits for. */
+function waitingAs({ parked, campaign = '', channel }: Notification): string {
+  if (parked === 'campaign') return campaignKey(campaign);
+  if (!parked) return 'queued';
+  return channel === 'email' ? 'parked' : 'unpaced';
+}
+
+/** When sweep should look at it. `present` is the time of its entry in that partition, if any. */
+function wakeTime(notification: Notification, status: Status, present = 0): number {
+  const { parked, dueAt, expiresAt } = notification;
+  if (parked === 'campaign') return expiresAt;
+  if (parked) return dueAt;
+  // Moving an index entry costs two writes, so a claim keeps one that is already late enough.
+  if (status === 'sending' && present > dueAt) return present;
+  return dueAt + PRESUMED_LOST_AFTER;
+}
+
+/** As text, the data is safe from DynamoDB's limits on nesting and numbers. */
+export const toContentRow = (
+  { id, expiresAt }: Notification,
+  content: Content,
+): Omit<ContentRow, 'v'> => ({
+  ...keys.content(id),
+  content: JSON.stringify(content),
+  ttl: toTtl(expiresAt),
+});
