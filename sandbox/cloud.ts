@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Sent } from '../client/testing/sent.ts';
 import { CloudWatch } from './aws/cloudwatch.ts';
 import { DynamoDb } from './aws/dynamodb.ts';
 import { Events } from './aws/events.ts';
@@ -17,7 +18,6 @@ import { Journal } from './journal.ts';
 import { Functions } from './lambda/functions.ts';
 import { pollQueue } from './lambda/sqs-source.ts';
 import { pollStream } from './lambda/stream-source.ts';
-import type { Sent } from './providers/stand-in.ts';
 import { Providers } from './providers.ts';
 import { Random } from './random.ts';
 import { Scheduler } from './scheduler.ts';

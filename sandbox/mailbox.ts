@@ -1,7 +1,7 @@
 import { ATTEMPT_TAG } from '../channels/receipt.ts';
+import type { Sent } from '../client/testing/sent.ts';
 import { readProbeTag } from '../core/sending/tags.ts';
 import type { Cloud } from './cloud.ts';
-import type { Sent } from './providers/stand-in.ts';
 
 /** `number` counts from 1, in the order of sending. */
 export type Numbered = Sent & { number: number };

@@ -1,4 +1,5 @@
 import { DAY, MINUTE } from '../base/time.ts';
+import type { Sent } from '../client/testing/sent.ts';
 import type { HttpApi } from './aws/http-api.ts';
 import type { HttpReply, HttpRequest } from './aws/protocol.ts';
 import type { Secrets } from './aws/secrets.ts';
@@ -9,7 +10,7 @@ import { postmark } from './providers/postmark.ts';
 import { resend } from './providers/resend.ts';
 import { sendgrid } from './providers/sendgrid.ts';
 import { solapi } from './providers/solapi.ts';
-import type { Host, Sent, StandIn } from './providers/stand-in.ts';
+import type { Host, StandIn } from './providers/stand-in.ts';
 import { webhook } from './providers/webhook.ts';
 import { webpush } from './providers/webpush.ts';
 import type { World } from './world.ts';

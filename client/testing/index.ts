@@ -2,11 +2,11 @@ import type { Problem } from '../../base/problem.ts';
 import { signedHeaders } from '../../base/standard-webhooks.ts';
 import { parseDuration } from '../../base/time.ts';
 import { isRefusal } from '../../core/events/limits.ts';
-import type { Sent } from '../../sandbox/providers/stand-in.ts';
 import { Api } from '../api.ts';
 import { Connection } from '../connection.ts';
 import type { PostroomEvent } from '../event.ts';
 import { type SandboxOptions, spawnSandbox } from './process.ts';
+import type { Sent } from './sent.ts';
 
 export type { SandboxOptions, Sent };
 

@@ -1,4 +1,4 @@
-import type { Sent } from '../providers/stand-in.ts';
+import type { Sent } from '../../client/testing/sent.ts';
 import { ACCOUNT, type Json } from '../template.ts';
 
 export type SentMail = Omit<Sent, 'provider'>;

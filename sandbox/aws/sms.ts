@@ -1,6 +1,6 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js';
 import * as v from 'valibot';
-import type { Sent } from '../providers/stand-in.ts';
+import type { Sent } from '../../client/testing/sent.ts';
 import { arnOf, type Json } from '../template.ts';
 import type { Mishap } from '../weather.ts';
 import type { World } from '../world.ts';

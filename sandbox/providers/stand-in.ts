@@ -1,28 +1,6 @@
 import type { HttpReply, HttpRequest } from '../aws/protocol.ts';
 import type { Random } from '../random.ts';
 
-/** What a provider accepted, as `GET /_sandbox/sent` shows it. */
-export interface Sent {
-  channel: 'email' | 'push' | 'sms' | 'kakao' | 'webhook';
-  provider: string;
-  /** The bare address, phone number, token, endpoint or URL. */
-  to: string;
-  from?: string;
-  reply_to?: string;
-  /** A push message's title. */
-  subject?: string;
-  text?: string;
-  html?: string;
-  headers: Record<string, string>;
-  tags: Record<string, string>;
-  attachments?: { filename: string; content_type: string; base64: string }[];
-  /** What else the provider was given: a push message's link and collapse key, or a Kakao template and its variables. */
-  data?: Record<string, unknown>;
-  configuration_set?: string;
-  message_id: string;
-  at: string;
-}
-
 /** What a stand-in has of the sandbox. */
 export interface Host {
   readonly now: number;
