@@ -1,5 +1,4 @@
 import type { ImportKind, ImportResult } from '../core/api/imports.ts';
-import type { ReplyOf } from '../core/api/operations.ts';
 import type {
   Campaign,
   Cancellation,
@@ -25,8 +24,8 @@ import type { Status } from '../core/notification/model.ts';
 import type { NewDevice } from '../core/people/device.ts';
 import { ApiError, type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
-import type { ApiOperationId, RequestOf } from './operations.ts';
-import { callOperation } from './operations.ts';
+import type { ApiRoute, ReplyFrom, RequestTo } from './operations.ts';
+import { callRoute, checkProfileId } from './operations.ts';
 
 export type {
   Campaign,
@@ -71,21 +70,18 @@ export class Api {
     this.#connection = new Connection(options);
   }
 
-  /** Calls any operation, by its `operationId` in the OpenAPI document. The rest are short cuts. */
-  call<Operation extends ApiOperationId>(
-    id: Operation,
-    request: RequestOf<Operation>,
-  ): Promise<ReplyOf<Operation>> {
-    return callOperation(this.#connection, id, request);
+  /** Calls any route, as the OpenAPI document writes it. The other methods are short cuts. */
+  call<Route extends ApiRoute>(route: Route, request: RequestTo<Route>): Promise<ReplyFrom<Route>> {
+    return callRoute(this.#connection, route, request);
   }
 
   /** Undefined until the event has been taken in. */
   getEvent(eventId: Id): Promise<EventReport | undefined> {
-    return unlessMissing(this.call('getEvent', { event_id: eventId }));
+    return unlessMissing(this.call('GET /v1/events/{event_id}', { event_id: eventId }));
   }
 
   getNotification(id: string): Promise<Evidence | undefined> {
-    return unlessMissing(this.call('getNotification', { id }));
+    return unlessMissing(this.call('GET /v1/notifications/{id}', { id }));
   }
 
   listNotifications({
@@ -93,47 +89,49 @@ export class Api {
     ...filter
   }: NotificationFilter = {}): AsyncGenerator<Evidence, void> {
     return itemsOf((cursor) =>
-      this.call('listNotifications', { query: { ...filter, limit, cursor } }),
+      this.call('GET /v1/notifications', { query: { ...filter, limit, cursor } }),
     );
   }
 
   approveNotification(id: string): Promise<Evidence> {
-    return this.call('approveNotification', { id });
+    return this.call('POST /v1/notifications/{id}/approve', { id });
   }
 
   cancelNotification(id: string): Promise<Evidence> {
-    return this.call('cancelNotification', { id });
+    return this.call('POST /v1/notifications/{id}/cancel', { id });
   }
 
   retryNotification(id: string): Promise<Evidence> {
-    return this.call('retryNotification', { id });
+    return this.call('POST /v1/notifications/{id}/retry', { id });
   }
 
   previewNotification(id: string): Promise<Preview> {
-    return this.call('previewNotification', { id });
+    return this.call('GET /v1/notifications/{id}/preview', { id });
   }
 
   /** Cancels what waits with this rendered `cancelKey`. */
   cancelByKey(key: string): Promise<Cancellation> {
-    return this.call('cancelByKey', { body: { key } });
+    return this.call('POST /v1/cancellations', { body: { key } });
   }
 
-  getUser(userId: Id): Promise<Profile | undefined> {
-    return unlessMissing(this.call('getUser', { id: userId }));
+  async getUser(userId: Id): Promise<Profile | undefined> {
+    checkProfileId(userId);
+    return unlessMissing(this.call('GET /v1/users/{id}', { id: userId }));
   }
 
   /** Changes the fields named. Null clears one. */
-  patchUser(userId: Id, patch: Omit<Recipient, 'user_id'>): Promise<Profile> {
-    return this.call('patchUser', { id: userId, body: patch });
+  async patchUser(userId: Id, patch: Omit<Recipient, 'user_id'>): Promise<Profile> {
+    checkProfileId(userId);
+    return this.call('PATCH /v1/users/{id}', { id: userId, body: patch });
   }
 
   eraseUser(userId: Id): Promise<void> {
-    return this.call('eraseUser', { id: userId });
+    return this.call('DELETE /v1/users/{id}', { id: userId });
   }
 
   /** For the user's browser, to reach their inbox. It lasts 15 minutes, or `expires_in` seconds. */
   createToken(userId: Id, options: { expires_in?: number } = {}): Promise<Token> {
-    return this.call('createToken', { id: userId, body: options });
+    return this.call('POST /v1/users/{id}/tokens', { id: userId, body: options });
   }
 
   /** Every page of the export, as one. */
@@ -142,7 +140,7 @@ export class Api {
     { pageSize: limit }: ListOptions = {},
   ): Promise<Omit<UserExport, 'next_cursor'>> {
     const getPage = (cursor?: string): Promise<UserExport> =>
-      this.call('exportUser', { id: userId, query: { limit, cursor } });
+      this.call('GET /v1/users/{id}/export', { id: userId, query: { limit, cursor } });
     const pages: UserExport[] = [];
     for await (const page of pagesOf(getPage)) pages.push(page);
     const { next_cursor: _, ...first } = pages[0] as UserExport;
@@ -158,11 +156,11 @@ export class Api {
 
   /** Every user has preferences: the catalog's defaults, until they choose. */
   getPreferences(userId: Id): Promise<Preferences> {
-    return this.call('getPreferences', { id: userId });
+    return this.call('GET /v1/users/{id}/preferences', { id: userId });
   }
 
   patchPreferences(userId: Id, patch: Partial<Preferences>): Promise<Preferences> {
-    return this.call('patchPreferences', { id: userId, body: patch });
+    return this.call('PATCH /v1/users/{id}/preferences', { id: userId, body: patch });
   }
 
   listPreferenceHistory(
@@ -170,90 +168,97 @@ export class Api {
     { pageSize: limit }: ListOptions = {},
   ): AsyncGenerator<HistoryEntry, void> {
     return itemsOf((cursor) =>
-      this.call('listPreferenceHistory', { id: userId, query: { limit, cursor } }),
+      this.call('GET /v1/users/{id}/preferences/history', { id: userId, query: { limit, cursor } }),
     );
   }
 
   listDevices(userId: Id): AsyncGenerator<Device, void> {
-    return itemsOf(() => this.call('listDevices', { id: userId }));
+    return itemsOf(() => this.call('GET /v1/users/{id}/devices', { id: userId }));
   }
 
   /** Registering it again changes nothing that it does not name. */
   addDevice(userId: Id, device: NewDevice): Promise<Device> {
-    return this.call('addDevice', { id: userId, body: device });
+    return this.call('POST /v1/users/{id}/devices', { id: userId, body: device });
   }
 
   removeDevice(userId: Id, deviceId: string): Promise<void> {
-    return this.call('removeDevice', { id: userId, device_id: deviceId });
+    return this.call('DELETE /v1/users/{id}/devices/{device_id}', {
+      id: userId,
+      device_id: deviceId,
+    });
   }
 
   listCampaigns({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Campaign, void> {
-    return itemsOf((cursor) => this.call('listCampaigns', { query: { limit, cursor } }));
+    return itemsOf((cursor) => this.call('GET /v1/campaigns', { query: { limit, cursor } }));
   }
 
   getCampaign(id: Id): Promise<Campaign | undefined> {
-    return unlessMissing(this.call('getCampaign', { id }));
+    return unlessMissing(this.call('GET /v1/campaigns/{id}', { id }));
   }
 
   pauseCampaign(id: Id): Promise<Campaign> {
-    return this.call('pauseCampaign', { id });
+    return this.call('POST /v1/campaigns/{id}/pause', { id });
   }
 
   resumeCampaign(id: Id): Promise<Campaign> {
-    return this.call('resumeCampaign', { id });
+    return this.call('POST /v1/campaigns/{id}/resume', { id });
   }
 
   cancelCampaign(id: Id): Promise<Campaign> {
-    return this.call('cancelCampaign', { id });
+    return this.call('POST /v1/campaigns/{id}/cancel', { id });
   }
 
   listSuppressions({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Suppression, void> {
-    return itemsOf((cursor) => this.call('listSuppressions', { query: { limit, cursor } }));
+    return itemsOf((cursor) => this.call('GET /v1/suppressions', { query: { limit, cursor } }));
   }
 
   getSuppression(address: string): Promise<Suppression | undefined> {
-    return unlessMissing(this.call('getSuppression', { address }));
+    return unlessMissing(this.call('GET /v1/suppressions/{address}', { address }));
   }
 
   putSuppression(address: string, reason?: Suppression['reason']): Promise<Suppression> {
     // The API itself refuses a reason that only a receipt can give.
-    const body = { reason } as RequestOf<'putSuppression'>['body'];
-    return this.call('putSuppression', { address, body });
+    const body = { reason } as RequestTo<'PUT /v1/suppressions/{address}'>['body'];
+    return this.call('PUT /v1/suppressions/{address}', { address, body });
   }
 
   deleteSuppression(address: string): Promise<void> {
-    return this.call('deleteSuppression', { address });
+    return this.call('DELETE /v1/suppressions/{address}', { address });
   }
 
   listDeadLetterQueues(): AsyncGenerator<DeadLetterQueue, void> {
-    return itemsOf(() => this.call('listDeadLetterQueues', {}));
+    return itemsOf(() => this.call('GET /v1/dead-letters', {}));
   }
 
   /** About 50 of them. */
   listDeadLetters(queue: string): AsyncGenerator<DeadLetter, void> {
-    return itemsOf(() => this.call('listDeadLetters', { queue }));
+    return itemsOf(() => this.call('GET /v1/dead-letters/{queue}', { queue }));
   }
 
   /** Gives how many were moved. One that fails again comes back, and is not moved a second time. */
   redriveDeadLetters(queue: string): Promise<number> {
-    return moveAll((before) => this.call('redriveDeadLetters', { queue, body: { before } }));
+    return moveAll((before) =>
+      this.call('POST /v1/dead-letters/{queue}/redrive', { queue, body: { before } }),
+    );
   }
 
   purgeDeadLetters(queue: string): Promise<number> {
-    return moveAll((before) => this.call('purgeDeadLetters', { queue, body: { before } }));
+    return moveAll((before) =>
+      this.call('POST /v1/dead-letters/{queue}/purge', { queue, body: { before } }),
+    );
   }
 
   getCatalog(): Promise<CompiledCatalog> {
-    return this.call('getCatalog', {});
+    return this.call('GET /v1/catalog', {});
   }
 
   getHealth(): Promise<Health> {
-    return this.call('getHealth', {});
+    return this.call('GET /v1/health', {});
   }
 
   /** The last `hours`, from 1 to 2160, as CloudWatch has them. */
   getStats({ hours = 24 }: { hours?: number } = {}): Promise<Stats> {
-    return this.call('getStats', { query: { hours } });
+    return this.call('GET /v1/stats', { query: { hours } });
   }
 
   /** Up to 100 records, with a result for each. */
@@ -262,7 +267,7 @@ export class Api {
     records: object[],
     { dryRun = false } = {},
   ): Promise<ImportResult[]> {
-    const { results } = await this.call('importRecords', {
+    const { results } = await this.call('POST /v1/imports', {
       body: { kind, records, dry_run: dryRun },
     });
     return results as ImportResult[];

@@ -1,51 +1,58 @@
-// Calls any operation of the management API, by its entry in the table.
+// Calls any route of the management API. It takes only types from the table of operations, so that
+// an app's bundle has none of the schemas.
 
-import type { FieldOf, InputOf, ParamName } from '../core/api/operation.ts';
-import { methodAndPathOf } from '../core/api/operation.ts';
-import type { IdWith, Operations, ReplyOf } from '../core/api/operations.ts';
+import type { FieldOf, InputOf, Operation, OutputOf, ParamName } from '../core/api/operation.ts';
+import { fillPath, methodAndPathOf } from '../core/api/operation.ts';
+import type { IdWith, Operations } from '../core/api/operations.ts';
 import { ApiError, type Connection } from './connection.ts';
 
-export type ApiOperationId = IdWith<'iam'>;
+type IamOperation = Operations[IdWith<'iam'>];
 
-type ParamsOf<Id extends ApiOperationId> = Record<
-  ParamName<Operations[Id]['route']>,
-  string | number
+/** Such as `GET /v1/users/{id}`. */
+export type ApiRoute = IamOperation['route'];
+
+type Field<Route extends ApiRoute, Name extends keyof Operation> = FieldOf<
+  Extract<IamOperation, { route: Route }>,
+  Name
 >;
 
-/** What to give an operation: its path's parameters by name, and its `query` and `body`. */
-export type RequestOf<Id extends ApiOperationId> = ParamsOf<Id> & {
-  query?: { [Name in keyof InputOf<FieldOf<Operations[Id], 'query'>>]?: string | number };
-  body?: InputOf<FieldOf<Operations[Id], 'body'>>;
+/** What to give a route: its parameters by name, and its `query` and `body`. */
+export type RequestTo<Route extends ApiRoute> = Record<ParamName<Route>, string | number> & {
+  query?: { [Name in keyof InputOf<Field<Route, 'query'>>]?: string | number };
+  body?: InputOf<Field<Route, 'body'>>;
 };
+
+export type ReplyFrom<Route extends ApiRoute> = OutputOf<Field<Route, 'reply'>>;
 
 type Values = Record<string, string | number | undefined>;
 
-export async function callOperation<Id extends ApiOperationId>(
+/** What an error calls the `{id}` of each collection. */
+const ID_FIELDS: Record<string, string> = {
+  users: 'user_id',
+  campaigns: 'campaign',
+  notifications: 'notification_id',
+};
+
+export async function callRoute<Route extends ApiRoute>(
   connection: Connection,
-  id: Id,
-  request: RequestOf<Id>,
-): Promise<ReplyOf<Id>> {
-  // The table brings every schema with it, which a backend that only emits should not have to load.
-  const { fillPath, findRoute, routesFor } = await import('../core/api/routes.ts');
-  const routes = routesFor('iam');
-  const route = routes.find((one) => one.id === id);
-  if (!route) throw new Error(`The API has no operation named ${id}`);
-  const { operation, routeKey } = route;
-  const { query = {}, body, ...params } = request as { query?: Values; body?: unknown };
-  const fieldOf = (name: string): string => operation.params?.[name]?.field ?? name;
-  const textOf = (name: string): string => checkedId(fieldOf(name), Reflect.get(params, name));
-
-  // API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42.
-  // A DELETE is let through, since there the API asks the ledger whether it knows such a user.
-  const [method] = methodAndPathOf(operation.route);
-  const reached = findRoute(routes, routeKey, fillPath(operation.route, textOf));
-  if (reached && reached !== route && method !== 'DELETE') {
-    const ending = reached.operation.route.slice(operation.route.length);
-    throw invalidField(fieldOf('id'), `cannot end in ${ending}, which names another route`);
-  }
-
-  const path = fillPath(operation.route, (name) => encodeURIComponent(textOf(name)));
+  route: Route,
+  request: RequestTo<Route>,
+): Promise<ReplyFrom<Route>> {
+  const { query = {}, body } = request as { query?: Values; body?: unknown };
+  const [method] = methodAndPathOf(route);
+  const collection = route.split('/')[2] ?? '';
+  const path = fillPath(route, (name) => {
+    const field = name === 'id' ? (ID_FIELDS[collection] ?? name) : name;
+    return encodeURIComponent(checkedId(field, Reflect.get(request, name) as string | number));
+  });
   return connection.request(method, path + queryString(query), body);
+}
+
+/** API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42. */
+export function checkProfileId(userId: string | number): void {
+  const [ending] =
+    /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/.exec(`${userId}`) ?? [];
+  if (ending) throw invalidField('user_id', `cannot end in ${ending}, which names another route`);
 }
 
 const invalidField = (field: string, cause: string): ApiError =>

@@ -54,3 +54,12 @@ export function methodAndPathOf(route: string): [method: string, path: string] {
   const [method = '', path = ''] = route.split(' ');
   return [method, path];
 }
+
+/** `{name}` or `{name+}`, in a route. */
+export const PARAMETER = /\{(\w+)(\+?)\}/g;
+
+/** A route's path, with its parameters put in. */
+export function fillPath(route: string, textOf: (name: string) => string): string {
+  const [, path] = methodAndPathOf(route);
+  return path.replace(PARAMETER, (_, name) => textOf(name));
+}

@@ -23,7 +23,6 @@ import {
 
 const USER_ID = { field: 'user_id', schema: Id };
 const CAMPAIGN_ID = { field: 'campaign', schema: Id };
-const NOTIFICATION_ID = { field: 'notification_id', schema: v.string() };
 const ADDRESS = { field: 'address', schema: Contact };
 
 export const OPERATIONS = {
@@ -62,7 +61,6 @@ export const OPERATIONS = {
     route: 'GET /v1/notifications/{id}',
     auth: 'iam',
     summary: "A notification's evidence",
-    params: { id: NOTIFICATION_ID },
     reply: replies.Evidence,
     errors: [404],
   },
@@ -70,7 +68,6 @@ export const OPERATIONS = {
     route: 'POST /v1/notifications/{id}/approve',
     auth: 'iam',
     summary: 'Release a held notification',
-    params: { id: NOTIFICATION_ID },
     reply: replies.Evidence,
     errors: [404, 409],
   },
@@ -78,7 +75,6 @@ export const OPERATIONS = {
     route: 'POST /v1/notifications/{id}/cancel',
     auth: 'iam',
     summary: 'Cancel an open notification',
-    params: { id: NOTIFICATION_ID },
     reply: replies.Evidence,
     errors: [404, 409],
   },
@@ -86,7 +82,6 @@ export const OPERATIONS = {
     route: 'POST /v1/notifications/{id}/retry',
     auth: 'iam',
     summary: 'Start an undelivered notification afresh',
-    params: { id: NOTIFICATION_ID },
     reply: replies.Evidence,
     errors: [404, 409],
   },
@@ -254,7 +249,6 @@ export const OPERATIONS = {
     route: 'GET /v1/notifications/{id}/preview',
     auth: 'iam',
     summary: 'The message as it would go now',
-    params: { id: NOTIFICATION_ID },
     reply: replies.Preview,
     errors: [404, 409],
   },

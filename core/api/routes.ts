@@ -1,7 +1,7 @@
 // From operations to API Gateway's routes, and from a request back to its operation.
 
 import type { Operation } from './operation.ts';
-import { methodAndPathOf } from './operation.ts';
+import { methodAndPathOf, PARAMETER } from './operation.ts';
 import type { OperationId } from './operations.ts';
 import { OPERATIONS } from './operations.ts';
 
@@ -30,8 +30,6 @@ export interface Route {
   /** Fits a decoded path, and names its parameters. */
   pattern: RegExp;
 }
-
-const PARAMETER = /\{(\w+)(\+?)\}/g;
 
 /** A `{name+}` takes any text, and a `{name}` one step. */
 function patternOf(path: string): RegExp {
@@ -63,12 +61,6 @@ export function routesFor(...auths: Operation['auth'][]): Route[] {
 
 export function routeKeysFor(...auths: Operation['auth'][]): string[] {
   return [...new Set(routesFor(...auths).map(({ routeKey }) => routeKey))];
-}
-
-/** A route's path, with its parameters put in. */
-export function fillPath(route: string, textOf: (name: string) => string): string {
-  const [, path] = methodAndPathOf(route);
-  return path.replace(PARAMETER, (_, name) => textOf(name));
 }
 
 const stepsIn = ({ operation }: Route): number => operation.route.split('/').length;

@@ -4,6 +4,7 @@ import { CHANNELS } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import type { Class, Track } from '../notification/classes.ts';
+import type { RULES } from '../policy/rules.ts';
 
 /** A type's templates for one channel. */
 export interface ChannelTemplates {
@@ -23,7 +24,7 @@ export interface Topic {
 
 /**
  * A type or a digest, with every default filled in and every duration in milliseconds.
- * Each rule in policy/rules/ adds its own settings to this.
+ * Each of the {@link RULES} adds its own settings to this.
  */
 export interface Type {
   name: string;

@@ -1,5 +1,4 @@
 import type { Context, SQSEvent, SQSRecord } from 'aws-lambda';
-import { objectIn } from '../../base/problem.ts';
 import { readSesEvent } from '../../channels/email/ses/receipts.ts';
 import type { Receipt } from '../../channels/receipt.ts';
 import { isReceiptMessage } from '../../channels/receipt.ts';
@@ -15,7 +14,8 @@ const ledger = openLedger();
 
 /** The queue holds receipts that the gateway has read, and SES's and SMS's events as AWS wrote them. */
 function receiptIn({ body, attributes }: SQSRecord): Receipt {
-  const message = objectIn(body);
+  // SES tests a topic with a line of plain text. Broken JSON throws, and ends as a dead letter.
+  const message: object = body.startsWith('{') ? JSON.parse(body) : {};
   if (isReceiptMessage(message)) return message.receipt;
   const sentAt = Number(attributes.SentTimestamp);
   return readSmsEvent(message, sentAt) ?? readSesEvent(body, sentAt);

@@ -3,9 +3,10 @@
 import type { Checked, Problem } from '../../base/problem.ts';
 import { check, invalid, isObject, parseJson } from '../../base/problem.ts';
 import type { FieldOf, Operation, OutputOf, ParamName } from '../../core/api/operation.ts';
+import { fillPath } from '../../core/api/operation.ts';
 import type { IdWith, OperationId, Operations, ReplyOf } from '../../core/api/operations.ts';
 import type { Route } from '../../core/api/routes.ts';
-import { fillPath, findRoute, routesFor } from '../../core/api/routes.ts';
+import { findRoute, routesFor } from '../../core/api/routes.ts';
 import { tooLarge } from '../../core/events/event.ts';
 import type { Reply, Request } from './http.ts';
 import { json, notFound, Refusal, rawBody, refuse } from './http.ts';

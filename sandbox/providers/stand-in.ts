@@ -1,3 +1,4 @@
+import type { Sent } from '../../client/testing/sent.ts';
 import type { HttpReply, HttpRequest } from '../aws/protocol.ts';
 import type { Random } from '../random.ts';
 

@@ -212,6 +212,16 @@ describe('against a loopback server', () => {
     expect(seen).toEqual([]);
   });
 
+  test('call takes any route, with its parameters, query and body', async () => {
+    const { api, seen } = await serve([200, { items: [] }], [200, {}]);
+    await api.call('GET /v1/users/{id}/preferences/history', { id: 'org/7', query: { limit: 5 } });
+    await api.call('POST /v1/cancellations', { body: { key: 'cart:7' } });
+    expect(seen).toMatchObject([
+      { url: '/v1/users/org%2F7/preferences/history?limit=5' },
+      { url: '/v1/cancellations', body: '{"key":"cart:7"}' },
+    ]);
+  });
+
   test('a list goes on past an empty page, and fetches no more than is read', async () => {
     const { api, seen } = await serve(
       [200, { items: [], next_cursor: 'a' }],

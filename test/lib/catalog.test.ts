@@ -170,7 +170,7 @@ test('the same catalog comes from JSON, from Windows, and with words in another 
   const expected = load(withKey('expiresAfter: 2h'));
   expect(expected.types[0]).toMatchObject({
     expiresAfter: 7_200_000,
-    channels: { email: { retries: [60_000, 300_000, 1_800_000, 7_200_000, 43_200_000] } },
+    retries: { email: [60_000, 300_000, 1_800_000, 7_200_000, 43_200_000] },
   });
   const windows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
   expect(
