@@ -24,9 +24,10 @@ export interface ChannelSpec {
    * Which messages wait for morning, unless the catalog says otherwise:
    * - `all`: all but security's.
    * - `bulk`: marketing and digest messages.
+   * - `if_chosen`: the same, but only for a user who has chosen hours of their own.
    * - `never`: none, whatever the catalog says.
    */
-  quietHours: 'all' | 'bulk' | 'never';
+  quietHours: 'all' | 'bulk' | 'if_chosen' | 'never';
   /**
    * The retry steps, unless the catalog gives others:
    * - `by_class`: those of the type's class.
@@ -34,6 +35,8 @@ export interface ChannelSpec {
    * - `patient`: about 15 hours of them, in every class.
    */
   retries: 'by_class' | 'prompt' | 'patient';
+  /** Others read it too, so it has no unsubscribe or preference link, which acts for one user. */
+  isShared?: true;
   /** Otherwise, white space at either end of each rendered part is dropped. */
   keepsWhitespace?: true;
   /** The only countries whose phones it reaches. Otherwise the stack says which are allowed. */

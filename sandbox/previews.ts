@@ -40,7 +40,7 @@ function rendered({ compiled, examples }: Catalog): TemplatePreview[] {
         const message = renderMessage(
           type,
           channel,
-          { ...sampleScope(type, owner.name, content), ...sampleLinks(type) },
+          { ...sampleScope(type, channel, owner.name, content), ...sampleLinks(type, channel) },
           'UTC',
         );
         if (message.fault)

@@ -39,7 +39,7 @@ export function project() {
         Object.entries({
           postroom: 'lib',
           'postroom/client': 'client',
-          'postroom/testing': 'testing',
+          'postroom/testing': 'client/testing',
         }).map(([name, entry]) => [name, [join(PACKAGE_ROOT, entry, 'index.ts')]]),
       );
       write(

@@ -36,25 +36,36 @@ export type Scope = Content & Links & { items?: DigestItem[]; total?: number };
 /** About as long as a real one, for the channels that are short of room. */
 const SAMPLE_TOKEN = 'token'.repeat(70);
 
-export const sampleLinks = (type: Type, token = 'sample'): Links => ({
-  unsubscribe_url: type.topic && `https://example.com/u/${token}`,
-  preferences_url: `https://example.com/p/${token}`,
-});
+export function sampleLinks(type: Type, channel: Channel, token = 'sample'): Links {
+  if (channelSpec(channel).isShared) return {};
+  return {
+    unsubscribe_url: type.topic && `https://example.com/u/${token}`,
+    preferences_url: `https://example.com/p/${token}`,
+  };
+}
 
-/** The scope in which a template is tried before it is sent. A digest is tried with `content` as its one item. */
-export const sampleScope = (type: Type, itemType: string, content: Content): Scope => ({
-  ...content,
-  ...(type.when !== undefined && {
+/** What a template is tried with before it is sent. A digest gets `content` as its one item. */
+export function sampleScope(
+  type: Type,
+  channel: Channel,
+  itemType: string,
+  content: Content,
+): Scope {
+  const scope = { ...content, ...sampleLinks(type, channel, SAMPLE_TOKEN) };
+  if (type.when === undefined) return scope;
+  return {
+    ...scope,
     items: [{ ...content, type: itemType, eventId: 'event_id', at: 0 }],
     total: 1,
-  }),
-  ...sampleLinks(type, SAMPLE_TOKEN),
-});
+  };
+}
 
 /** Mail with a topic always has its links. Any other message has them only if a template prints one. */
-export const needsLinks = (type: Type, channel: Channel): boolean =>
-  (channel === 'email' && type.topic !== undefined) ||
-  /(preferences|unsubscribe)_url/.test(JSON.stringify(type.channels[channel] ?? ''));
+export function needsLinks(type: Type, channel: Channel): boolean {
+  if (channelSpec(channel).isShared) return false;
+  if (channel === 'email' && type.topic) return true;
+  return /(preferences|unsubscribe)_url/.test(JSON.stringify(type.channels[channel] ?? ''));
+}
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim();
 

@@ -97,8 +97,12 @@ export function exampleFaults(
   example: Data,
 ): CatalogFault[] {
   const content = { user: SAMPLE_USER, data: example, group: owner.groupBy && 'group' };
-  const explain = ({ missing, cause }: TemplateFault): string => {
+  const explain = ({ missing, cause }: TemplateFault, channel?: Channel): string => {
     if (!missing) return `${cause}.`;
+    const isLink = missing === 'unsubscribe_url' || missing === 'preferences_url';
+    if (isLink && channel && channelSpec(channel).isShared) {
+      return `uses ${missing}, which ${channel} does not have: anyone there could use it.`;
+    }
     if (missing === 'unsubscribe_url') return `uses ${missing}, which only mail with a topic has.`;
     const lacking = /(^|\.)data\./.test(missing)
       ? `the example of ${owner.name} lacks`
@@ -114,7 +118,10 @@ export function exampleFaults(
   }
   for (const { channel, locale, parts } of sources) {
     const sending = type.channels[channel];
-    const scope = sampleScope(type, owner.name, { ...content, user: { ...SAMPLE_USER, locale } });
+    const scope = sampleScope(type, channel, owner.name, {
+      ...content,
+      user: { ...SAMPLE_USER, locale },
+    });
     const fault =
       renderMessage(type, channel, scope, 'UTC').fault ??
       strangerIn(sending?.locales[locale] ?? sending?.templates, scope);
@@ -124,7 +131,7 @@ export function exampleFaults(
       typeof source.template === 'string'
         ? undefined
         : { file: source.template.file, line: fault.line };
-    faults.push({ path: source.path, cause: explain(fault), template });
+    faults.push({ path: source.path, cause: explain(fault, channel), template });
   }
   return faults;
 }

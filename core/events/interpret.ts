@@ -253,7 +253,7 @@ function draft(
     ...(type.digestChannels?.[channel] ?? []).map((fed) => [digest ?? type, fed] as const),
   ]) {
     // Only a user_id can bring a profile, so without one the inline fields are all there will be.
-    const scope = sampleScope(sent, type.name, {
+    const scope = sampleScope(sent, on, type.name, {
       ...content,
       user: user.user_id ? { ...SAMPLE_USER, ...user } : user,
     });

@@ -35,7 +35,7 @@ export const previewNotification: ApiAnswer<'previewNotification'> = async (
   };
   const { profile, preferences } = await ledger.deliveries.readFacts(version, query);
   const user = recipientOf(given.user, profile, preferences, catalog.timeZone);
-  const scope = { ...content, user, items, total, ...sampleLinks(type) };
+  const scope = { ...content, user, items, total, ...sampleLinks(type, channel) };
   const rendered = renderToFit(type, channel, scope, catalog.timeZone);
   if (rendered.fault) return conflict(`The ${rendered.fault.part} ${rendered.fault.cause}`);
   return {

@@ -65,7 +65,7 @@ export function sample(name: string, options: SampleOptions): Preview | string {
     user,
     data: items[0]?.data ?? {},
     group: items[0]?.group,
-    ...sampleLinks(type),
+    ...sampleLinks(type, channel),
   };
   const scope = isDigest ? { ...content, items, total: given.length } : content;
   const rendered = renderToFit(type, channel, scope, timeZone);

@@ -26,7 +26,7 @@ export async function sampleOf(
       const rendered = renderMessage(
         type,
         channel,
-        { user, data, ...sampleLinks(type) },
+        { user, data, ...sampleLinks(type, channel) },
         catalog.timeZone,
       );
       return [

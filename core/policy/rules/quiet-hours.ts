@@ -86,8 +86,9 @@ function defaultHours(entry: Entry, channel: Channel): Hours | undefined {
   const isAtSetTime = entry.when !== undefined && entry.when.window === undefined;
   if (isAtSetTime) return 'own';
   if (entry.class === 'security' || entry.critical) return undefined;
-  const waits = isBulk(entry.class) || channelSpec(channel).quietHours === 'all';
-  return waits ? NIGHT : undefined;
+  const style = channelSpec(channel).quietHours;
+  if (style !== 'all' && !isBulk(entry.class)) return undefined;
+  return style === 'if_chosen' ? 'own' : NIGHT;
 }
 
 /** How long after `endsAt` this one goes. It reaches neither the next quiet hours nor its expiry. */
