@@ -1,4 +1,6 @@
 // Every channel and every provider. Each has a folder: channels/<channel>/<provider>/.
+import { chat } from './chat/channel.ts';
+import { slack } from './chat/slack/spec.ts';
 import { email } from './email/channel.ts';
 import { mailgun } from './email/mailgun/spec.ts';
 import { postmark } from './email/postmark/spec.ts';
@@ -25,6 +27,7 @@ export const CHANNEL_SPECS = {
   sms,
   kakao,
   webhook,
+  chat,
 };
 
 /** By the name that a stack uses, as in `Provider.webPush(…)`. */
@@ -40,4 +43,5 @@ export const PROVIDER_SPECS = {
   sms: smsProvider,
   solapi,
   webhook: webhookProvider,
+  slack,
 };

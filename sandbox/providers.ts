@@ -4,6 +4,7 @@ import type { HttpApi } from './aws/http-api.ts';
 import type { HttpReply, HttpRequest } from './aws/protocol.ts';
 import type { Secrets } from './aws/secrets.ts';
 import type { Shelf } from './journal.ts';
+import { CHAT_STAND_INS } from './providers/chat.ts';
 import { fcm } from './providers/fcm.ts';
 import { mailgun } from './providers/mailgun.ts';
 import { postmark } from './providers/postmark.ts';
@@ -24,6 +25,7 @@ export const STAND_INS: Record<string, StandIn> = {
   fcm,
   solapi,
   webhook,
+  ...CHAT_STAND_INS,
 };
 
 /** The stack outputs that name a provider's key, and a feed's or the events' secret. */

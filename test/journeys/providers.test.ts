@@ -1,4 +1,5 @@
 // One contract for every provider: the shipped adapter, in the real stack, against its stand-in.
+import { CHAT_URLS } from '../chat-urls.ts';
 import { newSubscriber } from '../push-subscriber.ts';
 import { emailType, stackOf, start } from './room.ts';
 
@@ -10,6 +11,7 @@ const TEMPLATES = {
   sms: { text: TEXT },
   kakao: { templateId: 'KA01TP000000000000000000000example', variables: { 내용: TEXT } },
   webhook: { data: { text: TEXT } },
+  chat: { text: TEXT },
 };
 const types = Object.fromEntries(
   Object.entries(TEMPLATES).map(([channel, templates]) => [
@@ -23,6 +25,14 @@ const types = Object.fromEntries(
 );
 const to = { user_id: 'ana', email: 'ana@example.com', phone: '+82 10-2345-6789' };
 const subscriber = newSubscriber();
+
+// A chat service has no key by which to drop a repeat, and its refusal is about one URL.
+const chatAt = (url) => ({
+  channel: 'chat',
+  device: { url },
+  isBlind: true,
+  waits: { paused: undefined },
+});
 
 const PROVIDERS = {
   ses: { channel: 'email', receipts: true },
@@ -50,13 +60,22 @@ const PROVIDERS = {
     textIn: ({ text }) => JSON.parse(text).data.text,
     waits: { paused: 'backoff', throttle: 'backoff' },
   },
+  slack: chatAt(CHAT_URLS.slack),
 };
 
 const stacks = {};
 
 describe.each(Object.entries(PROVIDERS))(
   '%s',
-  (provider, { channel, receipts, idempotent, device, textIn = ({ text }) => text, waits }) => {
+  (provider, {
+    channel,
+    receipts,
+    idempotent,
+    isBlind,
+    device,
+    textIn = ({ text }) => text,
+    waits,
+  }) => {
     const mailer = channel === 'email' ? provider : 'ses';
     const arrived = receipts ? 'delivered' : 'sent';
 
@@ -83,18 +102,15 @@ describe.each(Object.entries(PROVIDERS))(
         provider_message_id: expect.any(String),
       });
       expect(JSON.stringify(room.cloud.cloudwatch.lines)).not.toMatch(
-        /ana@|1023456789|2345-|token-1|한글|example\.com/,
+        /ana@|1023456789|2345-|token-1|한글|example\.com|s3cret/,
       );
     });
 
     test('a definite failure waits and is tried again, and a rejection is final', async () => {
       const { room, sent, send } = await open();
-      for (const [mode, reason] of Object.entries({
-        refuse: 'backoff',
-        throttle: 'throttled',
-        paused: 'provider_paused',
-        ...waits,
-      })) {
+      const usual = { refuse: 'backoff', throttle: 'throttled', paused: 'provider_paused' };
+      const passing = Object.entries({ ...usual, ...waits }).filter(([, reason]) => reason);
+      for (const [mode, reason] of passing) {
         await room.fault(provider, mode);
         const id = await send();
         expect([mode, ...(await room.outcomes(id))]).toEqual([mode, `deferred/${reason}`]);
@@ -109,16 +125,20 @@ describe.each(Object.entries(PROVIDERS))(
         reason: 'provider_rejected',
         attempts: [{ outcome: 'rejected' }],
       });
-      expect(await sent()).toHaveLength(3);
+      expect(await sent()).toHaveLength(passing.length);
     });
 
     test.each(['error', 'timeout', 'crash'])(
-      'after %s_after_accept, a receipt settles it or the repeat has the same key',
+      'after %s_after_accept, a receipt settles it, the repeat has the same key, or it waits',
       async (mode) => {
         const { room, sent, send } = await open();
         await room.fault(provider, `${mode}_after_accept`);
         const id = await send();
         await room.advance('10m');
+        if (isBlind) {
+          expect([await room.outcomes(id), (await sent()).length]).toEqual([['unknown'], 1]);
+          return;
+        }
         expect(await room.outcomes(id)).toEqual([arrived]);
         const keys = (await sent()).map(
           ({ headers, data }) =>
@@ -133,8 +153,9 @@ describe.each(Object.entries(PROVIDERS))(
       await room.fault(provider, 'error_before_accept');
       const id = await send();
       await room.advance('4m');
-      expect(await sent()).toHaveLength(receipts && !idempotent ? 0 : 1);
-      if (receipts) await room.advance('60m');
+      const mustWait = isBlind || (receipts && !idempotent);
+      expect(await sent()).toHaveLength(mustWait ? 0 : 1);
+      if (mustWait || receipts) await room.advance('60m');
       expect([(await sent()).length, ...(await room.outcomes(id))]).toEqual([1, arrived]);
     });
   },

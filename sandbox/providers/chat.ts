@@ -1,0 +1,94 @@
+// The chat services' incoming webhooks. Any URL on a service's host exists, unless it has "gone" in it.
+import * as v from 'valibot';
+import type { HttpReply } from '../aws/protocol.ts';
+import type { Host, StandIn } from './stand-in.ts';
+
+interface ChatService<Body> extends Pick<StandIn, 'serves' | 'faults'> {
+  /** The service's documented limits. Unknown fields are refused, so that a misspelt one is seen. */
+  body: v.GenericSchema<unknown, Body>;
+  /** What people in the channel would read. */
+  shown(body: Body): string;
+  accepted(url: URL, messageId: string): HttpReply;
+  gone: HttpReply;
+}
+
+function standInFor<Body>(service: ChatService<Body>): StandIn {
+  const Request = v.pipe(v.string(), v.parseJson(), service.body);
+  function accept(url: URL, body: Body, host: Host): HttpReply {
+    const message_id = host.random.bytes(8).readBigUInt64BE().toString();
+    // This asks for a fuller reply, and is no part of the address.
+    const to = url.href.replace(/[?&]wait=true$/, '');
+    const text = service.shown(body);
+    host.accept({
+      channel: 'chat',
+      to,
+      text,
+      body: Object(body),
+      headers: {},
+      tags: {},
+      message_id,
+    });
+    return service.accepted(url, message_id);
+  }
+  return {
+    serves: service.serves,
+    faults: service.faults,
+    answer(url, request, host) {
+      if (url.pathname.includes('gone')) return service.gone;
+      const isJson = request.headers['content-type'] === 'application/json';
+      const parsed = v.safeParse(Request, `${request.body}`);
+      if (isJson && parsed.success) return accept(url, parsed.output, host);
+      const fault = parsed.issues?.[0];
+      return host.refuse(
+        `${fault ? v.getDotPath(fault) : 'the content type'} is not valid`,
+        service.faults.reject,
+      );
+    },
+  };
+}
+
+const textOf = (most: number): v.GenericSchema<string> =>
+  v.pipe(v.string(), v.nonEmpty(), v.maxLength(most));
+
+const plainReply = (status: number, body: string, headers = {}): HttpReply => ({
+  status,
+  headers,
+  body,
+});
+
+const slackText = (most: number) =>
+  v.strictObject({
+    type: v.literal('plain_text'),
+    text: textOf(most),
+    emoji: v.optional(v.boolean()),
+  });
+
+const SlackMarkup = v.strictObject({
+  type: v.literal('mrkdwn'),
+  text: textOf(3000),
+  verbatim: v.optional(v.boolean()),
+});
+
+const SlackBlock = v.variant('type', [
+  v.strictObject({ type: v.literal('header'), text: slackText(150) }),
+  v.strictObject({ type: v.literal('section'), text: v.union([slackText(3000), SlackMarkup]) }),
+]);
+
+const slack = standInFor({
+  serves: ({ host }) => /^hooks\.slack(-gov)?\.com$/.test(host),
+  body: v.strictObject({
+    blocks: v.pipe(v.array(SlackBlock), v.maxLength(50)),
+    text: textOf(40_000),
+    ...v.entriesFromList(['mrkdwn', 'unfurl_links', 'unfurl_media'], v.optional(v.boolean())),
+  }),
+  shown: ({ blocks }) => blocks.map(({ text }) => text.text).join('\n'),
+  accepted: () => plainReply(200, 'ok'),
+  gone: plainReply(410, 'channel_is_archived'),
+  faults: {
+    throttle: plainReply(429, 'rate_limited', { 'retry-after': '1' }),
+    paused: plainReply(403, 'action_prohibited'),
+    reject: plainReply(400, 'invalid_payload'),
+  },
+});
+
+export const CHAT_STAND_INS = { slack };

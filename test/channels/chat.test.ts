@@ -1,0 +1,46 @@
+// What each chat adapter posts for text that tries to be more than text.
+import { open as slack } from '../../channels/chat/slack/send.ts';
+import { CHAT_URLS } from '../chat-urls.ts';
+
+async function send(open, url, parts, { status = 200, body = '', headers = {} } = {}) {
+  let posted: object;
+  const post = async (to, _headers, text) => {
+    posted = { url: to, body: JSON.parse(text) };
+    return { status, headers, body: Buffer.from(body) };
+  };
+  const call = await open({}, { post }).prepare({ parts, device: { url } });
+  return { result: await call({ attempt: 'a1' }), ...posted };
+}
+
+test('Slack gets plain text, and a link that cannot be given a label', async () => {
+  const parts = {
+    title: '*Hi* <@U1>',
+    text: '<!channel> & :x:',
+    url: 'https://example.com/?a=1&b=|x> <!here',
+  };
+  const { body } = await send(slack, CHAT_URLS.slack, parts);
+  expect(body).toMatchObject({
+    text: '*Hi* &lt;@U1&gt;\n&lt;!channel&gt; &amp; :x:',
+    mrkdwn: false,
+    unfurl_links: false,
+  });
+  expect(body.blocks.map(({ text }) => text)).toEqual([
+    { type: 'plain_text', text: parts.title, emoji: false },
+    { type: 'plain_text', text: parts.text, emoji: false },
+    { type: 'mrkdwn', text: '<https://example.com/?a=1&amp;b=%7Cx%3E%20%3C!here>', verbatim: true },
+  ]);
+});
+
+test.each([
+  [{ status: 200 }, { kind: 'accepted', providerMessageId: 'a1' }],
+  [{ status: 302 }, { kind: 'rejected', code: 'Http302' }],
+  [{ status: 403 }, { kind: 'rejected', code: 'Http403' }],
+  [{ status: 404 }, { kind: 'rejected', code: 'Http404', blocks: 'hard_bounce' }],
+  [
+    { status: 429, headers: { 'retry-after': '30' } },
+    { kind: 'retry', code: 'Http429', obstacle: 'throttled', after: 30_000 },
+  ],
+  [{ status: 500 }, { kind: 'unknown', code: 'Http500' }],
+])("Slack's %j is read as %j", async (reply, expected) => {
+  expect((await send(slack, CHAT_URLS.slack, { text: 'Hi' }, reply)).result).toEqual(expected);
+});

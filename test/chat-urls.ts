@@ -1,0 +1,3 @@
+export const CHAT_URLS = {
+  slack: 'https://hooks.slack.com/services/T000/B000/s3cret',
+};
