@@ -1,5 +1,6 @@
 // Every channel and every provider. Each has a folder: channels/<channel>/<provider>/.
 import { chat } from './chat/channel.ts';
+import { discord } from './chat/discord/spec.ts';
 import { slack } from './chat/slack/spec.ts';
 import { email } from './email/channel.ts';
 import { mailgun } from './email/mailgun/spec.ts';
@@ -44,4 +45,5 @@ export const PROVIDER_SPECS = {
   solapi,
   webhook: webhookProvider,
   slack,
+  discord,
 };

@@ -91,4 +91,25 @@ const slack = standInFor({
   },
 });
 
-export const CHAT_STAND_INS = { slack };
+const jsonReply = (status: number, body: object): HttpReply =>
+  plainReply(status, JSON.stringify(body), { 'content-type': 'application/json' });
+
+const discord = standInFor({
+  serves: ({ host }) => /^((ptb|canary)\.)?discord(app)?\.com$/.test(host),
+  body: v.strictObject({
+    content: textOf(2000),
+    allowed_mentions: v.optional(v.strictObject({ parse: v.array(v.string()) })),
+    flags: v.optional(v.number()),
+  }),
+  shown: ({ content }) => content.replace(/\\([^\w\s]|_)/g, '$1'),
+  accepted: ({ searchParams }, id) =>
+    searchParams.get('wait') === 'true' ? jsonReply(200, { id }) : plainReply(204, ''),
+  gone: jsonReply(404, { message: 'Unknown Webhook', code: 10015 }),
+  faults: {
+    throttle: jsonReply(429, { message: 'You are being rate limited.', retry_after: 0.75 }),
+    paused: jsonReply(403, { message: 'Missing Permissions', code: 50013 }),
+    reject: jsonReply(400, { message: 'Invalid Form Body', code: 50035 }),
+  },
+});
+
+export const CHAT_STAND_INS = { slack, discord };

@@ -1,4 +1,5 @@
 // What each chat adapter posts for text that tries to be more than text.
+import { open as discord } from '../../channels/chat/discord/send.ts';
 import { open as slack } from '../../channels/chat/slack/send.ts';
 import { CHAT_URLS } from '../chat-urls.ts';
 
@@ -43,4 +44,45 @@ test.each([
   [{ status: 500 }, { kind: 'unknown', code: 'Http500' }],
 ])("Slack's %j is read as %j", async (reply, expected) => {
   expect((await send(slack, CHAT_URLS.slack, { text: 'Hi' }, reply)).result).toEqual(expected);
+});
+
+test('Discord gets every mark escaped, may mention nobody, and is asked for its answer', async () => {
+  const parts = {
+    title: '**Hi** \\',
+    text: '@everyone <@1> [a](https://example.com) ||b||\n# c\n 1. d, for 2.50',
+    url: 'https://example.com/?a=x> @here',
+  };
+  const { url, body } = await send(discord, `${CHAT_URLS.discord}?thread_id=7`, parts);
+  expect(url).toBe(`${CHAT_URLS.discord}?thread_id=7&wait=true`);
+  expect(body).toMatchObject({ allowed_mentions: { parse: [] }, flags: 4 });
+  expect(body.content.split('\n')).toEqual([
+    String.raw`**\*\*Hi\*\* \\**`,
+    String.raw`\@everyone \<\@1\> \[a\](https\:\/\/example.com) \|\|b\|\|`,
+    String.raw`\# c`,
+    String.raw` 1\. d, for 2.50`,
+    '<https://example.com/?a=x%3E%20@here>',
+  ]);
+});
+
+test.each([
+  [
+    { status: 200, body: '{"id":"9"}' },
+    { kind: 'accepted', providerMessageId: '9' },
+  ],
+  [
+    { status: 200, body: '{"id":' },
+    { kind: 'unknown', code: 'NoMessageId' },
+  ],
+  [{ status: 401 }, { kind: 'rejected', code: 'Http401', blocks: 'hard_bounce' }],
+  [{ status: 404 }, { kind: 'rejected', code: 'Http404', blocks: 'hard_bounce' }],
+  [
+    { status: 429, body: '{"retry_after":64.5701}' },
+    { kind: 'retry', code: 'Http429', obstacle: 'throttled', after: 64_571 },
+  ],
+  [
+    { status: 429, body: 'error code: 1015', headers: { 'retry-after': '600' } },
+    { kind: 'retry', code: 'Http429', obstacle: 'throttled', after: 600_000 },
+  ],
+])("Discord's %j is read as %j", async (reply, expected) => {
+  expect((await send(discord, CHAT_URLS.discord, { text: 'Hi' }, reply)).result).toEqual(expected);
 });

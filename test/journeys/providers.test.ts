@@ -61,6 +61,7 @@ const PROVIDERS = {
     waits: { paused: 'backoff', throttle: 'backoff' },
   },
   slack: chatAt(CHAT_URLS.slack),
+  discord: chatAt(CHAT_URLS.discord),
 };
 
 const stacks = {};
