@@ -2,6 +2,7 @@
 import { chat } from './chat/channel.ts';
 import { discord } from './chat/discord/spec.ts';
 import { slack } from './chat/slack/spec.ts';
+import { teams } from './chat/teams/spec.ts';
 import { email } from './email/channel.ts';
 import { mailgun } from './email/mailgun/spec.ts';
 import { postmark } from './email/postmark/spec.ts';
@@ -46,4 +47,5 @@ export const PROVIDER_SPECS = {
   webhook: webhookProvider,
   slack,
   discord,
+  teams,
 };

@@ -112,4 +112,45 @@ const discord = standInFor({
   },
 });
 
-export const CHAT_STAND_INS = { slack, discord };
+const TextRun = v.strictObject({
+  type: v.literal('TextRun'),
+  text: v.string(),
+  weight: v.optional(v.picklist(['Lighter', 'Default', 'Bolder'])),
+});
+
+const AdaptiveCard = v.strictObject({
+  type: v.literal('AdaptiveCard'),
+  // RichTextBlock came with 1.2.
+  version: v.picklist(['1.2', '1.3', '1.4', '1.5']),
+  body: v.array(v.strictObject({ type: v.literal('RichTextBlock'), inlines: v.array(TextRun) })),
+  actions: v.array(
+    v.strictObject({ type: v.literal('Action.OpenUrl'), title: v.string(), url: v.string() }),
+  ),
+});
+
+const CardAttachment = v.strictObject({
+  contentType: v.literal('application/vnd.microsoft.card.adaptive'),
+  content: AdaptiveCard,
+});
+
+const flowError = (status: number, code: string): HttpReply =>
+  jsonReply(status, { error: { code } });
+
+const teams = standInFor({
+  serves: ({ host }) => host.endsWith('.environment.api.powerplatform.com'),
+  body: v.pipe(
+    v.strictObject({ type: v.literal('message'), attachments: v.strictTuple([CardAttachment]) }),
+    v.check((message) => Buffer.byteLength(JSON.stringify(message)) <= 28_000),
+  ),
+  shown: ({ attachments: [{ content }] }) =>
+    content.body.flatMap(({ inlines }) => inlines.map(({ text }) => text)).join('\n'),
+  accepted: () => plainReply(202, ''),
+  gone: flowError(404, 'WorkflowNotFound'),
+  faults: {
+    throttle: flowError(429, 'WorkflowRequestsThrottled'),
+    paused: flowError(401, 'AuthorizationFailed'),
+    reject: flowError(400, 'TriggerInputSchemaMismatch'),
+  },
+});
+
+export const CHAT_STAND_INS = { slack, discord, teams };

@@ -1,6 +1,9 @@
 // What each chat adapter posts for text that tries to be more than text.
+import * as v from 'valibot';
 import { open as discord } from '../../channels/chat/discord/send.ts';
 import { open as slack } from '../../channels/chat/slack/send.ts';
+import { open as teams } from '../../channels/chat/teams/send.ts';
+import { teams as teamsSpec } from '../../channels/chat/teams/spec.ts';
 import { CHAT_URLS } from '../chat-urls.ts';
 
 async function send(open, url, parts, { status = 200, body = '', headers = {} } = {}) {
@@ -85,4 +88,27 @@ test.each([
   ],
 ])("Discord's %j is read as %j", async (reply, expected) => {
   expect((await send(discord, CHAT_URLS.discord, { text: 'Hi' }, reply)).result).toEqual(expected);
+});
+
+test('Teams gets text runs, no date function, and a button that names its host', async () => {
+  const parts = {
+    title: '**Hi** <at>all</at>',
+    text: '[a](https://example.org) {{{DATE(2027-01-01T00:00:00Z)}}',
+    url: 'https://example.com/1',
+  };
+  const { body, result } = await send(teams, CHAT_URLS.teams, parts, { status: 202 });
+  const { body: blocks, actions } = body.attachments[0].content;
+  expect(blocks.flatMap(({ inlines }) => inlines)).toEqual([
+    { type: 'TextRun', text: parts.title, weight: 'Bolder' },
+    { type: 'TextRun', text: parts.text.replace('{{{', '{\u2060{\u2060{') },
+  ]);
+  expect(actions).toEqual([{ type: 'Action.OpenUrl', title: 'example.com', url: parts.url }]);
+  expect(result).toEqual({ kind: 'accepted', providerMessageId: 'a1' });
+});
+
+test('a Teams address is registered as it is copied, with its port, and not when it is cut short', () => {
+  const { host } = new URL(CHAT_URLS.teams);
+  const isTaken = (url) => v.is(teamsSpec.device.schema, { kind: 'teams', url });
+  expect(isTaken(CHAT_URLS.teams.replace(host, `${host}:443`))).toBe(true);
+  expect(isTaken(CHAT_URLS.teams.split('&')[0])).toBe(false);
 });

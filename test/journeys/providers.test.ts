@@ -62,6 +62,7 @@ const PROVIDERS = {
   },
   slack: chatAt(CHAT_URLS.slack),
   discord: chatAt(CHAT_URLS.discord),
+  teams: chatAt(CHAT_URLS.teams),
 };
 
 const stacks = {};
