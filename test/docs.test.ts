@@ -116,7 +116,7 @@ test('every link between pages leads somewhere', () => {
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-  const broken = PAGES.flatMap((page) =>
+  const broken = [...PAGES, 'CONTRIBUTING.md', 'CHANGELOG.md'].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
       ([link, file, anchor]) => {
         const target = file ? join(dirname(page), file) : page;
