@@ -1,4 +1,6 @@
-// What the package needs beyond `npm run build`: type declarations, and the licences of the code inside the bundles.
+// What the package needs beyond `npm run build`: type declarations, and the licences of the code
+// inside the bundles.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,36 +8,40 @@ import { PACKAGE_ROOT } from '../lib/package-root.ts';
 import { bundleConsole, bundleEntries, bundleFunctions, bundleInbox } from './build.ts';
 
 const DIST = join(PACKAGE_ROOT, 'dist');
+const TSC = join(PACKAGE_ROOT, 'node_modules', 'typescript', 'bin', 'tsc');
+
+/** The start of a file's path, as far as the folder of the npm package that it is in. */
+const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
+
+function writeDeclarations(): void {
+  for (const project of ['tsconfig.package.json', 'tsconfig.inbox.json']) {
+    execFileSync(process.execPath, [TSC, '-p', project], { cwd: PACKAGE_ROOT, stdio: 'inherit' });
+  }
+  // The .cjs entries are CommonJS, which both kinds of app can load, and their declarations must
+  // say so too. The inbox is an ES module, so its declarations are outside this folder.
+  writeFileSync(join(DIST, 'types', 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+function noticeOf(folder: string): string {
+  const read = (name: string): string => readFileSync(join(PACKAGE_ROOT, folder, name), 'utf8');
+  const { name, version, license } = JSON.parse(read('package.json'));
+  const files = readdirSync(join(PACKAGE_ROOT, folder));
+  const texts = files.filter((file) => /^(licen[cs]e|notice)/i.test(file)).map(read);
+  return [`==== ${name} ${version} (${license})`, ...texts].join('\n\n');
+}
+
+function writeNotices(bundledFiles: string[]): void {
+  const folders = new Set(bundledFiles.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []));
+  const notices = [...folders].sort().map(noticeOf);
+  writeFileSync(join(DIST, 'lambdas', 'THIRD-PARTY-NOTICES'), notices.join('\n\n'));
+}
 
 rmSync(DIST, { recursive: true, force: true });
-const [inputs] = await Promise.all([
+const [filesInFunctions] = await Promise.all([
   bundleFunctions(join(DIST, 'lambdas')),
   bundleEntries(),
   bundleInbox(),
   bundleConsole(),
 ]);
-
-for (const project of ['tsconfig.package.json', 'tsconfig.inbox.json'])
-  execFileSync(
-    process.execPath,
-    [join(PACKAGE_ROOT, 'node_modules', 'typescript', 'bin', 'tsc'), '-p', project],
-    {
-      cwd: PACKAGE_ROOT,
-      stdio: 'inherit',
-    },
-  );
-// The entries are CommonJS, which both kinds of app can load, and their declarations must say so too.
-writeFileSync(join(DIST, 'types', 'package.json'), '{ "type": "commonjs" }\n');
-
-const folders = new Set(
-  inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
-);
-const notices = [...folders].sort().map((folder) => {
-  const read = (name: string): string => readFileSync(join(PACKAGE_ROOT, folder, name), 'utf8');
-  const { name, version, license } = JSON.parse(read('package.json'));
-  const texts = readdirSync(join(PACKAGE_ROOT, folder)).filter((file) =>
-    /^(licen[cs]e|notice)/i.test(file),
-  );
-  return [`==== ${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
-});
-writeFileSync(join(DIST, 'lambdas', 'THIRD-PARTY-NOTICES'), notices.join('\n\n'));
+writeDeclarations();
+writeNotices(filesInFunctions);
