@@ -37,6 +37,7 @@ export type {
   Evidence,
   Health,
   HistoryEntry,
+  NewDevice,
   Preferences,
   Preview,
   Profile,
@@ -48,10 +49,8 @@ export type {
 
 type Id = string | number;
 
-export type { NewDevice };
-
 export interface ListOptions {
-  /** How many to fetch in each call, from 1 to 100. The list goes on to its end whatever this is. */
+  /** How many to fetch in each call, from 1 to 100. It does not limit the whole list. */
   pageSize?: number;
 }
 
@@ -146,9 +145,10 @@ export class Api {
     const { next_cursor: _, ...first } = pages[0] as UserExport;
     // Each page has the suppressions of its own notifications' addresses, so they may repeat.
     const suppressions = pages.flatMap((page) => page.suppressions);
+    const distinct = new Map(suppressions.map((one) => [JSON.stringify(one), one]));
     return {
       ...first,
-      suppressions: [...new Map(suppressions.map((one) => [JSON.stringify(one), one])).values()],
+      suppressions: [...distinct.values()],
       notifications: pages.flatMap((page) => page.notifications),
       inbox: pages.flatMap((page) => page.inbox),
     };
@@ -230,7 +230,7 @@ export class Api {
     return itemsOf(() => this.call('GET /v1/dead-letters', {}));
   }
 
-  /** About 50 of them. */
+  /** Gives at most about 50 of the queue's messages. */
   listDeadLetters(queue: string): AsyncGenerator<DeadLetter, void> {
     return itemsOf(() => this.call('GET /v1/dead-letters/{queue}', { queue }));
   }
@@ -300,7 +300,10 @@ async function* itemsOf<Item>(
   for await (const page of pagesOf(getPage)) yield* page.items;
 }
 
-/** Each call moves some, and gives the time that keeps later calls off what has come back since. */
+/**
+ * Each call moves some messages, and gives a time, `before`. Passing that to the next call keeps it
+ * from moving a message that has come back to the queue since.
+ */
 async function moveAll(moveSome: (before?: string) => Promise<Moved>): Promise<number> {
   let total = 0;
   let last: Moved | undefined;

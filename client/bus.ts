@@ -1,7 +1,10 @@
+// The transport that puts events on an EventBridge bus.
+
 import {
   EventBridgeClient,
   PutEventsCommand,
   type PutEventsRequestEntry,
+  type PutEventsResultEntry,
 } from '@aws-sdk/client-eventbridge';
 import { CLIENT_SOURCE } from '../core/events/limits.ts';
 import { DEADLINE, describe, type Refusal, type Transport } from './transport.ts';
@@ -13,21 +16,26 @@ export interface BusOptions {
   eventBridge?: Pick<EventBridgeClient, 'send'>;
 }
 
-/** `PutEvents` takes ten entries, of under 1 MB in all. */
-const [MOST_ENTRIES, MOST_BYTES] = [10, 1_000_000];
+// `PutEvents` takes ten entries, of under 1 MB in all.
+const MOST_ENTRIES = 10;
+const MOST_BYTES = 1_000_000;
 
-function batches(entries: PutEventsRequestEntry[]): PutEventsRequestEntry[][] {
-  const all: PutEventsRequestEntry[][] = [];
-  let bytes = 0;
+function inBatches(entries: PutEventsRequestEntry[]): PutEventsRequestEntry[][] {
+  const batches: PutEventsRequestEntry[][] = [];
+  let bytesInLast = 0;
   for (const entry of entries) {
-    const size = Buffer.byteLength(`${entry.Source}${entry.DetailType}${entry.Detail}`);
-    const last = all.at(-1);
-    const fits = last !== undefined && last.length < MOST_ENTRIES && bytes + size < MOST_BYTES;
-    if (fits) last.push(entry);
-    else all.push([entry]);
-    bytes = fits ? bytes + size : size;
+    const bytes = Buffer.byteLength(`${entry.Source}${entry.DetailType}${entry.Detail}`);
+    const last = batches.at(-1);
+    const fits = last && last.length < MOST_ENTRIES && bytesInLast + bytes < MOST_BYTES;
+    if (fits) {
+      last.push(entry);
+      bytesInLast += bytes;
+    } else {
+      batches.push([entry]);
+      bytesInLast = bytes;
+    }
   }
-  return all;
+  return batches;
 }
 
 const ENTRY_BLAMES: Record<string, Refusal['blame']> = {
@@ -38,6 +46,19 @@ const ENTRY_BLAMES: Record<string, Refusal['blame']> = {
   NotAuthorizedForDetailTypeException: 'setup',
 };
 
+function refusalOfEntry(result: PutEventsResultEntry | undefined): Refusal | undefined {
+  const { EventId, ErrorCode: code = 'NoEventId', ErrorMessage } = result ?? {};
+  if (EventId) return undefined;
+  return { code, detail: ErrorMessage ?? code, blame: ENTRY_BLAMES[code] ?? 'passing' };
+}
+
+function refusalOfCall(error: Error & { $fault?: string }): Refusal {
+  const lacksCredentials = error.name === 'CredentialsProviderError';
+  const isCallersFault = error.$fault === 'client' && !/Throttl/.test(error.name);
+  const blame = lacksCredentials || isCallersFault ? 'setup' : 'passing';
+  return { code: error.name, detail: describe(error), blame };
+}
+
 export function overBus({ bus, eventBridge = new EventBridgeClient() }: BusOptions): Transport {
   async function put(Entries: PutEventsRequestEntry[]): Promise<(Refusal | undefined)[]> {
     try {
@@ -45,26 +66,9 @@ export function overBus({ bus, eventBridge = new EventBridgeClient() }: BusOptio
         abortSignal: AbortSignal.timeout(DEADLINE),
       });
       // A 200 can still list entries as failed.
-      return Entries.map((_, index) => {
-        const {
-          EventId,
-          ErrorCode: code = 'NoEventId',
-          ErrorMessage,
-        } = reply.Entries?.[index] ?? {};
-        return EventId
-          ? undefined
-          : { code, detail: ErrorMessage ?? code, blame: ENTRY_BLAMES[code] ?? 'passing' };
-      });
-    } catch (thrown) {
-      const error = thrown as Error & { $fault?: string };
-      const setup =
-        error.name === 'CredentialsProviderError' ||
-        (error.$fault === 'client' && !/Throttl/.test(error.name));
-      return Entries.map(() => ({
-        code: error.name,
-        detail: describe(error),
-        blame: setup ? 'setup' : 'passing',
-      }));
+      return Entries.map((_, index) => refusalOfEntry(reply.Entries?.[index]));
+    } catch (error) {
+      return Entries.map(() => refusalOfCall(error as Error));
     }
   }
 
@@ -76,7 +80,8 @@ export function overBus({ bus, eventBridge = new EventBridgeClient() }: BusOptio
         DetailType: event_type,
         Detail: JSON.stringify(detail),
       }));
-      return (await Promise.all(batches(entries).map(put))).flat();
+      const refusals = await Promise.all(inBatches(entries).map(put));
+      return refusals.flat();
     },
   };
 }

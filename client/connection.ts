@@ -35,9 +35,15 @@ export class ApiError extends Error {
   }
 }
 
-const TRIES = 4;
+const MOST_TRIES = 4;
+/** The wait before a retry is about twice this at first, and doubles each time. */
+const BACKOFF_UNIT = 50;
 /** API Gateway gives up after 30 seconds. */
 const DEADLINE = 31_000;
+/** The status of a call that got no answer. */
+const UNREACHABLE = 0;
+/** How much of an unexpected reply an error quotes. */
+const QUOTED_LENGTH = 200;
 
 /** A proxy or a wrong URL may answer with anything. */
 function objectIn(text: string): object | undefined {
@@ -49,35 +55,42 @@ function objectIn(text: string): object | undefined {
   }
 }
 
-/** Signed calls to the IAM routes. Every one of them is safe to repeat, so passing trouble is retried. */
+const isWorthRetrying = (status: number): boolean =>
+  status === UNREACHABLE || status === 429 || status >= 500;
+
+/** Signed calls to the IAM routes. Each is safe to repeat, so a passing failure is retried. */
 export class Connection {
   readonly url: string;
   readonly #region?: string;
   readonly #credentials?: () => Promise<Credentials>;
 
   constructor({ url, region, credentials }: ApiOptions) {
-    if (!/^https?:\/\/[^/]/.test(url ?? '') || !URL.canParse(url))
+    if (!/^https?:\/\/[^/]/.test(url ?? '') || !URL.canParse(url)) {
       throw new Error(`url must begin with https:// or http://; got ${url}`);
+    }
     this.url = url.replace(/\/+$/, '');
-    this.#region = region ?? /\.execute-api\.([\w-]+)\./.exec(url)?.[1] ?? process.env.AWS_REGION;
-    const given = credentials ?? (isLoopback(url) ? undefined : defaultProvider());
-    this.#credentials = typeof given === 'object' ? async (): Promise<Credentials> => given : given;
-    if (given && !this.#region)
+    const regionInUrl = /\.execute-api\.([\w-]+)\./.exec(url)?.[1];
+    this.#region = region ?? regionInUrl ?? process.env.AWS_REGION;
+    const source = credentials ?? (isLoopback(url) ? undefined : defaultProvider());
+    this.#credentials =
+      typeof source === 'object' ? async (): Promise<Credentials> => source : source;
+    if (source && !this.#region) {
       throw new Error(`Cannot tell the AWS region from ${url}. Give region, or set AWS_REGION`);
+    }
   }
 
   async request<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
     for (let tries = 1; ; tries++) {
-      const { status, text } = await this.#call(
-        method,
-        path,
-        body === undefined ? undefined : JSON.stringify(body),
-      );
+      const json = body === undefined ? undefined : JSON.stringify(body);
+      const { status, text } = await this.#call(method, path, json);
       const reply = objectIn(text);
-      if (status === 204 || (status >= 200 && status < 300 && reply)) return reply as Reply;
-      if (tries === TRIES || !(status === 0 || status === 429 || status >= 500))
+      const isSuccess = status >= 200 && status < 300;
+      if (status === 204 || (isSuccess && reply)) return reply as Reply;
+      if (tries === MOST_TRIES || !isWorthRetrying(status)) {
         throw new ApiError(this.#problemIn(status, text));
-      await sleep((0.5 + Math.random()) * 50 * 2 ** tries);
+      }
+      const jitter = 0.5 + Math.random();
+      await sleep(jitter * BACKOFF_UNIT * 2 ** tries);
     }
   }
 
@@ -86,23 +99,24 @@ export class Connection {
     path: string,
     body?: string,
   ): Promise<{ status: number; text: string }> {
-    const plain = {
-      url: this.url + path,
-      method,
-      body,
-      headers: { 'content-type': 'application/json' },
-    };
+    const url = this.url + path;
+    let headers: Headers | Record<string, string> = { 'content-type': 'application/json' };
     const credentials = await this.#credentials?.();
-    const { headers } = credentials
-      ? await new AwsV4Signer({
-          ...plain,
-          ...credentials,
-          service: 'execute-api',
-          region: this.#region,
-        }).sign()
-      : plain;
+    if (credentials) {
+      const signer = new AwsV4Signer({
+        url,
+        method,
+        body,
+        headers,
+        ...credentials,
+        service: 'execute-api',
+        region: this.#region,
+      });
+      const signed = await signer.sign();
+      headers = signed.headers;
+    }
     try {
-      const response = await fetch(plain.url, {
+      const response = await fetch(url, {
         method,
         headers,
         body,
@@ -111,20 +125,21 @@ export class Connection {
       });
       return { status: response.status, text: await response.text() };
     } catch (error) {
-      return { status: 0, text: describe(error as Error) };
+      return { status: UNREACHABLE, text: describe(error as Error) };
     }
   }
 
   #problemIn(status: number, text: string): Problem {
-    if (status === 0)
+    if (status === UNREACHABLE) {
       return { status, code: 'unreachable', detail: `Cannot reach ${this.url}: ${text}` };
+    }
     const { code, detail, field } = (objectIn(text) ?? {}) as Partial<Problem>;
     if (code && detail) return { status, code, detail, field };
     const cure = status === 403 ? ' The caller needs grants.read or grants.operate.' : '';
     return {
       status,
       code: `http_${status}`,
-      detail: `${this.url} answered ${status} ${text.slice(0, 200)}.${cure}`,
+      detail: `${this.url} answered ${status} ${text.slice(0, QUOTED_LENGTH)}.${cure}`,
     };
   }
 }

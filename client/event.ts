@@ -21,6 +21,7 @@ interface Occurrence<Name extends string> {
   attachments?: readonly { key: string; filename?: string; bucket?: string }[];
 }
 
+/** `data` may be left out if none of its fields is required. */
 type WithData<Data> = Record<never, never> extends Data ? { data?: Data } : { data: Data };
 type OneOrMore<T> = T | readonly T[];
 

@@ -43,15 +43,17 @@ export async function callRoute<Route extends ApiRoute>(
   const collection = route.split('/')[2] ?? '';
   const path = fillPath(route, (name) => {
     const field = name === 'id' ? (ID_FIELDS[collection] ?? name) : name;
-    return encodeURIComponent(checkedId(field, Reflect.get(request, name) as string | number));
+    const id = Reflect.get(request, name) as string | number;
+    return encodeURIComponent(checkedId(field, id));
   });
   return connection.request(method, path + queryString(query), body);
 }
 
+const OTHER_USER_ROUTES = /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/;
+
 /** API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42. */
 export function checkProfileId(userId: string | number): void {
-  const [ending] =
-    /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/.exec(`${userId}`) ?? [];
+  const ending = OTHER_USER_ROUTES.exec(`${userId}`)?.[0];
   if (ending) throw invalidField('user_id', `cannot end in ${ending}, which names another route`);
 }
 
@@ -62,14 +64,16 @@ const invalidField = (field: string, cause: string): ApiError =>
 function checkedId(field: string, id: string | number): string {
   const isUsable =
     typeof id === 'string' ? id.trim() !== '' && id.isWellFormed() : Number.isSafeInteger(id);
-  if (!isUsable)
+  if (!isUsable) {
     throw invalidField(field, 'must be text that is not empty, or a whole number below 2^53');
+  }
   const text = `${id}`;
   if (text.split('/').some((step) => step === '.' || step === '..')) {
     throw invalidField(field, 'cannot go in a path: a URL reads "." and ".." as steps');
   }
-  if (text.includes('?'))
+  if (text.includes('?')) {
     throw invalidField(field, 'cannot go in a path: API Gateway may cut it at the "?"');
+  }
   return text;
 }
 

@@ -9,9 +9,13 @@ export interface PostgresClient {
   totalCount?: never;
 }
 
+/** PostgreSQL's transaction status "idle". */
+const NOT_IN_TRANSACTION = 'I';
+
 /** Stores events in the app's own transaction, for a `PostgresRelay` to send. */
 export class PostgresOutbox<Event extends PostroomEvent = PostroomEvent> {
-  // `event` is text because jsonb refuses \u0000 and lone surrogates, which would abort the app's transaction.
+  // `event` is text because jsonb refuses \u0000 and lone surrogates, which would abort the
+  // app's transaction.
   static readonly schema = `CREATE TABLE IF NOT EXISTS postroom_outbox (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   event text NOT NULL,
@@ -19,18 +23,26 @@ export class PostgresOutbox<Event extends PostroomEvent = PostroomEvent> {
   failures integer NOT NULL DEFAULT 0,
   error text
 );
-CREATE INDEX IF NOT EXISTS postroom_outbox_waiting ON postroom_outbox (failures, id) WHERE error IS NULL;`;
+CREATE INDEX IF NOT EXISTS postroom_outbox_waiting ON postroom_outbox (failures, id) \
+WHERE error IS NULL;`;
 
-  /** `client` is the one that ran `BEGIN`. If any event is refused, it throws an `EmitError` and stores none. */
+  /**
+   * `client` is the one that ran `BEGIN`. If any event is refused, it throws an `EmitError` and
+   * stores none.
+   */
   async add(client: PostgresClient, events: Event | readonly Event[]): Promise<void> {
-    if ('totalCount' in client)
+    if ('totalCount' in client) {
       throw new Error(
-        'The outbox was given a pool, which would commit the event by itself. Pass the client that ran BEGIN',
+        'The outbox was given a pool, which would commit the event by itself. ' +
+          'Pass the client that ran BEGIN',
       );
-    if (client.getTransactionStatus?.() === 'I')
+    }
+    if (client.getTransactionStatus?.() === NOT_IN_TRANSACTION) {
       throw new Error(
-        'The outbox was given a client that is not in a transaction. Await BEGIN on that client first',
+        'The outbox was given a client that is not in a transaction. ' +
+          'Await BEGIN on that client first',
       );
+    }
     const entries = (Array.isArray(events) ? events : [events]).map(entryOf);
     await client.query('INSERT INTO postroom_outbox (event) SELECT unnest($1::text[])', [entries]);
   }

@@ -1,3 +1,5 @@
+// The transport that posts each event to `/v1/events`, signed with the events secret.
+
 import { randomUUID } from 'node:crypto';
 import type { Problem } from '../base/problem.ts';
 import { isUsableSecret, signedHeaders } from '../base/standard-webhooks.ts';
@@ -12,14 +14,33 @@ export interface HttpOptions {
   secret: string;
 }
 
+type Reply = Partial<Problem> & { problems?: Problem[] };
+
 function blameFor(status: number): Refusal['blame'] {
   if ([400, 413, 422].includes(status)) return 'event';
   return status >= 500 || status === 429 || status === 408 ? 'passing' : 'setup';
 }
 
+function refusalIn(reply: Reply, status: number, address: URL): Refusal | undefined {
+  if (status !== 202) {
+    return {
+      code: reply.code ?? `http_${status}`,
+      detail: reply.detail ?? `${address} answered ${status}`,
+      blame: blameFor(status),
+    };
+  }
+  // The event was taken, but some of its recipients may have been refused.
+  const refusals = reply.problems?.filter(isRefusal) ?? [];
+  const [first] = refusals;
+  if (!first) return undefined;
+  const details = refusals.map(({ detail }) => detail);
+  return { code: first.code, detail: details.join('; '), blame: 'recipient' };
+}
+
 export function overHttp({ url, secret }: HttpOptions): Transport {
-  if (!isUsableSecret(secret ?? '') || secret.startsWith('arn:'))
+  if (!isUsableSecret(secret ?? '') || secret.startsWith('arn:')) {
     throw new Error("secret must be the events secret's value: base64 of 24 bytes or more");
+  }
   const address = new URL(`${url.replace(/\/+$/, '')}/v1/events`);
 
   async function post(event: PostroomEvent): Promise<Refusal | undefined> {
@@ -36,25 +57,8 @@ export function overHttp({ url, secret }: HttpOptions): Transport {
         redirect: 'manual',
         signal: AbortSignal.timeout(DEADLINE),
       });
-      const reply = (await response.json().catch(() => ({}))) as Partial<Problem> & {
-        problems?: Problem[];
-      };
-      const { status } = response;
-      if (status !== 202)
-        return {
-          code: reply.code ?? `http_${status}`,
-          detail: reply.detail ?? `${address} answered ${status}`,
-          blame: blameFor(status),
-        };
-      const refusals = reply.problems?.filter(isRefusal) ?? [];
-      const [first] = refusals;
-      return (
-        first && {
-          code: first.code,
-          detail: refusals.map(({ detail }) => detail).join('; '),
-          blame: 'recipient',
-        }
-      );
+      const reply = (await response.json().catch(() => ({}))) as Reply;
+      return refusalIn(reply, response.status, address);
     } catch (error) {
       return { code: (error as Error).name, detail: describe(error as Error), blame: 'passing' };
     }

@@ -22,17 +22,29 @@ export interface Sandbox<Event extends PostroomEvent = PostroomEvent> {
   bus: string;
   /** Signs `POST /v1/events`. */
   secret: string;
-  /** Points an AWS SDK's EventBridge client here, in this process or in a backend that the test starts. */
+  /**
+   * Points an AWS SDK's EventBridge client here, in this process or in a backend that the test
+   * starts.
+   */
   env: Record<string, string>;
   api: Api;
-  /** Sends an event and lets the pipeline settle. It throws, with the cause, if the event or any recipient is refused. */
+  /**
+   * Sends an event and lets the pipeline settle. It throws, with the cause, if the event or any
+   * recipient is refused.
+   */
   emit(event: Event): Promise<void>;
-  /** The same for an event in a shape of its own, which the catalog's `events` maps. Read a rejection from `api`. */
+  /**
+   * Like `emit`, for an event in a shape of its own, which the catalog's `events` maps. Read a
+   * rejection from `api`.
+   */
   put(event: { source: string; detailType: string; detail: object }): Promise<void>;
   /** Moves the clock on by a duration such as `90s`, `3h` or `2d`, running all that falls due. */
   advance(duration: string): Promise<void>;
   now(): Promise<Date>;
-  /** Lets the pipeline settle, and gives what has been sent, oldest first: all of it, or to one address. */
+  /**
+   * Lets the pipeline settle, and gives what has been sent, oldest first: all of it, or to one
+   * address.
+   */
   sent(to?: string): Promise<Sent[]>;
   /** Makes the next calls fail. docs/sandbox.md lists the targets and modes. */
   fault(target: string, mode: string, count?: number): Promise<void>;
@@ -56,6 +68,8 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
     if (!response.ok) throw new Error(reply.detail ?? reply.message);
     return reply;
   }
+
+  /** Moves the clock on, and waits until the pipeline has done all that is due. */
   const settle = (seconds = 0): Promise<State> =>
     post('/_sandbox/advance', JSON.stringify({ seconds }));
   const { bus, secrets } = await settle();
@@ -73,37 +87,34 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
     api: new Api({ url }),
     async emit(event) {
       const body = JSON.stringify(event);
-      const headers = signedHeaders(secrets.events, 'test', Date.parse((await settle()).now), body);
+      const { now } = await settle();
+      const headers = signedHeaders(secrets.events, 'test', Date.parse(now), body);
       const { problems } = await post<{ problems: Problem[] }>('/v1/events', body, headers);
       await settle();
       const refusal = problems.find(isRefusal);
       if (refusal) throw new Error(refusal.detail);
     },
     async put({ source, detailType, detail }) {
-      const Entries = [
-        {
-          EventBusName: bus,
-          Source: source,
-          DetailType: detailType,
-          Detail: JSON.stringify(detail),
-        },
-      ];
-      const reply = await post<{ Entries: { ErrorMessage?: string }[] }>(
-        '/',
-        JSON.stringify({ Entries }),
-        {
-          'x-amz-target': 'AWSEvents.PutEvents',
-        },
-      );
-      if (reply.Entries[0]?.ErrorMessage) throw new Error(reply.Entries[0].ErrorMessage);
+      const entry = {
+        EventBusName: bus,
+        Source: source,
+        DetailType: detailType,
+        Detail: JSON.stringify(detail),
+      };
+      const body = JSON.stringify({ Entries: [entry] });
+      const headers = { 'x-amz-target': 'AWSEvents.PutEvents' };
+      const reply = await post<{ Entries: { ErrorMessage?: string }[] }>('/', body, headers);
+      const failure = reply.Entries[0]?.ErrorMessage;
+      if (failure) throw new Error(failure);
       await settle();
     },
     async advance(duration) {
       const milliseconds = parseDuration(`${duration}`);
-      if (milliseconds === undefined)
+      if (milliseconds === undefined) {
         throw new Error(
           `advance takes a duration with a unit, such as 90s, 3h or 2d; got ${duration}`,
         );
+      }
       await settle(milliseconds / 1000);
     },
     now: async () => new Date((await settle()).now),

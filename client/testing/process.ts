@@ -19,44 +19,41 @@ export interface SandboxOptions {
   attachments?: string;
 }
 
-/** In a process of its own, the sandbox is out of reach of a test runner's module loader, fake timers and time zone. */
-export async function spawnSandbox(
-  options: SandboxOptions,
-): Promise<{ url: string; stop(): Promise<void> }> {
-  const {
-    catalog = 'notifications/catalog.yaml',
-    now = new Date(),
-    bus,
-    email,
-    webhook,
-    attachments,
-  } = options;
+/** The command line of `postroom dev`, on any free port. */
+function devArguments(options: SandboxOptions): string[] {
+  const { catalog = 'notifications/catalog.yaml', now = new Date() } = options;
   const flags = {
     port: 0,
     catalog,
     now: typeof now === 'string' ? now : now.toISOString(),
-    bus,
-    email,
-    webhook,
-    attachments,
+    bus: options.bus,
+    email: options.email,
+    webhook: options.webhook,
+    attachments: options.attachments,
   };
-  const args = [
-    'dev',
-    ...Object.entries(flags).flatMap(([name, value]) =>
-      value === undefined ? [] : `--${name}=${value}`,
-    ),
-  ];
-  const child = fork(join(PACKAGE_ROOT, 'bin', 'launch.js'), args, {
+  const given = Object.entries(flags).filter(([, value]) => value !== undefined);
+  return ['dev', ...given.map(([name, value]) => `--${name}=${value}`)];
+}
+
+/**
+ * In a process of its own, the sandbox is out of reach of a test runner's module loader, fake
+ * timers and time zone.
+ */
+export async function spawnSandbox(
+  options: SandboxOptions,
+): Promise<{ url: string; stop(): Promise<void> }> {
+  const child = fork(join(PACKAGE_ROOT, 'bin', 'launch.js'), devArguments(options), {
     execArgv: [],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
-  let said = '';
+  let stderr = '';
   child.stderr?.on('data', (chunk) => {
-    said += chunk;
+    stderr += chunk;
   });
   const closed = once(child, 'close');
+  // Once it is listening, the child sends its URL.
   const [url] = await Promise.race([once(child, 'message'), closed.then(() => [])]);
-  if (!url) throw new Error(`The sandbox did not start: ${said.trim()}`);
+  if (!url) throw new Error(`The sandbox did not start: ${stderr.trim()}`);
   child.stderr?.pipe(process.stderr, { end: false });
   return {
     url,

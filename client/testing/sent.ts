@@ -15,7 +15,10 @@ export interface Sent {
   headers: Record<string, string>;
   tags: Record<string, string>;
   attachments?: { filename: string; content_type: string; base64: string }[];
-  /** What else the provider was given: a push message's link and collapse key, or a Kakao template and its variables. */
+  /**
+   * What else the provider was given: a push message's link and collapse key, or a Kakao template
+   * and its variables.
+   */
   data?: Record<string, unknown>;
   /** The JSON that was posted, where the message is nothing else. */
   body?: Record<string, unknown>;
