@@ -1,4 +1,4 @@
-/** What the page is looking at. */
+/** The reply to `GET /_console/about`: which Postroom the console is pointed at. */
 export interface About {
   name: string;
   sandbox: boolean;

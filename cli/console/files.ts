@@ -1,16 +1,36 @@
-// The page's own files. They hold nothing of any stack.
+// The page's own files, and the security headers of every reply. The files hold nothing of any
+// stack.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import type { HttpReply } from '../../sandbox/aws/protocol.ts';
 
-const PAGE_POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; " +
-  "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+const PAGE_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "frame-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
 
-/** Mail needs inline styles, which the page forbids. A srcdoc frame takes its parent's policy, so mail gets a parent of its own. */
-const MAIL_POLICY =
-  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
+/**
+ * Mail needs inline styles, which the page forbids. A srcdoc frame takes its parent's policy, so
+ * mail gets a parent of its own, `MAIL_PARENT`, which is served with this one.
+ */
+const MAIL_POLICY = [
+  "default-src 'none'",
+  "style-src 'unsafe-inline'",
+  'img-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'self'",
+].join('; ');
 
 const PAGE = `<!doctype html>
 <html lang="en">
@@ -23,24 +43,30 @@ const PAGE = `<!doctype html>
 <noscript>The console needs JavaScript.</noscript>
 </html>`;
 
+const MAIL_PARENT_STYLE =
+  'html, body, iframe ' +
+  '{ display: block; width: 100%; height: 100%; margin: 0; border: 0; background: #fff }';
+
 const MAIL_PARENT = `<!doctype html>
 <html lang="en">
 <title>Mail</title>
-<style>html, body, iframe { display: block; width: 100%; height: 100%; margin: 0; border: 0; background: #fff }</style>
+<style>${MAIL_PARENT_STYLE}</style>
 </html>`;
 
-const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#c8372d"/>
-<path d="M8 11h16v11H8zM8 11l8 7 8-7" fill="none" stroke="#fff" stroke-width="2" stroke-linejoin="round"/></svg>`;
+const ICON =
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">' +
+  '<rect width="32" height="32" rx="8" fill="#c8372d"/>\n' +
+  '<path d="M8 11h16v11H8zM8 11l8 7 8-7" fill="none" stroke="#fff" stroke-width="2" ' +
+  'stroke-linejoin="round"/></svg>';
 
-export const guarded = (
+/** A reply with the security headers. */
+export function guarded(
   status: number,
   type: string,
   body: string,
   policy = PAGE_POLICY,
-): HttpReply => ({
-  status,
-  body,
-  headers: {
+): HttpReply {
+  const headers = {
     'content-type': `${type}; charset=utf-8`,
     'content-security-policy': policy,
     'cache-control': 'no-store',
@@ -49,13 +75,14 @@ export const guarded = (
     'referrer-policy': 'no-referrer',
     'x-content-type-options': 'nosniff',
     'x-dns-prefetch-control': 'off',
-  },
-});
+  };
+  return { status, body, headers };
+}
 
 export const guardedJson = (status: number, value: unknown): HttpReply =>
   guarded(status, 'application/json', JSON.stringify(value));
 
-const built = (name: string): string =>
+const readBuilt = (name: string): string =>
   readFileSync(join(PACKAGE_ROOT, 'dist', 'console', name), 'utf8');
 
 /** `route` is a method and a path with no query. */
@@ -64,9 +91,9 @@ export function pageFile(route: string): HttpReply | undefined {
     case 'GET /':
       return guarded(200, 'text/html', PAGE);
     case 'GET /_console/main.js':
-      return guarded(200, 'text/javascript', built('main.js'));
+      return guarded(200, 'text/javascript', readBuilt('main.js'));
     case 'GET /_console/style.css':
-      return guarded(200, 'text/css', built('style.css'));
+      return guarded(200, 'text/css', readBuilt('style.css'));
     case 'GET /_console/icon.svg':
       return guarded(200, 'image/svg+xml', ICON);
     case 'GET /_console/mail':

@@ -3,10 +3,11 @@ import { pageFile } from './files.ts';
 import { ownRoute } from './own-routes.ts';
 
 /** The console on the sandbox's own port, where the API is too, and asks for no credentials. */
-export const consoleInSandbox =
-  (name: string) =>
-  ({ method, path, body }: HttpRequest): HttpReply | undefined => {
+export function consoleInSandbox(name: string): (request: HttpRequest) => HttpReply | undefined {
+  return ({ method, path, body }) => {
     const route = `${method} ${path.split('?')[0]}`;
-    if (!/^\w+ \/(_console\/|$)/.test(route)) return undefined;
+    const isForConsole = /^\w+ \/(_console\/|$)/.test(route);
+    if (!isForConsole) return undefined;
     return pageFile(route) ?? ownRoute(route, body.toString(), { name, sandbox: true });
   };
+}

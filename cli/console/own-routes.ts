@@ -14,7 +14,7 @@ export function ownRoute(route: string, body: string, target: Target): HttpReply
   switch (route) {
     case 'GET /_console/about':
       return guardedJson(200, { ...target, channels: CHANNELS } satisfies About);
-    // The rules tell the story, and they need Node, so the page cannot do this itself.
+    // The rules put evidence into words, and they need Node, so the page cannot do this itself.
     case 'POST /_console/story':
       return storyIn(body);
     default:

@@ -10,17 +10,17 @@ export interface ConsoleOptions extends TargetOptions {
 
 export async function runConsole(options: ConsoleOptions): Promise<void> {
   const { api } = await findTarget(options);
-  // A wrong address or missing credentials should stop the command, and not show first in the browser.
+  // A wrong address or missing credentials should stop the command, and not show first in the
+  // browser.
   await new Api(api).getHealth();
-  const { link } = await serveConsole(api, { port: options.port, name: options.stack }).catch(
-    (error: NodeJS.ErrnoException) => {
-      throw error.code === 'EADDRINUSE'
-        ? new Error(`Port ${options.port} is in use. Choose another with --port.`)
-        : error;
-    },
-  );
+  const { port, stack } = options;
+  const serving = serveConsole(api, { port, name: stack });
+  const { link } = await serving.catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    throw new Error(`Port ${port} is in use. Choose another with --port.`);
+  });
   show(options, { url: link, target: api.url }, [
-    `The console for ${options.stack ?? api.url} is at`,
+    `The console for ${stack ?? api.url} is at`,
     '',
     `  ${link}`,
     '',

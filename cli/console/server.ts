@@ -1,3 +1,4 @@
+// The server of `postroom console`: it serves the page, and passes its calls on to the API.
 // Whatever gets through here is signed with the operator's credentials.
 
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
@@ -12,7 +13,7 @@ import { guarded, guardedJson, pageFile } from './files.ts';
 import type { Target } from './own-routes.ts';
 import { ownRoute } from './own-routes.ts';
 
-/** The largest is a notification's evidence, which is made from one row of the ledger. */
+/** The largest body is a notification's evidence, which is made from one row of the ledger. */
 const MAX_BODY_BYTES = 512 * 1024;
 
 /** Only what the page calls, so that the link cannot export or erase a user, or mint a token. */
@@ -28,7 +29,7 @@ const API_CALLS = [
 const SANDBOX_CALLS =
   /^(GET \/_sandbox(\/(sent|templates|faults))?|POST \/_sandbox\/(advance|faults))$/;
 
-/** API Gateway decodes a path before it routes, so a step up may hide in an id. */
+/** API Gateway decodes a path before it routes, so a "." or ".." step may hide in an id. */
 const STEP_UP = /(\/|%2f)(\.|%2e){1,2}(\/|%2f|$)/i;
 
 export interface ConsoleServer {
@@ -39,19 +40,26 @@ export interface ConsoleServer {
 
 const refusal = (status: number, code: string, detail: string): HttpReply =>
   guardedJson(status, { status, code, detail });
+
+function replyToError(error: Error): HttpReply {
+  if (error instanceof ApiError) return refusal(error.status || 502, error.code, error.message);
+  return refusal(502, 'failed', error.message);
+}
+
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
-function isForeign(
-  { headers: { host = '', origin, 'sec-fetch-site': site = 'none' } }: IncomingMessage,
-  port: number,
-): boolean {
+/** Compares hashes, since `timingSafeEqual` takes only values of equal length. */
+const hasToken = ({ headers }: IncomingMessage, token: string): boolean =>
+  timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`));
+
+/** Whether the request names another host, or comes from a page that is not the console's. */
+function isForeign({ headers }: IncomingMessage, port: number): boolean {
+  const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
   const isOwnHost = [`127.0.0.1:${port}`, `localhost:${port}`].includes(host);
-  // A page on another port of this machine is "same-site".
-  return (
-    !isOwnHost ||
-    (origin !== undefined && origin !== `http://${host}`) ||
-    (site !== 'none' && site !== 'same-origin')
-  );
+  const isOwnOrigin = origin === undefined || origin === `http://${host}`;
+  // "same-site" is not enough: a page on another port of this machine is that.
+  const isOwnPage = site === 'none' || site === 'same-origin';
+  return !isOwnHost || !isOwnOrigin || !isOwnPage;
 }
 
 async function callApi(
@@ -66,7 +74,8 @@ async function callApi(
   } catch {
     return refusal(400, 'invalid_json', 'The body is not JSON');
   }
-  return guardedJson(200, (await connection.request(method, path, value)) ?? {});
+  const reply = await connection.request(method, path, value);
+  return guardedJson(200, reply ?? {});
 }
 
 /** Not through the connection, whose retries could move the clock twice. */
@@ -89,11 +98,7 @@ export async function serveConsole(
 
   const http = createServer((request, response) => {
     answer(request)
-      .catch((error: Error) =>
-        error instanceof ApiError
-          ? refusal(error.status || 502, error.code, error.message)
-          : refusal(502, 'failed', error.message),
-      )
+      .catch(replyToError)
       .then(({ status, headers, body }) => response.writeHead(status, headers).end(body))
       .catch(() => response.destroy());
   });
@@ -101,37 +106,35 @@ export async function serveConsole(
   const { port } = http.address() as AddressInfo;
 
   async function answer(request: IncomingMessage): Promise<HttpReply> {
-    if (isForeign(request, port))
-      return refusal(
-        403,
-        'foreign',
-        'The console answers only to its own page. Paste its link into the address bar',
-      );
+    if (isForeign(request, port)) {
+      const detail =
+        'The console answers only to its own page. Paste its link into the address bar';
+      return refusal(403, 'foreign', detail);
+    }
     const { method = 'GET', headers } = request;
     const { pathname, search } = new URL(request.url ?? '/', 'http://127.0.0.1');
     const route = `${method} ${pathname}`;
     const file = pageFile(route);
     if (file) return file;
 
-    if (!timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${token}`)))
-      return refusal(
-        401,
-        'no_token',
-        'Open the link that "postroom console" printed. Each run has a new one',
-      );
-    if (headers['transfer-encoding'] || Number(headers['content-length']) > MAX_BODY_BYTES)
-      return refusal(
-        413,
-        'too_large',
-        `A body must have a Content-Length of at most ${MAX_BODY_BYTES}`,
-      );
+    if (!hasToken(request, token)) {
+      const detail = 'Open the link that "postroom console" printed. Each run has a new one';
+      return refusal(401, 'no_token', detail);
+    }
+    if (headers['transfer-encoding'] || Number(headers['content-length']) > MAX_BODY_BYTES) {
+      const detail = `A body must have a Content-Length of at most ${MAX_BODY_BYTES}`;
+      return refusal(413, 'too_large', detail);
+    }
+
     const body = await text(request);
     const own = ownRoute(route, body, target);
     if (own) return own;
-    if (target.sandbox && SANDBOX_CALLS.test(route))
+    if (target.sandbox && SANDBOX_CALLS.test(route)) {
       return callSandbox(connection.url + pathname + search, method, body);
-    if (API_CALLS.some((call) => call.test(route)) && !STEP_UP.test(pathname))
+    }
+    if (API_CALLS.some((call) => call.test(route)) && !STEP_UP.test(pathname)) {
       return callApi(connection, method, pathname + search, body);
+    }
     return refusal(404, 'not_proxied', 'The console does not pass this request on');
   }
 

@@ -1,15 +1,23 @@
-import { h, put } from './dom.ts';
+// Buttons that change something, with the question before and the toast after.
+
+import { h, setChildren } from './dom.ts';
 import { row } from './parts.ts';
 import { refresh } from './route.ts';
 
 export const toasts = h('div', { class: 'toasts', role: 'status' });
 
-function toast(text: string, failed = false): void {
-  const shown = h('div', { class: 'toast' }, text);
-  put(toasts, shown);
-  if (!failed) return void setTimeout(() => shown.remove(), 6000);
-  shown.classList.add('failed');
-  shown.append(h('button', { onclick: () => shown.remove() }, 'Dismiss'));
+const TOAST_SHOWN_FOR = 6000;
+
+function showSuccess(text: string): void {
+  const toast = h('div', { class: 'toast' }, text);
+  setChildren(toasts, toast);
+  setTimeout(() => toast.remove(), TOAST_SHOWN_FOR);
+}
+
+function showFailure(error: Error): void {
+  const dismiss = h('button', { onclick: () => toast.remove() }, 'Dismiss');
+  const toast: HTMLElement = h('div', { class: 'toast failed' }, error.message, dismiss);
+  setChildren(toasts, toast);
 }
 
 interface Question {
@@ -17,7 +25,7 @@ interface Question {
   consequence: string;
 }
 
-function agreed({ title, consequence }: Question, verb: string): Promise<boolean> {
+function askToConfirm({ title, consequence }: Question, verb: string): Promise<boolean> {
   const dialog: HTMLDialogElement = h(
     'dialog',
     { 'aria-labelledby': 'question' },
@@ -44,17 +52,17 @@ export function action(
   work: () => Promise<string>,
   { primary, ask }: { primary?: boolean; ask?: Question } = {},
 ): HTMLButtonElement {
-  const button = h(
-    'button',
-    { type: 'button', class: primary ? 'primary' : ask && 'danger', onclick: run },
-    verb,
-  );
+  const button = h('button', { type: 'button', onclick: run }, verb);
+  if (primary) button.className = 'primary';
+  else if (ask) button.className = 'danger';
+
   async function run(click: Event): Promise<void> {
     // The second click of a double one could land on the next notification's Approve.
-    if ((click as MouseEvent).detail > 1) return;
-    if (ask && !(await agreed(ask, verb))) return;
+    const isRepeatClick = (click as MouseEvent).detail > 1;
+    if (isRepeatClick) return;
+    if (ask && !(await askToConfirm(ask, verb))) return;
     button.disabled = true;
-    await work().then(toast, (error: Error) => toast(error.message, true));
+    await work().then(showSuccess, showFailure);
     refresh();
   }
   return button;

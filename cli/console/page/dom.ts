@@ -1,23 +1,28 @@
 // Every element is made here. Strings become text nodes, and nothing is ever parsed as HTML.
-export type Child = Node | string | false | null | undefined | Child[];
-type Attributes = Record<
-  string,
-  string | number | boolean | undefined | ((event: Event) => unknown)
->;
 
-export const nodes = (child: Child): (Node | string)[] =>
-  Array.isArray(child) ? child.flatMap(nodes) : child ? [child] : [];
+/** A falsy child is left out, so that `condition && node` can be written among the children. */
+export type Child = Node | string | false | null | undefined | Child[];
+
+type Listener = (event: Event) => unknown;
+/** A function, under a name such as `onclick`, is added as a listener. */
+type Attributes = Record<string, string | number | boolean | undefined | Listener>;
+
+function flatten(child: Child): (Node | string)[] {
+  if (Array.isArray(child)) return child.flatMap(flatten);
+  return child ? [child] : [];
+}
 
 function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === false) continue;
     if (typeof value === 'function') element.addEventListener(name.replace(/^on/, ''), value);
-    else if (value !== undefined && value !== false)
-      element.setAttribute(name, value === true ? '' : `${value}`);
+    else element.setAttribute(name, value === true ? '' : `${value}`);
   }
-  element.append(...nodes(children));
+  element.append(...flatten(children));
   return element;
 }
 
+/** Makes an HTML element. */
 export const h = <Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Attributes = {},
@@ -27,5 +32,5 @@ export const h = <Tag extends keyof HTMLElementTagNameMap>(
 export const svg = (tag: string, attributes: Attributes, ...children: Child[]): SVGElement =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-export const put = (parent: Element, ...children: Child[]): void =>
-  parent.replaceChildren(...nodes(children));
+export const setChildren = (parent: Element, ...children: Child[]): void =>
+  parent.replaceChildren(...flatten(children));

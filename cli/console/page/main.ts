@@ -1,9 +1,11 @@
+// The page's entry: it draws the menu, and the screen that the address names.
+
 import type { About } from '../about.ts';
 import { toasts } from './action.ts';
 import { get, keepToken } from './api.ts';
-import { type Child, h, put, svg } from './dom.ts';
-import { empty, heading, link, trouble } from './parts.ts';
-import { here, linkTo, refresh, type Screen } from './route.ts';
+import { type Child, h, setChildren, svg } from './dom.ts';
+import { empty, errorBox, heading, link } from './parts.ts';
+import { currentRoute, linkTo, refresh, type Screen } from './route.ts';
 import { approvals } from './screens/approvals.ts';
 import { campaigns } from './screens/campaigns.ts';
 import { clock } from './screens/clock.ts';
@@ -16,7 +18,7 @@ import { search } from './screens/search.ts';
 import { suppressions } from './screens/suppressions.ts';
 import { templates } from './screens/templates.ts';
 
-/** One with no icon is not in the menu. */
+/** `icon` is an SVG path. An entry with none is not in the menu. */
 type Entry = [name: string, title: string, screen: Screen, icon?: string];
 
 const EVERYWHERE: Entry[] = [
@@ -40,31 +42,34 @@ const menu = h('nav', { 'aria-label': 'Screens' });
 const target = h('p', { class: 'target' });
 let about: About | undefined;
 let drawing = new AbortController();
-let drawn: string | undefined;
+let lastScreen: string | undefined;
 
-function drawMenu({ name, sandbox }: About, current: string): void {
-  const item = ([screen, title, , d]: Entry): Child =>
-    d &&
-    h(
-      'a',
-      { href: linkTo(screen), 'aria-current': screen === current && 'page' },
-      svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d })),
-      title,
-    );
-  put(menu, EVERYWHERE.map(item), sandbox && [h('p', {}, 'Sandbox'), IN_SANDBOX.map(item)]);
-  put(
-    target,
-    h('span', { class: `pill ${sandbox ? 'plain' : 'wait'}` }, sandbox ? 'sandbox' : 'live'),
-    h('span', {}, name),
+function menuItem([name, title, , icon]: Entry, current: string): Child {
+  if (!icon) return undefined;
+  return h(
+    'a',
+    { href: linkTo(name), 'aria-current': name === current && 'page' },
+    svg('svg', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: icon })),
+    title,
   );
 }
 
-async function content(signal: AbortSignal): Promise<Child> {
-  const { screen: name, query } = here();
+function drawMenu({ name, sandbox }: About, current: string): void {
+  const item = (entry: Entry): Child => menuItem(entry, current);
+  setChildren(menu, EVERYWHERE.map(item), sandbox && [h('p', {}, 'Sandbox'), IN_SANDBOX.map(item)]);
+  const pill = sandbox
+    ? h('span', { class: 'pill plain' }, 'sandbox')
+    : h('span', { class: 'pill wait' }, 'live');
+  setChildren(target, pill, h('span', {}, name));
+}
+
+async function loadScreen(signal: AbortSignal): Promise<Child> {
+  const { screen: name, query } = currentRoute();
   about ??= await get<About>('/_console/about');
   drawMenu(about, name === 'notification' ? 'search' : name);
-  const [, title = 'Not found', screen] =
-    [...EVERYWHERE, ...(about.sandbox ? IN_SANDBOX : [])].find(([one]) => one === name) ?? [];
+  const entries = about.sandbox ? [...EVERYWHERE, ...IN_SANDBOX] : EVERYWHERE;
+  const entry = entries.find(([entryName]) => entryName === name);
+  const [, title = 'Not found', screen] = entry ?? [];
   document.title = `${title} · Postroom`;
   if (screen) return screen({ query, sandbox: about.sandbox, signal });
   return [
@@ -73,39 +78,47 @@ async function content(signal: AbortSignal): Promise<Child> {
   ];
 }
 
+const loading = (): Node =>
+  h('div', { class: 'loading', role: 'status' }, h('span', {}, 'Loading…'), h('i'), h('i'));
+
+const loadFailure = (error: Error): Child => [
+  heading('This did not load', ''),
+  errorBox('The console was told:', error.message, h('button', { onclick: refresh }, 'Try again')),
+];
+
+/** Replaces the screen, keeping the focus and the list's scroll position where it can. */
+function showScreen(content: Child, isSameScreen: boolean): void {
+  const focusedId = document.activeElement?.id ?? '';
+  const scrollTop = main.querySelector('.entries')?.scrollTop ?? 0;
+  setChildren(main, content);
+  main.setAttribute('aria-busy', 'false');
+  main.querySelector('.entries')?.scrollTo(0, scrollTop);
+  menu.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+
+  // A screen gives the class `start` to the control that should have the focus first.
+  const preferred = isSameScreen ? '.entries [aria-current], .start' : '.start';
+  const toFocus =
+    document.getElementById(focusedId) ??
+    main.querySelector<HTMLElement>(preferred) ??
+    main.querySelector('h1');
+  toFocus?.focus();
+}
+
 async function draw(): Promise<void> {
-  if (keepToken()) about = undefined;
+  const hasNewToken = keepToken();
+  if (hasNewToken) about = undefined;
   drawing.abort();
   drawing = new AbortController();
   const { signal } = drawing;
-  const [before, { screen }] = [drawn, here()];
-  drawn = screen;
-  main.setAttribute('aria-busy', 'true');
-  if (screen !== before)
-    put(
-      main,
-      h('div', { class: 'loading', role: 'status' }, h('span', {}, 'Loading…'), h('i'), h('i')),
-    );
 
-  const shown = await content(signal).catch((error: Error) => [
-    heading('This did not load', ''),
-    trouble('The console was told:', error.message, h('button', { onclick: refresh }, 'Try again')),
-  ]);
-  if (signal.aborted) return;
-  const [focused, scrolled] = [
-    document.activeElement?.id ?? '',
-    main.querySelector('.entries')?.scrollTop ?? 0,
-  ];
-  put(main, shown);
-  main.setAttribute('aria-busy', 'false');
-  main.querySelector('.entries')?.scrollTo(0, scrolled);
-  menu.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
-  const next =
-    document.getElementById(focused) ??
-    main.querySelector<HTMLElement>(
-      screen === before ? '.entries [aria-current], .start' : '.start',
-    );
-  (next ?? main.querySelector('h1'))?.focus();
+  const { screen } = currentRoute();
+  const isSameScreen = screen === lastScreen;
+  lastScreen = screen;
+  main.setAttribute('aria-busy', 'true');
+  if (!isSameScreen) setChildren(main, loading());
+
+  const content = await loadScreen(signal).catch(loadFailure);
+  if (!signal.aborted) showScreen(content, isSameScreen);
 }
 
 const brand = h(
@@ -114,18 +127,8 @@ const brand = h(
   h('img', { src: '/_console/icon.svg', alt: '' }),
   'Postroom',
 );
-put(
-  document.body,
-  h(
-    'header',
-    { class: 'side' },
-    brand,
-    target,
-    menu,
-    h('p', { class: 'zone' }, 'Times are in UTC'),
-  ),
-  main,
-  toasts,
-);
+const zone = h('p', { class: 'zone' }, 'Times are in UTC');
+const sidebar = h('header', { class: 'side' }, brand, target, menu, zone);
+setChildren(document.body, sidebar, main, toasts);
 for (const event of ['hashchange', 'refresh']) addEventListener(event, () => void draw());
 void draw();

@@ -1,17 +1,28 @@
 // One message, of any channel, as its reader would get it.
+
 import type { Preview } from '../../../core/api/replies.ts';
-import { type Child, h, put } from './dom.ts';
-import { facts, note } from './parts.ts';
+import { type Child, h, setChildren } from './dom.ts';
+import { definitionList, note } from './parts.ts';
 import { titled } from './words.ts';
 
-/** No policy stops the connections that a link element or a frame can open ahead of a load. */
-const withoutHints = (html: string): string => html.replace(/<(link|i?frame)(?=[\s/>])/gi, '<wbr');
+/**
+ * A link element or a frame can open a connection ahead of a load, which no content security policy
+ * stops. So each becomes a harmless <wbr>.
+ */
+const withoutPreconnects = (html: string): string =>
+  html.replace(/<(link|i?frame)(?=[\s/>])/gi, '<wbr');
 
-/** A click then asks for a new window, which the frame may not open. Of two targets, the first counts. */
+/**
+ * Makes each link ask for a new window, which the frame may not open. If the link has a target of
+ * its own, ours comes first, and so wins.
+ */
 const withDeadLinks = (html: string): string =>
   html.replace(/<(a|area)(?=[\s/])/gi, '<$1 target="_blank"');
 
-/** The outer frame is ours, and brings the policy for mail. The inner one has no origin, and may do nothing. */
+/**
+ * The outer frame is ours, and brings the content security policy for mail. The inner one holds the
+ * mail: it has no origin, and may do nothing.
+ */
 function mailFrame(html: string): Node {
   const outer = h('iframe', {
     class: 'mail',
@@ -25,71 +36,71 @@ function mailFrame(html: string): Node {
     const inner = parent.createElement('iframe');
     inner.title = 'Its HTML';
     inner.setAttribute('sandbox', '');
-    inner.srcdoc = withDeadLinks(withoutHints(html));
+    inner.srcdoc = withDeadLinks(withoutPreconnects(html));
     parent.body.replaceChildren(inner);
   });
   return outer;
 }
 
-const plain = (text: string): Node => h('pre', { class: 'text' }, text);
+const plainText = (text: string): Node => h('pre', { class: 'text' }, text);
 
 /** Kept from one message to the next, and through a template's reload. */
-let preferred = 'HTML';
+let preferredView = 'HTML';
 
-function views(all: Record<string, (() => Child) | undefined>): Child {
-  const names = Object.keys(all).filter((name) => all[name]);
+/** For the name of each view, what draws it. */
+type Views = Record<string, () => Child>;
+
+/** Shows one view, with a button for each if there are several. */
+function viewSwitcher(views: Views): Child {
+  const names = Object.keys(views);
   const body = h('div');
-  const buttons = names.map((name) =>
-    h(
-      'button',
-      {
-        onclick: () => {
-          preferred = name;
-          show(name);
-        },
-      },
-      name,
-    ),
-  );
-  function show(name = ''): void {
-    for (const button of buttons)
-      button.setAttribute('aria-pressed', `${button.textContent === name}`);
-    put(body, all[name]?.());
+  const buttons = names.map((name) => h('button', { onclick: () => choose(name) }, name));
+
+  function choose(name: string): void {
+    preferredView = name;
+    show(name);
   }
-  show(names.includes(preferred) ? preferred : names[0]);
-  return [
-    names.length > 1 &&
-      h('div', { class: 'choices', role: 'group', 'aria-label': 'View' }, buttons),
-    body,
-  ];
+  function show(name = ''): void {
+    for (const button of buttons) {
+      button.setAttribute('aria-pressed', `${button.textContent === name}`);
+    }
+    setChildren(body, views[name]?.());
+  }
+
+  show(names.includes(preferredView) ? preferredView : names[0]);
+  const switcher = h('div', { class: 'choices', role: 'group', 'aria-label': 'View' }, buttons);
+  return [names.length > 1 && switcher, body];
 }
 
+/** `envelope` is listed above the message. `details` get a view of their own. */
 export function message(
   { from, parts, attachments, is_example }: Omit<Preview, 'channel'>,
   envelope: Record<string, Child> = {},
   details?: Record<string, Child>,
 ): Node {
   const { subject, title, html, text, body, ...others } = parts;
+  const headline = subject ?? title;
   const words = text ?? body;
+  const otherParts = Object.entries(others).map(([name, value]) => [titled(name), value]);
+
+  const views: Views = {};
+  if (html) views.HTML = () => [mailFrame(html), note('Scripts, links and remote images are off.')];
+  if (words) views.Text = () => plainText(words);
+  if (html) views.Source = () => plainText(html);
+  if (details) views.Details = () => definitionList(details);
+
   return h(
     'div',
     { class: 'message' },
     is_example &&
       note("This shows the type's example. A security message's own data is never shown."),
-    (subject ?? title) && h('h3', {}, subject ?? title),
-    facts({
+    headline && h('h3', {}, headline),
+    definitionList({
       From: from,
       ...envelope,
-      ...Object.fromEntries(Object.entries(others).map(([name, value]) => [titled(name), value])),
+      ...Object.fromEntries(otherParts),
       Attachments: attachments.join(', '),
     }),
-    views({
-      HTML: html
-        ? () => [mailFrame(html), note('Scripts, links and remote images are off.')]
-        : undefined,
-      Text: words ? () => plain(words) : undefined,
-      Source: html ? () => plain(html) : undefined,
-      Details: details && (() => facts(details)),
-    }),
+    viewSwitcher(views),
   );
 }

@@ -1,9 +1,11 @@
-/** Looks once a second while the screen is open and in view. A look that fails is left to the next. */
-export function poll(signal: AbortSignal, look: () => Promise<void>): void {
+const POLL_EVERY = 1000;
+
+/** Repeats `check` while the screen is open and in view. A check that fails is left to the next. */
+export function poll(signal: AbortSignal, check: () => Promise<void>): void {
   const again = async (): Promise<void> => {
     if (signal.aborted) return;
-    if (!document.hidden) await look().catch(() => {});
-    poll(signal, look);
+    if (!document.hidden) await check().catch(() => {});
+    poll(signal, check);
   };
-  setTimeout(() => void again(), 1000);
+  setTimeout(() => void again(), POLL_EVERY);
 }

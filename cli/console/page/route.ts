@@ -1,15 +1,17 @@
+// The address's fragment names the screen and its query, as in `#/search?q=ana`.
+
 import type { Child } from './dom.ts';
 
 export type Query = Record<string, string | undefined>;
 
-export interface Place {
+export interface ScreenContext {
   query: Query;
   sandbox: boolean;
   /** Aborted when the screen is left or drawn again. */
   signal: AbortSignal;
 }
 
-export type Screen = (place: Place) => Promise<Child>;
+export type Screen = (context: ScreenContext) => Promise<Child>;
 
 /** URLSearchParams would write a space as "+", which SigV4 forbids. */
 export function withQuery(path: string, query: Query = {}): string {
@@ -21,16 +23,19 @@ export function withQuery(path: string, query: Query = {}): string {
 
 export const linkTo = (screen: string, query?: Query): string => withQuery(`#/${screen}`, query);
 
-export function here(): { screen: string; query: Query } {
+export function currentRoute(): { screen: string; query: Query } {
   const [, screen, query] = /^#\/([^?]*)(.*)$/.exec(location.hash) ?? [];
   return { screen: screen || 'overview', query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 /** Draws the screen again, from fresh data. */
-export const refresh = (): void => void dispatchEvent(new Event('refresh'));
+export function refresh(): void {
+  dispatchEvent(new Event('refresh'));
+}
 
-export function go(screen: string, query?: Query): void {
+export function goTo(screen: string, query?: Query): void {
   const before = location.hash;
   location.hash = linkTo(screen, query);
+  // The same address raises no `hashchange`.
   if (location.hash === before) refresh();
 }

@@ -11,12 +11,16 @@ export const titled = (name: string): string =>
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 export function duration(seconds: number): string {
-  const [size, unit] = seconds >= 3600 ? [3600, 'h'] : seconds >= 120 ? [60, 'min'] : [1, 's'];
-  return `${Number((seconds / size).toFixed(1))} ${unit}`;
+  const rounded = (value: number): number => Number(value.toFixed(1));
+  if (seconds >= 3600) return `${rounded(seconds / 3600)} h`;
+  if (seconds >= 120) return `${rounded(seconds / 60)} min`;
+  return `${rounded(seconds)} s`;
 }
 
 const DAY = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
 
-/** In UTC, as the stories and the logs are. */
-export const moment = (at: string, { seconds = true } = {}): string =>
-  `${DAY.format(new Date(at))}, ${at.slice(11, seconds ? 19 : 16)}`;
+/** Takes an ISO 8601 instant. Shows it in UTC, as the timelines and the logs do. */
+export function dateAndTime(at: string, { seconds = true } = {}): string {
+  const timeOfDay = seconds ? at.slice(11, 19) : at.slice(11, 16);
+  return `${DAY.format(new Date(at))}, ${timeOfDay}`;
+}

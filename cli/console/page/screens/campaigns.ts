@@ -1,4 +1,4 @@
-import type { Campaign } from '../../../../core/api/replies.ts';
+import type { Campaign, Page } from '../../../../core/api/replies.ts';
 import { action } from '../action.ts';
 import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h, svg } from '../dom.ts';
@@ -35,78 +35,68 @@ function actions({ campaign, status }: Campaign): Child {
   ];
 }
 
-function entry(one: Campaign): Node {
-  const { campaign, status, reason, inputs, created_at, reactions } = one;
-  const counts = Object.entries(one.counts);
-  const total = sum(Object.values(one.counts));
-  const shares = counts.map(([name, width], index) =>
-    svg('rect', {
-      class: toneOf(name),
-      x: sum(counts.slice(0, index).map(([, count]) => count)),
-      width,
-      height: 1,
-    }),
-  );
+function selfPauseBanner({ reason, inputs }: Campaign): Child {
+  if (!reason || reason === 'operator') return undefined;
   const figures = Object.entries(inputs ?? {}).map(([name, value]) => `${spaced(name)} ${value}`);
-  const rates = (['unsubscribed', 'bounced', 'complained'] as const).map(
-    (name) => `${((100 * reactions[name]) / reactions.sent).toFixed(2)}% ${name}`,
-  );
+  const text = `It paused itself on its ${spaced(reason)}: ${figures.join(', ')}.`;
+  return h('p', { class: 'banner wait' }, text);
+}
+
+/** One bar, in which each status has its share of the width. */
+function statusBar({ counts }: Campaign): Node {
+  const shares: Node[] = [];
+  let total = 0;
+  for (const [status, count] of Object.entries(counts)) {
+    shares.push(svg('rect', { class: toneOf(status), x: total, width: count, height: 1 }));
+    total += count;
+  }
+  const box = {
+    class: 'shares',
+    viewBox: `0 0 ${total || 1} 1`,
+    preserveAspectRatio: 'none',
+    'aria-hidden': 'true',
+  };
+  return svg('svg', box, shares);
+}
+
+function statusLegend({ campaign, counts }: Campaign): Node {
+  const items = Object.entries(counts).map(([status, count]) => {
+    const search = link(`${number(count)} ${status}`, 'search', { campaign, status });
+    return h('li', { class: toneOf(status) }, search);
+  });
+  return h('ul', { class: 'legend' }, items);
+}
+
+function reactionRates({ reactions }: Campaign): Child {
+  const rates = (['unsubscribed', 'bounced', 'complained'] as const).map((name) => {
+    const percent = (100 * reactions[name]) / reactions.sent;
+    return `${percent.toFixed(2)}% ${name}`;
+  });
+  return reactions.sent > 0 && note(rates.join(' · '));
+}
+
+function campaignCard(one: Campaign): Node {
+  const total = sum(Object.values(one.counts));
+  const title = h('h2', {}, one.campaign, ' ', pill(one.status));
+  const size = note(`${counted(total, 'notification')} since `, time(one.created_at));
   return h(
     'section',
     { class: 'card' },
-    h(
-      'div',
-      { class: 'between' },
-      h(
-        'div',
-        {},
-        h('h2', {}, campaign, ' ', pill(status)),
-        note(`${counted(total, 'notification')} since `, time(created_at)),
-      ),
-      row(actions(one)),
-    ),
-    reason &&
-      reason !== 'operator' &&
-      h(
-        'p',
-        { class: 'banner wait' },
-        `It paused itself on its ${spaced(reason)}: ${figures.join(', ')}.`,
-      ),
-    svg(
-      'svg',
-      {
-        class: 'shares',
-        viewBox: `0 0 ${total || 1} 1`,
-        preserveAspectRatio: 'none',
-        'aria-hidden': 'true',
-      },
-      shares,
-    ),
-    h(
-      'div',
-      { class: 'between' },
-      h(
-        'ul',
-        { class: 'legend' },
-        counts.map(([status, count]) =>
-          h(
-            'li',
-            { class: toneOf(status) },
-            link(`${number(count)} ${status}`, 'search', { campaign, status }),
-          ),
-        ),
-      ),
-      reactions.sent > 0 && note(rates.join(' · ')),
-    ),
+    h('div', { class: 'between' }, h('div', {}, title, size), row(actions(one))),
+    selfPauseBanner(one),
+    statusBar(one),
+    h('div', { class: 'between' }, statusLegend(one), reactionRates(one)),
   );
+}
+
+async function pageOfOne(id: string): Promise<Page<Campaign>> {
+  const found = await unlessMissing(get<Campaign>(pathOf('campaigns', id)));
+  return { items: found ? [found] : [], next_cursor: null };
 }
 
 export const campaigns: Screen = async ({ query: { id, cursor } }) => {
   const page = id
-    ? {
-        items: [(await unlessMissing(get<Campaign>(pathOf('campaigns', id)))) ?? []].flat(),
-        next_cursor: null,
-      }
+    ? await pageOfOne(id)
     : await pageOf<Campaign>('/v1/campaigns', { cursor, limit: '10' });
   const none = id
     ? empty('There is no such campaign', link('Show them all', 'campaigns'))
@@ -117,7 +107,7 @@ export const campaigns: Screen = async ({ query: { id, cursor } }) => {
   return [
     heading('Campaigns', 'Pause one while you look into it, or stop it for good.'),
     filters('Find', field('Campaign id', input('id', id), true)),
-    page.items.length > 0 ? page.items.map(entry) : none,
+    page.items.length > 0 ? page.items.map(campaignCard) : none,
     pager(page),
   ];
 };

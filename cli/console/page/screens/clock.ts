@@ -7,19 +7,42 @@ import { recipientOf } from '../evidence.ts';
 import { card, field, heading, input, link, note, row, table, time } from '../parts.ts';
 import { poll } from '../poll.ts';
 import type { Screen } from '../route.ts';
-import { moment, spaced } from '../words.ts';
+import { dateAndTime, spaced } from '../words.ts';
 
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'full', timeZone: 'UTC' });
+const STEPS = ['1 minute', '15 minutes', '1 hour', '1 day'];
 
 async function advance(text: string): Promise<string> {
   const span = parseDuration(text);
   if (span === undefined) throw new Error('Give a length of time, such as 90s, 45m, 3h or 2 days.');
   const { now } = await call<SandboxState>('POST', '/_sandbox/advance', { seconds: span / 1000 });
-  return `It is now ${moment(now)}.`;
+  return `It is now ${dateAndTime(now)}.`;
+}
+
+function skipAheadCard(): Node {
+  const steps = STEPS.map((text) => action(`+ ${text}`, () => advance(text)));
+  const span = input('span', undefined, '3h');
+  const submit = action('Advance', () => advance(span.value), { primary: true });
+  span.addEventListener('keydown', ({ key }) => {
+    if (key === 'Enter') submit.click();
+  });
+  const form = h('div', { class: 'filters' }, field('Or by', span, true), submit);
+  return card('Skip ahead', row(steps), form);
+}
+
+function deferredTable(items: Evidence[]): Node {
+  if (items.length === 0) return note('Nothing is waiting for a later time.');
+  return table('Deferred notifications', items, {
+    Notification: ({ type, notification_id: id }) => link(type, 'notification', { id }),
+    Recipient: recipientOf,
+    Reason: ({ reason }) => spaced(reason ?? ''),
+    Due: ({ due_at }) => (due_at ? time(due_at) : 'When its campaign resumes'),
+  });
 }
 
 export const clock: Screen = async ({ signal }) => {
-  const [face, day] = [h('p', { class: 'face' }), note()];
+  const face = h('p', { class: 'face' });
+  const day = note();
   async function tick(): Promise<void> {
     const { now } = await get<SandboxState>('/_sandbox');
     face.textContent = now.slice(11, 19);
@@ -31,35 +54,9 @@ export const clock: Screen = async ({ signal }) => {
   ]);
   poll(signal, tick);
 
-  const span = input('span', undefined, '3h');
-  const submit = action('Advance', () => advance(span.value), { primary: true });
-  span.addEventListener('keydown', ({ key }) => key === 'Enter' && submit.click());
   return [
     heading('Clock', 'Skip ahead, and all that falls due on the way is run. It cannot go back.'),
-    h(
-      'div',
-      { class: 'pair' },
-      card('Now', h('div', {}, face, day)),
-      card(
-        'Skip ahead',
-        row(
-          ['1 minute', '15 minutes', '1 hour', '1 day'].map((text) =>
-            action(`+ ${text}`, () => advance(text)),
-          ),
-        ),
-        h('div', { class: 'filters' }, field('Or by', span, true), submit),
-      ),
-    ),
-    card(
-      'The latest to be put off',
-      items.length === 0
-        ? note('Nothing is waiting for a later time.')
-        : table('Deferred notifications', items, {
-            Notification: ({ type, notification_id: id }) => link(type, 'notification', { id }),
-            Recipient: recipientOf,
-            Reason: ({ reason }) => spaced(reason ?? ''),
-            Due: ({ due_at }) => (due_at ? time(due_at) : 'When its campaign resumes'),
-          }),
-    ),
+    h('div', { class: 'pair' }, card('Now', h('div', {}, face, day)), skipAheadCard()),
+    card('The latest to be put off', deferredTable(items)),
   ];
 };

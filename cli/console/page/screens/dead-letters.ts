@@ -2,12 +2,14 @@ import type { DeadLetter, DeadLetterQueue, Moved, Page } from '../../../../core/
 import { action } from '../action.ts';
 import { call, get, pathOf } from '../api.ts';
 import { type Child, h } from '../dom.ts';
-import { empty, heading, link, note, row, split, table, time } from '../parts.ts';
+import { empty, heading, link, listAndDetail, note, row, table, time } from '../parts.ts';
 import { linkTo, type Screen } from '../route.ts';
 import { counted, number } from '../words.ts';
 
-async function move(queue: string, how: string): Promise<string> {
-  let [total, last] = [0, undefined as Moved | undefined];
+/** Gives how many were moved, in words. */
+async function moveAll(queue: string, how: 'redrive' | 'purge'): Promise<string> {
+  let total = 0;
+  let last: Moved | undefined;
   do {
     last = await call<Moved>('POST', pathOf('dead-letters', queue, how), { before: last?.before });
     total += last.moved;
@@ -15,44 +17,42 @@ async function move(queue: string, how: string): Promise<string> {
   return counted(total, 'message');
 }
 
-async function contents({ queue, count, can_redrive }: DeadLetterQueue): Promise<Child> {
-  if (count === 0)
-    return empty(
-      `${queue} is empty`,
-      'A message comes here when it has failed again and again, or was refused.',
-    );
-  const { items } = await get<Page<DeadLetter>>(pathOf('dead-letters', queue));
+function actions({ queue, count, can_redrive }: DeadLetterQueue): Child {
+  const redrive = async (): Promise<string> => `Sent ${await moveAll(queue, 'redrive')} back.`;
+  const purge = async (): Promise<string> => `Deleted ${await moveAll(queue, 'purge')}.`;
   const ask = {
     title: `Purge ${queue}?`,
     consequence: `This deletes about ${counted(count, 'message')} for good.`,
   };
+  return [
+    can_redrive && action('Redrive', redrive, { primary: true }),
+    action('Purge', purge, { ask }),
+  ];
+}
+
+function linkOrId({ notification_id, event_id, message_id }: DeadLetter): Child {
+  return (
+    link(notification_id, 'notification', { id: notification_id ?? '' }) ??
+    link(event_id, 'search', { q: event_id ?? '' }) ??
+    message_id
+  );
+}
+
+async function contents(chosen: DeadLetterQueue): Promise<Child> {
+  const { queue, count } = chosen;
+  if (count === 0) {
+    const help = 'A message comes here when it has failed again and again, or was refused.';
+    return empty(`${queue} is empty`, help);
+  }
+  const { items } = await get<Page<DeadLetter>>(pathOf('dead-letters', queue));
+  const showing = note(`Showing ${number(items.length)} of about ${number(count)}`);
+  const title = h('div', {}, h('h2', {}, queue), showing);
   return h(
     'section',
     { class: 'card' },
-    h(
-      'div',
-      { class: 'between' },
-      h(
-        'div',
-        {},
-        h('h2', {}, queue),
-        note(`Showing ${number(items.length)} of about ${number(count)}`),
-      ),
-      row(
-        can_redrive &&
-          action('Redrive', async () => `Sent ${await move(queue, 'redrive')} back.`, {
-            primary: true,
-          }),
-        action('Purge', async () => `Deleted ${await move(queue, 'purge')}.`, { ask }),
-      ),
-    ),
+    h('div', { class: 'between' }, title, row(actions(chosen))),
     table('Dead letters', items, {
-      Message: ({ event_type, event_id, notification_id, message_id }) => [
-        link(notification_id, 'notification', { id: notification_id ?? '' }) ??
-          link(event_id, 'search', { q: event_id ?? '' }) ??
-          message_id,
-        note(event_type),
-      ],
+      Message: (letter) => [linkOrId(letter), note(letter.event_type)],
       Problem: ({ problem }) => problem ?? note('None that the catalog shows'),
       Queued: ({ queued_at }) => time(queued_at),
     }),
@@ -60,9 +60,8 @@ async function contents({ queue, count, can_redrive }: DeadLetterQueue): Promise
 }
 
 export const deadLetters: Screen = async ({ query }) => {
-  const queues = (await get<Page<DeadLetterQueue>>('/v1/dead-letters')).items.toSorted(
-    (a, b) => b.count - a.count,
-  );
+  const { items } = await get<Page<DeadLetterQueue>>('/v1/dead-letters');
+  const queues = items.toSorted((a, b) => b.count - a.count);
   const chosen = queues.find(({ queue }) => queue === query.queue) ?? queues[0];
   const entries = queues.map((one) => ({
     href: linkTo('dead-letters', { queue: one.queue }),
@@ -79,6 +78,6 @@ export const deadLetters: Screen = async ({ query }) => {
       'Dead letters',
       'Messages that were refused, or kept failing. Mend the cause, then redrive them.',
     ),
-    split('Queues', entries, chosen && (await contents(chosen))),
+    listAndDetail('Queues', entries, chosen && (await contents(chosen))),
   ];
 };

@@ -11,74 +11,68 @@ import {
   heading,
   input,
   link,
+  listAndDetail,
   note,
   pager,
   select,
-  split,
   time,
 } from '../parts.ts';
 import { poll } from '../poll.ts';
 import { linkTo, refresh, type Screen } from '../route.ts';
 import { counted } from '../words.ts';
 
-type Sent = Page<Numbered> & { total: number };
+type SentPage = Page<Numbered> & { total: number };
 
-function opened({
-  channel,
-  provider,
-  from,
-  to,
-  subject,
-  text,
-  html,
-  headers,
-  tags,
-  data,
-  attachments = [],
-  at,
-  ...rest
-}: Numbered): Node {
-  const [id] = /ntf_[0-9a-f]{32}/.exec(JSON.stringify([tags, headers, data])) ?? [];
+function messageCard(sent: Numbered): Node {
+  const { headers, tags, data, subject, text, html, attachments = [] } = sent;
+  // Each provider carries the notification's id in a place of its own.
+  const id = /ntf_[0-9a-f]{32}/.exec(JSON.stringify([tags, headers, data]))?.[0];
+  const title = h('h2', { class: 'note' }, `By ${sent.channel}, through ${sent.provider}`);
+
+  const preview = {
+    from: sent.from ?? null,
+    parts: { subject, text, html },
+    attachments: attachments.map(({ filename }) => filename),
+  };
+  const envelope = { To: sent.to, 'Reply to': sent.reply_to, Sent: time(sent.at) };
   const extras = Object.entries({ ...headers, ...tags, ...data }).map(([name, value]) => [
     name,
     typeof value === 'string' ? value : JSON.stringify(value),
   ]);
+  const details = { 'Message id': sent.message_id, ...Object.fromEntries(extras) };
   return h(
     'section',
     { class: 'card' },
-    h(
-      'div',
-      { class: 'between' },
-      h('h2', { class: 'note' }, `By ${channel}, through ${provider}`),
-      id && link('Timeline', 'notification', { id }),
-    ),
-    message(
-      {
-        from: from ?? null,
-        parts: { subject, text, html },
-        attachments: attachments.map(({ filename }) => filename),
-      },
-      { To: to, 'Reply to': rest.reply_to, Sent: time(at) },
-      { 'Message id': rest.message_id, ...Object.fromEntries(extras) },
-    ),
+    h('div', { class: 'between' }, title, id && link('Timeline', 'notification', { id })),
+    message(preview, envelope, details),
   );
+}
+
+/** Hidden until more has been sent than `total`. An empty mailbox is drawn again unasked. */
+function newMessagesButton(total: number, signal: AbortSignal): Node {
+  const button = h('button', { class: 'primary', hidden: true, onclick: refresh });
+  poll(signal, async () => {
+    const latest = await get<SentPage>('/_sandbox/sent', { limit: '1' });
+    const arrived = latest.total - total;
+    if (arrived > 0 && total === 0) refresh();
+    button.hidden = arrived <= 0;
+    button.textContent = `Show ${counted(arrived, 'new message')}`;
+  });
+  return button;
+}
+
+function nothingToShow(total: number): Node {
+  if (total > 0) return empty('Nothing matches', link('Show everything', 'mailbox'));
+  const help = 'Send the event that postroom dev printed, and its mail will appear here.';
+  return empty('Nothing has been sent yet', help);
 }
 
 export const mailbox: Screen = async ({ query, signal }) => {
   const { q, channel, cursor, id } = query;
-  const page = await get<Sent>('/_sandbox/sent', { q, channel, cursor, limit: '25' });
+  const page = await get<SentPage>('/_sandbox/sent', { q, channel, cursor, limit: '25' });
   const { channels } = await get<About>('/_console/about');
-  const [chosen] = id
-    ? (await get<Sent>('/_sandbox/sent', { cursor: id, limit: '1' })).items
-    : page.items;
-
-  const arrivals = h('button', { class: 'primary', hidden: true, onclick: refresh });
-  poll(signal, async () => {
-    const fresh = (await get<Sent>('/_sandbox/sent', { limit: '1' })).total - page.total;
-    if (fresh > 0 && page.total === 0) refresh();
-    arrivals.hidden = fresh <= 0;
-    arrivals.textContent = `Show ${counted(fresh, 'new message')}`;
-  });
+  const fromChosen = id ? await get<SentPage>('/_sandbox/sent', { cursor: id, limit: '1' }) : page;
+  const [chosen] = fromChosen.items;
 
   const entries = page.items.map((one) => ({
     href: linkTo('mailbox', { ...query, id: `${one.number}` }),
@@ -89,24 +83,18 @@ export const mailbox: Screen = async ({ query, signal }) => {
       note(`${one.channel} · `, time(one.at)),
     ],
   }));
-  const none =
-    page.total === 0
-      ? empty(
-          'Nothing has been sent yet',
-          'Send the event that postroom dev printed, and its mail will appear here.',
-        )
-      : empty('Nothing matches', link('Show everything', 'mailbox'));
+  const about =
+    `${counted(page.total, 'message')} that the providers' stand-ins accepted. ` +
+    'None left this machine.';
   return [
-    heading(
-      'Mailbox',
-      `${counted(page.total, 'message')} that the providers' stand-ins accepted. None left this machine.`,
-      arrivals,
-    ),
+    heading('Mailbox', about, newMessagesButton(page.total, signal)),
     filters(
       'Filter',
       field('Recipient or subject', input('q', q), true),
       field('Channel', select('channel', channels, channel, 'any')),
     ),
-    chosen ? split('Messages', entries, opened(chosen), pager(page)) : none,
+    chosen
+      ? listAndDetail('Messages', entries, messageCard(chosen), pager(page))
+      : nothingToShow(page.total),
   ];
 };

@@ -2,20 +2,17 @@ import type { Evidence } from '../../../../core/api/replies.ts';
 import { get, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { actionsOn, fetchStory, previewOf, recipientOf } from '../evidence.ts';
-import { card, empty, facts, heading, link, note, pill, time, toneOf } from '../parts.ts';
+import { card, definitionList, empty, heading, link, note, pill, time, toneOf } from '../parts.ts';
 import { refresh, type Screen } from '../route.ts';
 import { titled } from '../words.ts';
 
 const code = (text: string | null): Child => text && h('code', {}, text);
 
-const record = (one: Evidence): Node =>
-  facts({
+function record(one: Evidence): Node {
+  const eventLink = link(one.source_event_id, 'search', { q: one.source_event_id ?? '' });
+  return definitionList({
     Id: code(one.notification_id),
-    Event: [
-      one.source_event,
-      ' ',
-      link(one.source_event_id, 'search', { q: one.source_event_id ?? '' }),
-    ],
+    Event: [one.source_event, ' ', eventLink],
     User: link(one.user_id, 'search', { q: one.user_id ?? '' }),
     Campaign: link(one.campaign, 'campaigns', { id: one.campaign ?? '' }),
     Device: code(one.device_id),
@@ -28,17 +25,25 @@ const record = (one: Evidence): Node =>
     'Next look': one.due_at && time(one.due_at),
     Expires: time(one.expires_at),
   });
+}
 
 export const notification: Screen = async ({ query: { id = '' } }) => {
   const evidence = await unlessMissing(get<Evidence>(pathOf('notifications', id)));
-  if (!evidence)
+  if (!evidence) {
     return [
       heading('Notification', id),
       empty('There is no such notification', 'It may be past its retention.'),
     ];
+  }
   const { summary, steps } = await fetchStory(evidence);
   const timeline = steps.map(({ at, kind, text }) =>
     h('li', { class: kind }, note(h('b', {}, titled(kind)), time(at)), text),
+  );
+  const leftColumn = h(
+    'div',
+    { class: 'stack' },
+    card('Timeline', h('ol', { class: 'timeline' }, timeline)),
+    card('Record', record(evidence)),
   );
   return [
     heading(
@@ -51,12 +56,7 @@ export const notification: Screen = async ({ query: { id = '' } }) => {
     h(
       'div',
       { class: 'pair' },
-      h(
-        'div',
-        { class: 'stack' },
-        card('Timeline', h('ol', { class: 'timeline' }, timeline)),
-        card('Record', record(evidence)),
-      ),
+      leftColumn,
       card('Preview, as it would go now', await previewOf(evidence)),
     ),
   ];

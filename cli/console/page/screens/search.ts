@@ -1,4 +1,4 @@
-import type { Evidence, Page } from '../../../../core/api/replies.ts';
+import type { Evidence, Page, Suppression } from '../../../../core/api/replies.ts';
 import { STATUSES } from '../../../../core/notification/model.ts';
 import { aroundProblems, duplicateNote } from '../../../commands/explain/event.ts';
 import { find } from '../../../commands/explain/find.ts';
@@ -7,6 +7,7 @@ import { type Child, h } from '../dom.ts';
 import { recipientOf } from '../evidence.ts';
 import {
   empty,
+  errorBox,
   field,
   filters,
   heading,
@@ -19,111 +20,109 @@ import {
   select,
   table,
   time,
-  trouble,
 } from '../parts.ts';
 import { linkTo, type Query, type Screen } from '../route.ts';
 import { spaced } from '../words.ts';
 
-const PAGE = 25;
+const PAGE_SIZE = 25;
+const SHORTCUT_STATUSES = ['failed', 'bounced', 'complained', 'deferred', 'skipped'];
 
-const lookUp =
-  (collection: string) =>
-  async <Reply>(id: string | number): Promise<Reply | undefined> =>
-    unlessMissing(get<Reply>(pathOf(collection, `${id}`)));
+async function lookUp<Reply>(collection: string, id: string | number): Promise<Reply | undefined> {
+  return unlessMissing(get<Reply>(pathOf(collection, `${id}`)));
+}
 
-const finder = (narrowed: Query): Parameters<typeof find>[0] => ({
-  getNotification: lookUp('notifications'),
-  getEvent: lookUp('events'),
-  getSuppression: lookUp('suppressions'),
-  async *listNotifications({ pageSize, user_id, address } = {}) {
-    const query = {
-      ...narrowed,
-      user_id: user_id?.toString(),
-      address,
-      limit: pageSize?.toString(),
-    };
-    let cursor: string | undefined;
-    do {
-      const page = await get<Page<Evidence>>('/v1/notifications', { ...query, cursor });
-      yield* page.items;
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor);
-  },
-});
+/** The part of the client's `Api` that `find` calls. Each list is narrowed by `filter`. */
+function apiForFind(filter: Query): Parameters<typeof find>[0] {
+  return {
+    getNotification: (id) => lookUp('notifications', id),
+    getEvent: (id) => lookUp('events', id),
+    getSuppression: (address) => lookUp('suppressions', address),
+    async *listNotifications({ pageSize, user_id, address } = {}) {
+      const query = {
+        ...filter,
+        user_id: user_id?.toString(),
+        address,
+        limit: pageSize?.toString(),
+      };
+      let cursor: string | undefined;
+      do {
+        const page = await get<Page<Evidence>>('/v1/notifications', { ...query, cursor });
+        yield* page.items;
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+    },
+  };
+}
+
+function noResults({ next_cursor }: Page<Evidence>): Node {
+  if (next_cursor) return empty('Nothing so far', 'There are more notifications to look through.');
+  return empty(
+    'Nothing matches',
+    'Ids and addresses must be whole. An event that was sent a moment ago may not be in yet.',
+  );
+}
 
 function results(page: Page<Evidence>): Child {
-  const none = page.next_cursor
-    ? empty('Nothing so far', 'There are more notifications to look through.')
-    : empty(
-        'Nothing matches',
-        'Ids and addresses must be whole. An event that was sent a moment ago may not be in yet.',
-      );
-  return [
-    page.items.length === 0
-      ? none
-      : table('Notifications', page.items, {
-          Notification: (one) => [
-            link(one.type, 'notification', { id: one.notification_id }),
-            note(`${one.class} · ${one.channel}`),
-          ],
-          Status: ({ status, reason }) => [pill(status), reason && note(spaced(reason))],
-          Recipient: (one) => [
-            recipientOf(one),
-            one.address && one.user_id && note(`user ${one.user_id}`),
-          ],
-          Event: (one) => [one.source_event_id, one.campaign && note(`campaign ${one.campaign}`)],
-          Created: ({ created_at }) => time(created_at),
-        }),
-    pager(page),
-  ];
+  if (page.items.length === 0) return [noResults(page), pager(page)];
+  const list = table('Notifications', page.items, {
+    Notification: (one) => [
+      link(one.type, 'notification', { id: one.notification_id }),
+      note(`${one.class} · ${one.channel}`),
+    ],
+    Status: ({ status, reason }) => [pill(status), reason && note(spaced(reason))],
+    Recipient: (one) => [
+      recipientOf(one),
+      one.address && one.user_id && note(`user ${one.user_id}`),
+    ],
+    Event: (one) => [one.source_event_id, one.campaign && note(`campaign ${one.campaign}`)],
+    Created: ({ created_at }) => time(created_at),
+  });
+  return [list, pager(page)];
+}
+
+function suppressionBanner(suppression: Suppression, searchedFor: string): Node {
+  const address = suppression.address ?? searchedFor;
+  const text = `${address} is suppressed: ${spaced(suppression.reason)}. `;
+  return h('p', { class: 'banner' }, text, link('Open', 'suppressions', { address }));
 }
 
 async function byText(text: string, { status, campaign, cursor }: Query): Promise<Child> {
-  // Several lists are merged, so this cursor is a count.
+  // `find` merges several lists, so this cursor is the count of results on earlier pages.
   const start = Math.max(0, Number(cursor) || 0);
-  const found = await find(finder({ status, campaign }), text, start + PAGE);
+  const end = start + PAGE_SIZE;
+  const found = await find(apiForFind({ status, campaign }), text, end);
   const { notifications, more, problems, suppression } = found;
   const { heading, advice } = aroundProblems(found);
   const duplicate = duplicateNote(found);
-  const items = notifications
-    .slice(start)
-    .filter(
-      (one) => (!status || one.status === status) && (!campaign || one.campaign === campaign),
-    );
-  const address = suppression?.address ?? text;
+
+  const passesFilters = (one: Evidence): boolean =>
+    (!status || one.status === status) && (!campaign || one.campaign === campaign);
+  const items = notifications.slice(start).filter(passesFilters);
+  const details = problems.map(({ detail }) => detail);
+  const hasOnlyProblems = problems.length > 0 && notifications.length === 0;
   return [
     duplicate && h('p', { class: 'banner' }, duplicate),
-    problems.length > 0 &&
-      trouble(heading, [...problems.map(({ detail }) => detail), advice].join('\n')),
-    suppression &&
-      h(
-        'p',
-        { class: 'banner' },
-        `${address} is suppressed: ${spaced(suppression.reason)}. `,
-        link('Open', 'suppressions', { address }),
-      ),
-    (problems.length === 0 || notifications.length > 0) &&
-      results({ items, next_cursor: more ? `${start + PAGE}` : null }),
+    problems.length > 0 && errorBox(heading, [...details, advice].join('\n')),
+    suppression && suppressionBanner(suppression, text),
+    !hasOnlyProblems && results({ items, next_cursor: more ? `${end}` : null }),
   ];
 }
 
 async function answer(query: Query): Promise<Child> {
   const { q, status, campaign, cursor } = query;
   if (q) return byText(q, query);
-  if (status || campaign)
-    return results(
-      await pageOf('/v1/notifications', { status, campaign, cursor, limit: `${PAGE}` }),
-    );
-  const shortcuts = ['failed', 'bounced', 'complained', 'deferred', 'skipped'].map((status) =>
+  if (status || campaign) {
+    const limit = `${PAGE_SIZE}`;
+    return results(await pageOf('/v1/notifications', { status, campaign, cursor, limit }));
+  }
+  const shortcuts = SHORTCUT_STATUSES.map((status) =>
     h('a', { class: 'button', href: linkTo('search', { status }) }, status),
   );
-  return [
-    empty(
-      'Why did it go, or why not?',
-      'Paste whatever you have, or begin with the latest that were:',
-      row(shortcuts),
-    ),
-  ];
+  return empty(
+    'Why did it go, or why not?',
+    'Paste whatever you have, or begin with the latest that were:',
+    row(shortcuts),
+  );
 }
 
 export const search: Screen = async ({ query }) => {
@@ -137,6 +136,6 @@ export const search: Screen = async ({ query }) => {
       field('Status', select('status', STATUSES, query.status, 'any')),
       field('Campaign', input('campaign', query.campaign, 'any')),
     ),
-    await answer(query).catch((error: Error) => trouble('The search failed', error.message)),
+    await answer(query).catch((error: Error) => errorBox('The search failed', error.message)),
   ];
 };

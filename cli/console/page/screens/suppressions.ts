@@ -4,6 +4,7 @@ import { call, get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import type { Child } from '../dom.ts';
 import {
   empty,
+  errorBox,
   field,
   filters,
   heading,
@@ -15,24 +16,23 @@ import {
   row,
   table,
   time,
-  trouble,
 } from '../parts.ts';
 import type { Screen } from '../route.ts';
 import { spaced } from '../words.ts';
 
-function remove({ address, reason }: Suppression): Child {
+function removeButton({ address, reason }: Suppression): Child {
   if (!address) return undefined;
-  const consequence = `It was suppressed as "${spaced(reason)}". Sending to an address that bounces or complains harms your reputation.`;
-  return action(
-    'Remove',
-    () =>
-      call('DELETE', pathOf('suppressions', address)).then(
-        () => `${address} is no longer suppressed.`,
-      ),
-    {
-      ask: { title: `Send to ${address} again?`, consequence },
-    },
-  );
+  const remove = (): Promise<string> => {
+    const path = pathOf('suppressions', address);
+    return call('DELETE', path).then(() => `${address} is no longer suppressed.`);
+  };
+  const ask = {
+    title: `Send to ${address} again?`,
+    consequence:
+      `It was suppressed as "${spaced(reason)}". ` +
+      'Sending to an address that bounces or complains harms your reputation.',
+  };
+  return action('Remove', remove, { ask });
 }
 
 const list = (items: Suppression[]): Node =>
@@ -41,7 +41,7 @@ const list = (items: Suppression[]): Node =>
     Reason: ({ reason }) => pill(reason),
     Blocks: ({ about_bulk_mail }) => (about_bulk_mail ? 'Marketing and digests' : 'Everything'),
     Since: ({ created_at }) => time(created_at),
-    Action: remove,
+    Action: removeButton,
   });
 
 async function lookUp(address: string): Promise<Child> {
@@ -57,7 +57,7 @@ async function lookUp(address: string): Promise<Child> {
   );
 }
 
-async function all(cursor?: string): Promise<Child> {
+async function listAll(cursor?: string): Promise<Child> {
   const page = await pageOf<Suppression>('/v1/suppressions', { cursor, limit: '25' });
   const none = empty(
     'No address is suppressed',
@@ -66,13 +66,15 @@ async function all(cursor?: string): Promise<Child> {
   return [page.items.length > 0 ? list(page.items) : none, pager(page)];
 }
 
-export const suppressions: Screen = async ({ query: { address, cursor } }) => [
-  heading('Suppressions', 'Addresses that nothing is sent to. Look one up to add it or remove it.'),
-  filters(
-    'Look up',
-    field('Email address or phone number', input('address', address, 'customer@example.com'), true),
-  ),
-  await (address ? lookUp(address) : all(cursor)).catch((error: Error) =>
-    trouble('The look-up failed', error.message),
-  ),
-];
+export const suppressions: Screen = async ({ query: { address, cursor } }) => {
+  const box = input('address', address, 'customer@example.com');
+  const results = address ? lookUp(address) : listAll(cursor);
+  return [
+    heading(
+      'Suppressions',
+      'Addresses that nothing is sent to. Look one up to add it or remove it.',
+    ),
+    filters('Look up', field('Email address or phone number', box, true)),
+    await results.catch((error: Error) => errorBox('The look-up failed', error.message)),
+  ];
+};

@@ -2,76 +2,66 @@ import type { Previews, TemplatePreview } from '../../../../sandbox/previews.ts'
 import { get } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { message } from '../message.ts';
-import { choices, empty, heading, note, row, split, trouble } from '../parts.ts';
+import { choices, empty, errorBox, heading, listAndDetail, note, row } from '../parts.ts';
 import { poll } from '../poll.ts';
 import { linkTo, type Query, refresh, type Screen } from '../route.ts';
 
-function browser(items: TemplatePreview[], query: Query): Child {
-  const types = Map.groupBy(items, ({ type }) => type);
-  const ofType = types.get(query.type ?? '') ?? types.get(items[0]?.type ?? '') ?? [];
-  const channels = Map.groupBy(ofType, ({ channel }): string => channel);
-  const locales = channels.get(query.channel ?? '') ?? channels.get(ofType[0]?.channel ?? '') ?? [];
-  const chosen = locales.find(({ locale }) => locale === query.locale) ?? locales[0];
+/** The group that `wanted` names, or else the first. */
+function groupOf(groups: Map<string, TemplatePreview[]>, wanted = ''): TemplatePreview[] {
+  const [first = []] = groups.values();
+  return groups.get(wanted) ?? first;
+}
+
+function templateBrowser(items: TemplatePreview[], query: Query): Child {
+  const byType = Map.groupBy(items, ({ type }) => type);
+  const ofType = groupOf(byType, query.type);
+  const byChannel = Map.groupBy(ofType, ({ channel }): string => channel);
+  const ofChannel = groupOf(byChannel, query.channel);
+  const chosen = ofChannel.find(({ locale }) => locale === query.locale) ?? ofChannel[0];
   if (!chosen) return empty('The catalog has no templates');
 
-  const to = (change: Query): string =>
-    linkTo('templates', {
-      type: chosen.type,
-      channel: chosen.channel,
-      locale: chosen.locale,
-      ...change,
-    });
-  const entries = [...types].map(([type, all]) => ({
-    href: to({ type }),
-    current: type === chosen.type,
-    body: [
-      h('b', {}, type),
-      note([...new Set(all.flatMap((one) => [one.class, one.channel]))].join(' · ')),
-    ],
+  const current = { type: chosen.type, channel: chosen.channel, locale: chosen.locale };
+  const linkWith = (change: Query): string => linkTo('templates', { ...current, ...change });
+  const types = [...byType].map(([type, previews]) => {
+    const classAndChannels = new Set(previews.flatMap((one) => [one.class, one.channel]));
+    return {
+      href: linkWith({ type }),
+      current: type === chosen.type,
+      body: [h('b', {}, type), note([...classAndChannels].join(' · '))],
+    };
+  });
+  const channels = [...byChannel.keys()].map((channel) => ({
+    text: channel,
+    href: linkWith({ channel }),
+    current: channel === chosen.channel,
   }));
-  const pickers = row(
-    choices(
-      'Channel',
-      [...channels.keys()].map((channel) => ({
-        text: channel,
-        href: to({ channel }),
-        current: channel === chosen.channel,
-      })),
-    ),
-    choices(
-      'Locale',
-      locales.map(({ locale }) => ({
-        text: locale || 'default',
-        href: to({ locale }),
-        current: locale === chosen.locale,
-      })),
-    ),
-  );
-  return split(
-    'Types',
-    entries,
-    h(
-      'section',
-      { class: 'card' },
-      h('div', { class: 'between' }, h('h2', {}, `${chosen.type}, by ${chosen.channel}`), pickers),
-      message(chosen),
-    ),
-  );
+  const locales = ofChannel.map(({ locale }) => ({
+    text: locale || 'default',
+    href: linkWith({ locale }),
+    current: locale === chosen.locale,
+  }));
+
+  const title = h('h2', {}, `${chosen.type}, by ${chosen.channel}`);
+  const pickers = row(choices('Channel', channels), choices('Locale', locales));
+  const top = h('div', { class: 'between' }, title, pickers);
+  return listAndDetail('Types', types, h('section', { class: 'card' }, top, message(chosen)));
 }
 
 export const templates: Screen = async ({ query, signal }) => {
   const read = (): Promise<Previews> => get('/_sandbox/templates');
   const previews = await read();
   poll(signal, async () => {
-    if (JSON.stringify(await read()) !== JSON.stringify(previews)) refresh();
+    const latest = await read();
+    if (JSON.stringify(latest) !== JSON.stringify(previews)) refresh();
   });
   return [
     heading(
       'Templates',
-      'Each is shown with its example, and again when you save. To send with your changes, restart the sandbox.',
+      'Each is shown with its example, and again when you save. ' +
+        'To send with your changes, restart the sandbox.',
     ),
     previews.error
-      ? trouble('The catalog does not compile', previews.error)
-      : browser(previews.items, query),
+      ? errorBox('The catalog does not compile', previews.error)
+      : templateBrowser(previews.items, query),
   ];
 };
