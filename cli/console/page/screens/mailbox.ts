@@ -25,7 +25,7 @@ type SentPage = Page<Numbered> & { total: number };
 
 function messageCard(sent: Numbered): Node {
   const { headers, tags, data, subject, text, html, attachments = [] } = sent;
-  // Each provider carries the notification's id in a place of its own.
+  // Depending on the provider, the notification's id is in a tag, a header or the data.
   const id = /ntf_[0-9a-f]{32}/.exec(JSON.stringify([tags, headers, data]))?.[0];
   const title = h('h2', { class: 'note' }, `By ${sent.channel}, through ${sent.provider}`);
 
