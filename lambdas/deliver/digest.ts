@@ -16,7 +16,9 @@ import { DONE, START_OVER } from './context.ts';
 import { recordDecisions } from './decisions.ts';
 import type { AllowedDelivery } from './read.ts';
 
-/** Closes the notification, and makes it an item of the digest that is collecting, or of a new one. */
+/**
+ * Closes the notification, and makes it an item of the digest that is collecting, or of a new one.
+ */
 export async function addToDigest(
   context: DeliveryContext,
   delivery: AllowedDelivery,
@@ -33,21 +35,17 @@ export async function addToDigest(
     return recordDecisions(context, delivery, [{ verdict: 'unconfirmed', detail: 'over_the_cap' }]);
   }
 
+  // It is a length of time, or a schedule in the user's zone.
   const { when } = digest;
   const newDigest = (channel: Channel): Notification => {
     const dueAt = typeof when === 'number' ? now + when : nextOccurrence(when, timeZone, now);
-    const fresh = newNotification(
-      digest,
-      channel,
-      originOf(digest, channel, notification),
-      dueAt,
-      now,
-    );
+    const origin = originOf(digest, channel, notification);
+    const fresh = newNotification(digest, channel, origin, dueAt, now);
     return withAddress(fresh, addressOn(channel, content.user, catalog.country));
   };
   const isAdded = await ledger.digests.add({
     version: delivery.version,
-    closed: (digestId) => withDecision(notification, skip('digested', inputs, digestId), now),
+    asDigested: (digestId) => withDecision(notification, skip('digested', inputs, digestId), now),
     item: {
       ...(delivery.givenContent ?? content),
       type: type.name,
@@ -57,7 +55,7 @@ export async function addToDigest(
     digestName: digest.name,
     formerNames: digest.formerly ?? [],
     channels: type.digestChannels?.[notification.channel] ?? [],
-    opening: newDigest,
+    newDigest,
     erasedAt: delivery.erasedAt,
     now,
   });

@@ -12,9 +12,16 @@ export interface Unavailable {
   detail: string;
 }
 
-/** How far ahead a class may book. Each sees further than the classes after it, so it finds a turn when they find none. */
-const horizonOf = (klass: Class): number =>
-  ({ security: 20, transactional: 7, marketing: 4, digest: 4 })[klass] * SECOND;
+/**
+ * How far ahead each class may book. A more urgent class may book further ahead, so it still finds
+ * a turn when the others find none.
+ */
+const HORIZONS: Record<Class, number> = {
+  security: 20 * SECOND,
+  transactional: 7 * SECOND,
+  marketing: 4 * SECOND,
+  digest: 4 * SECOND,
+};
 
 /** Gives one batch's sends their turns at SES, which alone has a quota that we pace to. */
 export class Pacer {
@@ -22,31 +29,41 @@ export class Pacer {
   readonly #class: Class;
   readonly #quota: Promise<Quota>;
 
+  /** Gives a send its turn, if one is free. A batch's sends book together, in one write. */
+  readonly #book = batchCalls((asks: Quota[]) => {
+    // Each send asks with the same quota.
+    const quota = asks[0] as Quota;
+    return this.#pace.book({
+      count: asks.length,
+      accountRate: quota.rate,
+      rate: allowedRate(quota, this.#class),
+      horizon: HORIZONS[this.#class],
+    });
+  });
+
   constructor(pace: Ledger['pace'], klass: Class) {
     this.#pace = pace;
     this.#class = klass;
     this.#quota = pace.quota();
-    // A failure surfaces in whichever method awaits it.
+    // A failed read is thrown by the method that awaits it. Until then it must not be unhandled.
     this.#quota.catch(() => {});
   }
 
   /**
-   * Returns when it is this send's turn, or with the reason why it must wait longer than a worker should.
-   * While its few workers sleep, the queue holds the backlog, and that costs no writes and no receives.
+   * Sleeps until it is this send's turn. If that is further off than a worker should wait, it gives
+   * the reason instead. While a lane's few workers sleep, its queue holds the backlog, which costs
+   * no writes and no receives.
    */
   async awaitTurn(): Promise<Unavailable | undefined> {
     if (this.#class === 'security') return undefined;
     const quota = await this.#quota;
     if (!quota.enabled) return { obstacle: 'provider_paused', detail: 'SendingDisabled' };
-    const closesAt = roomUntil(quota, this.#class);
+    const allowanceEndsAt = roomUntil(quota, this.#class);
     // Past the daily allowance there is no use in booking.
-    let turn = Date.now() < closesAt ? await this.#book(quota) : closesAt;
-    if (turn === undefined) {
-      await sleep(horizonOf(this.#class));
-      turn = await this.#book(quota);
-    }
+    const hasAllowance = Date.now() < allowanceEndsAt;
+    const turn = hasAllowance ? await this.#bookWithOneRetry(quota) : allowanceEndsAt;
     if (turn === undefined) return { obstacle: 'throttled', detail: 'NoTurnFree' };
-    if (turn >= closesAt) {
+    if (turn >= allowanceEndsAt) {
       count('SendingPaused');
       return { obstacle: 'provider_paused', detail: 'DailyAllowanceSpent' };
     }
@@ -54,23 +71,24 @@ export class Pacer {
     return undefined;
   }
 
-  /** A batch's sends book together, in one write. */
-  readonly #book = batchCalls((asks: Quota[]) => {
-    const quota = asks[0] as Quota;
-    return this.#pace.book(
-      asks.length,
-      quota.rate,
-      allowedRate(quota, this.#class),
-      horizonOf(this.#class),
-    );
-  });
+  async #bookWithOneRetry(quota: Quota): Promise<number | undefined> {
+    const turn = await this.#book(quota);
+    if (turn !== undefined) return turn;
+    await sleep(HORIZONS[this.#class]);
+    return this.#book(quota);
+  }
 
-  /** Security mail never waits for a turn. It books one afterwards, so that the other lanes give way. Never throws. */
+  /**
+   * Security mail never waits for a turn. It books one afterwards, so that the other lanes give
+   * way. Never throws.
+   */
   async noteSend(): Promise<void> {
     if (this.#class !== 'security') return;
-    await this.#quota
-      .then(this.#book)
-      .catch((error: unknown) => logFault('A turn could not be booked', error));
+    try {
+      await this.#book(await this.#quota);
+    } catch (error) {
+      logFault('A turn could not be booked', error);
+    }
   }
 
   /** Waits for the read that the constructor began, so that it does not outlive the invocation. */

@@ -43,7 +43,8 @@ export class CampaignCounts {
   /** Gives the changes that could not be counted. */
   async countChanges(changes: Change[]): Promise<Change[]> {
     const toCount = changes.flatMap((change) => toCountFor(change) ?? []);
-    // A change that comes after its campaign's recount is counted twice, so it calls for another.
+    // The stream may bring a change late, after a recount has already found it in the row. It is
+    // then counted twice, so every change asks for another recount.
     const requests = toCount.map(({ campaignId }) => this.#recounts.request(campaignId));
     await together(requests).catch((error) => logFault('A recount could not be requested', error));
     return this.#countAll(toCount);
@@ -83,23 +84,18 @@ export class CampaignCounts {
   async #countAll<Source>(all: ToCount<Source>[]): Promise<Source[]> {
     // Campaigns go first, so that a new one's baseline does not hold its own mail.
     const byCampaign = [...Map.groupBy(all, (one) => one.campaignKey)];
-    const failedByCampaign = await together(
-      byCampaign.map(([key, some]) => {
-        if (!key) return [];
-        const id = some.find((one) => one.campaignId)?.campaignId;
-        const increments = some.map(({ increment }) => increment);
-        return sourcesIfFailed(some, this.#countCampaign(key, id, increments));
-      }),
-    );
+    const countings = byCampaign.map(([key, some]) => {
+      if (!key) return [];
+      const id = some.find((one) => one.campaignId)?.campaignId;
+      const increments = some.map(({ increment }) => increment);
+      return sourcesIfFailed(some, this.#countCampaign(key, id, increments));
+    });
+    const failedForCampaigns = await together(countings);
 
     const forBaseline = all.filter(belongsInBaseline);
-    const increments = forBaseline.map(({ increment: { about, changeId, reactions } }) => ({
-      about,
-      changeId,
-      reactions,
-    }));
-    const counting = this.#counters.addToDay(Date.now(), increments);
-    return [...failedByCampaign.flat(), ...(await sourcesIfFailed(forBaseline, counting))];
+    const counting = this.#counters.addToDay(Date.now(), forBaseline.map(reactionsOnly));
+    const failedForBaseline = await sourcesIfFailed(forBaseline, counting);
+    return [...failedForCampaigns.flat(), ...failedForBaseline];
   }
 
   async #countCampaign(
@@ -116,7 +112,7 @@ export class CampaignCounts {
     const { reactions } = await this.#counters.ofCampaign(key, round);
     const why = reasonToPause(reactions, baseline);
     if (!why) return;
-    // If it has been resumed meanwhile, these reactions no longer count.
+    // If it has been resumed meanwhile, it is in a new round, and these reactions no longer count.
     await this.#campaigns.change(id, (latest) =>
       latest.round === round ? moved(latest, 'paused', Date.now(), why) : latest,
     );
@@ -125,9 +121,9 @@ export class CampaignCounts {
 
   /** The campaign, which gets its row and its baseline when it is first counted. */
   async #withBaseline(key: string, givenId: string | undefined): Promise<Campaign | undefined> {
-    const known = await this.#campaigns.getByKey(key);
-    if (known?.baseline) return known;
-    const id = known?.id ?? givenId ?? (await this.#recounts.get(key))?.campaign;
+    const stored = await this.#campaigns.getByKey(key);
+    if (stored?.baseline) return stored;
+    const id = stored?.id ?? givenId ?? (await this.#recounts.get(key))?.campaign;
     if (id === undefined) return undefined;
     const baseline = await this.#counters.ofLastWeek(Date.now());
     return this.#campaigns.change(id, (latest) =>
@@ -139,7 +135,8 @@ export class CampaignCounts {
 function toCountFor(change: Change): ToCount<Change> | undefined {
   if (change.kind !== 'notification') return undefined;
   const { row, old } = change;
-  const [after, before] = [reactionsTo(row), reactionsTo(old)];
+  const after = reactionsTo(row);
+  const before = reactionsTo(old);
   const reactions = {
     sent: after.sent - before.sent,
     bounced: after.bounced - before.bounced,
@@ -150,7 +147,8 @@ function toCountFor(change: Change): ToCount<Change> | undefined {
     counts[countedAs(row.status)] = 1;
     if (old) counts[countedAs(old.status)] = -1;
   }
-  if (![...Object.values(counts), ...Object.values(reactions)].some(Boolean)) return undefined;
+  const amounts = [...Object.values(counts), ...Object.values(reactions)];
+  if (!amounts.some(Boolean)) return undefined;
   return {
     source: change,
     increment: { about: row.id, changeId: row.rev ?? '', counts, round: row.round, reactions },
@@ -162,6 +160,11 @@ function toCountFor(change: Change): ToCount<Change> | undefined {
 
 const belongsInBaseline = ({ isMarketing, increment: { reactions } }: ToCount<unknown>): boolean =>
   isMarketing && Boolean(reactions?.sent || reactions?.unsubscribed);
+
+function reactionsOnly({ increment }: ToCount<unknown>): Increment {
+  const { about, changeId, reactions } = increment;
+  return { about, changeId, reactions };
+}
 
 const isBadNews = ({ reactions }: Increment): boolean =>
   Boolean(reactions?.unsubscribed || reactions?.bounced || reactions?.complained);

@@ -40,7 +40,9 @@ export class Campaigns {
     return this.#table.get(keys.campaign(key));
   }
 
-  /** Creates the campaign if need be, so that a pause holds even before its first event is taken in. */
+  /**
+   * Creates the campaign if need be, so that a pause holds even before its first event is taken in.
+   */
   async change(id: string, change: (campaign: Campaign) => Campaign): Promise<Campaign> {
     const key = campaignKey(id);
     const fresh = newCampaign(id, Date.now());
@@ -50,7 +52,7 @@ export class Campaigns {
       const seq = indexKeys.seq(next.createdAt, key);
       const row = { ...next, ...keys.campaign(key), seq, statusKey: ALL_CAMPAIGNS };
       if (next.status === (old ?? fresh).status) return row;
-      // While it is paused, and for a while after, sweep watches the notifications that wait for it.
+      // During a pause, and for a while after, sweep watches the notifications that wait for it.
       const dueKey = next.status === 'paused' ? CHORES.paused : CHORES.released;
       return { ...row, dueKey, wakeAt: next.changedAt };
     };

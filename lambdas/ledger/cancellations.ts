@@ -5,15 +5,19 @@ import type { Facts } from '../../core/policy/facts.ts';
 import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
-/** A mark with no type covers every type. */
 export type CancelRow = Key & {
+  /** Up to when each type is cancelled. A mark with no type covers every type. */
   marks: { type?: string; at: number }[];
+  /** Short hashes of the latest events that cancelled. */
   seen: string[];
   ttl?: number;
 };
+
+/** Of one user's notifications with the same type and `cancelKey`, the newest replaces the rest. */
 export type NewestRow = Key & {
   newest: NonNullable<Facts['newest']>;
   queuedAt?: number;
+  /** Short hashes of the latest events that were the newest before. */
   replaced?: string[];
   ttl?: number;
 };
@@ -29,7 +33,10 @@ interface CancellingEvent {
 const KEPT = 400 * DAY;
 const EVENTS_REMEMBERED = 20;
 
-/** Cancelling leaves a mark that `deliver` reads at send time, so it does not matter which arrives first. */
+/**
+ * Cancelling leaves a mark that `deliver` reads at send time, so it does not matter whether the
+ * cancel or the notification arrives first.
+ */
 export class Cancellations {
   readonly #table: Table;
 
@@ -38,13 +45,14 @@ export class Cancellations {
   }
 
   /**
-   * Cancels what happened up to `at` under a rendered `cancelKey`: for one type if an event says so,
-   * and otherwise for all. A repeat of that event changes nothing, although it arrives later.
+   * Cancels what happened up to `at` under a rendered `cancelKey`: for one type if an event says
+   * so, and otherwise for all. A repeat of that event changes nothing, although it arrives later.
    */
   async cancel(cancelKey: string, at: number, by?: CancellingEvent): Promise<void> {
     const key = keys.cancel(hash(cancelKey));
     const event = by && hash(by.type, by.event, by.eventId).slice(0, 12);
-    await this.#table.edit<CancelRow>(await this.#table.get(key), (old) => {
+    const asRead = await this.#table.get<CancelRow & Row>(key);
+    await this.#table.edit<CancelRow>(asRead, (old) => {
       const { marks = [], seen = [] } = old ?? {};
       if (event && seen.includes(event)) return undefined;
       const earlier = marks.find(({ type }) => type === by?.type);
@@ -85,7 +93,9 @@ export async function becomingNewest(
   // The row must outlive every notification that it replaces, and an older one may be due later.
   const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
   if (old && !isNewer(newest, queuedAt, old)) {
-    return ttl === old.ttl ? [] : [{ replaces: old, row: { ...old, ttl } as NewestRow }];
+    if (ttl === old.ttl) return [];
+    const keptLonger: NewestRow = { ...old, ttl };
+    return [{ replaces: old, row: keptLonger }];
   }
   const replaced = old ? eventsSeen(old).slice(-EVENTS_REMEMBERED) : [];
   const row: NewestRow = { ...key, newest, queuedAt, replaced, ttl };
@@ -100,8 +110,9 @@ const eventsSeen = ({ replaced = [], newest }: NewestRow): string[] => [
 ];
 
 function isNewer(candidate: NewestRow['newest'], queuedAt: number, old: NewestRow): boolean {
-  if (candidate.happenedAt !== old.newest.happenedAt)
+  if (candidate.happenedAt !== old.newest.happenedAt) {
     return candidate.happenedAt > old.newest.happenedAt;
+  }
   const oldQueuedAt = old.queuedAt ?? 0;
   if (queuedAt !== oldQueuedAt) return queuedAt > oldQueuedAt;
   // The one written later wins a tie. But an event that has been replaced must not come back, as it

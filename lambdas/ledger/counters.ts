@@ -17,6 +17,7 @@ export interface Totals {
   reactions: Reactions;
 }
 
+/** One shard. `seen` has the ids of the latest changes that it has counted. */
 type CounterRow = Key & Totals & { round: number; seen: string[]; ttl?: number };
 
 /** What one change adds to a counter. */
@@ -30,12 +31,17 @@ export interface Increment {
   reactions?: Partial<Reactions>;
 }
 
-/** Several batches' worth for one shard, since a stream repeats only its latest records. */
+/** Several batches' worth for one shard is enough: a stream repeats only its latest records. */
 const CHANGES_REMEMBERED = 64;
+
+/** Today so far, and the seven days before. */
+const BASELINE_DAYS = 8;
+const DAY_COUNTER_KEPT = 9 * DAY;
 
 const dayCounter = (time: number): string => `day#${Math.floor(time / DAY)}`;
 const campaignCounter = (key: string): string => `campaign#${key}`;
 
+/** Adds them up, field by field. */
 export function sum<T extends Partial<Record<string, number>>>(
   first: T,
   ...others: Partial<T>[]
@@ -57,6 +63,10 @@ function incremented(row: CounterRow, increment: Increment): CounterRow {
   return { ...next, round, reactions: sum({ ...before }, reactions) };
 }
 
+function emptyShard(shard: string, ttl: number | undefined): CounterRow {
+  return { ...keys.counter(shard), counts: {}, round: 0, reactions: NO_REACTIONS, seen: [], ttl };
+}
+
 export class Counters {
   readonly #table: Table;
 
@@ -70,7 +80,7 @@ export class Counters {
 
   /** Marketing mail of every campaign and of none, for the baseline. */
   addToDay(now: number, increments: Increment[]): Promise<void> {
-    return this.#add(dayCounter(now), increments, toTtl(now + 9 * DAY));
+    return this.#add(dayCounter(now), increments, toTtl(now + DAY_COUNTER_KEPT));
   }
 
   async ofCampaign(key: string, round: number): Promise<Totals> {
@@ -82,14 +92,11 @@ export class Counters {
     };
   }
 
-  /** Today so far, and the seven days before. */
   async ofLastWeek(now: number): Promise<Campaign['baseline']> {
-    const days = Array.from({ length: 8 }, (_, daysAgo) => dayCounter(now - daysAgo * DAY));
+    const days = Array.from({ length: BASELINE_DAYS }, (_, ago) => dayCounter(now - ago * DAY));
     const rows = await this.#shardsOf(days);
-    const { sent, unsubscribed } = sum(
-      { ...NO_REACTIONS },
-      ...rows.map(({ reactions }) => reactions),
-    );
+    const reactions = rows.map((row) => row.reactions);
+    const { sent, unsubscribed } = sum({ ...NO_REACTIONS }, ...reactions);
     return { sent, unsubscribed };
   }
 
@@ -101,19 +108,13 @@ export class Counters {
     const byShard = Map.groupBy(increments, ({ about }) => indexKeys.sharded(counter, about));
     const rows = await this.#table.getAll<CounterRow & Row>([...byShard.keys()].map(keys.counter));
     const writes = [...byShard].map(([shard, own]) => {
-      const empty = {
-        ...keys.counter(shard),
-        counts: {},
-        round: 0,
-        reactions: NO_REACTIONS,
-        seen: [],
-        ttl,
-      };
       const asRead = rows.find(({ pk }) => pk === shard);
       return this.#table.edit<CounterRow>(asRead, (old) => {
-        const next = own.reduce(incremented, old ?? empty);
+        let next = old ?? emptyShard(shard, ttl);
+        for (const increment of own) next = incremented(next, increment);
         if (next === old) return undefined;
-        return { ...next, seen: next.seen.slice(-Math.max(CHANGES_REMEMBERED, own.length)) };
+        const remembered = Math.max(CHANGES_REMEMBERED, own.length);
+        return { ...next, seen: next.seen.slice(-remembered) };
       });
     });
     await together(writes);

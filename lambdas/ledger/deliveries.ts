@@ -58,7 +58,9 @@ export class Deliveries {
     return written;
   }
 
-  /** Writes a notification that has its device, and its siblings, together. False if it had changed. */
+  /**
+   * Writes a notification that has its device, and its siblings, together. False if it had changed.
+   */
   async split(version: Version, first: Notification, siblings: Notification[]): Promise<boolean> {
     const rows = siblings.flatMap((sibling) => this.#notifications.asCompanions(sibling));
     const { written } = await this.#notifications.swap(version.row, first, rows);
@@ -79,13 +81,15 @@ export class Deliveries {
 
     const claimed = withAttempt({ ...notification, counted: true }, attempt);
     const { row } = await this.#notifications.swap(version.row, claimed, slotRows);
-    // If the reply was lost, the write was made again and failed, and the row may have changed
-    // since. So it is the attempt's own id that shows whose claim it is.
+    // `written` can be false for a claim that did succeed: its reply was lost, someone else changed
+    // the row, and then the SDK's retry failed. So the attempt's own id shows whose claim it is.
     if (row?.attempts.at(-1)?.id !== attempt.id) return undefined;
     return { version: { row }, isStillOpen: isOpen(row) };
   }
 
-  /** Records what came of a claim, whatever else has changed. Gives the notification as it now is. */
+  /**
+   * Records what came of a claim, whatever else has changed. Gives the notification as it now is.
+   */
   record(claimed: Version, change: (latest: Notification) => Notification): Promise<Notification> {
     return this.#notifications.record(claimed.row, change);
   }

@@ -6,9 +6,10 @@ import { type Key, keys, owners } from './keys.ts';
 import type { Companion, Row, Table } from './table.ts';
 
 export type DevicesRow = Key & { devices: Device[] };
+/** Says which user last registered a push device. */
 type HolderRow = Key & { owner: string };
 
-const TRIES = 10;
+const MOST_TRIES = 10;
 
 /** A user's push devices and webhook endpoints, newest first, in one row. */
 export class Devices {
@@ -19,7 +20,8 @@ export class Devices {
   }
 
   async list(userId: string): Promise<Device[]> {
-    return (await this.#rowOf(owners.user(userId)))?.devices ?? [];
+    const row = await this.#rowOf(owners.user(userId));
+    return row?.devices ?? [];
   }
 
   /** Gives the device as it is stored, or nothing if the user has too many already. */
@@ -53,17 +55,22 @@ export class Devices {
     return row?.devices ?? [];
   }
 
-  /** A phone or browser has one user at a time, so it joins this one's list and leaves the last one's in one transaction. */
+  /**
+   * A phone or browser has one user at a time. So it joins this user's list and leaves the last
+   * one's in one transaction. If two users register it at once, both must replace its holder row,
+   * so one fails and tries again.
+   */
   async #takeOver(
     userId: string,
     deviceId: string,
     add: (devices: Device[]) => Device[],
   ): Promise<Device[]> {
     const owner = owners.user(userId);
-    for (let tries = 0; tries < TRIES; tries++) {
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
       const holder = await this.#table.get<HolderRow & Row>(keys.holder(deviceId));
       const own = await this.#rowOf(owner);
-      const former = holder && holder.owner !== owner ? await this.#rowOf(holder.owner) : undefined;
+      const isAnothers = holder !== undefined && holder.owner !== owner;
+      const former = isAnothers ? await this.#rowOf(holder.owner) : undefined;
       const holding: HolderRow = { ...keys.holder(deviceId), owner };
       const companions: Companion[] = [{ replaces: holder ?? null, row: holding }];
       if (former) {
@@ -74,8 +81,9 @@ export class Devices {
         companions.push({ replaces: former, row: without });
       }
       const devices = add(own?.devices ?? []);
-      if ((await this.#table.swap(own, { ...keys.devices(owner), devices }, companions)).written)
-        return devices;
+      const next: DevicesRow = { ...keys.devices(owner), devices };
+      const { written } = await this.#table.swap(own, next, companions);
+      if (written) return devices;
     }
     throw passingFault('RowTooContended');
   }
@@ -86,10 +94,12 @@ export class Devices {
     const holders = await this.#table.getAll<HolderRow & Row>(
       devices.map(({ id }) => keys.holder(id)),
     );
-    // The list goes first. A device with no holder could be registered again and be in two lists.
+    // The list goes first. If a holder row went first, another user could register that device
+    // without taking it from this list, and it would be in two.
     await this.#table.delete(keys.devices(owner));
-    for (const holder of holders)
+    for (const holder of holders) {
       if (holder.owner === owner) await this.#table.deleteIfUnchanged(holder);
+    }
   }
 
   #rowOf(owner: string): Promise<(DevicesRow & Row) | undefined> {

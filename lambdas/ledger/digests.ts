@@ -4,17 +4,20 @@ import type { DigestItem, Notification } from '../../core/notification/model.ts'
 import { isOpen } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import type { Version } from './deliveries.ts';
-import { type Key, keys, ownerOf, owners } from './keys.ts';
+import { itemsPartition, type Key, keys, ownerOf, owners } from './keys.ts';
 import type { Stored } from './notification-row.ts';
 import type { Notifications } from './notifications.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
 const ITEMS_SHOWN = 50;
 
+type ItemRow = Row & { item: string };
+
+/** Names the digest that an owner's items last went into. */
 type Pointer = Key & Row & { digest: string };
 
 /** A pointer's row, and the digest that it names if that still takes items. */
-interface Place {
+interface Lookup {
   key: Key;
   pointer?: Pointer;
   collecting?: Stored;
@@ -24,7 +27,7 @@ interface Addition {
   /** Of the item's notification. */
   version: Version;
   /** That notification, as it stands once it is in the digest. */
-  closed(digestId: string): Notification;
+  asDigested(digestId: string): Notification;
   item: DigestItem;
   digestName: string;
   /** A digest that began under one of these names goes on collecting. */
@@ -32,9 +35,14 @@ interface Addition {
   /** The digest's channels that the item goes to. Each has a notification of its own. */
   channels: Channel[];
   /** The digest to begin if none is collecting. It has the address that the item is for. */
-  opening(channel: Channel): Notification;
+  newDigest(channel: Channel): Notification;
   erasedAt?: number;
   now: number;
+}
+
+function takesItems(digest: Stored, { now, erasedAt }: Addition): boolean {
+  const hasBegunToGo = digest.attempts.length > 0 || Boolean(digest.device);
+  return isOpen(digest) && !hasBegunToGo && now < digest.dueAt && !isErasedBy(digest, erasedAt);
 }
 
 /** A digest is a notification with items. It takes more until it is due. */
@@ -48,84 +56,78 @@ export class Digests {
   }
 
   /**
-   * Closes the item and puts it in a digest, in one transaction; false if anything had changed meanwhile.
-   * It rewrites the digest's row, so a worker that has read the items cannot then claim the digest without this one.
+   * Closes the item and puts it in a digest, in one transaction. False if anything had changed
+   * meanwhile.
+   *
+   * A worker may have just read the digest's items, and be about to send it without this one. So
+   * the digest's own row is rewritten too, which makes that worker's claim fail.
    */
   async add(addition: Addition): Promise<boolean> {
-    const { version, closed, channels } = addition;
+    const { version, asDigested, channels } = addition;
     const joins = await together(channels.map((channel) => this.#join(addition, channel)));
-    const next = closed(joins[0]?.id ?? '');
+    const next = asDigested(joins[0]?.id ?? '');
     const companions = joins.flatMap(({ rows }) => rows);
     const { written } = await this.#notifications.swap(version.row, next, companions);
     return written;
   }
 
-  /** A user's items collect apart for each address, so that none is carried to a place that it was not meant for. */
-  async #find(
-    { version, item, erasedAt, now }: Addition,
-    digestName: string,
-    fresh: Notification,
-  ): Promise<Place> {
+  /**
+   * Finds the digest that collects for the address of `fresh`. A user has one for each address, so
+   * that no item is carried to a place that it was not meant for. The first address has the plain
+   * key, and any other a key of its own.
+   */
+  async #find(addition: Addition, digestName: string, fresh: Notification): Promise<Lookup> {
+    const { version, item } = addition;
+    const { channel, addressHash } = fresh;
     const owner = ownerOf(version.row) ?? owners.at(item.user.email ?? `${item.user.phone}`);
-    const placeAt = async (key: Key): Promise<Place> => {
-      const pointer = await this.#table.get<Pointer>(key);
-      const latest = pointer && (await this.#notifications.get(pointer.digest));
-      const takesMore =
-        latest &&
-        isOpen(latest) &&
-        latest.attempts.length === 0 &&
-        !latest.device &&
-        now < latest.dueAt &&
-        !isErasedBy(latest, erasedAt);
-      return { key, pointer, collecting: takesMore ? latest : undefined };
-    };
-    // The first address has the plain key, and any other a key of its own.
-    const [first, further] = await together([
-      placeAt(keys.collecting(owner, digestName, fresh.channel, item.group)),
-      placeAt(
-        keys.collecting(owner, digestName, fresh.channel, item.group, fresh.addressHash ?? 'none'),
-      ),
+    const plainKey = keys.collecting(owner, digestName, channel, item.group);
+    const ownKey = keys.collecting(owner, digestName, channel, item.group, addressHash ?? 'none');
+    const [plain, own] = await together([
+      this.#lookUp(plainKey, addition),
+      this.#lookUp(ownKey, addition),
     ]);
-    const isTaken = first.collecting && first.collecting.addressHash !== fresh.addressHash;
-    return further.collecting || isTaken ? further : first;
+    if (own.collecting) return own;
+    const isPlainKeyTaken = plain.collecting && plain.collecting.addressHash !== addressHash;
+    return isPlainKeyTaken ? own : plain;
   }
 
+  async #lookUp(key: Key, addition: Addition): Promise<Lookup> {
+    const pointer = await this.#table.get<Pointer>(key);
+    const digest = pointer && (await this.#notifications.get(pointer.digest));
+    const collecting = digest && takesItems(digest, addition) ? digest : undefined;
+    return { key, pointer, collecting };
+  }
+
+  /** The digest that the item joins on one channel, and the rows that put it there. */
   async #join(addition: Addition, channel: Channel): Promise<{ id: string; rows: Companion[] }> {
     const { version, item } = addition;
-    const fresh = addition.opening(channel);
-    const find = (name: string): Promise<Place> => this.#find(addition, name, fresh);
+    const fresh = addition.newDigest(channel);
+    const find = (name: string): Promise<Lookup> => this.#find(addition, name, fresh);
     const [present, former] = await together([
       find(addition.digestName),
       together(addition.formerNames.map(find)),
     ]);
-    const {
-      key: pointerKey,
-      pointer,
-      collecting,
-    } = [present, ...former].find((place) => place.collecting) ?? present;
-    const before = collecting ?? fresh;
+    const found = [present, ...former].find((lookup) => lookup.collecting) ?? present;
+
+    const before = found.collecting ?? fresh;
     const total = (before.total ?? 0) + 1;
-    const digest = {
-      ...before,
-      total,
-      depth: Math.max(before.depth ?? 0, version.row.depth ?? 0) || undefined,
-    };
+    const depth = Math.max(before.depth ?? 0, version.row.depth ?? 0) || undefined;
+    const digest = { ...before, total, depth };
     const ttl = toTtl(digest.expiresAt);
     const itemRow = { ...keys.item(digest.id, item.at, total), item: JSON.stringify(item), ttl };
-    const pointing = { replaces: pointer ?? null, row: { ...pointerKey, digest: digest.id, ttl } };
-    const rows = [...this.#notifications.asCompanions(digest, collecting), { row: itemRow }];
-    return { id: digest.id, rows: collecting ? rows : [...rows, pointing] };
+    const rows = [...this.#notifications.asCompanions(digest, found.collecting), { row: itemRow }];
+    if (!found.collecting) {
+      // If two items each begin a digest, only one can replace the pointer. The other starts over.
+      const pointer = { ...found.key, digest: digest.id, ttl };
+      rows.push({ replaces: found.pointer ?? null, row: pointer });
+    }
+    return { id: digest.id, rows };
   }
 
   /** Newest first. Read them after the digest's row, so that they include all that it counts. */
   async items(digestId: string): Promise<DigestItem[]> {
-    const rows = await this.#table.partition<Row & { item: string }>(
-      keys.item(digestId, 0, 0).pk,
-      ITEMS_SHOWN,
-      {
-        newestFirst: true,
-      },
-    );
+    const pk = itemsPartition(digestId);
+    const rows = await this.#table.partition<ItemRow>(pk, ITEMS_SHOWN, { newestFirst: true });
     return rows.map(({ item }) => JSON.parse(item));
   }
 }

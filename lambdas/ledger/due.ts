@@ -33,6 +33,7 @@ export interface DueView {
 export const campaignKeyIn = ({ pk }: DueEntry): string => pk.slice(keys.campaign('').pk.length);
 
 const MOST_CHORES = 200;
+const MOST_ENTRIES_SCANNED = 1000;
 
 /** The index of open notifications, by when sweep should look at each. */
 export class Due {
@@ -42,9 +43,15 @@ export class Due {
     this.#table = table;
   }
 
-  /** A small index is read whole, which spares a quiet deployment a query for every shard, every minute. */
+  /**
+   * A small index is read whole, which spares a quiet deployment a query for every shard, every
+   * minute.
+   */
   async view(now: number): Promise<DueView> {
-    const { rows, next } = await this.#table.scan<IndexEntry>({ IndexName: 'due', Limit: 1000 });
+    const { rows, next } = await this.#table.scan<IndexEntry>({
+      IndexName: 'due',
+      Limit: MOST_ENTRIES_SCANNED,
+    });
     const isWhole = next === undefined;
     const read = async (partition: string, time: number, limit: number): Promise<DueEntry[]> => {
       const entries = isWhole
@@ -57,10 +64,8 @@ export class Due {
       // Twice an even share, since the shards are not evenly filled.
       const share = Math.ceil((2 * limit) / partitions.length);
       const pages = await together(partitions.map((partition) => read(partition, time, share)));
-      return pages
-        .flat()
-        .sort((a, b) => a.wakeAt - b.wakeAt)
-        .slice(0, limit);
+      const entries = pages.flat().sort((a, b) => a.wakeAt - b.wakeAt);
+      return entries.slice(0, limit);
     };
     return {
       hasOpen: (lane) => !isWhole || rows.some(({ dueKey }) => dueKey.startsWith(`${lane}#`)),
@@ -81,39 +86,40 @@ export class Due {
     });
   }
 
+  /** Takes a chore out of the index, unless it has been set again since the entry was read. */
   async dropChore({ pk, sk, dueKey, wakeAt }: DueEntry): Promise<void> {
-    await this.#table.update(
-      { pk, sk },
-      {
-        remove: ['dueKey', 'wakeAt'],
-        when: 'dueKey = :key AND wakeAt = :at',
-        values: { ':key': dueKey, ':at': wakeAt },
-      },
-    );
+    const update = {
+      remove: ['dueKey', 'wakeAt'],
+      when: 'dueKey = :key AND wakeAt = :at',
+      values: { ':key': dueKey, ':at': wakeAt },
+    };
+    await this.#table.update({ pk, sk }, update);
   }
 
-  /** Notes that a lane message is on its way. Gives the row, or nothing if the entry was stale, as a lagging index's can be. */
+  /**
+   * Notes that a lane message is on its way. Gives the row, or nothing if it no longer matches the
+   * entry: an index can lag behind the table.
+   */
   async markQueued(
     lane: Lane,
     entry: DueEntry,
     now: number,
   ): Promise<{ device?: string } | undefined> {
     const wakeAt = now + PRESUMED_LOST_AFTER;
-    const { written, row } = await this.#table.update<DueEntry & { device?: string }>(
-      keys.notification(entry.pk),
-      {
-        set: ['dueKey = :queued', 'wakeAt = :later'],
-        remove: ['parked'],
-        when: 'dueKey = :key AND wakeAt = :at',
-        values: {
-          ':queued': indexKeys.sharded(prefixes.due(lane, 'queued'), entry.pk),
-          ':later': wakeAt,
-          ':key': entry.dueKey,
-          ':at': entry.wakeAt,
-        },
+    const key = keys.notification(entry.pk);
+    const { written, row } = await this.#table.update<DueEntry & { device?: string }>(key, {
+      set: ['dueKey = :queued', 'wakeAt = :later'],
+      remove: ['parked'],
+      when: 'dueKey = :key AND wakeAt = :at',
+      values: {
+        ':queued': indexKeys.sharded(prefixes.due(lane, 'queued'), entry.pk),
+        ':later': wakeAt,
+        ':key': entry.dueKey,
+        ':at': entry.wakeAt,
       },
-    );
-    // The write may have failed against its own first try.
-    return written || row?.wakeAt === wakeAt ? row : undefined;
+    });
+    // If a reply is lost, the SDK's retry fails its condition. The row then has our own `wakeAt`.
+    const isMarked = written || row?.wakeAt === wakeAt;
+    return isMarked ? row : undefined;
   }
 }

@@ -8,15 +8,25 @@ import type { Version } from './deliveries.ts';
 import type { Devices } from './devices.ts';
 import type { DueEntry } from './due.ts';
 import type { Handle } from './handles.ts';
-import { CHORES, indexKeys, type Key, keys, ownerOf, owners } from './keys.ts';
-import { listNewest } from './listing.ts';
+import {
+  CHORES,
+  indexKeys,
+  indexOfOwner,
+  itemsPartition,
+  type Key,
+  keys,
+  ownerOf,
+  owners,
+} from './keys.ts';
+import { type Listing, listNewest } from './listing.ts';
 import type { Stored, StrayContent } from './notification-row.ts';
 import type { Notifications } from './notifications.ts';
-import type { PreferenceBook } from './preferences.ts';
+import type { PreferenceStore } from './preferences.ts';
 import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Suppressions } from './suppressions.ts';
 import type { Row, Table } from './table.ts';
 
+/** The mark that says when an owner was erased, and how far the work has come. */
 export type ErasureRow = Key & {
   erasedAt: number;
   /** The profile, devices and other rows of the owner's own have yet to be deleted. */
@@ -36,20 +46,31 @@ export interface ErasureTimes {
 interface Parts {
   notifications: Notifications;
   suppressions: Suppressions;
-  preferences: PreferenceBook;
+  preferences: PreferenceStore;
   devices: Devices;
 }
 
-/** By then the request that began it has ended, one way or another. */
+type ForgetSpellings = (addressHash: string) => Promise<void>;
+
+/** By then the API request that began the erasure has finished or died, so sweep may take over. */
 const TAKEN_OVER_AFTER = MINUTE;
-/** By then every function that was running has ended, and the indexes have caught up with what it wrote. */
+/**
+ * By then every function that was running at the erasure has ended, and the indexes have caught up
+ * with what it wrote.
+ */
 const SECOND_PASS_AFTER = 10 * MINUTE;
 
-const indexOf = (owner: string): IndexName => (owners.isUser(owner) ? 'user' : 'address');
+const PAGE_SIZE = 50;
+const ERASED_AT_ONCE = 10;
 
 /**
- * An erasure begins with marks, which intake and `deliver` obey from then on: one for the user, and one at each of the profile's
- * addresses, for mail that names no user. All else follows from a mark, so sweep can finish what the API began.
+ * An erasure begins with marks, which intake and `deliver` obey from then on: one for the user, and
+ * one at each of the profile's addresses, for mail that names no user. All else follows from a
+ * mark, so sweep can finish what the API began.
+ *
+ * Each mark gets two passes. The first deletes the owner's rows, and erases as many notifications
+ * as there is time for. The second, later, erases the rest, and any that were being written as the
+ * erasure began.
  */
 export class Erasure {
   readonly #table: Table;
@@ -77,8 +98,8 @@ export class Erasure {
     });
     const addresses = addressesIn(profile);
     const companions = addresses.map((address) => ({ row: markFor(address) }));
-    if (!(await this.#table.swap(old, markFor(owner), companions)).written)
-      throw passingFault('RowTooContended');
+    const { written } = await this.#table.swap(old, markFor(owner), companions);
+    if (!written) throw passingFault('RowTooContended');
     for (const one of [owner, ...addresses]) await this.#takeNextPass(one, stopAt);
     return erasedAt;
   }
@@ -90,21 +111,22 @@ export class Erasure {
 
   async #takeNextPass(owner: string, stopAt: number): Promise<void> {
     const mark = await this.#markOf(owner);
-    if (mark?.hasRowsLeft) {
-      await this.#eraseOwnRows(owner);
-      await this.#table.swap(mark, {
-        ...mark,
-        hasRowsLeft: undefined,
-        wakeAt: mark.erasedAt + SECOND_PASS_AFTER,
-      });
-      await this.#eraseMail(mark, stopAt);
-    } else if (mark?.wakeAt && mark.wakeAt <= Date.now()) {
-      const cursor = await this.#eraseMail(mark, stopAt);
-      await this.#table.swap(
-        mark,
-        cursor ? { ...mark, cursor } : { ...keys.erasure(owner), erasedAt: mark.erasedAt },
-      );
-    }
+    if (mark?.hasRowsLeft) return this.#firstPass(mark, stopAt);
+    if (mark?.wakeAt && mark.wakeAt <= Date.now()) return this.#secondPass(mark, stopAt);
+  }
+
+  async #firstPass(mark: ErasureRow & Row, stopAt: number): Promise<void> {
+    await this.#eraseOwnRows(mark.pk);
+    const wakeAt = mark.erasedAt + SECOND_PASS_AFTER;
+    await this.#table.swap(mark, { ...mark, hasRowsLeft: undefined, wakeAt });
+    await this.#eraseMail(mark, stopAt);
+  }
+
+  async #secondPass(mark: ErasureRow & Row, stopAt: number): Promise<void> {
+    const cursor = await this.#eraseMail(mark, stopAt);
+    // Without a `dueKey`, the mark is no longer sweep's work.
+    const finished = { ...keys.erasure(mark.pk), erasedAt: mark.erasedAt };
+    await this.#table.swap(mark, cursor ? { ...mark, cursor } : finished);
   }
 
   /** Whether the ledger has anything of a user with this id. */
@@ -118,7 +140,8 @@ export class Erasure {
   }
 
   async erasedAt(owner: Handle): Promise<number | undefined> {
-    return (await this.#markOf(owner))?.erasedAt;
+    const mark = await this.#markOf(owner);
+    return mark?.erasedAt;
   }
 
   /** A recipient with no user id is looked up by their addresses. */
@@ -144,22 +167,27 @@ export class Erasure {
     await together(rows.map((stored) => this.#eraseOne(stored)));
   }
 
-  /** For one that `deliver` finds to be covered. */
+  /** For a notification whose user `deliver` finds to have been erased. */
   eraseNotification({ row }: Version): Promise<void> {
     return this.#eraseOne(row);
   }
 
-  /** The row is rewritten last: that takes it out of the index by which a later pass would find it. */
-  async #eraseOne(stored: Stored, forget = this.#forgetter()): Promise<void> {
+  /**
+   * The notification's own row is rewritten last, since that takes it out of its owner's index. If
+   * this dies before then, a later pass still finds it.
+   */
+  async #eraseOne(stored: Stored, forgetSpellings = this.#forgettingEachOnce()): Promise<void> {
     await this.#table.delete(keys.content(stored.id));
-    const deleteItems = (): Promise<void> => this.#deleteAll(keys.item(stored.id, 0, 0).pk, []);
+    const deleteItems = (): Promise<void> => this.#deletePartition(itemsPartition(stored.id));
     if (stored.total) await deleteItems();
     const addresses = [stored.addressHash, ...stored.attempts.map(({ to }) => to)];
-    for (const address of addresses) if (address) await forget(address);
+    for (const address of addresses) {
+      if (address) await forgetSpellings(address);
+    }
     const { total } = await this.#parts.notifications.record(stored, (latest) =>
       erased(latest, Date.now()),
     );
-    // An item joined the digest in between.
+    // If the count has moved, an item joined the digest while this was at work.
     if (total !== stored.total) await deleteItems();
   }
 
@@ -167,8 +195,11 @@ export class Erasure {
     return this.#table.get(keys.erasure(owner));
   }
 
-  /** A user's notifications mostly share one address, so a pass forgets the spellings of each only once. */
-  #forgetter(): (addressHash: string) => Promise<void> {
+  /**
+   * A user's notifications mostly share one address, so a pass forgets the spellings of each only
+   * once.
+   */
+  #forgettingEachOnce(): ForgetSpellings {
     const begun = new Map<string, Promise<void>>();
     return (hashed) => {
       const forgetting = begun.get(hashed) ?? this.#parts.suppressions.forgetSpellings(hashed);
@@ -177,29 +208,23 @@ export class Erasure {
     };
   }
 
-  /** Gives where it stopped, if time ran out. At an address, mail that names a user is that user's, and is left. */
-  async #eraseMail(
-    { pk: owner, erasedAt, cursor }: ErasureRow,
-    stopAt: number,
-  ): Promise<string | undefined> {
-    for await (const page of this.#pages<StrayContent>('user', indexKeys.strayContent(owner)))
-      await together(
-        page.items
-          .filter((row) => isErasedBy(row, erasedAt))
-          .map((row) => this.#table.deleteIfUnchanged(row)),
-      );
+  /** Erases an owner's stray content and notifications. Gives where it stopped, if time ran out. */
+  async #eraseMail(mark: ErasureRow, stopAt: number): Promise<string | undefined> {
+    const { pk: owner, erasedAt, cursor } = mark;
+    for await (const page of this.#pages<StrayContent>('user', indexKeys.strayContent(owner))) {
+      const covered = page.items.filter((row) => isErasedBy(row, erasedAt));
+      await together(covered.map((row) => this.#table.deleteIfUnchanged(row)));
+    }
 
-    const forget = this.#forgetter();
-    for await (const page of this.#pages<Stored>(
-      indexOf(owner),
-      indexKeys.ownedBy(owner),
-      cursor,
-    )) {
-      const covered = page.items.filter(
-        (stored) => ownerOf(stored) === owner && isErasedBy(stored, erasedAt),
-      );
-      for (const batch of chunks(covered, 10))
-        await together(batch.map((stored) => this.#eraseOne(stored, forget)));
+    const forgetSpellings = this.#forgettingEachOnce();
+    const pages = this.#pages<Stored>(indexOfOwner(owner), indexKeys.ownedBy(owner), cursor);
+    for await (const page of pages) {
+      // An address's index also lists mail that names a user. That is the user's, and is left.
+      const owned = page.items.filter((stored) => ownerOf(stored) === owner);
+      const covered = owned.filter((stored) => isErasedBy(stored, erasedAt));
+      for (const batch of chunks(covered, ERASED_AT_ONCE)) {
+        await together(batch.map((stored) => this.#eraseOne(stored, forgetSpellings)));
+      }
       if (Date.now() >= stopAt) return page.cursor;
     }
     return undefined;
@@ -209,11 +234,11 @@ export class Erasure {
     index: IndexName,
     partition: string,
     from?: string,
-  ): AsyncGenerator<{ items: T[]; cursor?: string }> {
+  ): AsyncGenerator<Listing<T>> {
     let cursor = from;
     do {
       const page = await listNewest<T>(this.#table, index, [partition], {
-        limit: 50,
+        limit: PAGE_SIZE,
         cursor,
         withExpired: true,
       });
@@ -222,27 +247,28 @@ export class Erasure {
     } while (cursor);
   }
 
-  /** Only opt-outs and suppressions stay, under hashes. Each step can be repeated, and what names an address goes after its use. */
+  /**
+   * Only opt-outs and suppressions stay, under hashes. If this dies part-way it is run again, so
+   * each step can be repeated, and a row that lists addresses goes only after they have been dealt
+   * with.
+   */
   async #eraseOwnRows(owner: string): Promise<void> {
     const { suppressions, preferences, devices } = this.#parts;
     const addresses = owners.isUser(owner) ? await preferences.addressesEverOf(owner) : [owner];
-    await together(
-      addresses.map((address) => suppressions.forgetSpellings(indexKeys.ownedBy(address))),
-    );
+    const addressHashes = addresses.map(indexKeys.ownedBy);
+    await together(addressHashes.map((hashed) => suppressions.forgetSpellings(hashed)));
     await preferences.erase(owner);
     if (owners.isUser(owner)) await devices.release(owner);
-    await this.#deleteAll(owner, [
-      keys.erasure(owner),
-      keys.preferences(owner),
-      keys.suppression(''),
-    ]);
+    const spared = [keys.erasure(owner), keys.preferences(owner), keys.suppression('')];
+    await this.#deletePartition(owner, spared);
   }
 
-  async #deleteAll(pk: string, spared: Key[]): Promise<void> {
+  /** Only the sort keys of `spared` are looked at. */
+  async #deletePartition(pk: string, spared: Key[] = []): Promise<void> {
+    const isSpared = (row: Row): boolean => spared.some(({ sk }) => sk === row.sk);
     for (;;) {
-      const rows = (await this.#table.partition(pk, 50)).filter(
-        (row) => !spared.some(({ sk }) => sk === row.sk),
-      );
+      const page = await this.#table.partition(pk, PAGE_SIZE);
+      const rows = page.filter((row) => !isSpared(row));
       if (rows.length === 0) return;
       await together(rows.map((row) => this.#table.delete(row)));
     }

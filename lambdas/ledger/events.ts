@@ -4,7 +4,7 @@ import { keys } from './keys.ts';
 import { isLive, type Row, type Table, toTtl } from './table.ts';
 
 /** What came of one arrival of an event. Repeats that end alike share a row. */
-interface Sighting {
+interface Arrival {
   event: string;
   at: number;
   accepted: boolean;
@@ -12,8 +12,9 @@ interface Sighting {
   problems: Problem[];
 }
 
-const MOST_SIGHTINGS = 100;
+const MOST_ARRIVALS = 100;
 
+/** What intake made of each event, so that it can be looked up by its id. */
 export class Events {
   readonly #table: Table;
 
@@ -21,20 +22,15 @@ export class Events {
     this.#table = table;
   }
 
-  record(eventId: string, sighting: Sighting, retainUntil: number): Promise<void> {
-    const key = keys.event(
-      eventId,
-      hash(sighting.event, sighting.accepted, sighting.notificationIds, sighting.problems),
-    );
-    return this.#table.put({ ...key, ...sighting, ttl: toTtl(retainUntil) });
+  record(eventId: string, arrival: Arrival, retainUntil: number): Promise<void> {
+    const { event, accepted, notificationIds, problems } = arrival;
+    const key = keys.event(eventId, hash(event, accepted, notificationIds, problems));
+    return this.#table.put({ ...key, ...arrival, ttl: toTtl(retainUntil) });
   }
 
-  /** Oldest first. */
-  async sightings(eventId: string): Promise<Sighting[]> {
-    const rows = await this.#table.partition<Row & Sighting>(
-      keys.event(eventId).pk,
-      MOST_SIGHTINGS,
-    );
+  /** Oldest first. Of two at the same time, the one with fewer problems comes last. */
+  async sightings(eventId: string): Promise<Arrival[]> {
+    const rows = await this.#table.partition<Row & Arrival>(keys.event(eventId).pk, MOST_ARRIVALS);
     return rows.filter(isLive).sort((a, b) => a.at - b.at || b.problems.length - a.problems.length);
   }
 }

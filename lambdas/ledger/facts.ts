@@ -60,7 +60,8 @@ class RowSet {
   }
 
   async read(wanted: (Key | undefined)[]): Promise<void> {
-    this.#rows.push(...(await this.#table.getAll(wanted.filter((key) => key !== undefined))));
+    const found = await this.#table.getAll(wanted.filter((key) => key !== undefined));
+    this.#rows.push(...found);
   }
 
   find<T>(key: Key | undefined): (T & Row) | undefined {

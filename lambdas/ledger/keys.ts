@@ -6,7 +6,7 @@ import type { Channel } from '../../channels/specs.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import type { WatchedCall } from '../../core/sending/tags.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
+import { CAMPAIGN_STATE, HISTORY_PREFIX, type IndexName } from '../../core/stack/table.ts';
 
 export interface Key {
   pk: string;
@@ -15,24 +15,32 @@ export interface Key {
 
 export const NOTIFICATION = 'notification';
 
-/** The partitions that hold what is known of one person. */
+/** Sorts after every cursor and id, so a listing that goes backwards from here misses nothing. */
+export const AFTER_ALL = '~';
+
+/** An owner is a user or an address, as the partition that holds what is known of them. */
 export const owners = {
   user: (userId: string): string => `user#${hash(userId)}`,
   address: (addressHash: string): string => `address#${addressHash}`,
+  /** The same, from the address itself. */
   at: (address: string): string => owners.address(addressHash(address)),
   isUser: (owner: string): boolean => owner.startsWith('user#'),
 };
 
 /** A notification belongs to its user or, if it has none, to its address. */
-export const ownerOf = ({ userId, addressHash }: Notification): string | undefined =>
-  userId ? owners.user(userId) : addressHash && owners.address(addressHash);
+export function ownerOf({ userId, addressHash }: Notification): string | undefined {
+  if (userId) return owners.user(userId);
+  return addressHash && owners.address(addressHash);
+}
 
 export const campaignKey = (campaign: string): string => hash(campaign);
+
+export const itemsPartition = (digestId: string): string => `items#${digestId}`;
 
 export const keys = {
   notification: (id: string): Key => ({ pk: id, sk: NOTIFICATION }),
   content: (id: string): Key => ({ pk: id, sk: 'content' }),
-  event: (eventId: string, sighting = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: sighting }),
+  event: (eventId: string, result = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: result }),
   profile: (owner: string): Key => ({ pk: owner, sk: 'profile' }),
   suppression: (addressHash: string): Key => ({
     pk: owners.address(addressHash),
@@ -66,7 +74,7 @@ export const keys = {
   holder: (deviceId: string): Key => ({ pk: `device#${deviceId}`, sk: 'holder' }),
   nonce: (id: string): Key => ({ pk: `nonce#${hash(id)}`, sk: 'nonce' }),
   item: (digestId: string, at: number, count: number): Key => ({
-    pk: `items#${digestId}`,
+    pk: itemsPartition(digestId),
     sk: ordered(at, count),
   }),
   inboxItem: (owner: string, id: string): Key => ({ pk: owner, sk: `inbox#${id}` }),
@@ -90,7 +98,10 @@ export const keys = {
   outcome: (id: string): Key => ({ pk: id, sk: 'outcome' }),
 };
 
-/** Readers go through every shard, so this can be raised later without touching stored rows. It cannot be lowered. */
+/**
+ * Readers go through every shard, so this can be raised later without touching stored rows. It
+ * cannot be lowered.
+ */
 const SHARDS = 32;
 
 const sharded = (prefix: string, id: string): string =>
@@ -99,14 +110,16 @@ const sharded = (prefix: string, id: string): string =>
 export const everyShard = (prefix: string): string[] =>
   Array.from({ length: SHARDS }, (_, shard) => `${prefix}#${shard}`);
 
+/** A time as text of a fixed width, so that it sorts as the number does. */
 const sortable = (time: number): string => time.toString(36).padStart(9, '0');
 
 export const timeIn = (sk: string): number => Number.parseInt(sk, 36);
 
+/** Sorts by time, and then by count. */
 const ordered = (time: number, count: number): string =>
   sortable(time) + count.toString(36).padStart(8, '0');
 
-/** Partitions of the due index that hold sweep's other work. */
+/** Partitions of the due index for sweep's work on erasures and campaigns. */
 export const CHORES = {
   erasure: 'erasure',
   paused: 'campaign#paused',
@@ -123,6 +136,10 @@ export const prefixes = {
   /** `waiting` is a `Waiting`, or the key of the paused campaign that it waits for. */
   due: (lane: Lane, waiting: string): string => `${lane}#${waiting}`,
 };
+
+/** The index that lists an owner's notifications. */
+export const indexOfOwner = (owner: string): IndexName =>
+  owners.isUser(owner) ? 'user' : 'address';
 
 export const indexKeys = {
   user: (userId: string): string => hash(userId),

@@ -9,7 +9,10 @@ import { type Row, type Table, toTtl } from './table.ts';
 
 const WATCHED_CALLS_KEPT = 30 * DAY;
 
-/** What a lane's workers share: how each provider has been answering, and the calls that test its receipt feed. */
+/**
+ * What a lane's workers share: how each provider has been answering, and the calls that test its
+ * receipt feed.
+ */
 export class Lanes {
   readonly #table: Table;
 
@@ -18,42 +21,37 @@ export class Lanes {
   }
 
   async health(lane: Lane, provider?: string): Promise<LaneHealth> {
-    return {
-      failures: 0,
-      ...(await this.#table.get<Row & Partial<LaneHealth>>(keys.lane(lane, provider))),
-    };
+    const row = await this.#table.get<Row & Partial<LaneHealth>>(keys.lane(lane, provider));
+    return { failures: 0, ...row };
   }
 
   /** A retried write may count a failure twice, which only slows the lane one call sooner. */
   async countFailure(lane: Lane, provider: string, now: number): Promise<void> {
-    const set = ['failures = if_not_exists(failures, :zero) + :one', 'trialAt = :now'];
     await this.#table.update(keys.lane(lane, provider), {
-      set,
+      set: ['failures = if_not_exists(failures, :zero) + :one', 'trialAt = :now'],
       values: { ':zero': 0, ':one': 1, ':now': now },
     });
   }
 
   async noteAnswer(lane: Lane, provider: string, now: number): Promise<void> {
-    const change = {
+    await this.#table.update(keys.lane(lane, provider), {
       set: ['answeredAt = :now'],
       remove: ['failures', 'trialAt'],
       values: { ':now': now },
-    };
-    await this.#table.update(keys.lane(lane, provider), change);
+    });
   }
 
-  /** True for one caller in each interval. */
+  /** Whether the caller may try a failing provider. It is true for one caller in each interval. */
   async claimTrial(lane: Lane, provider: string, now: number, interval: number): Promise<boolean> {
-    const when = 'attribute_not_exists(trialAt) OR trialAt <= :before';
-    return (
-      await this.#table.update(keys.lane(lane, provider), {
-        set: ['trialAt = :now'],
-        when,
-        values: { ':now': now, ':before': now - interval },
-      })
-    ).written;
+    const { written } = await this.#table.update(keys.lane(lane, provider), {
+      set: ['trialAt = :now'],
+      when: 'attribute_not_exists(trialAt) OR trialAt <= :before',
+      values: { ':now': now, ':before': now - interval },
+    });
+    return written;
   }
 
+  /** Names a mail that SES accepted. Sweep will check that it gets a receipt. */
   async openSample(klass: Class, sample: LaneHealth['sample']): Promise<void> {
     await this.#table.update(keys.lane(klass), {
       set: ['#sample = :sample'],
@@ -68,19 +66,26 @@ export class Lanes {
     });
   }
 
+  /** Notes a probe or a sampled mail that the provider accepted, which may serve as a witness. */
   async watch(call: WatchedCall): Promise<void> {
     const values = { ':ttl': toTtl(call.sentAt + WATCHED_CALLS_KEPT) };
     await this.#table.update(keys.watchedCall(call), { set: ['#ttl = :ttl'], values });
   }
 
-  /** The receipt may come before the call is noted. It proves as well that the provider accepted it. */
+  /**
+   * A receipt may come before `watch` has noted its call. It then creates the row, since a receipt
+   * proves that the provider accepted the call.
+   */
   async noteReceipt(call: WatchedCall, now: number): Promise<void> {
     const set = ['receivedAt = if_not_exists(receivedAt, :now)', '#ttl = :ttl'];
     const values = { ':now': now, ':ttl': toTtl(call.sentAt + WATCHED_CALLS_KEPT) };
     await this.#table.update(keys.watchedCall(call), { set, values });
   }
 
-  /** Only the first counts: if it has no receipt, the feed was losing them, and may have lost the attempt's. */
+  /**
+   * The first watched call after an attempt. No later one will do: if the first has no receipt, the
+   * feed was losing receipts, and may have lost the attempt's too.
+   */
   async witnessAfter(attempt: WatchedCall): Promise<Witness | undefined> {
     const { pk, sk } = keys.watchedCall(attempt);
     const [first] = await this.#table.query<Row & { receivedAt?: number }>({

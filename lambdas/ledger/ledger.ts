@@ -1,4 +1,4 @@
-// The ledger's one door. The other files in this folder know its keys and rows.
+// All that the functions may import of the ledger. Only this folder knows its keys and rows.
 
 import type { Receipt } from '../../channels/receipt.ts';
 import type { Status } from '../../core/notification/model.ts';
@@ -21,7 +21,7 @@ import type { Stored } from './notification-row.ts';
 import { Notifications } from './notifications.ts';
 import { Outcomes } from './outcomes.ts';
 import { Pace } from './pace.ts';
-import { PreferenceBook } from './preferences.ts';
+import { PreferenceStore } from './preferences.ts';
 import { Profiles } from './profiles.ts';
 import { Recounts } from './recounts.ts';
 import { type Filter, searchNotifications } from './search.ts';
@@ -58,7 +58,7 @@ export interface Ledger {
   claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
 
   profiles: Profiles;
-  preferences: Omit<PreferenceBook, 'erase' | 'addressesEverOf'>;
+  preferences: Omit<PreferenceStore, 'erase' | 'addressesEverOf'>;
   suppressions: Omit<Suppressions, 'forgetSpellings'>;
   devices: Omit<Devices, 'release'>;
   inbox: Inbox;
@@ -76,7 +76,7 @@ export function openLedger(): Ledger {
   const table = new Table(env('TABLE'));
   const recounts = new Recounts(table);
   const notifications = new Notifications(table, recounts, setting<Status[]>('OUTCOMES'));
-  const preferences = new PreferenceBook(table);
+  const preferences = new PreferenceStore(table);
   const suppressions = new Suppressions(table);
   const devices = new Devices(table);
   const campaigns = new Campaigns(table);

@@ -1,3 +1,6 @@
+// Mailgun's signature does not cover the report that it comes with, so it could be reused for
+// another. The ledger ties each signature to the first report that came under it.
+
 import { DAY } from '../../base/time.ts';
 import type { Receipt } from '../../channels/receipt.ts';
 import { keys } from './keys.ts';

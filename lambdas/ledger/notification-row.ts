@@ -28,7 +28,9 @@ export type ContentRow = Row & { content: string };
 /** Content whose notification could not be written. */
 export type StrayContent = ContentRow & { userKey: string; seq: string; happenedAt: number };
 
-/** Nearly every notification passes through these, so indexing them would nearly double the writes. */
+/**
+ * Nearly every notification passes through these, so indexing them would nearly double the writes.
+ */
 export const UNINDEXED_STATUSES: Status[] = ['ready', 'sending', 'sent', 'delivered'];
 
 /** How long after it is due a notification's lane message is presumed lost. */
@@ -40,6 +42,7 @@ export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
   const { id, userId, campaign } = notification;
   const { status } = statusOf(notification);
   const dueKey = isOpen(notification) ? dueKeyOf(notification) : undefined;
+  const indexedAt = old?.dueKey === dueKey ? old?.wakeAt : undefined;
   const isIndexedByStatus = !UNINDEXED_STATUSES.includes(status);
   return {
     ...notification,
@@ -51,9 +54,7 @@ export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
     campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
     statusKey: isIndexedByStatus ? indexKeys.sharded(prefixes.status(status), id) : undefined,
     dueKey,
-    wakeAt: dueKey
-      ? wakeTime(notification, status, old?.dueKey === dueKey ? old.wakeAt : undefined)
-      : undefined,
+    wakeAt: dueKey ? wakeTime(notification, status, indexedAt) : undefined,
   };
 }
 
@@ -69,22 +70,21 @@ function waitingAs({ parked, campaign = '', channel }: Notification): string {
   return channel === 'email' ? 'parked' : 'unpaced';
 }
 
-/** When sweep should look at it. `present` is the time of its entry in that partition, if any. */
-function wakeTime(notification: Notification, status: Status, present = 0): number {
+/** When sweep should look at it. `indexedAt` is the time that it has in that partition, if any. */
+function wakeTime(notification: Notification, status: Status, indexedAt = 0): number {
   const { parked, dueAt, expiresAt } = notification;
   if (parked === 'campaign') return expiresAt;
   if (parked) return dueAt;
   // Moving an index entry costs two writes, so a claim keeps one that is already late enough.
-  if (status === 'sending' && present > dueAt) return present;
+  if (status === 'sending' && indexedAt > dueAt) return indexedAt;
   return dueAt + PRESUMED_LOST_AFTER;
 }
 
 /** As text, the data is safe from DynamoDB's limits on nesting and numbers. */
-export const toContentRow = (
-  { id, expiresAt }: Notification,
-  content: Content,
-): Omit<ContentRow, 'v'> => ({
-  ...keys.content(id),
-  content: JSON.stringify(content),
-  ttl: toTtl(expiresAt),
-});
+export function toContentRow(notification: Notification, content: Content): Omit<ContentRow, 'v'> {
+  return {
+    ...keys.content(notification.id),
+    content: JSON.stringify(content),
+    ttl: toTtl(notification.expiresAt),
+  };
+}

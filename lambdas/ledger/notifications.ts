@@ -23,6 +23,7 @@ interface Admission {
   queuedAt?: number;
 }
 
+/** Writes and reads notifications. A change that has an outcome is written together with it. */
 export class Notifications {
   readonly #table: Table;
   readonly #recounts: Recounts;
@@ -55,21 +56,25 @@ export class Notifications {
       ]);
       if (duplicate) return { isNew: false, notification: duplicate };
 
-      const others = [...newest, ...this.#owedFor(undefined, row)];
+      const others = [...newest, ...this.#outcomeRows(undefined, row)];
       const needsTransaction = !inSteps || others.length > 0;
       const hasContent = !needsTransaction && (await this.#writeContent(notification, contentRow));
       const companions = hasContent ? [] : [{ row: contentRow }, ...others];
       const write = await this.#table.swap(undefined, row, companions);
-      // A repeat of the event made it, and its user was erased, all since the check above.
+      // Since the check for a duplicate, a repeat of the event may have written the notification,
+      // and its user been erased. The content that was just written must not outlast that erasure.
       if (hasContent && write.row?.erased) await this.#table.delete(contentRow);
       if (write.row) return { isNew: write.written, notification: write.row };
+      // With no row to show, it was the `newest` row that had changed. The next round rereads it.
     }
     throw passingFault('RowTooContended');
   }
 
   /**
-   * False if an earlier try left content and no notification. This try may fail too, and its event
-   * be dead-lettered, so that content is first put in an index, where an erasure finds it.
+   * False if there is content already, as when an earlier try died before it wrote the
+   * notification. An erasure finds content through its notification, so it would miss this. And
+   * there may never be one: this try may fail too, and its event be dead-lettered. So such content
+   * is first put in an index of its owner's, where an erasure does look.
    */
   async #writeContent(
     notification: Notification,
@@ -78,7 +83,9 @@ export class Notifications {
     const { written, row: leftOver } = await this.#table.swap(undefined, contentRow);
     if (written) return true;
     const owner = ownerOf(notification);
-    if (!leftOver || !owner || 'userKey' in leftOver) return false;
+    if (!leftOver || !owner) return false;
+    const isIndexed = 'userKey' in leftOver;
+    if (isIndexed) return false;
     const { id, happenedAt } = notification;
     const stray: StrayContent = {
       ...leftOver,
@@ -105,11 +112,15 @@ export class Notifications {
     return named.flatMap((one) => [one, ...siblings.filter(({ parent }) => parent === one.id)]);
   }
 
-  /** Gives even a notification past its retention, so that one left open that long is still closed. */
+  /**
+   * Gives even a notification past its retention, so that one left open that long is still closed.
+   */
   async getWithContent(id: string): Promise<{ notification?: Stored; content?: Content }> {
-    const [ownKey, contentKey] = [keys.notification(id), keys.content(id)];
+    const ownKey = keys.notification(id);
+    const contentKey = keys.content(id);
     const rows = await this.#table.getAll([ownKey, contentKey], { withExpired: true });
     const notification = rows.find((row): row is Stored => row.sk === ownKey.sk);
+    // A sibling, made for a further device, shares its parent's content.
     if (notification?.parent) {
       const { content } = await this.getWithContent(notification.parent);
       return { notification, content };
@@ -121,22 +132,22 @@ export class Notifications {
   }
 
   /**
-   * For something that has happened, such as a receipt. If the notification has changed since it was
-   * read, `change` is applied again to the latest.
+   * For something that has happened, such as a receipt. If the notification has changed since it
+   * was read, `change` is applied again to the latest.
    */
-  async record(start: Stored, change: (latest: Notification) => Notification): Promise<Stored> {
-    await this.#recounts.request(start.campaign);
+  async record(asRead: Stored, change: (latest: Notification) => Notification): Promise<Stored> {
+    await this.#recounts.request(asRead.campaign);
     let before: Notification | undefined;
     const edit = (old: Stored | undefined): Omit<Stored, 'v'> | undefined => {
       before = old;
       const next = old && change(old);
       return next && next !== old ? toRow(next, old) : undefined;
     };
-    const row = await this.#table.edit<Omit<Stored, 'v'>>(start, edit, (old, next) =>
-      this.#owedFor(old, next),
+    const row = await this.#table.edit<Omit<Stored, 'v'>>(asRead, edit, (old, next) =>
+      this.#outcomeRows(old, next),
     );
     if (before && row) countStatusChange(before, row);
-    return row ?? start;
+    return row ?? asRead;
   }
 
   /** For a decision, which is written only if nothing has changed since it was made. */
@@ -147,7 +158,7 @@ export class Notifications {
   ): Promise<Write<Stored>> {
     await this.#recounts.request(old.campaign);
     const row = toRow(next, old);
-    const write = await this.#table.swap(old, row, [...companions, ...this.#owedFor(old, row)]);
+    const write = await this.#table.swap(old, row, [...companions, ...this.#outcomeRows(old, row)]);
     if (write.written) countStatusChange(old, next);
     return write;
   }
@@ -155,10 +166,11 @@ export class Notifications {
   /** For a notification that is written in another's transaction. */
   asCompanions(next: Notification, old?: Stored): Companion[] {
     const row = toRow(next, old);
-    return [{ replaces: old ?? null, row }, ...this.#owedFor(old, row)];
+    return [{ replaces: old ?? null, row }, ...this.#outcomeRows(old, row)];
   }
 
-  #owedFor(old: Stored | undefined, next: Notification): Companion[] {
+  /** The row for the outcome that this change must publish, if it has one. */
+  #outcomeRows(old: Stored | undefined, next: Notification): Companion[] {
     return owing(notificationOutcome(old, next, this.#announced));
   }
 }

@@ -8,7 +8,10 @@ type OwedRow = Key & { outcome: Outcome; dueKey: string; wakeAt: number };
 /** By then relay has published it, unless its stream record was lost. */
 const LEFT_TO_SWEEP_AFTER = 2 * MINUTE;
 
-/** Goes into the transaction of the write that causes the outcome. */
+/**
+ * The row that says that an outcome has yet to be published. It goes into the transaction of the
+ * write that causes the outcome, so that a crash cannot come between the two.
+ */
 export function owing(outcome: Outcome | undefined): Companion[] {
   if (!outcome) return [];
   const dueKey = indexKeys.sharded(prefixes.outcome(), outcome.id);
@@ -31,9 +34,8 @@ export class Outcomes {
 
   /** Those of `ids` that are still owed. */
   async owed(ids: string[]): Promise<Outcome[]> {
-    return (await this.#table.getAll<OwedRow & Row>(ids.map(keys.outcome))).map(
-      ({ outcome }) => outcome,
-    );
+    const rows = await this.#table.getAll<OwedRow & Row>(ids.map(keys.outcome));
+    return rows.map(({ outcome }) => outcome);
   }
 
   markPublished(id: string): Promise<void> {

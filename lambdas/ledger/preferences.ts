@@ -1,6 +1,8 @@
+// Reads and changes what people have chosen. preference-rows.ts does the writing.
+
 import { together } from '../../base/async.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
-import { isFormer, type KnownAddresses, seeing } from '../../core/people/known-addresses.ts';
+import { isFormer, seeing } from '../../core/people/known-addresses.ts';
 import {
   type Author,
   asFirstImported,
@@ -17,10 +19,11 @@ import {
 } from '../../core/people/preferences.ts';
 import { HISTORY_PREFIX } from '../../core/stack/table.ts';
 import type { Handle } from './handles.ts';
-import { indexKeys, keys, owners } from './keys.ts';
+import { AFTER_ALL, indexKeys, indexOfOwner, keys, owners } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Stored } from './notification-row.ts';
-import { planRewrite, type ReadRow, type Rewrite, readRows, rewrite } from './preference-rows.ts';
+import type { Edit, ReadRow, Relink } from './preference-rows.ts';
+import { readRows, rewrite, wouldWrite } from './preference-rows.ts';
 import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Row, Table } from './table.ts';
 
@@ -30,7 +33,7 @@ import type { Row, Table } from './table.ts';
  */
 export type Chooser = { userId?: string; address?: string } | { handles: Handle[] };
 
-/** A chooser, as partitions. `address` is set only beside a user's. */
+/** A chooser, as partitions. `address` is set only if `owner` is a user. */
 interface Partitions {
   owner: string;
   address?: string;
@@ -39,78 +42,102 @@ interface Partitions {
 function partitionsOf(chooser: Chooser): Partitions {
   if ('handles' in chooser) return { owner: chooser.handles[0] ?? '', address: chooser.handles[1] };
   const address = chooser.address && owners.at(chooser.address);
-  return chooser.userId
-    ? { owner: owners.user(chooser.userId), address }
-    : { owner: address ?? '' };
+  if (chooser.userId) return { owner: owners.user(chooser.userId), address };
+  return { owner: address ?? '' };
 }
 
-/** How many of the latest notifications are asked whose address is whose. */
-const LATEST = 20;
+/** How many of an owner's latest notifications are read, to learn which user has which address. */
+const NOTIFICATIONS_READ = 20;
 
-const setOf = (owner: string, own: ReadRow, addresses: Iterable<ReadRow>): PreferenceSet =>
-  [own, ...addresses].map((row) => bindingAt(row, owners.isUser(owner)));
+/** The choices in these rows that hold for the owner, their own first. */
+function bindingFor(owner: string, own: ReadRow, addresses: Iterable<ReadRow>): PreferenceSet {
+  return [own, ...addresses].map((row) => bindingAt(row, owners.isUser(owner)));
+}
 
-export class PreferenceBook {
+/** What a change makes of the chooser's preferences, and its entry in their history. */
+function editForChange(
+  { owner, address }: Partitions,
+  change: PreferenceChange,
+  author: Author,
+): Edit {
+  return (own, addresses) => {
+    const set = bindingFor(owner, own, addresses.values());
+    const atLinksAddress = address ? [bindingAt(addresses.get(address), true)] : undefined;
+    const news = newsIn(change, set, atLinksAddress);
+    const isNews =
+      news.choices.length > 0 || news.timeZone !== undefined || news.quietHours !== undefined;
+    // A repeated opt-in is no news, but it is written for its new time. Otherwise an imported
+    // opt-out, dated between the two opt-ins, would beat it.
+    const choices = change.choices.filter((choice) => choice.on || news.choices.includes(choice));
+    if (!isNews && choices.length === 0) return {};
+
+    const replacements = choices.map(({ topic, channel, on }) => ({
+      on,
+      replaced: latestChoice(set, topic, channel),
+    }));
+    const optedOut = replacements.some(({ on, replaced }) => !on && replaced?.on !== false);
+    // The newest choice wins, so these must be dated after the ones that they replace, even if this
+    // function's clock is behind.
+    const justAfterReplaced = replacements.map(({ replaced }) => (replaced?.at ?? 0) + 1);
+    const at = Math.max(Date.now(), ...justAfterReplaced);
+    return {
+      next: changed(own, { ...news, choices }, at),
+      entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined,
+    };
+  };
+}
+
+/**
+ * It has `optedOut: false`, since nobody unsubscribed just now. It has no user id, since that user
+ * may have been erased.
+ */
+function entryForImport({ topic, channel }: MadeChoice, by: string): HistoryEntry {
+  const change = { choices: [{ topic, channel, on: false }] };
+  return { by, via: 'import', at: Date.now(), change, optedOut: false };
+}
+
+/** Those that were made at the address itself, and are not copies of a user's. */
+const choicesMadeAt = (address: ReadRow): MadeChoice[] =>
+  address?.choices.filter(({ of }) => !of) ?? [];
+
+export class PreferenceStore {
   readonly #table: Table;
 
   constructor(table: Table) {
     this.#table = table;
   }
 
-  /** What holds for them: their own first, and then the link's address's or, with none, each of their addresses'. */
+  /**
+   * What holds for a chooser: their own preferences, and then those of the address that they came
+   * with. If they came with none, it is those of each of their addresses.
+   */
   async read(chooser: Chooser): Promise<PreferenceSet> {
     const { owner, address } = partitionsOf(chooser);
-    const own = (await readRows(this.#table, [owner])).get(owner);
-    const addresses = address
-      ? [address]
-      : ((await this.#relinker({ owner }))?.(own ?? {}).linked ?? []);
-    return setOf(owner, own, (await readRows(this.#table, addresses)).values());
+    const own = await this.#rowOf(owner);
+    const addresses = address ? [address] : await this.#presentAddressesOf(owner, own);
+    const addressRows = await readRows(this.#table, addresses);
+    return bindingFor(owner, own, addressRows.values());
   }
 
-  /** Notes that an event, which happened `at`, had these addresses for a user. It writes only if one is new. */
+  /**
+   * Notes that an event, which happened `at`, had these addresses for a user. It writes only if one
+   * is new.
+   */
   async see(userId: string, addresses: string[], at: number): Promise<void> {
-    await rewrite(this.#table, owners.user(userId), () => ({
-      relink: (known) => seeing(known, addresses.map(owners.at), at),
-    }));
+    const relink: Relink = (known) => seeing(known, addresses.map(owners.at), at);
+    await rewrite(this.#table, owners.user(userId), () => ({ relink }));
   }
 
   async change(chooser: Chooser, change: PreferenceChange, author: Author): Promise<void> {
     const { owner, address } = partitionsOf(chooser);
-    const edit: Rewrite['edit'] = (own, addresses) => {
-      const set = setOf(owner, own, addresses.values());
-      const news = newsIn(
-        change,
-        set,
-        address ? [bindingAt(addresses.get(address), true)] : undefined,
-      );
-      const isNews =
-        news.choices.length > 0 || news.timeZone !== undefined || news.quietHours !== undefined;
-      // An opt-in that is said again is no news, but its time must move, or an import dated in between would beat it.
-      const made = {
-        ...news,
-        choices: change.choices.filter((choice) => choice.on || news.choices.includes(choice)),
-      };
-      if (!isNews && made.choices.length === 0) return {};
-      const before = made.choices.map(({ topic, channel, on }) => ({
-        on,
-        latest: latestChoice(set, topic, channel),
-      }));
-      const optedOut = before.some(({ on, latest }) => !on && latest?.on !== false);
-      // It must come after whatever it replaces, even if this function's clock is behind.
-      const at = Math.max(Date.now(), ...before.map(({ latest }) => (latest?.at ?? 0) + 1));
-      return {
-        next: changed(own, made, at),
-        entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined,
-      };
-    };
-    const forAllAt = address
-      ? { address, choices: change.choices.filter(({ on }) => !on) }
-      : undefined;
-    const relink = await this.#relinker({ owner, address });
+    const edit = editForChange({ owner, address }, change, author);
+    const optOuts = change.choices.filter(({ on }) => !on);
+    const forAllAt = address ? { address, choices: optOuts } : undefined;
+    const relink = await this.#findUnlistedAddresses({ owner, address });
     await rewrite(this.#table, owner, () => ({ relink, forAllAt, edit }));
   }
 
-  /** The entry has `optedOut: false`, since nobody unsubscribed just now. It has no user id, which may have been erased. */
+  /** Imports one opt-out. It is `superseded` if a newer opt-in keeps some mail going. */
   async import(
     chooser: Chooser,
     given: MadeChoice,
@@ -119,26 +146,21 @@ export class PreferenceBook {
   ): Promise<ImportOutcome> {
     const { owner, address } = partitionsOf(chooser);
     const [relink, usersChoices] = await together([
-      this.#relinker({ owner, address }),
+      this.#findUnlistedAddresses({ owner, address }),
       this.#choicesOfUsersAt(owner),
     ]);
     let isBeaten = false;
-    const edit: Rewrite['edit'] = (own, addresses) => {
+    const edit: Edit = (own, addresses) => {
       const optOut = asFirstImported(given, own);
-      const addressesOwn = [...addresses.values()].flatMap(
-        (row) => row?.choices.filter(({ of }) => !of) ?? [],
-      );
-      isBeaten = isBeatenBy(optOut, [...(own?.choices ?? []), ...addressesOwn, ...usersChoices]);
+      const atAddresses = [...addresses.values()].flatMap(choicesMadeAt);
+      isBeaten = isBeatenBy(optOut, [...(own?.choices ?? []), ...atAddresses, ...usersChoices]);
       const next = withImported(own, optOut);
-      const change = { choices: [{ topic: optOut.topic, channel: optOut.channel, on: false }] };
-      return {
-        next,
-        entry: next && { by, via: 'import', at: Date.now(), change, optedOut: false },
-      };
+      return { next, entry: next && entryForImport(optOut, by) };
     };
-    const wanted = { relink, edit, forAllAt: address ? { address, choices: [given] } : undefined };
+    const forAllAt = address ? { address, choices: [given] } : undefined;
+    const wanted = { relink, edit, forAllAt };
     const isNew = dryRun
-      ? (await planRewrite(this.#table, owner, wanted)).row
+      ? await wouldWrite(this.#table, owner, wanted)
       : await rewrite(this.#table, owner, () => wanted);
     if (isBeaten) return 'superseded';
     return isNew ? 'imported' : 'unchanged';
@@ -146,48 +168,66 @@ export class PreferenceBook {
 
   /** Every address that has been a user's, for an erasure. */
   async addressesEverOf(owner: string): Promise<string[]> {
-    const { linked = [], former = [] } = (await readRows(this.#table, [owner])).get(owner) ?? {};
+    const { linked = [], former = [] } = (await this.#rowOf(owner)) ?? {};
     return [...linked, ...former.map(({ address }) => address)];
   }
 
-  /** Only opt-outs stay. With them stay the addresses, by hash, so that an opt-in under the same id can still lift their copies. */
+  /**
+   * Only opt-outs stay and, at an address, the copies of its users' choices. A user with opt-outs
+   * also keeps their list of addresses, by hash, so that a later opt-in under the same id can still
+   * lift the copies there.
+   */
   async erase(owner: string): Promise<void> {
-    const edit: Rewrite['edit'] = (own) => ({
-      next: own && { choices: own.choices.filter(({ on, of }) => !on || of) },
-    });
+    const stays = ({ on, of }: MadeChoice): boolean => !on || Boolean(of);
+    const edit: Edit = (own) => ({ next: own && { choices: own.choices.filter(stays) } });
     await rewrite(this.#table, owner, () => ({ edit }));
-    const own = (await readRows(this.#table, [owner])).get(owner);
+    const own = await this.#rowOf(owner);
     if (own?.choices.length === 0) await this.#table.deleteIfUnchanged(own);
   }
 
-  /** Adds a user's addresses that their row may lack, because they were stored before it listed them all. */
-  async #relinker({ owner, address }: Partitions): Promise<Rewrite['relink']> {
+  #rowOf(owner: string): Promise<ReadRow> {
+    return this.#table.get(keys.preferences(owner));
+  }
+
+  async #presentAddressesOf(owner: string, own: ReadRow): Promise<string[]> {
+    const relink = await this.#findUnlistedAddresses({ owner });
+    return relink?.(own ?? {}).linked ?? [];
+  }
+
+  /**
+   * A user's row may lack some of their addresses, if those were stored before such rows listed
+   * them all. This looks in their profile and latest notifications, and gives a `Relink` that adds
+   * what it found.
+   */
+  async #findUnlistedAddresses({ owner, address }: Partitions): Promise<Relink | undefined> {
     if (!owners.isUser(owner)) return undefined;
     const [profile, latest] = await together([
       this.#table.get<ProfileRow>(keys.profile(owner)),
-      this.#latestOf(owner),
+      this.#latestNotificationsOf(owner),
     ]);
+    const given = address ? [address] : [];
     const mailed = latest.flatMap(({ addressHash }) =>
       addressHash ? owners.address(addressHash) : [],
     );
-    return (known: KnownAddresses) =>
-      seeing(known, [...(address ? [address] : []), ...addressesIn(profile), ...mailed], 0);
+    // As seen at time 0, none of them brings back an address that the user has given up.
+    return (known) => seeing(known, [...given, ...addressesIn(profile), ...mailed], 0);
   }
 
+  /** For an address: the choices of users who were lately written to there, and still have it. */
   async #choicesOfUsersAt(owner: string): Promise<MadeChoice[]> {
     if (owners.isUser(owner)) return [];
-    const users = (await this.#latestOf(owner)).flatMap(({ userId }) =>
-      userId ? owners.user(userId) : [],
-    );
-    const rows = [...(await readRows(this.#table, users)).values()];
-    return rows.flatMap((row) => (row && !isFormer(row, owner) ? row.choices : []));
+    const latest = await this.#latestNotificationsOf(owner);
+    const users = latest.flatMap(({ userId }) => (userId ? owners.user(userId) : []));
+    const rows = await readRows(this.#table, users);
+    return [...rows.values()].flatMap((row) => (row && !isFormer(row, owner) ? row.choices : []));
   }
 
-  async #latestOf(owner: string): Promise<Stored[]> {
-    const index = owners.isUser(owner) ? 'user' : 'address';
-    return (
-      await listNewest<Stored>(this.#table, index, [indexKeys.ownedBy(owner)], { limit: LATEST })
-    ).items;
+  async #latestNotificationsOf(owner: string): Promise<Stored[]> {
+    const index = indexOfOwner(owner);
+    const partitions = [indexKeys.ownedBy(owner)];
+    const paging = { limit: NOTIFICATIONS_READ };
+    const { items } = await listNewest<Stored>(this.#table, index, partitions, paging);
+    return items;
   }
 
   /** Newest first. */
@@ -197,7 +237,7 @@ export class PreferenceBook {
       ExpressionAttributeValues: {
         ':owner': owners.user(userId),
         ':first': HISTORY_PREFIX,
-        ':last': HISTORY_PREFIX + (cursor ?? '~'),
+        ':last': HISTORY_PREFIX + (cursor ?? AFTER_ALL),
       },
       ScanIndexForward: false,
       Limit: limit + 1,

@@ -7,14 +7,16 @@ import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../../core/peop
 import type { Handle } from './handles.ts';
 import { keys, owners } from './keys.ts';
 import { type Rewrite, rewrite } from './preference-rows.ts';
-import type { Row, Table } from './table.ts';
+import type { Companion, Row, Table } from './table.ts';
 
-export const toProfile = (row: object): Profile =>
-  Object.fromEntries(Object.entries(row).filter(([field]) => Object.hasOwn(PROFILE_FIELDS, field)));
+export function toProfile(row: object): Profile {
+  const fields = Object.entries(row).filter(([field]) => Object.hasOwn(PROFILE_FIELDS, field));
+  return Object.fromEntries(fields);
+}
 
 /**
- * Beside each field, `<field>By` says what last set or cleared it. A value with no such mark came through the API.
- * `emailAt` and `phoneAt` say when each address last changed.
+ * Beside each field, `<field>By` says what last set or cleared it. A value with no such mark came
+ * through the API. `emailAt` and `phoneAt` say when each address last changed.
  */
 export type ProfileRow = Row & Profile & Record<string, unknown>;
 
@@ -24,27 +26,40 @@ const ADDRESS_FIELDS = ['email', 'phone'] as const;
 export const addressesIn = (profile: Profile | undefined): string[] =>
   ADDRESS_FIELDS.flatMap((field) => (profile?.[field] ? owners.at(profile[field]) : []));
 
-const isFromApi = (row: ProfileRow | undefined, field: string): boolean =>
-  row?.[`${field}By`] !== 'import' && (row?.[`${field}By`] ?? row?.[field]) !== undefined;
+/** Whether it was the API that last set or cleared the field. */
+function isFromApi(row: ProfileRow | undefined, field: string): boolean {
+  const by = row?.[`${field}By`];
+  if (by !== undefined) return by !== 'import';
+  return row?.[field] !== undefined;
+}
 
-/** The profile is written in one transaction with its user's list of addresses, and the copies of their choices there. */
-function patching(
+/**
+ * The profile is written in one transaction with its user's list of addresses, and the copies of
+ * their choices there.
+ */
+function rewriteForPatch(
   owner: string,
   old: ProfileRow | undefined,
   patch: ProfilePatch,
-  by: string,
+  by: 'api' | 'import',
 ): Rewrite & { profile: Profile } {
   const now = Date.now();
   const row: Record<string, unknown> = { ...old };
-  for (const [field, value] of Object.entries(patch))
-    Object.assign(row, { [field]: value ?? undefined, [`${field}By`]: by });
+  for (const [field, value] of Object.entries(patch)) {
+    row[field] = value ?? undefined;
+    row[`${field}By`] = by;
+  }
+  // JSON drops the fields that were cleared.
   const profile = toProfile(JSON.parse(JSON.stringify(row)));
-  for (const field of ADDRESS_FIELDS)
-    if (profile[field]?.toLowerCase() !== old?.[field]?.toLowerCase()) row[`${field}At`] = now;
+  for (const field of ADDRESS_FIELDS) {
+    const hasChanged = profile[field]?.toLowerCase() !== old?.[field]?.toLowerCase();
+    if (hasChanged) row[`${field}At`] = now;
+  }
   const present = addressesIn(profile);
   const givenUp = addressesIn(old).filter((address) => !present.includes(address));
   return {
     profile,
+    // An address in the profile is the user's, however lately they had given it up.
     relink: (known) => seeing(givingUp(known, givenUp, now), present, Number.POSITIVE_INFINITY),
     companions: [{ replaces: old ?? null, row: { ...row, ...keys.profile(owner) } }],
   };
@@ -67,14 +82,16 @@ export class Profiles {
     const owner = owners.user(userId);
     let profile: Profile = {};
     await rewrite(this.#table, owner, async () => {
-      const wanted = patching(owner, await this.#rowOf(owner), patch, 'api');
+      const wanted = rewriteForPatch(owner, await this.#rowOf(owner), patch, 'api');
       profile = wanted.profile;
       return wanted;
     });
     return profile;
   }
 
-  /** Fills the fields that the API has never touched. An erased user's profile is not brought back. */
+  /**
+   * Fills the fields that the API has never touched. An erased user's profile is not brought back.
+   */
   async import(userId: string, given: Profile, dryRun: boolean): Promise<ImportOutcome> {
     const owner = owners.user(userId);
     let outcome: ImportOutcome = 'unchanged';
@@ -83,21 +100,32 @@ export class Profiles {
         this.#rowOf(owner),
         this.#table.get(keys.erasure(owner)),
       ]);
+      if (erasure) {
+        outcome = 'superseded';
+        return {};
+      }
       const differing = Object.entries(given).filter(([field, value]) => row?.[field] !== value);
-      const open = erasure ? [] : differing.filter(([field]) => !isFromApi(row, field));
-      outcome = differing.length > 0 || erasure ? 'superseded' : 'unchanged';
-      if (open.length > 0) outcome = 'imported';
-      if (open.length === 0 || dryRun) return {};
-      const { relink, companions = [] } = patching(owner, row, Object.fromEntries(open), 'import');
-      return {
-        relink,
-        companions: [...companions, { row: keys.erasure(owner), mustBeAbsent: true }],
-      };
+      const fillable = differing.filter(([field]) => !isFromApi(row, field));
+      if (fillable.length === 0) {
+        outcome = differing.length > 0 ? 'superseded' : 'unchanged';
+        return {};
+      }
+      outcome = 'imported';
+      if (dryRun) return {};
+
+      const patch = Object.fromEntries(fillable);
+      const { relink, companions = [] } = rewriteForPatch(owner, row, patch, 'import');
+      // An erasure may begin between the read above and the write. Its mark then stops the write.
+      const stillNotErased: Companion = { row: keys.erasure(owner), mustBeAbsent: true };
+      return { relink, companions: [...companions, stillNotErased] };
     });
     return outcome;
   }
 
-  /** Whether the profile's address on this channel has become another since a mail went to `address`. */
+  /**
+   * Whether the profile's address on this channel has become another since a mail went to
+   * `address`.
+   */
   async hasMovedFrom(
     owner: Handle,
     channel: Channel,
@@ -105,10 +133,8 @@ export class Profiles {
     sentAt: number,
   ): Promise<boolean> {
     const row = await this.#rowOf(owner);
-    return (
-      Number(row?.[usesPhone(channel) ? 'phoneAt' : 'emailAt']) >= sentAt &&
-      !addressesIn(row).includes(address)
-    );
+    const changedAt = Number(row?.[usesPhone(channel) ? 'phoneAt' : 'emailAt']);
+    return changedAt >= sentAt && !addressesIn(row).includes(address);
   }
 
   #rowOf(owner: string): Promise<ProfileRow | undefined> {

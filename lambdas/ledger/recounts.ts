@@ -7,7 +7,10 @@ import { listNewest } from './listing.ts';
 import type { Stored } from './notification-row.ts';
 import { newRev, type Row, type Table } from './table.ts';
 
-/** How far a recount has come. A change to the campaign's mail removes it, and the recount starts again. */
+/**
+ * How far a recount has come. A change to the campaign's mail removes it, and the recount starts
+ * again.
+ */
 type Progress = Totals & { round: number; shard: number; cursor?: string };
 
 type RecountRow = Key & {
@@ -19,20 +22,24 @@ type RecountRow = Key & {
 };
 
 const QUIET_FOR = 10 * MINUTE;
-/** Late bounces keep waking a large campaign, so it rests between recounts: under three hours for a million. */
+/**
+ * Each late bounce asks for another recount, so a campaign rests after one. It rests this many
+ * milliseconds for each notification, which is under three hours for a million.
+ */
 const REST_FOR_EACH = 10;
-const PAGE = 500;
+const PAGE_SIZE = 500;
 
-function withRow({ counts, reactions, ...rest }: Progress, row: Stored): Progress {
-  return {
-    ...rest,
-    counts: sum(counts, { [countedAs(row.status)]: 1 }),
-    reactions:
-      (row.round ?? 0) === rest.round ? sum({ ...reactions }, reactionsTo(row)) : reactions,
-  };
+function withCounted(progress: Progress, row: Stored): Progress {
+  const counts = sum(progress.counts, { [countedAs(row.status)]: 1 });
+  const isOfThisRound = (row.round ?? 0) === progress.round;
+  if (!isOfThisRound) return { ...progress, counts };
+  return { ...progress, counts, reactions: sum({ ...progress.reactions }, reactionsTo(row)) };
 }
 
-/** A campaign's counts come from the stream, which may lose a record. So once it is quiet, its rows are counted. */
+/**
+ * A campaign's counts come from the stream, which may lose a record. So once it is quiet, its rows
+ * are counted.
+ */
 export class Recounts {
   readonly #table: Table;
   /** The requests that this process has made in the present minute. */
@@ -46,24 +53,16 @@ export class Recounts {
     return this.#table.get(keys.recount(key));
   }
 
-  /** Goes before each write to a campaign's notification. It costs a write of its own only once a minute. */
+  /**
+   * Asks for a recount once the campaign is quiet. It must go before each write to one of the
+   * campaign's notifications, and costs a write of its own only once a minute.
+   */
   async request(campaign: string | undefined): Promise<void> {
     if (campaign === undefined) return;
     const minute = Math.floor(Date.now() / MINUTE);
     if (this.#made.minute !== minute) this.#made = { minute, requests: new Map() };
     const { requests } = this.#made;
-    const request =
-      requests.get(campaign) ??
-      this.#table.update(keys.recount(campaignKey(campaign)), {
-        set: ['campaign = :campaign', 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
-        remove: ['progress'],
-        values: {
-          ':campaign': campaign,
-          ':chore': CHORES.recount,
-          ':at': (minute + 1) * MINUTE + QUIET_FOR,
-          ':rev': newRev(),
-        },
-      });
+    const request = requests.get(campaign) ?? this.#writeRequest(campaign, minute);
     requests.set(campaign, request);
     await request.catch((error: unknown) => {
       requests.delete(campaign);
@@ -71,7 +70,24 @@ export class Recounts {
     });
   }
 
-  /** Counts until `stopAt`, and keeps its place. If it reaches the end with the campaign still quiet, it calls `correct`. */
+  /** The new `rev` makes a recount that is under way fail when it saves its progress. */
+  #writeRequest(campaign: string, minute: number): Promise<unknown> {
+    return this.#table.update(keys.recount(campaignKey(campaign)), {
+      set: ['campaign = :campaign', 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
+      remove: ['progress'],
+      values: {
+        ':campaign': campaign,
+        ':chore': CHORES.recount,
+        ':at': (minute + 1) * MINUTE + QUIET_FOR,
+        ':rev': newRev(),
+      },
+    });
+  }
+
+  /**
+   * Counts until `stopAt`, and keeps its place. If it reaches the end with the campaign still
+   * quiet, it calls `correct`.
+   */
   async carryOn(
     key: string,
     round: number,
@@ -80,27 +96,22 @@ export class Recounts {
   ): Promise<void> {
     const row = await this.get(key);
     if (!row?.wakeAt || row.wakeAt > Date.now()) return;
-    if (Number(row.restUntil) > Date.now())
-      return void (await this.#table.swap(row, { ...row, wakeAt: row.restUntil }));
+    const isResting = (row.restUntil ?? 0) > Date.now();
+    if (isResting) {
+      await this.#table.swap(row, { ...row, wakeAt: row.restUntil });
+      return;
+    }
 
     const shards = everyShard(prefixes.campaign(row.campaign));
-    let progress: Progress =
-      row.progress?.round === round
-        ? row.progress
-        : { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
+    const fromStart: Progress = { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
+    let progress = row.progress?.round === round ? row.progress : fromStart;
     while (progress.shard < shards.length && Date.now() < stopAt) {
       const { shard, cursor } = progress;
-      const page = await listNewest<Stored>(
-        this.#table,
-        'campaign',
-        shards.slice(shard, shard + 1),
-        { limit: PAGE, cursor },
-      );
-      progress = {
-        ...page.items.reduce(withRow, progress),
-        shard: page.cursor ? shard : shard + 1,
-        cursor: page.cursor,
-      };
+      const partitions = shards.slice(shard, shard + 1);
+      const paging = { limit: PAGE_SIZE, cursor };
+      const page = await listNewest<Stored>(this.#table, 'campaign', partitions, paging);
+      for (const notification of page.items) progress = withCounted(progress, notification);
+      progress = { ...progress, shard: page.cursor ? shard : shard + 1, cursor: page.cursor };
     }
     const saved = await this.#table.swap(row, { ...row, progress });
     if (!saved.written || progress.shard < shards.length) return;

@@ -14,17 +14,15 @@ export interface Filter {
   status?: Status;
 }
 
-function narrowestIndex({
-  userId,
-  address,
-  campaign,
-  status,
-}: Filter): [IndexName, string[]] | undefined {
-  if (userId) return ['user', [indexKeys.user(userId)]];
-  if (address) return ['address', [addressHash(address)]];
-  if (campaign) return ['campaign', everyShard(prefixes.campaign(campaign))];
-  if (status && !UNINDEXED_STATUSES.includes(status))
-    return ['status', everyShard(prefixes.status(status))];
+/** Gives nothing if no index serves the filter. */
+function narrowestIndex(filter: Filter): { index: IndexName; partitions: string[] } | undefined {
+  const { userId, address, campaign, status } = filter;
+  if (userId) return { index: 'user', partitions: [indexKeys.user(userId)] };
+  if (address) return { index: 'address', partitions: [addressHash(address)] };
+  if (campaign) return { index: 'campaign', partitions: everyShard(prefixes.campaign(campaign)) };
+  if (status && !UNINDEXED_STATUSES.includes(status)) {
+    return { index: 'status', partitions: everyShard(prefixes.status(status)) };
+  }
   return undefined;
 }
 
@@ -38,14 +36,15 @@ export async function searchNotifications(
     (!filter.address || row.addressHash === addressHash(filter.address)) &&
     (!filter.campaign || row.campaign === filter.campaign) &&
     (!filter.status || row.status === filter.status);
-  const index = narrowestIndex(filter);
-  if (!index) return walk(table, matches, paging);
-  const { items, cursor } = await listNewest<Stored>(table, ...index, paging);
+  const narrowest = narrowestIndex(filter);
+  if (!narrowest) return scanTable(table, matches, paging);
+  const { index, partitions } = narrowest;
+  const { items, cursor } = await listNewest<Stored>(table, index, partitions, paging);
   return { items: items.filter(matches), cursor };
 }
 
 /** One page of the table itself, in no useful order. */
-async function walk(
+async function scanTable(
   table: Table,
   matches: (row: Stored) => boolean,
   { limit, cursor }: Paging,

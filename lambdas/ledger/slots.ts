@@ -25,7 +25,7 @@ import { type Key, keys, ownerOf } from './keys.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
 
 export type SlotsRow = Key & { slots: Slot[]; loops?: LoopCounts; ttl?: number };
-type Read = (SlotsRow & Row) | undefined;
+type ReadRow = (SlotsRow & Row) | undefined;
 
 /** A message that is about to be claimed. */
 export type Sending = Counted & { catalog: CompiledCatalog; attempt: Attempt };
@@ -36,19 +36,16 @@ export const loopsIn = (row: SlotsRow | undefined): LoopCounts =>
 const keyOf = (notification: Notification, type: Type): Key =>
   keys.slots(ownerOf(notification) ?? '', notification.channel, poolOf(type));
 
-function rowWith(old: Read, sending: Sending): SlotsRow {
+/** The row as it stands once this message is counted. */
+function rowWith(old: ReadRow, sending: Sending): SlotsRow {
   const { catalog, type, notification, attempt } = sending;
   const own = slotFor(notification, attempt.id, attempt.at);
   const others = old?.slots.filter(({ id }) => id !== own.id) ?? [];
+  const slots = takesSlot(catalog, type) ? [...others, own] : others;
   const loops = loopsIn(old);
   return {
     ...keyOf(notification, type),
-    slots: slotsNeeded(
-      takesSlot(catalog, type) ? [...others, own] : others,
-      catalog,
-      type,
-      attempt.at,
-    ),
+    slots: slotsNeeded(slots, catalog, type, attempt.at),
     loops: needsCounting(loops, sending) ? withCounted(loops, sending, attempt.at) : loops,
     ttl: toTtl(attempt.at + Math.max(LOOP_WINDOW, slotLife(catalog, type))),
   };
@@ -64,25 +61,25 @@ function reportFlood(row: SlotsRow | undefined, { type, notification, attempt }:
 export class Slots {
   readonly #table: Table;
   /** The latest write under way to each row. */
-  readonly #writes = new Map<string, Promise<Read>>();
+  readonly #writes = new Map<string, Promise<ReadRow>>();
 
   constructor(table: Table) {
     this.#table = table;
   }
 
   /**
-   * Gives what must go into the claim's transaction, which then fails if another mail has taken a slot since `old` was read.
-   * Gives nothing if the rules must be asked again.
+   * Gives what must go into the claim's transaction, which then fails if another mail has taken a
+   * slot since `old` was read. Gives nothing if the rules must be asked again.
    */
-  async take(old: Read, sending: Sending): Promise<Companion[] | undefined> {
+  async take(old: ReadRow, sending: Sending): Promise<Companion[] | undefined> {
     const { catalog, type, notification } = sending;
     const needsSlot = takesSlot(catalog, type);
     if (!needsSlot && !needsCounting(loopsIn(old), sending)) return [];
-    // A transaction costs double, so the loop guard's count is written by itself if it can be. A cap
-    // needs the transaction to stay exact, and security mail has no time for a further call.
+    // A transaction costs double, so the loop guard's count is written by itself if it can be. A
+    // cap needs the transaction to stay exact, and security mail has no time for a further call.
     const needsTransaction = needsSlot || notification.class === 'security';
     if (!needsTransaction) {
-      const isCounted = await this.#count(old, sending);
+      const isCounted = await this.#countForLoopGuard(old, sending);
       return isCounted ? [] : undefined;
     }
     const row = rowWith(old, sending);
@@ -90,27 +87,28 @@ export class Slots {
     return [{ replaces: old ?? null, row }];
   }
 
-  /** By attempt, so that a slot which a later attempt has taken stays taken. */
-  async free(notification: Notification, type: Type, attempt: string): Promise<void> {
-    await this.#table.edit<SlotsRow>(await this.#table.get(keyOf(notification, type)), (row) =>
-      row?.slots.some((slot) => slot.attempt === attempt)
-        ? { ...row, slots: row.slots.filter((slot) => slot.attempt !== attempt) }
-        : undefined,
-    );
+  /** The slot is found by its attempt, so one that a later attempt has taken over stays taken. */
+  async free(notification: Notification, type: Type, attemptId: string): Promise<void> {
+    const asRead = await this.#table.get<SlotsRow & Row>(keyOf(notification, type));
+    await this.#table.edit<SlotsRow>(asRead, (row) => {
+      if (!row?.slots.some((slot) => slot.attempt === attemptId)) return undefined;
+      return { ...row, slots: row.slots.filter((slot) => slot.attempt !== attemptId) };
+    });
   }
 
-  /** False if the loop guard now objects. A batch's messages to one user take turns, rather than spoil each other's writes. */
-  async #count(old: Read, sending: Sending): Promise<boolean> {
+  /** False if other messages have been counted since the rules ran, and the guard now objects. */
+  async #countForLoopGuard(old: ReadRow, sending: Sending): Promise<boolean> {
+    const addIfAllowed = (row: ReadRow): SlotsRow | undefined => {
+      const loops = loopsIn(row);
+      if (!needsCounting(loops, sending)) return undefined;
+      if (loopHold(loops, sending, sending.attempt.at)) return undefined;
+      return rowWith(row, sending);
+    };
+    // If a batch's messages to one user all wrote at once, all but one would fail their condition.
+    // So each waits for the write before it, and starts from the row that that one left.
     const name = Object.values(keyOf(sending.notification, sending.type)).join();
-    const before = this.#writes.get(name)?.catch(() => old) ?? Promise.resolve(old);
-    const write = before.then((start) =>
-      this.#table.edit<SlotsRow>(start, (row) => {
-        const mayCount =
-          needsCounting(loopsIn(row), sending) &&
-          !loopHold(loopsIn(row), sending, sending.attempt.at);
-        return mayCount ? rowWith(row, sending) : undefined;
-      }),
-    );
+    const previous = this.#writes.get(name)?.catch(() => old) ?? Promise.resolve(old);
+    const write = previous.then((latest) => this.#table.edit<SlotsRow>(latest, addIfAllowed));
     this.#writes.set(name, write);
     try {
       const row = await write;

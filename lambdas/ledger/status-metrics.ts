@@ -4,7 +4,7 @@ import { statusOf } from '../../core/notification/status.ts';
 import type { CountName } from '../../core/stack/metrics.ts';
 import { count } from '../runtime/metrics.ts';
 
-const GONE: Status[] = ['sent', 'delivered', 'bounced', 'complained'];
+const SENT: Status[] = ['sent', 'delivered', 'bounced', 'complained'];
 
 const BY_STATUS: Partial<Record<Status, CountName>> = {
   skipped: 'Skipped',
@@ -20,14 +20,20 @@ const BY_REASON: Record<string, CountName> = {
   quiet_hours: 'QuietHourDeferrals',
 };
 
-/** Counts what a write changed, so a repeated message or receipt counts once. A call to a webhook for outcomes is no user's. */
+/** Counts what a write changed, so a repeated message or receipt counts once. */
 export function countStatusChange(old: Notification, next: Notification): void {
+  // A call to a webhook for outcomes is not a message to a user.
   if (isOutcomeCall(next)) return;
-  const [was, is] = [statusOf(old), statusOf(next)];
-  if (GONE.includes(is.status) && !GONE.includes(was.status)) count('Sent', { class: next.class });
-  const byStatus = is.status !== was.status && BY_STATUS[is.status];
-  if (byStatus) count(byStatus, { class: next.class });
-  if (is.status === 'complained' && was.status !== 'complained') count('Complaints');
-  const byReason = is.reason !== was.reason && BY_REASON[is.reason ?? ''];
-  if (byReason) count(byReason);
+  const was = statusOf(old);
+  const is = statusOf(next);
+  if (SENT.includes(is.status) && !SENT.includes(was.status)) count('Sent', { class: next.class });
+  if (is.status !== was.status) {
+    const metric = BY_STATUS[is.status];
+    if (metric) count(metric, { class: next.class });
+    if (is.status === 'complained') count('Complaints');
+  }
+  if (is.reason !== was.reason) {
+    const metric = BY_REASON[is.reason ?? ''];
+    if (metric) count(metric);
+  }
 }

@@ -1,6 +1,6 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { unmarshall } from '@aws-sdk/util-dynamodb';
-import type { DynamoDBRecord } from 'aws-lambda';
+import type { DynamoDBRecord, StreamRecord } from 'aws-lambda';
 import type { HistoryEntry } from '../../core/people/preferences.ts';
 import type { Campaign } from '../../core/policy/campaign.ts';
 import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
@@ -15,17 +15,19 @@ export type Change = { sequence: string } & (
   | { kind: 'campaign'; row: Campaign & Row; old?: Campaign }
 );
 
-export function readChange({
-  dynamodb: { NewImage, OldImage, SequenceNumber: sequence = '' } = {},
-}: DynamoDBRecord): Change[] {
-  const [row, before] = [NewImage, OldImage].map(
-    (image) => image && unmarshall(image as Record<string, AttributeValue>),
-  );
+const fromImage = (image: StreamRecord['NewImage']): ReturnType<typeof unmarshall> | undefined =>
+  image && unmarshall(image as Record<string, AttributeValue>);
+
+/** Gives one change, or none for a deletion or another kind of row. */
+export function readChange(record: DynamoDBRecord): Change[] {
+  const { NewImage, OldImage, SequenceNumber: sequence = '' } = record.dynamodb ?? {};
+  const row = fromImage(NewImage);
+  const before = fromImage(OldImage);
+  if (!row) return [];
   // A row that took the place of an expired one is new.
-  const old = before?.createdAt === row?.createdAt ? before : undefined;
-  if (row?.sk === NOTIFICATION) return [{ sequence, kind: 'notification', row, old } as Change];
-  if (row?.sk === CAMPAIGN_STATE) return [{ sequence, kind: 'campaign', row, old } as Change];
-  return row?.sk.startsWith(HISTORY_PREFIX)
-    ? [{ sequence, kind: 'preferences', row } as Change]
-    : [];
+  const old = before?.createdAt === row.createdAt ? before : undefined;
+  if (row.sk === NOTIFICATION) return [{ sequence, kind: 'notification', row, old } as Change];
+  if (row.sk === CAMPAIGN_STATE) return [{ sequence, kind: 'campaign', row, old } as Change];
+  if (row.sk.startsWith(HISTORY_PREFIX)) return [{ sequence, kind: 'preferences', row } as Change];
+  return [];
 }

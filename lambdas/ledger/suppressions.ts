@@ -18,6 +18,18 @@ import type { Row, Table } from './table.ts';
 
 type SuppressionRow = Suppression & Key & { seq: string; statusKey?: string };
 
+/** `id` is the address's hash. The status index lists only a suppression that is in force. */
+function toRow(id: string, suppression: Suppression): SuppressionRow {
+  const isInForce = widestCause(suppression, Date.now()) !== undefined;
+  return {
+    ...suppression,
+    ...keys.suppression(id),
+    seq: indexKeys.seq(suppression.createdAt, id),
+    statusKey: isInForce ? indexKeys.sharded(prefixes.suppressed(), id) : undefined,
+  };
+}
+
+/** Stores each address's suppression. core/people/suppression.ts says how one changes. */
 export class Suppressions {
   readonly #table: Table;
 
@@ -45,7 +57,7 @@ export class Suppressions {
     );
   }
 
-  /** `mail` stands for the mail that was delivered. */
+  /** `mail` is a short hash that tells the delivered mail from others, as in a `SoftBounce`. */
   async noteDelivery(address: string, mail: string, at: number): Promise<void> {
     await this.#change(addressHash(address), (old) => deliveredTo(old, mail, at));
   }
@@ -60,6 +72,7 @@ export class Suppressions {
     return outcome;
   }
 
+  /** For an erasure: removes the address as it was written, and leaves what is under its hash. */
   async forgetSpellings(hashed: string): Promise<void> {
     await this.#change(hashed, (old) => forgotten(old, Date.now()));
   }
@@ -68,18 +81,11 @@ export class Suppressions {
     id: string,
     change: (old: Suppression | undefined) => Suppression | undefined,
   ): Promise<Suppression | undefined> {
-    return this.#table.edit<SuppressionRow>(await this.#table.get(keys.suppression(id)), (old) => {
+    const asRead = await this.#table.get<SuppressionRow & Row>(keys.suppression(id));
+    return this.#table.edit<SuppressionRow>(asRead, (old) => {
       const next = change(old);
       if (!next || next === old) return undefined;
-      const statusKey = widestCause(next, Date.now())
-        ? indexKeys.sharded(prefixes.suppressed(), id)
-        : undefined;
-      return {
-        ...next,
-        ...keys.suppression(id),
-        seq: indexKeys.seq(next.createdAt, id),
-        statusKey,
-      };
+      return toRow(id, next);
     });
   }
 

@@ -1,3 +1,8 @@
+// The ledger's only caller of DynamoDB. It knows nothing of what the rows mean.
+//
+// Workers race for rows, and nothing is locked. A worker reads a row, works out the next one, and
+// writes it with `swap`, which fails if another has replaced that row in between.
+
 import { randomBytes } from 'node:crypto';
 import {
   type AttributeValue,
@@ -9,6 +14,7 @@ import {
   type QueryCommandInput,
   ScanCommand,
   type ScanCommandInput,
+  type TransactWriteItem,
   TransactWriteItemsCommand,
   UpdateItemCommand,
   type UpdateItemCommandInput,
@@ -22,28 +28,47 @@ import type { Key } from './keys.ts';
 /** The format of every row written. A reader refuses a later one rather than misread it. */
 const FORMAT = 1;
 
+const MOST_TRIES = 5;
+/** When many writers edit one row, each try has only one winner. */
+const MOST_EDIT_TRIES = 20;
+/** BatchGetItem's limit. */
+const MOST_KEYS_IN_A_CALL = 100;
+
 export interface Row extends Key {
   v: number;
   /** Epoch seconds. DynamoDB deletes the row days after this, so readers check it themselves. */
   ttl?: number;
-  /** Changes with every write of a row that is replaced whole. */
+  /** Random, and new each time the row is replaced whole. It shows whether the row has changed. */
   rev?: string;
 }
 
 export type Page<T> = { rows: T[]; next?: Record<string, unknown> };
 
-/** A conditional write either happened, or shows the row that stopped it. */
+/**
+ * A conditional write either happened, or shows the row that stopped it. It shows none if that row
+ * is gone, or if it was a companion's condition that failed.
+ */
 export type Write<T> = { written: true; row: T } | { written: false; row?: T };
 
-/** A further row to write in the same transaction. `replaces` makes it conditional: on that row, or on there being none. */
+/** A further row to write in the same transaction. */
 export interface Companion {
   row: Key;
+  /** The row that must still be there, or null if there must be none. Without it, any will do. */
   replaces?: Row | null;
-  /** Then nothing is written there, and the transaction only needs the row not to exist. */
+  /** Nothing is written at this key. The transaction fails if a row exists there. */
   mustBeAbsent?: true;
 }
 
+/** The parts of DynamoDB's expressions. `#name` stands for the attribute `name`. */
+export interface Update {
+  set?: string[];
+  remove?: string[];
+  when?: string;
+  values?: Record<string, unknown>;
+}
+
 type Item = Record<string, AttributeValue>;
+/** The parts of a request that callers give as plain values, and not in DynamoDB's typed form. */
 type Values = { ExpressionAttributeValues?: object; ExclusiveStartKey?: object };
 type Request<Input> = Omit<Input, 'TableName' | keyof Values> & Values;
 type WriteError = Error & { Item?: Item; CancellationReasons?: { Code?: string; Item?: Item }[] };
@@ -53,31 +78,36 @@ export const isLive = (row: Row): boolean => row.ttl === undefined || row.ttl * 
 
 const toItem = (values: object): Item => marshall(values, { removeUndefinedValues: true });
 
-const withItems = <Input extends Values>(
-  request: Input,
-): Omit<Input, keyof Values> & Partial<Record<keyof Values, Item>> => ({
-  ...request,
-  ExpressionAttributeValues:
-    request.ExpressionAttributeValues && toItem(request.ExpressionAttributeValues),
-  ExclusiveStartKey: request.ExclusiveStartKey && toItem(request.ExclusiveStartKey),
-});
-
-function readable<T extends Row>(item: Item): T {
+function fromItem<T extends Row>(item: Item): T {
   if (Number(item.v?.N) > FORMAT) throw fault('RowFromLaterRelease');
   return unmarshall(item) as T;
 }
 
+/** The request, with its plain values in DynamoDB's typed form. */
+function marshalled<Input extends Values>(
+  request: Input,
+): Omit<Input, keyof Values> & Partial<Record<keyof Values, Item>> {
+  const { ExpressionAttributeValues, ExclusiveStartKey } = request;
+  return {
+    ...request,
+    ExpressionAttributeValues: ExpressionAttributeValues && toItem(ExpressionAttributeValues),
+    ExclusiveStartKey: ExclusiveStartKey && toItem(ExclusiveStartKey),
+  };
+}
+
 export const newRev = (): string => randomBytes(6).toString('base64url');
 
-const stamped = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: newRev() });
+const withNewRev = <T extends Key>(row: T): T & Row => ({ ...row, v: FORMAT, rev: newRev() });
 
-function stillIs(old: Row | null | undefined): object {
-  if (old?.rev)
+/** The condition that the row is still `old` or, with no `old`, that no live row has its key. */
+function ifUnchanged(old: Row | null | undefined): object {
+  if (old?.rev) {
     return {
       ConditionExpression: 'rev = :rev',
       ExpressionAttributeValues: toItem({ ':rev': old.rev }),
     };
-  // It has only ever been put, or updated in place.
+  }
+  // `put` and `update` give a row no `rev`. If it has one by now, someone has replaced it.
   if (old) return { ConditionExpression: 'attribute_exists(pk) AND attribute_not_exists(rev)' };
   return {
     ConditionExpression: 'attribute_not_exists(pk) OR #ttl <= :now',
@@ -86,37 +116,49 @@ function stillIs(old: Row | null | undefined): object {
   };
 }
 
-const TRIES = 5;
-const pause = (tries: number): Promise<void> => sleep(Math.random() * 25 * 2 ** tries);
+/** Maps each `#name` in the expressions to `name`. */
+function attributeNamesIn(expressions: string): Record<string, string> | undefined {
+  const placeholders = expressions.match(/#\w+/g);
+  if (!placeholders) return undefined;
+  return Object.fromEntries(placeholders.map((placeholder) => [placeholder, placeholder.slice(1)]));
+}
 
-/** The SDK retries neither a write that met a transaction, nor a transaction cancelled by a conflict or a throttle. */
-async function despiteConflicts<T>(write: () => Promise<T>): Promise<T> {
+const backOff = (tries: number): Promise<void> => sleep(Math.random() * 25 * 2 ** tries);
+
+/**
+ * The SDK retries most passing faults, but not these two: a write to a row that is in someone's
+ * transaction, and a transaction that was cancelled by a conflict or a throttle.
+ */
+function needsOurRetry({ name, CancellationReasons = [] }: WriteError): boolean {
+  if (name === 'TransactionConflictException') return true;
+  return CancellationReasons.some(({ Code }) => /Conflict|Throttling|Throughput/.test(Code ?? ''));
+}
+
+async function retryingConflicts<T>(write: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await write();
     } catch (error) {
-      const { name, CancellationReasons = [] } = error as WriteError;
-      const codes = CancellationReasons.map(({ Code }) => Code);
-      const passing =
-        name === 'TransactionConflictException' ||
-        codes.some((code) => /Conflict|Throttling|Throughput/.test(code ?? ''));
-      if (!passing || tries === TRIES) throw error;
-      await pause(tries);
+      if (!needsOurRetry(error as WriteError) || tries === MOST_TRIES) throw error;
+      await backOff(tries);
     }
   }
 }
 
+/** A single write and a transaction report a failed condition in different ways. */
+function failedConditionIn(error: WriteError): { Item?: Item } | undefined {
+  if (error.name === 'ConditionalCheckFailedException') return error;
+  return error.CancellationReasons?.find(({ Code }) => Code === 'ConditionalCheckFailed');
+}
+
+/** Makes a failed condition a result, where the SDK throws. */
 async function conditionally<T extends Row>(write: () => Promise<T>): Promise<Write<T>> {
   try {
-    return { written: true, row: await despiteConflicts(write) };
+    return { written: true, row: await retryingConflicts(write) };
   } catch (error) {
-    const { name, Item, CancellationReasons } = error as WriteError;
-    const failure =
-      name === 'ConditionalCheckFailedException'
-        ? { Item }
-        : CancellationReasons?.find(({ Code }) => Code === 'ConditionalCheckFailed');
+    const failure = failedConditionIn(error as WriteError);
     if (!failure) throw error;
-    return { written: false, row: failure.Item && readable<T>(failure.Item) };
+    return { written: false, row: failure.Item && fromItem<T>(failure.Item) };
   }
 }
 
@@ -127,38 +169,39 @@ export class Table {
   readonly #client = new DynamoDBClient(CLIENT_CONFIG);
 
   /** Reads that are asked for at one moment share a call. */
-  readonly #read = batchCalls(async (asks: Key[][]): Promise<Item[][]> => {
-    const distinct = [...new Map(asks.flat().map((key) => [key.pk + key.sk, key])).values()];
-    const found = (
-      await together(chunks(distinct, 100).map((batch) => this.#getBatch(batch)))
-    ).flat();
-    const byKey = new Map(found.map((item) => [`${item.pk?.S}${item.sk?.S}`, item]));
-    return asks.map((wanted) =>
-      wanted.map(({ pk, sk }) => byKey.get(pk + sk)).filter((item) => item !== undefined),
-    );
-  });
+  readonly #read = batchCalls((asks: Key[][]) => this.#readForAll(asks));
 
   constructor(name: string) {
     this.name = name;
   }
 
   async get<T extends Row>(key: Key): Promise<T | undefined> {
-    return (await this.getAll<T>([key]))[0];
+    const [row] = await this.getAll<T>([key]);
+    return row;
   }
 
   /** The rows that exist, in the order of their keys. */
   async getAll<T extends Row>(wanted: Key[], { withExpired = false } = {}): Promise<T[]> {
-    return ((await this.#read(wanted)) ?? [])
-      .map(readable<T>)
-      .filter((row) => withExpired || isLive(row));
+    const items = (await this.#read(wanted)) ?? [];
+    return items.map(fromItem<T>).filter((row) => withExpired || isLive(row));
+  }
+
+  /** Reads each key once, and gives each ask the items that it wanted. */
+  async #readForAll(asks: Key[][]): Promise<Item[][]> {
+    const distinct = new Map(asks.flat().map((key) => [key.pk + key.sk, key]));
+    const batches = chunks([...distinct.values()], MOST_KEYS_IN_A_CALL);
+    const found = await together(batches.map((batch) => this.#getBatch(batch)));
+    const byKey = new Map(found.flat().map((item) => [`${item.pk?.S}${item.sk?.S}`, item]));
+    const itemAt = ({ pk, sk }: Key): Item | undefined => byKey.get(pk + sk);
+    return asks.map((wanted) => wanted.map(itemAt).filter((item) => item !== undefined));
   }
 
   async #getBatch(batch: Key[]): Promise<Item[]> {
     const items: Item[] = [];
     let Keys = batch.map(({ pk, sk }) => toItem({ pk, sk }));
     for (let tries = 0; Keys.length > 0; tries++) {
-      if (tries === TRIES) throw passingFault('KeysLeftUnprocessed');
-      if (tries > 0) await pause(tries);
+      if (tries === MOST_TRIES) throw passingFault('KeysLeftUnprocessed');
+      if (tries > 0) await backOff(tries);
       const reply = await this.#client.send(
         new BatchGetItemCommand({ RequestItems: { [this.name]: { Keys, ConsistentRead: true } } }),
       );
@@ -168,7 +211,7 @@ export class Table {
     return items;
   }
 
-  /** Up to `Limit` rows, expired ones included. A page can end early, so it follows the next. */
+  /** Up to `Limit` rows, expired ones included. If a page ends short of that, it reads on. */
   async query<T extends Row>(
     request: Request<QueryCommandInput> & { Limit: number },
   ): Promise<T[]> {
@@ -177,13 +220,13 @@ export class Table {
     do {
       const page = {
         TableName: this.name,
-        ...withItems(request),
+        ...marshalled(request),
         ConsistentRead: !request.IndexName,
         Limit: request.Limit - rows.length,
         ExclusiveStartKey,
       };
       const reply = await this.#client.send(new QueryCommand(page));
-      rows.push(...(reply.Items ?? []).map(readable<T>));
+      rows.push(...(reply.Items ?? []).map(fromItem<T>));
       ExclusiveStartKey = reply.LastEvaluatedKey;
     } while (ExclusiveStartKey && rows.length < request.Limit);
     return rows;
@@ -200,87 +243,92 @@ export class Table {
 
   async scan<T extends Row>(request: Request<ScanCommandInput>): Promise<Page<T>> {
     const reply = await this.#client.send(
-      new ScanCommand({ TableName: this.name, ...withItems(request) }),
+      new ScanCommand({ TableName: this.name, ...marshalled(request) }),
     );
     return {
-      rows: (reply.Items ?? []).map(readable<T>),
+      rows: (reply.Items ?? []).map(fromItem<T>),
       next: reply.LastEvaluatedKey && unmarshall(reply.LastEvaluatedKey),
     };
   }
 
   async put<T extends Key>(row: T): Promise<void> {
-    await despiteConflicts(() =>
-      this.#client.send(
-        new PutItemCommand({ TableName: this.name, Item: toItem({ ...row, v: FORMAT }) }),
-      ),
-    );
+    const request = { TableName: this.name, Item: toItem({ ...row, v: FORMAT }) };
+    await retryingConflicts(() => this.#client.send(new PutItemCommand(request)));
   }
 
   async delete({ pk, sk }: Key): Promise<void> {
-    await despiteConflicts(() =>
-      this.#client.send(new DeleteItemCommand({ TableName: this.name, Key: toItem({ pk, sk }) })),
-    );
+    const request = { TableName: this.name, Key: toItem({ pk, sk }) };
+    await retryingConflicts(() => this.#client.send(new DeleteItemCommand(request)));
   }
 
   async deleteIfUnchanged(old: Row): Promise<void> {
     const request = {
       TableName: this.name,
       Key: toItem({ pk: old.pk, sk: old.sk }),
-      ...stillIs(old),
+      ...ifUnchanged(old),
     };
-    await conditionally(() => this.#client.send(new DeleteItemCommand(request)).then(() => old));
+    await conditionally(async () => {
+      await this.#client.send(new DeleteItemCommand(request));
+      return old;
+    });
   }
 
-  /** Replaces a row if it is still the one that was read or, with no `old`, writes it if no live row has its key. */
+  /**
+   * Replaces a row if it is still the one that was read. With no `old`, it writes the row if no
+   * live one has its key. The row and its `companions` are all written, or none is.
+   */
   async swap<T extends Key>(
     old: Row | undefined,
     row: T,
     companions: Companion[] = [],
   ): Promise<Write<T & Row>> {
-    const next = stamped(row);
+    const next = withNewRev(row);
     const Put = {
       TableName: this.name,
       Item: toItem(next),
-      ...stillIs(old),
+      ...ifUnchanged(old),
       ReturnValuesOnConditionCheckFailure: 'ALL_OLD' as const,
     };
-    const others = companions.map(({ row, replaces, mustBeAbsent }) =>
-      mustBeAbsent
-        ? {
-            ConditionCheck: {
-              TableName: this.name,
-              Key: toItem(row),
-              ConditionExpression: 'attribute_not_exists(pk)',
-            },
-          }
-        : {
-            Put: {
-              TableName: this.name,
-              Item: toItem(stamped(row)),
-              ...(replaces !== undefined && stillIs(replaces)),
-            },
-          },
-    );
+    const others = companions.map((companion) => this.#toTransactItem(companion));
     const write = await conditionally(async () => {
-      if (others.length > 0)
-        await this.#client.send(
-          new TransactWriteItemsCommand({ TransactItems: [{ Put }, ...others] }),
-        );
-      else await this.#client.send(new PutItemCommand(Put));
+      if (others.length === 0) {
+        await this.#client.send(new PutItemCommand(Put));
+      } else {
+        const TransactItems = [{ Put }, ...others];
+        await this.#client.send(new TransactWriteItemsCommand({ TransactItems }));
+      }
       return next;
     });
-    // When a reply is lost the SDK sends the write again, and it fails against its own first try.
-    return write.row?.rev === next.rev ? { written: true, row: next } : write;
+    // When a reply is lost, the SDK sends the write again. That fails, because the first try has
+    // changed the row. But the row then has our own `rev`, so it was written after all.
+    const hasOurRev = write.row?.rev === next.rev;
+    return hasOurRev ? { written: true, row: next } : write;
   }
 
-  /** Applies `edit` to the latest row until that sticks. An edit that returns nothing writes nothing. `companions` are unconditional. */
+  #toTransactItem({ row, replaces, mustBeAbsent }: Companion): TransactWriteItem {
+    const TableName = this.name;
+    if (mustBeAbsent) {
+      const ConditionExpression = 'attribute_not_exists(pk)';
+      return { ConditionCheck: { TableName, Key: toItem(row), ConditionExpression } };
+    }
+    const Item = toItem(withNewRev(row));
+    const condition = replaces === undefined ? {} : ifUnchanged(replaces);
+    return { Put: { TableName, Item, ...condition } };
+  }
+
+  /**
+   * Writes what `edit` makes of the row. If another writer got there first, `edit` is applied again
+   * to that writer's row. An edit that returns nothing writes nothing.
+   *
+   * `companions` must have no conditions: if one failed, it would look as if the row were gone.
+   */
   async edit<T extends Key>(
-    start: (T & Row) | undefined,
+    asRead: (T & Row) | undefined,
     edit: (row: (T & Row) | undefined) => T | undefined,
     companions?: (old: (T & Row) | undefined, next: T) => Companion[],
   ): Promise<(T & Row) | undefined> {
-    let row = start;
-    for (let tries = 0; tries < 4 * TRIES; tries++) {
+    let row = asRead;
+    for (let tries = 0; tries < MOST_EDIT_TRIES; tries++) {
       const next = edit(row);
       if (!next) return row;
       const write = await this.swap(row, next, companions?.(row, next));
@@ -291,27 +339,24 @@ export class Table {
   }
 
   /** Sets attributes in place, and gives the row as it then stands. */
-  update<T extends Row>(
-    key: Key,
-    change: { set?: string[]; remove?: string[]; when?: string; values?: Record<string, unknown> },
-  ): Promise<Write<T>> {
-    const { set = [], remove = [], when, values } = change;
-    const UpdateExpression = `SET ${['v = if_not_exists(v, :format)', ...set].join(', ')}${remove.length > 0 ? ` REMOVE ${remove.join(', ')}` : ''}`;
-    const names = `${UpdateExpression} ${when}`.match(/#\w+/g);
+  update<T extends Row>(key: Key, update: Update): Promise<Write<T>> {
+    const { set = [], remove = [], when, values } = update;
+    const assignments = ['v = if_not_exists(v, :format)', ...set];
+    let UpdateExpression = `SET ${assignments.join(', ')}`;
+    if (remove.length > 0) UpdateExpression += ` REMOVE ${remove.join(', ')}`;
     const request: UpdateItemCommandInput = {
       TableName: this.name,
       Key: toItem(key),
       UpdateExpression,
       ConditionExpression: when,
-      ExpressionAttributeNames: names
-        ? Object.fromEntries(names.map((name) => [name, name.slice(1)]))
-        : undefined,
+      ExpressionAttributeNames: attributeNamesIn(`${UpdateExpression} ${when}`),
       ExpressionAttributeValues: toItem({ ':format': FORMAT, ...values }),
       ReturnValues: 'ALL_NEW',
       ReturnValuesOnConditionCheckFailure: 'ALL_OLD',
     };
-    return conditionally(async () =>
-      readable<T>((await this.#client.send(new UpdateItemCommand(request))).Attributes ?? {}),
-    );
+    return conditionally(async () => {
+      const reply = await this.#client.send(new UpdateItemCommand(request));
+      return fromItem<T>(reply.Attributes ?? {});
+    });
   }
 }
