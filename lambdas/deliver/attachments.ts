@@ -62,11 +62,13 @@ async function readAll(
   return { files };
 }
 
-/** A name goes into a header, where a quote, a slash or a control character could mean something. */
+const LONGEST_FILENAME = 200;
+
+/**
+ * A name goes into a header, where a quote, a slash or a control character could mean something.
+ */
 function filenameOf({ filename, key }: AttachmentReference): string {
   const name = filename ?? key.slice(key.lastIndexOf('/') + 1);
-  return name
-    .replace(/[\p{Cc}\p{Cf}"\\/]/gu, '_')
-    .slice(-200)
-    .toWellFormed();
+  const harmless = name.replace(/[\p{Cc}\p{Cf}"\\/]/gu, '_');
+  return harmless.slice(-LONGEST_FILENAME).toWellFormed();
 }

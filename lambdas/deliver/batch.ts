@@ -26,19 +26,26 @@ export class Batch {
     this.#ledger = ledger;
     this.#lane = lane;
     this.#receiptQueues = receiptQueues;
-    // The usual provider's are opened now, so that their reads overlap the notifications'.
-    if (firstProvider !== 'ses') return;
-    this.monitorOf('ses');
-    this.pacerOf('ses');
+    // A monitor and a pacer each begin with a read. If SES is the usual provider, its two are made
+    // at once, so that those reads overlap the reads of the notifications.
+    if (firstProvider === 'ses') {
+      this.monitorOf('ses');
+      this.pacerOf('ses');
+    }
   }
 
-  /** A webhook's trouble is one endpoint's, and the inbox's is the ledger's, so neither has an outage to watch for. */
+  /**
+   * Webhooks and the inbox have no monitor, since neither has an outage of its own. A webhook fails
+   * for one endpoint, and the inbox only when the ledger does.
+   */
   monitorOf(provider: string, device?: Device): Monitor | undefined {
     if (this.#lane === 'webhook' || provider === 'inbox') return undefined;
-    const name = device?.kind === 'webpush' ? `${provider}#${hostOf(device)}` : provider;
-    const monitor =
-      this.#monitors.get(name) ?? new Monitor(this.#ledger.lanes, this.#lane, provider, name);
-    this.#monitors.set(name, monitor);
+    const service = device?.kind === 'webpush' ? `${provider}#${hostOf(device)}` : provider;
+    let monitor = this.#monitors.get(service);
+    if (!monitor) {
+      monitor = new Monitor(this.#ledger.lanes, this.#lane, provider, service);
+      this.#monitors.set(service, monitor);
+    }
     return monitor;
   }
 
@@ -48,12 +55,14 @@ export class Batch {
     return this.#pacer;
   }
 
+  /** What waits in the queue that this provider's receipts come through. */
   async backlogOf(provider: string): Promise<Backlog | undefined> {
     if (this.#lane === 'webhook') return undefined;
     return this.#receiptQueues.get(receiptTrackOf(provider, this.#lane))?.counts();
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#pacer, ...this.#monitors.values()].map((part) => part?.close()));
+    const parts = [this.#pacer, ...this.#monitors.values()];
+    await Promise.all(parts.map((part) => part?.close()));
   }
 }

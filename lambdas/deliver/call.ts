@@ -29,8 +29,8 @@ export async function callProvider(
   { attempt, repeats, isStillOpen }: Claim,
   call: Call,
 ): Promise<CallMade> {
-  if (!isStillOpen || Date.now() - readAt > FACTS_LAST)
-    return { result: TOO_SLOW, wasCalled: false };
+  const isTooLate = !isStillOpen || Date.now() - readAt > FACTS_LAST;
+  if (isTooLate) return { result: TOO_SLOW, wasCalled: false };
 
   const { provider } = attempt;
   const tag = attemptTag(notification.id, (repeats ?? attempt).id);

@@ -25,7 +25,9 @@ export async function save(
   return redeliveryOf(notification);
 }
 
-/** They are dated after the reads, so that evidence never shows a decision before its cause. */
+/**
+ * Decisions are dated after the reads, so that evidence never shows a decision before its cause.
+ */
 export function recordDecisions(
   context: DeliveryContext,
   { version, notification }: Delivery,
@@ -53,10 +55,8 @@ export async function recordUnready(
 ): Promise<StepResult> {
   count('SendingPaused');
   if (turn.hasSpare) {
-    await recordDecisions(context, delivery, [
-      ...turn.passedOver,
-      failedOver(turn.provider, fault),
-    ]);
+    const decisions = [...turn.passedOver, failedOver(turn.provider, fault)];
+    await recordDecisions(context, delivery, decisions);
     return START_OVER;
   }
   timeDelay(delivery.notification);
@@ -64,7 +64,9 @@ export async function recordUnready(
   return recordDecisions(context, delivery, [...turn.passedOver, wait]);
 }
 
-/** For one that is not due. Nothing is written, unless its wait must pass from the queue to sweep. */
+/**
+ * For one that is not due. Nothing is written, unless its wait must pass from the queue to sweep.
+ */
 export async function keepWaiting(
   context: DeliveryContext,
   { notification, version }: Found,

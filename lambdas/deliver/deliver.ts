@@ -53,14 +53,16 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
   const delivery = facts as AllowedDelivery;
   if (next.kind === 'digest') return addToDigest(context, delivery, next.inputs);
   if (needsDevice(delivery)) return splitByDevice(context, delivery, deliver);
-  // A hint from before it had its endpoint. The webhook lane has been given another.
+  // Once a notification has its endpoint, it moves to the webhook lane and gets a hint there. An
+  // older hint on its first lane must not send it.
   if (laneOf(delivery.notification) === 'webhook' && context.lane !== 'webhook') return DONE;
 
   // 3. Fetch what is slow to get, so that the message is ready when its turn comes.
   const links = await fetchLinks(context, delivery);
   const attachments = await fetchAttachments(context, delivery);
-  if (attachments.fault !== undefined)
+  if (attachments.fault !== undefined) {
     return recordRenderError(context, delivery, attachments.fault);
+  }
 
   // 4. Pace: pick the first provider that is working, and wait for a turn there.
   // This follows the rules because turns are scarce, and only what will be sent may take one.

@@ -35,8 +35,10 @@ export async function splitByDevice(
   };
   if (!(await context.ledger.deliveries.split(version, first, siblings))) return START_OVER;
 
-  // Relay now puts each on its lane. An endpoint's is the webhook lane, so it must wait for that.
+  // Relay will put a hint for each on its lane. An endpoint is called only from the webhook lane,
+  // so it waits for that hint. A push can be sent from here at once.
   if (usesEndpoints(notification.channel)) return DONE;
+  // Each gets a copy of the context, which keeps the state of one message.
   const all = [first.id, ...siblingIds].map((id) => deliver({ ...context }, id));
   const [redeliveryOfFirst] = await together(all);
   return redeliveryOfFirst;

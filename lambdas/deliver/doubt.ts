@@ -60,6 +60,6 @@ async function seekWitness(context: DeliveryContext, delivery: Delivery): Promis
   const attempt = doubtsOf(notification).at(-1);
   if (!attempt || !type || !canBeWitnessed || witness) return;
   const probe = probeFor(context, attempt.provider, notification, type);
-  if (probe)
-    await context.batch.monitorOf(attempt.provider)?.sendProbe(probe, lastCalledAt(attempt));
+  if (!probe) return;
+  await context.batch.monitorOf(attempt.provider)?.sendProbe(probe, lastCalledAt(attempt));
 }

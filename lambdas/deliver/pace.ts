@@ -14,7 +14,7 @@ import { probeFor } from './probe.ts';
 import type { AllowedDelivery, Delivery } from './read.ts';
 import { moment, timeDelay } from './waiting.ts';
 
-/** Leave to call a provider now. */
+/** Permission to call a provider now. */
 export interface Turn {
   kind: 'turn';
   provider: string;
@@ -43,7 +43,9 @@ export async function waitForTurn(
     if (!unavailable) return { kind: 'turn', provider, hasSpare, passedOver };
 
     const { obstacle, detail } = unavailable;
-    if (!hasSpare || !mayFailOver({ kind: 'retry', code: detail, obstacle }, notification.class)) {
+    const failsOver =
+      hasSpare && mayFailOver({ kind: 'retry', code: detail, obstacle }, notification.class);
+    if (!failsOver) {
       timeDelay(notification);
       const wait = waitOut(obstacle, detail, notification.class, moment());
       return { kind: 'refused', decisions: [...passedOver, wait] };

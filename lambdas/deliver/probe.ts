@@ -1,3 +1,6 @@
+// A probe is a message to a provider's sink, which reaches nobody. It shows whether the provider
+// answers, and its receipt shows whether the feed works.
+
 import { SECOND } from '../../base/time.ts';
 import type { CallResult, Message } from '../../channels/adapter.ts';
 import { CALL_DEADLINE } from '../../channels/adapter.ts';
@@ -13,14 +16,17 @@ import type { DeliveryContext } from './context.ts';
 export type Probe = (sentAt: number) => Promise<CallResult | undefined>;
 
 /** What must be left of an invocation after a probe, to record an attempt's outcome in. */
-const RESERVE = 4 * SECOND;
+const TIME_TO_RECORD = 4 * SECOND;
 
 const PARTS = {
   subject: 'Postroom probe',
   text: 'This checks that the provider answers, and that its receipts are arriving.',
 };
 
-/** A probe goes as the notification would, from its sender and on its lane, but not to its user. */
+/**
+ * A probe goes as the notification would, from its sender and on its lane, but not to its user.
+ * Gives nothing if the provider has no sink, or has left the stack.
+ */
 export function probeFor(
   context: DeliveryContext,
   provider: string,
@@ -42,7 +48,7 @@ export function probeFor(
       attachments: [],
     };
     const call = await adapter.prepare(message).catch(() => undefined);
-    if (!call || context.timeLeft() < CALL_DEADLINE + RESERVE) return undefined;
+    if (!call || context.timeLeft() < CALL_DEADLINE + TIME_TO_RECORD) return undefined;
     const tag = probeTag({ lane: notification.class, provider, sentAt });
     const result = await call({ deployment: context.ledger.deployment, attempt: tag });
     log.info('Probed', { provider, outcome: result.kind });

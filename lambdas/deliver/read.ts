@@ -37,7 +37,7 @@ export interface Delivery extends Facts {
 /** One that `decide` has let through. One that is bound for a digest may lack `to`. */
 export type AllowedDelivery = Delivery & { type: Type; content: Content; to: string };
 
-/** An opt-out that is five seconds old must stop a send, so no call is made on facts older than this. */
+/** An opt-out five seconds old must stop a send, so no call is made on facts older than this. */
 export const FACTS_LAST = 4 * SECOND;
 
 /**
@@ -134,7 +134,10 @@ async function readHook(
   return { ...endpoint, id, at: 0 };
 }
 
-/** A phone may change its token while its user's only push waits. That push then finds the new one. */
+/**
+ * A phone may change its token while a push waits. If that push was for the user's only device, it
+ * then looks for the new token.
+ */
 function mayChangeDevice(notification: Notification, devices: Device[]): boolean {
   if (channelSpec(notification.channel).reaches !== 'devices') return false;
   const isGone = !devices.some(({ id }) => id === notification.device);

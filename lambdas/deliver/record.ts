@@ -49,8 +49,8 @@ export async function recordAttempt(
   const usedProvidersRate = wasCalled && !obstacle;
   const [recorded] = await together([
     ledger.deliveries.record(claim.version, change),
-    freesSlot && ledger.deliveries.freeSlot(notification, type, attemptId),
-    usedProvidersRate && batch.pacerOf(provider)?.noteSend(),
+    freesSlot ? ledger.deliveries.freeSlot(notification, type, attemptId) : undefined,
+    usedProvidersRate ? batch.pacerOf(provider)?.noteSend() : undefined,
   ]);
 
   log.info('Attempted', {

@@ -1,4 +1,5 @@
 // Step 5: makes the message, and the request that will carry it.
+
 import type { Adapter, Attachment, Call, Message } from '../../channels/adapter.ts';
 import { textFrom } from '../../channels/email/plain-text.ts';
 import type { Links } from '../../core/catalog/render.ts';
