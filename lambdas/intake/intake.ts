@@ -1,14 +1,12 @@
+// What happens to an event, in order.
+
 import { chunks, together } from '../../base/async.ts';
-import { isObject, parseJson } from '../../base/problem.ts';
+import { parseJson } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
-import { type Envelope, isEnvelope } from '../../core/events/event.ts';
-import {
-  type Draft,
-  type Interpretation,
-  interpretEvent,
-  isAccepted,
-} from '../../core/events/interpret.ts';
+import { isEnvelope } from '../../core/events/event.ts';
+import type { Draft, Interpretation } from '../../core/events/interpret.ts';
+import { interpretEvent, isAccepted } from '../../core/events/interpret.ts';
 import { laneMessage } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { statusOf } from '../../core/notification/status.ts';
@@ -18,7 +16,9 @@ import type { ErasureTimes, Ledger } from '../ledger/ledger.ts';
 import type { Queue } from '../queues/queue.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
+import { type Arrival, arrivalOf, type QueuedEnvelope } from './arrival.ts';
 import { createNotifications } from './notifications.ts';
+import { withOnlyFailed } from './rejected.ts';
 
 interface IntakeNeeds {
   catalog: CompiledCatalog;
@@ -28,72 +28,77 @@ interface IntakeNeeds {
   rejected: Queue;
 }
 
-/** For an event that was rejected, or only cancels. */
+/** The least time for which an event is on record, if it had problems or made no notification. */
 const EVENTS_KEPT = 30 * DAY;
 const PROBLEMS_KEPT = 100;
+const USERS_AT_ONCE = 20;
 
 /** Every step can be repeated, so a message that fails part-way is simply taken again. */
 export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: number): Promise<void> {
   const { catalog, ledger, securityLane, rejected } = needs;
-  const parsed = parseJson(Buffer.from(body));
-  if (parsed.problem || !isEnvelope(parsed.value)) {
+
+  // 1. Read the event, and check it against the catalog.
+  const envelope = envelopeIn(body);
+  if (!envelope) {
     log.warn('A message was not an EventBridge event');
-    return rejected.sendText(body);
+    await rejected.sendText(body);
+    return;
   }
-  const envelope = parsed.value;
   const now = Date.now();
   const interpretation = interpretEvent(catalog, envelope, now);
-  const { problems } = interpretation;
-  const event = envelope['detail-type'];
-  // With no event_id of its own, an event can be found under the id that PutEvents returned.
-  const eventId = interpretation.eventId ?? String(envelope.id);
-  // The bus's time is in whole seconds, and must not round an event's own time down.
-  const arrivedAt = Date.parse(envelope.time);
-  const happenedAt = Math.min(now, arrivedAt + 999, interpretation.event?.timestamp ?? arrivedAt);
+  const { drafts, failed, problems } = interpretation;
+  const arrival = arrivalOf(envelope, interpretation, { queuedAt, now });
+  if (isAccepted(interpretation)) time('OutboxLag', now - arrival.happenedAt);
 
-  if (isAccepted(interpretation)) time('OutboxLag', now - happenedAt);
+  // 2. Cancel what the event cancels.
+  await recordCancellations(ledger, interpretation, arrival);
 
-  await together(
-    interpretation.cancellations.map(({ type, key }) =>
-      ledger.cancellations.cancel(key, happenedAt, { type, event, eventId }),
-    ),
-  );
-  const cause = await causeNamed(needs, interpretation.event?.causedBy);
+  // 3. Write its notifications. Those that an erasure of their recipient covers are erased at once.
+  const cause = await findCause(needs, interpretation.event?.causedBy);
   const [erasures, notifications] = await together([
-    ledger.erasure.lookUp(interpretation.drafts.map(recipientIn)),
-    createNotifications(ledger, interpretation.drafts, { event, happenedAt, queuedAt, cause, now }),
+    ledger.erasure.lookUp(drafts.map(recipientIn)),
+    createNotifications(ledger, drafts, { ...arrival, cause }),
   ]);
   await ledger.erasure.applyTo(notifications, erasures);
 
-  const notificationIds = notifications.map(({ id }) => id);
-  const floor = problems.length > 0 || notifications.length === 0 ? now + EVENTS_KEPT : 0;
-  const retainUntil = Math.max(floor, ...notifications.map((one) => one.retainUntil));
-  const sighting = {
-    event,
-    at: now,
-    accepted: isAccepted(interpretation),
-    notificationIds,
-    problems: problems.slice(0, PROBLEMS_KEPT),
-  };
+  // 4. Start security mail on its way, record the event, and note whose addresses these are.
   await together([
-    securityLane?.sendAll(
-      notifications.filter(isUrgent).map(({ id }) => laneMessage('security', id)),
-    ),
-    ledger.events.record(eventId, sighting, retainUntil),
-    noteAddresses(ledger, interpretation.drafts, happenedAt, erasures),
+    securityLane && sendSecurityHints(securityLane, notifications),
+    recordEvent(ledger, arrival, interpretation, notifications),
+    noteAddresses(ledger, drafts, arrival.happenedAt, erasures),
   ]);
-  if (interpretation.failed !== 'all' && interpretation.failed.length === 0) return;
-  await (interpretation.failed === 'all'
-    ? rejected.sendText(body)
-    : rejected.send(withOnly(interpretation.failed, envelope)));
+
+  // 5. Put whatever failed on the rejected queue.
+  const nothingFailed = failed !== 'all' && failed.length === 0;
+  if (nothingFailed) return;
+  if (failed === 'all') await rejected.sendText(body);
+  else await rejected.send(withOnlyFailed(envelope, failed));
   log.warn('An event was rejected, whole or in part', {
     bus_event_id: envelope.id,
     code: problems[0]?.code,
-    accepted: notificationIds.length,
+    accepted: notifications.length,
   });
 }
 
-async function causeNamed(
+function envelopeIn(body: string): QueuedEnvelope | undefined {
+  const parsed = parseJson(Buffer.from(body));
+  if (parsed.problem) return undefined;
+  return isEnvelope(parsed.value) ? parsed.value : undefined;
+}
+
+async function recordCancellations(
+  ledger: Ledger,
+  { cancellations }: Interpretation,
+  { event, eventId, happenedAt }: Arrival,
+): Promise<void> {
+  const writes = cancellations.map(({ type, key }) =>
+    ledger.cancellations.cancel(key, happenedAt, { type, event, eventId }),
+  );
+  await together(writes);
+}
+
+/** The notification that the event names as its cause, for the loop guard. */
+async function findCause(
   { ledger, catalog }: IntakeNeeds,
   id: string | undefined,
 ): Promise<Cause | undefined> {
@@ -102,54 +107,73 @@ async function causeNamed(
   return { id, type: typeNamed(catalog, type)?.name ?? type, depth };
 }
 
-/** A number that no channel needed has not been read, and counts only if it was given in E.164. */
-const addressesOf = ({ content: { user } }: Draft): string[] =>
-  [user.email, user.phone?.match(/^\+\d+$/)?.[0]].filter((address) => address !== undefined);
-
 const recipientIn = (draft: Draft): { userId?: string; addresses: string[] } => ({
   userId: draft.content.user.user_id,
   addresses: addressesOf(draft),
 });
 
-/** A user's opt-outs hold for mail that names only an address which has been seen with them, whichever came first. */
+function addressesOf(draft: Draft): string[] {
+  const { email, phone } = draft.content.user;
+  // A number that no channel needed is still as it was typed, so it counts only if that is E.164.
+  const e164 = phone?.match(/^\+\d+$/)?.[0];
+  return [email, e164].filter((address) => address !== undefined);
+}
+
+/** Security mail does not wait for `relay`: a campaign's records may be ahead on the stream. */
+function sendSecurityHints(lane: Queue, notifications: Notification[]): Promise<void> {
+  const hints = notifications
+    .filter(needsSecurityHint)
+    .map(({ id }) => laneMessage('security', id));
+  return lane.sendAll(hints);
+}
+
+function needsSecurityHint(notification: Notification): boolean {
+  if (notification.class !== 'security') return false;
+  const { status, reason } = statusOf(notification);
+  const isBriefStandby = reason === 'standby' && !notification.parked;
+  return status === 'ready' || isBriefStandby;
+}
+
+/** What came of the event, so that the API can show it under the event's id. */
+function recordEvent(
+  ledger: Ledger,
+  { event, eventId, now }: Arrival,
+  interpretation: Interpretation,
+  notifications: Notification[],
+): Promise<void> {
+  const { problems } = interpretation;
+  const hasOwnRetention = problems.length > 0 || notifications.length === 0;
+  const atLeastUntil = hasOwnRetention ? now + EVENTS_KEPT : 0;
+  const retainUntil = Math.max(atLeastUntil, ...notifications.map((one) => one.retainUntil));
+  const result = {
+    event,
+    at: now,
+    accepted: isAccepted(interpretation),
+    notificationIds: notifications.map(({ id }) => id),
+    problems: problems.slice(0, PROBLEMS_KEPT),
+  };
+  return ledger.events.record(eventId, result, retainUntil);
+}
+
+/**
+ * Notes which addresses came with which user. The user's opt-outs then hold for mail that names
+ * only such an address, whether the opt-out or this event came first.
+ */
 async function noteAddresses(
   ledger: Ledger,
   drafts: Draft[],
   happenedAt: number,
   erasures: ErasureTimes,
 ): Promise<void> {
+  const noteFor = (userId: string | undefined, theirDrafts: Draft[]): Promise<void> | undefined => {
+    const addresses = [...new Set(theirDrafts.flatMap(addressesOf))];
+    if (!userId || addresses.length === 0) return undefined;
+    if (isErasedBy({ happenedAt }, erasures.ofUser(userId))) return undefined;
+    return ledger.preferences.see(userId, addresses, happenedAt);
+  };
+
   const byUser = Map.groupBy(drafts, ({ content }) => content.user.user_id);
-  for (const some of chunks([...byUser], 20)) {
-    await together(
-      some.map(([userId, own]) => {
-        const addresses = [...new Set(own.flatMap(addressesOf))];
-        if (
-          !userId ||
-          addresses.length === 0 ||
-          isErasedBy({ happenedAt }, erasures.ofUser(userId))
-        )
-          return undefined;
-        return ledger.preferences.see(userId, addresses, happenedAt);
-      }),
-    );
+  for (const batch of chunks([...byUser], USERS_AT_ONCE)) {
+    await together(batch.map(([userId, theirDrafts]) => noteFor(userId, theirDrafts)));
   }
 }
-
-/** The rejected queue keeps nobody's data but those who failed. A user's other entries stay, so that a redrive sends to each address. */
-function withOnly(failed: Exclude<Interpretation['failed'], 'all'>, envelope: Envelope): Envelope {
-  const { detail } = envelope;
-  if (!isObject(detail) || !Array.isArray(detail.to)) return envelope;
-  const idOf = (recipient: unknown): string =>
-    isObject(recipient) ? `${recipient.user_id ?? ''}` : '';
-  const users = detail.to.filter((_, place) => failed.includes(place)).map(idOf);
-  const to = detail.to.filter(
-    (one, place) => failed.includes(place) || (idOf(one) !== '' && users.includes(idOf(one))),
-  );
-  return { ...envelope, detail: { ...detail, to } };
-}
-
-/** Security mail does not wait for the stream, where a campaign's records may stand before it. */
-const isUrgent = (notification: Notification): boolean =>
-  notification.class === 'security' &&
-  (statusOf(notification).status === 'ready' ||
-    (statusOf(notification).reason === 'standby' && !notification.parked));

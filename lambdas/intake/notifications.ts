@@ -1,3 +1,5 @@
+// Turns an event's drafts into notifications in the ledger.
+
 import { addressHash } from '../../base/address.ts';
 import { chunks, together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
@@ -12,133 +14,142 @@ import type { Cause } from '../../core/policy/rule.ts';
 import { depthAfter } from '../../core/policy/rules/loop-guard.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { count } from '../runtime/metrics.ts';
+import type { Arrival } from './arrival.ts';
 
-interface Arrival {
-  event: string;
-  /** The event's own time, or else when the bus or the gateway took it. */
-  happenedAt: number;
-  queuedAt: number;
-  cause?: Cause;
-  now: number;
-}
+type ArrivalWithCause = Arrival & { cause?: Cause };
 
-const AT_ONCE = 10;
+/** The drafts that have the same notification id: one type, dedup key, user and channel. */
+type DraftGroup = Draft[];
+
+const GROUPS_AT_ONCE = 10;
 
 /** Gives each draft's notification: a new one, or the one that it duplicates. */
 export async function createNotifications(
   ledger: Ledger,
   drafts: Draft[],
-  arrival: Arrival,
+  arrival: ArrivalWithCause,
+): Promise<Notification[]> {
+  /** By `messageKey`, the ids of the notifications that a fallback would stand by for. */
+  const idsByMessage = new Map<string, string[]>();
+  const idsOf = (message: string): string[] => idsByMessage.get(message) ?? [];
+
+  async function createOrdinary(group: DraftGroup): Promise<Notification[]> {
+    const created = await createForUser(ledger, group, arrival);
+    // Nothing stands by for the inbox, since it never fails.
+    const ids = created.filter(({ channel }) => channel !== 'inbox').map(({ id }) => id);
+    for (const message of new Set(group.map(messageKey))) {
+      idsByMessage.set(message, [...idsOf(message), ...ids]);
+    }
+    return created;
+  }
+
+  function createFallback(group: DraftGroup): Promise<Notification[]> {
+    const standsBy = [...new Set(group.map(messageKey).flatMap(idsOf))];
+    return createForUser(ledger, group, arrival, standsBy);
+  }
+
+  const groups = [...Map.groupBy(drafts, (draft) => idOf(draft)).values()];
+  const ordinary = groups.filter((group) => !isFallback(group));
+  const fallbacks = groups.filter(isFallback);
+  // Fallbacks go last, since each names the notifications that it stands by for.
+  return [
+    ...(await inBatches(ordinary, createOrdinary)),
+    ...(await inBatches(fallbacks, createFallback)),
+  ];
+}
+
+async function inBatches(
+  groups: DraftGroup[],
+  create: (group: DraftGroup) => Promise<Notification[]>,
 ): Promise<Notification[]> {
   const notifications: Notification[] = [];
-  const all = [...Map.groupBy(drafts, (draft) => idOf(draft)).values()];
-  const isFallback = ([draft]: Draft[]): boolean =>
-    draft?.type.fallback?.channel === draft?.channel;
-  const byMessage = new Map<string, string[]>();
-  // Fallbacks go last, since each names the notifications that it stands by for.
-  for (const groups of [
-    ...chunks(
-      all.filter((group) => !isFallback(group)),
-      AT_ONCE,
-    ),
-    ...chunks(all.filter(isFallback), AT_ONCE),
-  ]) {
-    const made = groups.map(async (group) => {
-      const messages = [...new Set(group.map(messageOf))];
-      const standsBy = isFallback(group)
-        ? [...new Set(messages.flatMap((message) => byMessage.get(message) ?? []))]
-        : undefined;
-      const own = await createForUser(ledger, group, arrival, standsBy);
-      const watched = own.flatMap(({ id, channel }) => (standsBy || channel === 'inbox' ? [] : id));
-      for (const message of messages)
-        byMessage.set(message, [...(byMessage.get(message) ?? []), ...watched]);
-      return own;
-    });
-    notifications.push(...(await together(made)).flat());
+  for (const batch of chunks(groups, GROUPS_AT_ONCE)) {
+    const created = await together(batch.map(create));
+    notifications.push(...created.flat());
   }
   return notifications;
 }
 
+const isFallback = ([draft]: DraftGroup): boolean =>
+  draft?.type.fallback?.channel === draft?.channel;
+
 const addressOf = ({ channel, content }: Draft): string | undefined =>
   addressOn(channel, content.user);
 
-/** The same on every channel. */
-const messageOf = ({ type, dedupKey, content: { user }, field }: Draft): string =>
-  JSON.stringify([type.name, dedupKey, user.user_id ?? [field]]);
+/** Names one message to one recipient. Unlike the id, it is the same on every channel. */
+const messageKey = ({ type, dedupKey, content, field }: Draft): string =>
+  JSON.stringify([type.name, dedupKey, content.user.user_id ?? [field]]);
 
 function idOf(draft: Draft, typeName = draft.type.name): string {
-  const { user_id, email, phone } = draft.content.user;
-  const who = user_id
-    ? `user:${user_id}`
-    : `address:${(addressOf(draft) ?? email)?.toLowerCase() ?? phone}`;
-  return notificationId(typeName, draft.dedupKey, who, draft.channel);
+  const { user_id: userId, email, phone } = draft.content.user;
+  const address = (addressOf(draft) ?? email)?.toLowerCase() ?? phone;
+  const recipient = userId ? `user:${userId}` : `address:${address}`;
+  return notificationId(typeName, draft.dedupKey, recipient, draft.channel);
 }
 
 /**
- * A user has one notification, whatever address a repeat of the event gives. Only an event that itself lists
- * the user at several addresses makes more: one for each address that the first does not cover.
+ * A user has one notification, whatever address a repeat of the event gives. Only an event that
+ * itself lists the user at several addresses makes more: one for each address that the first does
+ * not cover.
  */
 async function createForUser(
   ledger: Ledger,
-  drafts: Draft[],
-  arrival: Arrival,
+  group: DraftGroup,
+  arrival: ArrivalWithCause,
   standsBy?: string[],
 ): Promise<Notification[]> {
-  const addressed = Map.groupBy(drafts.filter(addressOf), (draft) =>
-    addressHash(addressOf(draft) ?? ''),
-  );
-  const [lead] = [...addressed.values(), drafts].flat();
-  if (!lead) return [];
-  const create = async (id: string, draft: Draft, formerIds?: string[]): Promise<Notification> => {
+  async function create(id: string, draft: Draft, formerIds?: string[]): Promise<Notification> {
     const fresh = { ...fromDraft(id, draft, arrival), standsBy };
-    const { isNew, notification } = await ledger.notifications.admit(fresh, draft.content, {
-      formerIds,
-      queuedAt: arrival.queuedAt,
-    });
-    if (!isNew) count('Duplicates');
-    return notification;
-  };
+    const admission = { formerIds, queuedAt: arrival.queuedAt };
+    const admitted = await ledger.notifications.admit(fresh, draft.content, admission);
+    if (!admitted.isNew) count('Duplicates');
+    return admitted.notification;
+  }
 
-  const formerIds = lead.type.formerly?.map((name) => idOf(lead, name));
-  const first = await create(idOf(lead), lead, formerIds);
-  if (addressed.size < 2 || first.erased) return [first];
-  const others = [...addressed].filter(([address]) => address !== first.addressHash);
-  return [
-    first,
-    ...(await together(
-      others.map(([address, [draft = lead]]) => create(notificationId(first.id, address), draft)),
-    )),
-  ];
+  const addressed = group.filter(addressOf);
+  const firstDraft = addressed[0] ?? group[0];
+  if (!firstDraft) return [];
+  const formerIds = firstDraft.type.formerly?.map((name) => idOf(firstDraft, name));
+  const first = await create(idOf(firstDraft), firstDraft, formerIds);
+
+  const byAddressHash = Map.groupBy(addressed, (draft) => addressHash(addressOf(draft) ?? ''));
+  if (byAddressHash.size < 2 || first.erased) return [first];
+  const uncovered = [...byAddressHash].filter(([address]) => address !== first.addressHash);
+  const others = uncovered.map(([address, [draft = firstDraft]]) =>
+    create(notificationId(first.id, address), draft),
+  );
+  return [first, ...(await together(others))];
 }
 
-function fromDraft(
-  id: string,
-  { type, channel, maskedKey, cancelKey, content, event }: Draft,
-  { happenedAt, cause, now, ...arrival }: Arrival,
-): Notification {
-  const { user_id: userId, email, phone } = content.user;
+function fromDraft(id: string, draft: Draft, arrival: ArrivalWithCause): Notification {
+  const { type, channel, cancelKey, event } = draft;
+  const { user_id: userId, email, phone } = draft.content.user;
+  const { happenedAt, cause, now } = arrival;
   const origin = {
     id,
     event: arrival.event,
     eventId: event.id,
-    dedupKey: maskedKey,
+    dedupKey: draft.maskedKey,
     userId,
-    // With no user, it belongs to an address even on a channel that has none, so that an erasure finds it.
+    // With no user, it belongs to an address even on a channel that has none, so that an erasure
+    // finds it.
     addressHash: userId ? undefined : addressHash(`${email ?? phone}`),
     campaign: event.campaign,
     cancelKey: cancelKey && hash(cancelKey),
     depth: depthAfter(cause),
     happenedAt,
   };
-  // Expiry counts from here, so that neither a redrive nor a replayed outbox can revive stale mail.
-  const firstDue =
-    event.sendAt === undefined
-      ? happenedAt + (type.delay ?? 0)
-      : Math.max(event.sendAt, happenedAt);
-  const notification = withAddress(
-    newNotification(type, channel, origin, firstDue, now),
-    addressOn(channel, content.user),
-  );
+  const unaddressed = newNotification(type, channel, origin, firstDueAt(draft, happenedAt), now);
+  const notification = withAddress(unaddressed, addressOf(draft));
   const hold = holdAtIntake(type, cause);
   return hold ? withDecision(notification, hold, now) : notification;
+}
+
+/**
+ * Expiry counts from this time. It does not depend on when the event arrives, so that neither a
+ * redrive nor a replayed outbox can revive stale mail.
+ */
+function firstDueAt({ type, event }: Draft, happenedAt: number): number {
+  if (event.sendAt !== undefined) return Math.max(event.sendAt, happenedAt);
+  return happenedAt + (type.delay ?? 0);
 }
