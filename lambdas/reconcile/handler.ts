@@ -12,7 +12,9 @@ import { reconcile } from './reconcile.ts';
 const source = new Source();
 const ledger = openLedger();
 
-/** The queue holds receipts that the gateway has read, and SES's and SMS's events as AWS wrote them. */
+/**
+ * The queue holds receipts that the gateway has read, and SES's and SMS's events as AWS wrote them.
+ */
 function receiptIn({ body, attributes }: SQSRecord): Receipt {
   // SES tests a topic with a line of plain text. Broken JSON throws, and ends as a dead letter.
   const message: object = body.startsWith('{') ? JSON.parse(body) : {};

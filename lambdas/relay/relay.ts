@@ -1,3 +1,6 @@
+// Acts on the ledger's stream: sends hints to the lanes, publishes outcomes, and keeps the counts
+// of campaigns.
+
 import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
 import { together } from '../../base/async.ts';
 import { LANES, type Lane, laneMessage, laneOf } from '../../core/notification/lanes.ts';
@@ -8,8 +11,7 @@ import {
   type Outcome,
   unsubscribeOutcome,
 } from '../../core/notification/outcomes.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import { type Change, readChange } from '../ledger/ledger.ts';
+import { type Change, type Ledger, readChange } from '../ledger/ledger.ts';
 import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
 import type { Queue } from '../queues/queue.ts';
 
@@ -21,22 +23,58 @@ interface RelayNeeds {
   statuses: Status[];
 }
 
-/** Each of its jobs can be repeated, so a record that fails at one is simply taken again. */
+type NotificationChange = Change & { kind: 'notification' };
+
+/**
+ * Each job gives the changes for which it failed. Each can be repeated, so those records are simply
+ * taken again.
+ */
 export async function relay(
   needs: RelayNeeds,
   records: DynamoDBRecord[],
 ): Promise<DynamoDBBatchResponse> {
   const changes = records.flatMap(readChange);
-  const failed = await together([
-    ...LANES.map((lane) => hint(needs.lanes[lane], lane, changes)),
-    announce(needs, changes),
+  const failedByJob = await together([
+    ...LANES.map((lane) => sendHints(needs.lanes[lane], lane, changes)),
+    publishOutcomesOf(needs, changes),
     needs.ledger.campaignCounts.countChanges(changes),
   ]);
-  return {
-    batchItemFailures: [...new Set(failed.flat())].map(({ sequence }) => ({
-      itemIdentifier: sequence,
-    })),
-  };
+  const failed = [...new Set(failedByJob.flat())];
+  return { batchItemFailures: failed.map(({ sequence }) => ({ itemIdentifier: sequence })) };
+}
+
+async function sendHints(queue: Queue, lane: Lane, changes: Change[]): Promise<Change[]> {
+  const toHint = changes
+    .filter((change) => change.kind === 'notification')
+    .filter((change) => laneOf(change.row) === lane && needsHint(change));
+  const changeByHint = new Map(
+    toHint.map((change) => [laneMessage(lane, change.row.id, change.row.device), change]),
+  );
+  const unsent = await queue.trySendAll([...changeByHint.keys()]);
+  return unsent.flatMap((hint) => changeByHint.get(hint) ?? []);
+}
+
+function needsHint({ row, old }: NotificationChange): boolean {
+  if (row.status === 'ready') {
+    const wasReadyOnThisLane = old?.status === 'ready' && laneOf(old) === laneOf(row);
+    return !wasReadyOnThisLane;
+  }
+  const hasShortWait = row.status === 'deferred' && !row.parked;
+  const isNew = !old;
+  return isNew && hasShortWait;
+}
+
+async function publishOutcomesOf(
+  { ledger, audience, statuses }: RelayNeeds,
+  changes: Change[],
+): Promise<Change[]> {
+  const changeByOutcome = new Map<Outcome, Change>();
+  for (const change of changes) {
+    const outcome = outcomeOf(change, statuses);
+    if (outcome) changeByOutcome.set(outcome, change);
+  }
+  const unpublished = await publishOutcomes(ledger, audience, [...changeByOutcome.keys()]);
+  return unpublished.flatMap((outcome) => changeByOutcome.get(outcome) ?? []);
 }
 
 function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
@@ -48,33 +86,4 @@ function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
     case 'campaign':
       return campaignOutcome(change.old, change.row);
   }
-}
-
-async function announce(
-  { ledger, audience, statuses }: RelayNeeds,
-  changes: Change[],
-): Promise<Change[]> {
-  const causes = new Map(changes.map((change) => [outcomeOf(change, statuses), change]));
-  const outcomes = [...causes.keys()].filter((outcome) => outcome !== undefined);
-  return (await publishOutcomes(ledger, audience, outcomes)).flatMap(
-    (outcome) => causes.get(outcome) ?? [],
-  );
-}
-
-/** It has become ready on this lane, or is new and has only a short wait. */
-function needsHint({ row, old }: Change & { kind: 'notification' }): boolean {
-  if (row.status === 'ready') return old?.status !== 'ready' || laneOf(old) !== laneOf(row);
-  return !old && row.status === 'deferred' && !row.parked;
-}
-
-async function hint(queue: Queue, lane: Lane, changes: Change[]): Promise<Change[]> {
-  const wanted = changes
-    .filter((change) => change.kind === 'notification')
-    .filter((change) => laneOf(change.row) === lane && needsHint(change));
-  const messages = new Map(
-    wanted.map((change) => [laneMessage(lane, change.row.id, change.row.device), change]),
-  );
-  return (await queue.trySendAll([...messages.keys()])).flatMap(
-    (message) => messages.get(message) ?? [],
-  );
 }

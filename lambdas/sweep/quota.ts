@@ -6,7 +6,10 @@ import { count } from '../runtime/metrics.ts';
 
 const ses = new SESv2Client(CLIENT_CONFIG);
 
-/** SES allows one such call a second for the whole account, so only sweep asks, and the lanes read the answer from the ledger. */
+/**
+ * SES allows one GetAccount call a second for the whole account. So only sweep asks, and the lanes
+ * read the answer from the ledger.
+ */
 export async function measureQuota(ledger: Ledger, rateShare: number): Promise<void> {
   const measuredAt = Date.now();
   const { SendQuota = {}, SendingEnabled } = await ses.send(new GetAccountCommand());

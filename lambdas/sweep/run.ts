@@ -10,15 +10,17 @@ export interface SweepNeeds {
   audience: Audience;
   queues: Record<Lane, Queue>;
   deadLetters: DeadLetterQueues;
-  /** The classes whose mail has another provider. */
+  /** The classes whose mail can go by a provider other than SES. */
   beyondSes: Class[];
+  /** The part of the account's SES rate that this deployment may use. */
   rateShare: number;
 }
 
 /** One run of the function. */
 export interface Run extends SweepNeeds {
   due: DueView;
+  /** When to stop taking on more work. */
   stopAt: number;
-  /** Logs a failure and goes on. */
+  /** Waits for `work`. A failure is logged and not thrown, so that the run goes on. */
   step(name: string, work: Promise<void>): Promise<void>;
 }

@@ -1,3 +1,5 @@
+// What is done each minute, in order.
+
 import { chunks, together } from '../../base/async.ts';
 import { fault } from '../../base/fault.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
@@ -11,58 +13,74 @@ import { sweepLanes } from './wake.ts';
 import { checkReceipts, countDeadLetters } from './watch.ts';
 
 const MOST_OUTCOMES = 2000;
-/** A step that has begun may run this far past its time. */
+const OUTCOMES_AT_ONCE = 100;
+
+/** A step that has begun may run this far past `stopAt`. */
 const MARGIN = 8 * SECOND;
 
 /** Minutes between looks at the dead-letter queues and the receipt feed. */
 const WATCH_EVERY = 5;
 
-/** Each step stands alone: one that fails does not stop the rest, and the next sweep makes up for it. */
+/** A step that fails does not stop the rest, and the next sweep makes up for it. */
 export async function sweep(needs: SweepNeeds, timeLeft: () => number): Promise<void> {
-  let failed = false;
+  let hasFailed = false;
   const step: Run['step'] = (name, work) =>
     work.catch((error: unknown) => {
-      failed = true;
+      hasFailed = true;
       logFault('A step of the sweep failed', error, { step: name });
     });
 
+  // 1. Read what is due and SES's quota. Every few minutes, also look for silent trouble.
   const { ledger } = needs;
-  const watches = Math.floor(Date.now() / MINUTE) % WATCH_EVERY === 0;
+  const isTimeToWatch = Math.floor(Date.now() / MINUTE) % WATCH_EVERY === 0;
   const [due] = await together([
     ledger.due.view(Date.now()),
     step('quota', measureQuota(ledger, needs.rateShare)),
-    watches && step('dead letters', countDeadLetters(needs.deadLetters)),
-    watches && together(CLASSES.map((klass) => step('receipts', checkReceipts(ledger, klass)))),
+    isTimeToWatch ? watch(needs, step) : undefined,
   ]);
+
+  // 2. Wake mail and do the chores, side by side, so that a backlog of one cannot delay the other.
   const run = { ...needs, due, step, stopAt: Date.now() + timeLeft() - MARGIN };
-  // Side by side, so that a backlog of mail cannot put off the chores, nor they the mail.
   await together([step('lanes', sweepLanes(run)), step('chores', doChores(run))]);
-  if (failed) throw fault('SweepIncomplete');
+  if (hasFailed) throw fault('SweepIncomplete');
 }
 
+async function watch({ ledger, deadLetters }: SweepNeeds, step: Run['step']): Promise<void> {
+  await together([
+    step('dead letters', countDeadLetters(deadLetters)),
+    ...CLASSES.map((klass) => step('receipts', checkReceipts(ledger, klass))),
+  ]);
+}
+
+/** Publishes the outcomes that relay missed, finishes erasures, and recounts campaigns. */
 async function doChores(run: Run): Promise<void> {
-  const { ledger, due, step, stopAt } = run;
+  const { ledger, due, stopAt } = run;
   const [erasures, recounts, owed] = await together([
     due.chores('erasure'),
     due.chores('recount'),
     due.outcomes(MOST_OUTCOMES),
   ]);
-  const inTurn = async <T>(
-    name: string,
-    all: T[],
-    work: (one: T) => Promise<void>,
-  ): Promise<void> => {
-    for (const one of all) if (Date.now() < stopAt) await step(name, work(one));
-  };
   await together([
-    inTurn('outcomes', chunks(owed, 100), (some) => publishOwed(run, some)),
-    inTurn('erasure', erasures, (chore) => ledger.erasure.carryOn(chore, stopAt)),
-    inTurn('recount', recounts, (chore) => ledger.campaignCounts.recount(chore, stopAt)),
+    oneByOne(run, 'outcomes', chunks(owed, OUTCOMES_AT_ONCE), (batch) => publishOwed(run, batch)),
+    oneByOne(run, 'erasure', erasures, (chore) => ledger.erasure.carryOn(chore, stopAt)),
+    oneByOne(run, 'recount', recounts, (chore) => ledger.campaignCounts.recount(chore, stopAt)),
   ]);
+}
+
+/** Makes a step of each item, for as long as there is time. */
+async function oneByOne<Item>(
+  { step, stopAt }: Run,
+  name: string,
+  items: Item[],
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  for (const item of items) {
+    if (Date.now() < stopAt) await step(name, work(item));
+  }
 }
 
 async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]): Promise<void> {
   const outcomes = await ledger.outcomes.owed(entries.map(({ id }) => id));
-  if ((await publishOutcomes(ledger, audience, outcomes)).length > 0)
-    throw fault('OutcomesNotPublished');
+  const unpublished = await publishOutcomes(ledger, audience, outcomes);
+  if (unpublished.length > 0) throw fault('OutcomesNotPublished');
 }

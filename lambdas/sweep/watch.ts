@@ -13,11 +13,10 @@ import type { DeadLetterQueues } from '../queues/dead-letters.ts';
 import { log } from '../runtime/log.ts';
 import { count, time } from '../runtime/metrics.ts';
 
-/** Rejected events have an alarm of their own. */
 export async function countDeadLetters(queues: DeadLetterQueues): Promise<void> {
-  const sizes = await together(
-    [...queues].flatMap(([name, { queue }]) => (name === REJECTED ? [] : queue.size())),
-  );
+  // Rejected events have an alarm of their own.
+  const counted = [...queues].filter(([name]) => name !== REJECTED);
+  const sizes = await together(counted.map(([, { queue }]) => queue.size()));
   const total = sizes.reduce((sum, size) => sum + size, 0);
   if (total > 0) count('DeadLetters', {}, total);
 }
@@ -35,7 +34,10 @@ export async function checkReceipts({ lanes, notifications }: Ledger, klass: Cla
   await lanes.closeSample(klass, checked);
 }
 
-/** A lane whose workers do not run would otherwise report no delay at all. */
+/**
+ * Reports the delay of the notification that is longest overdue, if it is past the goal. A lane
+ * whose workers do not run would otherwise report no delay at all.
+ */
 export async function timeOldest(
   { notifications }: Ledger,
   klass: Class,
@@ -43,6 +45,7 @@ export async function timeOldest(
 ): Promise<void> {
   const [entry] = await due.overdue(klass, 'queued', Date.now(), 1);
   const oldest = entry && (await notifications.get(entry.id));
-  const delay = oldest && isOpen(oldest) && delayOf(oldest, Date.now());
+  if (!oldest || !isOpen(oldest)) return;
+  const delay = delayOf(oldest, Date.now());
   if (delay && delay > DELAY_GOAL_SECONDS[klass] * SECOND) time('Delay', delay, { class: klass });
 }
