@@ -129,7 +129,7 @@ async function walk(queue: Queue, walker: Walker): Promise<void> {
   const kept: Received[] = [];
   const visit = async (message: Received): Promise<void> => {
     if ((await walker.visit(message)) === 'keep') kept.push(message);
-    else await queue.delete(message.handle);
+    else await queue.delete(message.receiptHandle);
   };
   try {
     while (!walker.isDone()) {
@@ -138,6 +138,6 @@ async function walk(queue: Queue, walker: Walker): Promise<void> {
       await together(messages.map(visit));
     }
   } finally {
-    await together(kept.map(({ handle }) => queue.show(handle)));
+    await together(kept.map(({ receiptHandle }) => queue.show(receiptHandle)));
   }
 }

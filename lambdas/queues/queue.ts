@@ -11,11 +11,15 @@ import {
 } from '@aws-sdk/client-sqs';
 import { chunks, together } from '../../base/async.ts';
 import { passingFault } from '../../base/fault.ts';
+import { SECOND } from '../../base/time.ts';
 import type { LaneMessage } from '../../core/notification/lanes.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
 import { logFault } from '../runtime/log.ts';
 
 const sqs = new SQSClient(CLIENT_CONFIG);
+
+/** The most that SQS sends or receives in one call. */
+const BATCH_SIZE = 10;
 
 // SQS refuses these two characters, and JSON.stringify leaves them unescaped.
 const serialise = (message: unknown): string =>
@@ -26,7 +30,7 @@ const serialise = (message: unknown): string =>
 
 export interface Received {
   id: string;
-  handle: string;
+  receiptHandle: string;
   body: string;
   sentAt: number;
   group?: string;
@@ -44,46 +48,37 @@ export class Queue {
   }
 
   async sendText(body: string, group?: string): Promise<void> {
-    await sqs.send(
-      new SendMessageCommand({
-        QueueUrl: this.#url,
-        MessageBody: body,
-        ...this.#grouping({ group }),
-      }),
-    );
+    const input = { QueueUrl: this.#url, MessageBody: body, ...this.#fifoFields(group) };
+    await sqs.send(new SendMessageCommand(input));
   }
 
-  /** Sends small messages, and returns those that SQS did not take. */
+  /** Sends small messages, and gives those that SQS did not take in two tries. */
   async trySendAll<T>(messages: T[]): Promise<T[]> {
-    const refused = await together(
-      chunks(messages, 10).map(async (batch) => this.#sendBatch(await this.#sendBatch(batch))),
-    );
+    const sendings = chunks(messages, BATCH_SIZE).map(async (batch) => {
+      const refusedOnce = await this.#sendBatch(batch);
+      return this.#sendBatch(refusedOnce);
+    });
+    const refused = await together(sendings);
     return refused.flat();
   }
 
   async sendAll(messages: unknown[]): Promise<void> {
-    if ((await this.trySendAll(messages)).length > 0) throw passingFault('MessagesNotQueued');
+    const refused = await this.trySendAll(messages);
+    if (refused.length > 0) throw passingFault('MessagesNotQueued');
   }
 
-  /** Repeats do no harm, and a second hint may be needed within the five minutes for which SQS would drop it. */
-  #grouping(message: unknown): object {
-    return this.#url.endsWith('.fifo')
-      ? { MessageGroupId: (message as LaneMessage).group, MessageDeduplicationId: randomUUID() }
-      : {};
-  }
-
-  // A batch can answer 200 and still list entries as failed.
+  /** Gives those that SQS did not take. */
   async #sendBatch<T>(batch: T[]): Promise<T[]> {
     if (batch.length === 0) return [];
     const Entries = batch.map((message, index) => ({
       Id: `${index}`,
       MessageBody: serialise(message),
-      ...this.#grouping(message),
+      ...this.#fifoFields((message as LaneMessage).group),
     }));
     try {
-      const { Successful = [] } = await sqs.send(
-        new SendMessageBatchCommand({ QueueUrl: this.#url, Entries }),
-      );
+      const command = new SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
+      const { Successful = [] } = await sqs.send(command);
+      // A batch can answer 200 and still list entries as failed.
       return batch.filter((_, index) => !Successful.some(({ Id }) => Id === `${index}`));
     } catch (error) {
       logFault('A batch could not be queued', error);
@@ -91,47 +86,43 @@ export class Queue {
     }
   }
 
-  async hide(receiptHandle: string, milliseconds: number): Promise<void> {
-    const VisibilityTimeout = Math.max(1, Math.ceil(milliseconds / 1000));
-    await sqs.send(
-      new ChangeMessageVisibilityCommand({
-        QueueUrl: this.#url,
-        ReceiptHandle: receiptHandle,
-        VisibilityTimeout,
-      }),
-    );
+  #fifoFields(group: string | undefined): object {
+    if (!this.#url.endsWith('.fifo')) return {};
+    // A FIFO queue drops a repeat for five minutes, and a second hint may be needed sooner. Repeats
+    // do no harm, so a random id turns that off.
+    return { MessageGroupId: group, MessageDeduplicationId: randomUUID() };
   }
 
-  async show(ReceiptHandle: string): Promise<void> {
-    await sqs.send(
-      new ChangeMessageVisibilityCommand({
-        QueueUrl: this.#url,
-        ReceiptHandle,
-        VisibilityTimeout: 0,
-      }),
-    );
+  hide(receiptHandle: string, milliseconds: number): Promise<void> {
+    return this.#setVisibility(receiptHandle, Math.max(1, Math.ceil(milliseconds / SECOND)));
   }
 
-  /** It waits a second, since a poll that does not wait asks only some of SQS's servers. */
+  show(receiptHandle: string): Promise<void> {
+    return this.#setVisibility(receiptHandle, 0);
+  }
+
+  async #setVisibility(ReceiptHandle: string, seconds: number): Promise<void> {
+    const input = { QueueUrl: this.#url, ReceiptHandle, VisibilityTimeout: seconds };
+    await sqs.send(new ChangeMessageVisibilityCommand(input));
+  }
+
   async receive(hideFor: number): Promise<Received[]> {
-    const { Messages = [] } = await sqs.send(
-      new ReceiveMessageCommand({
-        QueueUrl: this.#url,
-        MaxNumberOfMessages: 10,
-        WaitTimeSeconds: 1,
-        VisibilityTimeout: hideFor / 1000,
-        MessageSystemAttributeNames: ['SentTimestamp', 'MessageGroupId'],
-      }),
-    );
-    return Messages.map(
-      ({ MessageId: id = '', ReceiptHandle: handle = '', Body: body = '', Attributes }) => ({
-        id,
-        handle,
-        body,
-        sentAt: Number(Attributes?.SentTimestamp),
-        group: Attributes?.MessageGroupId,
-      }),
-    );
+    const command = new ReceiveMessageCommand({
+      QueueUrl: this.#url,
+      MaxNumberOfMessages: BATCH_SIZE,
+      // A poll that does not wait asks only some of SQS's servers.
+      WaitTimeSeconds: 1,
+      VisibilityTimeout: hideFor / SECOND,
+      MessageSystemAttributeNames: ['SentTimestamp', 'MessageGroupId'],
+    });
+    const { Messages = [] } = await sqs.send(command);
+    return Messages.map((message) => ({
+      id: message.MessageId ?? '',
+      receiptHandle: message.ReceiptHandle ?? '',
+      body: message.Body ?? '',
+      sentAt: Number(message.Attributes?.SentTimestamp),
+      group: message.Attributes?.MessageGroupId,
+    }));
   }
 
   async delete(ReceiptHandle: string): Promise<void> {

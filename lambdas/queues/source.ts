@@ -1,4 +1,12 @@
-import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+// Works through a batch of SQS messages, and decides when one that has failed comes back.
+
+import type {
+  Context,
+  SQSBatchItemFailure,
+  SQSBatchResponse,
+  SQSEvent,
+  SQSRecord,
+} from 'aws-lambda';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { LONGEST_ABSENCE } from '../../core/stack/redelivery.ts';
 import { env } from '../runtime/environment.ts';
@@ -13,19 +21,25 @@ export const receivesOf = (record: SQSRecord): number =>
   Number(record.attributes.ApproximateReceiveCount);
 
 /** A message whose fault is its own is dead-lettered after this many, which take about an hour. */
-const TRIES = 10;
+const MOST_TRIES = 10;
+const LONGEST_WAIT_BETWEEN_TRIES = 15 * MINUTE;
 
-/** Anything but a bug of ours, or a service's clear refusal: an outage, a throttle or a conflict. */
+const PASSING_NAMES = /Timeout|Abort|Throttl|Throughput|LimitExceeded|^Transaction/;
+
+/** What is thrown: by `passingFault`, by the AWS SDK, or by a bug. */
+type Thrown = Error & { isPassing?: true; $metadata?: { httpStatusCode?: number } };
+
+/** True of an outage, a throttle or a conflict. False of our own bug, or a clear refusal. */
 function isPassing(error: unknown): boolean {
-  const { name, isPassing, $metadata } = error as Error & {
-    isPassing?: true;
-    $metadata?: { httpStatusCode?: number };
-  };
-  if (isPassing || /Timeout|Abort|Throttl|Throughput|LimitExceeded|^Transaction/.test(name))
-    return true;
-  const status = $metadata?.httpStatusCode ?? 0;
-  return $metadata !== undefined && (status < 400 || status >= 500 || status === 429);
+  const thrown = error as Thrown;
+  if (thrown.isPassing || PASSING_NAMES.test(thrown.name)) return true;
+  if (thrown.$metadata === undefined) return false;
+  const status = thrown.$metadata.httpStatusCode ?? 0;
+  const isRefusal = status >= 400 && status < 500 && status !== 429;
+  return !isRefusal;
 }
+
+type Work = (record: SQSRecord) => Promise<Redelivery> | Promise<void>;
 
 /** The queue that feeds this function. */
 export class Source {
@@ -34,38 +48,50 @@ export class Source {
   readonly #deadLetters = new Queue(env('DEAD_LETTER_QUEUE'));
 
   /** Works on every record at once. One that throws or asks to wait comes back alone. */
-  async each(
-    event: SQSEvent,
-    context: Context,
-    work: (record: SQSRecord) => Promise<Redelivery> | Promise<void>,
-  ): Promise<SQSBatchResponse> {
-    const kept = await Promise.all(
-      event.Records.map(async (record) => {
-        // If this worker dies, the queue would hide its messages for six timeouts. Security mail waits for only one.
-        const insured = this.isSecurity && this.#hide(record, context.getRemainingTimeInMillis());
-        const disposal = await work(record).catch((error: unknown) =>
-          this.#afterFault(record, error),
-        );
-        await insured;
-        if (!disposal) return [];
-        await this.#hide(record, disposal.comeBackIn);
-        return [{ itemIdentifier: record.messageId }];
-      }),
+  async each(event: SQSEvent, context: Context, work: Work): Promise<SQSBatchResponse> {
+    const failures = await Promise.all(
+      event.Records.map((record) => this.#workOn(record, context, work)),
     );
-    return { batchItemFailures: kept.flat() };
+    return { batchItemFailures: failures.filter((failure) => failure !== undefined) };
   }
 
-  /** SQS's own limit on receives cannot tell an outage from a bad message, so it is set high, and this tells them apart. */
+  /** Gives a failure for a message that is to come back, since Lambda deletes all others. */
+  async #workOn(
+    record: SQSRecord,
+    context: Context,
+    work: Work,
+  ): Promise<SQSBatchItemFailure | undefined> {
+    // If this worker dies, the queue hides its messages for six times the function's timeout.
+    // Security mail cannot wait so long, so its message is hidden only until this invocation's end.
+    const shortening = this.isSecurity
+      ? this.#hide(record, context.getRemainingTimeInMillis())
+      : undefined;
+    const redelivery = await work(record).catch((error: unknown) =>
+      this.#afterFault(record, error),
+    );
+    await shortening;
+    if (!redelivery) return undefined;
+    await this.#hide(record, redelivery.comeBackIn);
+    return { itemIdentifier: record.messageId };
+  }
+
+  /**
+   * SQS's own limit on receives cannot tell an outage from a bad message. So it is set high, and a
+   * bad message is dead-lettered here.
+   */
   async #afterFault(record: SQSRecord, error: unknown): Promise<Redelivery> {
     logFault('A message failed', error, { message_id: record.messageId });
-    const wait = 3 ** receivesOf(record) * SECOND;
-    if (isPassing(error)) return { comeBackIn: Math.min(wait, LONGEST_ABSENCE) };
-    const later = { comeBackIn: Math.min(wait, 15 * MINUTE) };
-    if (receivesOf(record) < TRIES) return later;
-    return this.#deadLetters.sendText(record.body, record.attributes.MessageGroupId).then(
-      () => undefined,
-      () => later,
-    );
+    const backoff = 3 ** receivesOf(record) * SECOND;
+    if (isPassing(error)) return { comeBackIn: Math.min(backoff, LONGEST_ABSENCE) };
+
+    const tryAgain = { comeBackIn: Math.min(backoff, LONGEST_WAIT_BETWEEN_TRIES) };
+    if (receivesOf(record) < MOST_TRIES) return tryAgain;
+    try {
+      await this.#deadLetters.sendText(record.body, record.attributes.MessageGroupId);
+      return undefined;
+    } catch {
+      return tryAgain;
+    }
   }
 
   #hide({ receiptHandle, messageId }: SQSRecord, milliseconds: number): Promise<void> {
@@ -78,11 +104,12 @@ export class Source {
 }
 
 /**
- * A message that kills its worker never reaches `Source`'s judgement, and SQS takes days to dead-letter it. So one that
- * keeps coming back raises the alarm before it is worked on. Not for lanes, whose messages come back on purpose.
+ * Raises the alarm for messages that keep coming back, before they are worked on. One that kills
+ * its worker is never dead-lettered by `Source`, and SQS takes days to do it. This is not for
+ * lanes, whose hints come back on purpose.
  */
 export function reportStuck({ Records }: SQSEvent): void {
-  const stuck = Records.filter((record) => receivesOf(record) > 2 * TRIES);
+  const stuck = Records.filter((record) => receivesOf(record) > 2 * MOST_TRIES);
   if (stuck.length === 0) return;
   count('DeadLetters', {}, stuck.length);
   publishMetrics();
