@@ -1,7 +1,10 @@
 export const sleep = (milliseconds: number): Promise<void> =>
   new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Like `Promise.all`, but nothing is still running when it throws: Lambda would freeze that work and resume it later. */
+/**
+ * Like `Promise.all`, but nothing is still running when it throws. Lambda would freeze such work,
+ * and resume it in a later invocation.
+ */
 export async function together<T extends readonly unknown[] | []>(
   work: T,
 ): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
@@ -9,21 +12,27 @@ export async function together<T extends readonly unknown[] | []>(
   return Promise.all(work);
 }
 
-export const chunks = <T>(items: T[], size: number): T[][] =>
-  Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
+export function chunks<T>(items: T[], size: number): T[][] {
+  const length = Math.ceil(items.length / size);
+  return Array.from({ length }, (_, index) => items.slice(index * size, (index + 1) * size));
+}
 
-/** Makes one call of `run` for all that ask at the same moment, as a batch's messages do. `run` answers in their order. */
+/**
+ * Gives a function whose calls are put together: all that are made in the same tick, as for the
+ * messages of one batch, share one call of `run`. `run` must answer in the order of its asks.
+ */
 export function batchCalls<Ask, Answer>(
   run: (asks: Ask[]) => Promise<Answer[]>,
 ): (ask: Ask) => Promise<Answer | undefined> {
-  const asks: Ask[] = [];
+  const waiting: Ask[] = [];
   let answers: Promise<Answer[]>;
   return async (ask) => {
-    const index = asks.push(ask) - 1;
-    if (index === 0)
-      answers = new Promise((resolve) => process.nextTick(resolve)).then(() => run(asks.splice(0)));
+    const index = waiting.length;
+    waiting.push(ask);
+    // The first ask schedules the call, which takes all that are waiting by then.
+    if (index === 0) answers = nextTick().then(() => run(waiting.splice(0)));
     return (await answers)[index];
   };
 }
+
+const nextTick = (): Promise<void> => new Promise((resolve) => process.nextTick(resolve));

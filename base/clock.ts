@@ -1,3 +1,5 @@
+// Times of day and of the week, as people write them. They are in no zone.
+
 import { parsed } from './problem.ts';
 
 /** Minutes after local midnight. It runs over midnight when `to` is the smaller. */
@@ -6,20 +8,22 @@ export interface DailyWindow {
   to: number;
 }
 
-/** Reads `08:00` or `8:00` as minutes after midnight. */
+/** Reads `08:00` or `8:00` as minutes after midnight. `24:00` is the same as `00:00`. */
 export function parseClock(text: string): number | undefined {
   const [, hours, minutes] = /^([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)$/.exec(text.trim()) ?? [];
-  return hours === undefined ? undefined : (Number(hours) % 24) * 60 + Number(minutes);
+  if (hours === undefined) return undefined;
+  return (Number(hours) % 24) * 60 + Number(minutes);
 }
 
+const twoDigits = (value: number): string => `${value}`.padStart(2, '0');
+
 export const formatClock = (minutes: number): string =>
-  [Math.floor(minutes / 60), minutes % 60].map((part) => `${part}`.padStart(2, '0')).join(':');
+  `${twoDigits(Math.floor(minutes / 60))}:${twoDigits(minutes % 60)}`;
 
 export function parseWindow(text: string): DailyWindow | undefined {
   const [from, to, ...extra] = text.split(/[-–—~]/).map(parseClock);
-  return from === undefined || to === undefined || from === to || extra.length > 0
-    ? undefined
-    : { from, to };
+  if (from === undefined || to === undefined || extra.length > 0) return undefined;
+  return from === to ? undefined : { from, to };
 }
 
 export const formatWindow = ({ from, to }: DailyWindow): string =>
@@ -38,11 +42,11 @@ export interface Recurrence {
   weekday?: number;
 }
 
+/** Reads `monday 08:00`. The first three letters of the day are enough. */
 export function parseWeekly(text: string): Recurrence | undefined {
-  const [, day = '?', clock = ''] = /^([a-z]{3,})\s+(\S+)$/.exec(text.trim().toLowerCase()) ?? [];
-  const [weekday, minute] = [
-    WEEKDAYS.findIndex((name) => name.startsWith(day)) + 1,
-    parseClock(clock),
-  ];
+  const [, day, clock] = /^([a-z]{3,})\s+(\S+)$/.exec(text.trim().toLowerCase()) ?? [];
+  if (day === undefined || clock === undefined) return undefined;
+  const weekday = WEEKDAYS.findIndex((name) => name.startsWith(day)) + 1;
+  const minute = parseClock(clock);
   return weekday > 0 && minute !== undefined ? { weekday, minute } : undefined;
 }

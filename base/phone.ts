@@ -7,37 +7,57 @@ import {
 
 export const isCountry = (code: string): boolean => isSupportedCountry(code);
 
-/** A number as people type it, in E.164. With no `country`, it must bring its own country code. */
+/**
+ * Reads a number as people type it, and gives it in E.164. With no `country`, it must bring its own
+ * country code.
+ */
 export function parsePhone(text: string, country?: string): string | undefined {
-  const typed = text
-    .normalize('NFKC')
-    .replace(/\p{Cf}/gu, '')
-    .trim()
-    .replace(/^tel:/i, '')
-    .replace(/^\((\+\d+)\)/, '$1');
-  const read = (spelling: string): PhoneNumber | undefined => {
-    const number = parsePhoneNumberFromString(spelling, {
-      defaultCountry: country as CountryCode | undefined,
-      extract: false,
-    });
-    return number?.isPossible() && !number.ext ? number : undefined;
-  };
-  const number = read(typed);
-  const isMeant = number && (typed.startsWith('+') || isWrittenSo(number, digitsOf(typed)));
-  return (isMeant ? number : /^00/.test(typed) ? read(`+${typed.slice(2)}`) : undefined)?.number;
+  const typed = tidy(text);
+  const number = possibleNumber(typed, country);
+  if (number && (typed.startsWith('+') || isWrittenAsUsual(number, typed))) return number.number;
+  // Many countries dial 00 in place of +.
+  if (typed.startsWith('00')) return possibleNumber(`+${typed.slice(2)}`, country)?.number;
+  return undefined;
+}
+
+/** Undoes full-width digits, invisible characters, a `tel:` and the brackets of `(+82)`. */
+function tidy(text: string): string {
+  const visible = text.normalize('NFKC').replace(/\p{Cf}/gu, '');
+  const bare = visible.trim().replace(/^tel:/i, '');
+  return bare.replace(/^\((\+\d+)\)/, '$1');
+}
+
+function possibleNumber(text: string, country: string | undefined): PhoneNumber | undefined {
+  const defaultCountry = country as CountryCode | undefined;
+  const number = parsePhoneNumberFromString(text, { defaultCountry, extract: false });
+  return number?.isPossible() && !number.ext ? number : undefined;
 }
 
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
-/** Another country's number can have a length that fits, so one with no + must be written as this country writes it. */
-const isWrittenSo = (number: PhoneNumber, digits: string): boolean =>
-  number.isValid() &&
-  (digits === digitsOf(number.formatNational()) || digits.endsWith(digitsOf(number.number)));
+/**
+ * Another country's number can have a length that fits. So one with no + must be valid, and be
+ * written as this country writes it, or else in full with its country code.
+ */
+function isWrittenAsUsual(number: PhoneNumber, typed: string): boolean {
+  if (!number.isValid()) return false;
+  const digits = digitsOf(typed);
+  return digits === digitsOf(number.formatNational()) || digits.endsWith(digitsOf(number.number));
+}
 
-export const phoneRule = (country?: string): string =>
-  country
-    ? `must be one whole phone number, with no extension: as it is written in ${country}, or with + and its country code`
-    : 'must be one whole phone number that begins with + and its country code, unless the catalog sets a country';
+/** What to tell someone whose number `parsePhone` refused. */
+export function phoneRule(country?: string): string {
+  if (country) {
+    return (
+      'must be one whole phone number, with no extension: ' +
+      `as it is written in ${country}, or with + and its country code`
+    );
+  }
+  return (
+    'must be one whole phone number that begins with + and its country code, ' +
+    'unless the catalog sets a country'
+  );
+}
 
 /** Unknown for a satellite number, and for one that fits no country of a shared code such as +1. */
 export const countryOf = (e164: string): string | undefined =>

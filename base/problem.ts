@@ -1,6 +1,8 @@
+// Checks input, and says what is wrong with it.
+
 import * as v from 'valibot';
 
-/** Why input was refused. It names the field and never repeats the value, so it is safe to store. */
+/** Why input was refused. It names the field but never its value, so it is safe to store. */
 export interface Problem {
   status: number;
   code: string;
@@ -45,12 +47,19 @@ export function causeOf(issue: v.BaseIssue<unknown>): string {
   if (issue.input === undefined) return 'is required';
   if (issue.type === 'max_length') return `must not be longer than ${issue.requirement}`;
   if (issue.type === 'non_empty') return 'must not be empty';
-  const expected = issue.expected
-    ?.replace(/^\((.*)\)$/, 'one of $1')
-    .replace(/^(Object|Array)$/, (name) => `an ${name.toLowerCase()}`);
-  return `must be ${expected?.replace(/^(string|number|boolean)$/, 'a $1') ?? 'valid'}`;
+  return `must be ${expectedInWords(issue.expected ?? 'valid')}`;
 }
 
+/** From Valibot's notation, such as `string`, `Array` or `("a" | "b")`. */
+function expectedInWords(expected: string): string {
+  if (expected === 'Object' || expected === 'Array') return `an ${expected.toLowerCase()}`;
+  if (['string', 'number', 'boolean'].includes(expected)) return `a ${expected}`;
+  return expected.replace(/^\((.*)\)$/, 'one of $1');
+}
+
+const LONGEST_PATH_SHOWN = 100;
+
+/** Gives the value, or the first problem. `prefix` goes before the name of the problem's field. */
 export function check<S extends v.GenericSchema>(
   schema: S,
   input: unknown,
@@ -59,16 +68,17 @@ export function check<S extends v.GenericSchema>(
   const result = v.safeParse(schema, input, { abortEarly: true, message: causeOf });
   if (result.success) return { value: result.output };
   const [issue] = result.issues;
-  const field = [prefix, v.getDotPath(issue)?.slice(0, 100)].filter(Boolean).join('.');
+  const path = v.getDotPath(issue)?.slice(0, LONGEST_PATH_SHOWN);
+  const field = [prefix, path].filter(Boolean).join('.');
   return { problem: invalid(field || 'body', issue.message) };
 }
 
 /** A string that `parse` turns into a value, or else refuses with `cause`. */
-export const parsed = <T>(
+export function parsed<T>(
   parse: (text: string) => T | undefined,
   cause: string,
-): v.GenericSchema<string, T> =>
-  v.pipe(
+): v.GenericSchema<string, T> {
+  return v.pipe(
     v.string(cause),
     v.rawTransform(({ dataset, addIssue, NEVER }) => {
       const value = parse(dataset.value);
@@ -76,3 +86,4 @@ export const parsed = <T>(
       return value ?? NEVER;
     }),
   );
+}

@@ -2,11 +2,13 @@
 import * as v from 'valibot';
 
 /** Validates with `schema`, whose checks are code, and is published as `shape`. */
-export const shaped = <S extends v.GenericSchema>(
+export function shaped<S extends v.GenericSchema>(
   shape: v.GenericSchema,
   schema: S,
-): v.GenericSchema<v.InferInput<S>, v.InferOutput<S>> =>
-  v.pipe(Object.assign(v.unknown(), { shape }), schema) as never;
+): v.GenericSchema<v.InferInput<S>, v.InferOutput<S>> {
+  const note = Object.assign(v.unknown(), { shape });
+  return v.pipe(note, schema) as never;
+}
 
 /** For an object's entry. Valibot's own description would be lost behind a transformation. */
 export const described = <S extends v.GenericSchema>(description: string, schema: S): S => ({

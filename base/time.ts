@@ -10,22 +10,26 @@ const UNITS: [RegExp, number][] = [
   [/^(d|days?)$/i, DAY],
 ];
 
-/** Reads `90s`, `24 h` or `2 days` as milliseconds. A capital `M` is refused: it may mean months. */
+/** Reads `90s`, `24 h` or `2 days` as milliseconds. */
 export function parseDuration(text: string): number | undefined {
   const [, amount, unit = ''] = /^(\d{1,6}(?:\.\d{1,3})?) *([a-z]+)$/i.exec(text.trim()) ?? [];
-  const size = unit === 'M' ? undefined : UNITS.find(([name]) => name.test(unit))?.[1];
-  return size && Math.round(Number(amount) * size);
+  // A capital M may mean months.
+  if (unit === 'M') return undefined;
+  const size = UNITS.find(([name]) => name.test(unit))?.[1];
+  return size === undefined ? undefined : Math.round(Number(amount) * size);
 }
+
+const INSTANT = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i;
 
 /** Reads an ISO 8601 instant. One without an offset is refused: it could be in any zone. */
 export function parseInstant(text: string): number | undefined {
-  const [, day, clock, offset] =
-    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i.exec(
-      text.trim(),
-    ) ?? [];
+  const [, day, clock, offset] = INSTANT.exec(text.trim()) ?? [];
+  if (day === undefined) return undefined;
   const time = Date.parse(`${day}T${clock}${offset}`);
+  if (Number.isNaN(time)) return undefined;
   // Date.parse rolls 30 February over into March.
-  return Number.isNaN(time) || !iso(Date.parse(`${day}`)).startsWith(`${day}`) ? undefined : time;
+  const isRealDay = iso(Date.parse(day)).startsWith(day);
+  return isRealDay ? time : undefined;
 }
 
 export const iso = (time: number): string => new Date(time).toISOString();
