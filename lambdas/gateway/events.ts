@@ -1,3 +1,5 @@
+// Takes a signed event over HTTP, checks it against the catalog, and queues it for intake.
+
 import { invalid, isObject, parseJson } from '../../base/problem.ts';
 import { headerFault, verifyStandardWebhook } from '../../base/standard-webhooks.ts';
 import { iso } from '../../base/time.ts';
@@ -25,11 +27,11 @@ export async function acceptEvent(
   const now = Date.now();
   const body = rawBody(request);
   const fault = headerFault(request.headers, now);
-  if (
-    fault ||
-    !(await secret.verifies((value) => verifyStandardWebhook(value, request.headers, body)))
-  )
-    return refuse(badSignature(fault));
+  if (fault) return refuse(badSignature(fault));
+  const isGenuine = await secret.verifies((value) =>
+    verifyStandardWebhook(value, request.headers, body),
+  );
+  if (!isGenuine) return refuse(badSignature());
   if (body.length > MAX_EVENT_BYTES) return refuse(tooLarge('event', MAX_EVENT_BYTES));
 
   const parsed = parseJson(body);
@@ -40,8 +42,9 @@ export async function acceptEvent(
 
   const envelope: Envelope = { 'detail-type': type, time: iso(now), detail };
   const interpretation = interpretEvent(catalog, envelope, now);
-  if (!isAccepted(interpretation))
+  if (!isAccepted(interpretation)) {
     return refuse(interpretation.problems[0] ?? invalid('to', 'names nobody'));
+  }
 
   await queues[trackOf(catalog, type)].send(envelope);
   return json(202, {

@@ -1,3 +1,5 @@
+// Takes the receipts that providers post, checks their signatures, and queues them for reconcile.
+
 import { type Checked, invalid, parseJson } from '../../base/problem.ts';
 import { sendhqFeed } from '../../channels/email/sendhq/receipts.ts';
 import { readSesEvent } from '../../channels/email/ses/receipts.ts';
@@ -20,30 +22,29 @@ const MAX_FEED_BYTES = 1024 * 1024;
 /** Checks a provider's signature and reads its receipts. */
 type Feed = (body: Buffer, headers: Request['headers']) => Promise<Checked<Receipt[]>>;
 
-const sesFeed =
-  (topicArns: string[]): Feed =>
-  async (body) => {
+const NOT_FROM_SNS =
+  'This is not a recent message that SNS signed for an allowed topic. ' +
+  'Raw message delivery must be off';
+
+function sesFeed(topicArns: string[]): Feed {
+  return async (body) => {
     const parsed = parseJson(body);
     if (parsed.problem) return parsed;
     const sns = await verifySns(parsed.value, topicArns, Date.now());
-    if (!sns)
-      return {
-        problem: badSignature(
-          'This is not a recent message that SNS signed for an allowed topic. Raw message delivery must be off',
-        ),
-      };
+    if (!sns) return { problem: badSignature(NOT_FROM_SNS) };
     if (sns.type === 'Notification') return { value: [readSesEvent(sns.message, sns.sentAt)] };
     if (sns.type === 'SubscriptionConfirmation') {
-      if (!sns.subscribeUrl)
+      if (!sns.subscribeUrl) {
         return { problem: invalid('SubscribeURL', "is not on the topic's own SNS host") };
+      }
       await confirmSubscription(sns.subscribeUrl);
     }
     return { value: [] };
   };
+}
 
-const signedFeed =
-  (load: () => Promise<SignedFeed>, secret: SigningSecret): Feed =>
-  async (body, headers) => {
+function signedFeed(load: () => Promise<SignedFeed>, secret: SigningSecret): Feed {
+  return async (body, headers) => {
     const feed = await load();
     const posted = { body, headers, now: Date.now() };
     const fault = feed.fault?.(posted);
@@ -53,6 +54,7 @@ const signedFeed =
     const parsed = parseJson(body);
     return parsed.problem ? parsed : feed.read(parsed.value, posted);
   };
+}
 
 async function loadFeed(kind: SignedFeedKind, header = ''): Promise<SignedFeed> {
   if (kind === 'sendhq') return sendhqFeed(header);
@@ -83,7 +85,8 @@ export async function acceptReceipt(
 
   const read = await feed(body, request.headers);
   if (read.problem) return refuse(read.problem);
-  // A report that changes nothing must still use up its signature, or that could be put on another.
+  // A receipt with a nonce is queued even if it changes nothing. Its signature must be used up, or
+  // it could be put on a forged receipt.
   const wanted = read.value.filter(({ kind, nonce }) => affectsStatus(kind) || nonce);
   await receipts.sendAll(wanted.map((receipt): ReceiptMessage => ({ v: 1, receipt })));
   return json(200, { status: wanted.length > 0 ? 'queued' : 'ignored' } satisfies ReceiptTaken);

@@ -1,3 +1,4 @@
+/** For the clients of the AWS SDK. */
 export const CLIENT_CONFIG = {
   // The SDK waits for ever by default, and `requestTimeout` alone only logs.
   requestHandler: { requestTimeout: 2500, throwOnRequestTimeout: true },

@@ -18,13 +18,11 @@ export const json = (statusCode: number, body: unknown, type = 'application/json
   body: JSON.stringify(body),
 });
 
-/** RFC 9457. */
-export const refuse = (problem: Problem): Reply =>
-  json(
-    problem.status,
-    { type: 'about:blank', title: STATUS_CODES[problem.status], ...problem },
-    'application/problem+json',
-  );
+/** A problem as a reply, in the form of RFC 9457. */
+export function refuse(problem: Problem): Reply {
+  const body = { type: 'about:blank', title: STATUS_CODES[problem.status], ...problem };
+  return json(problem.status, body, 'application/problem+json');
+}
 
 /** What an operation's function gives in place of its reply. */
 export class Refusal {
@@ -41,11 +39,14 @@ export const notFound = (what: string): Refusal =>
 export const conflict = (detail: string): Refusal =>
   new Refusal({ status: 409, code: 'conflict', detail });
 
-/** Answers a fault with 503, which SNS and webhook senders retry. Logs the route, never the path: it may hold an address. */
+/**
+ * Logs refusals, and answers a fault with 503, which SNS and webhook senders retry. It logs the
+ * route and never the path, which may hold an address.
+ */
 export const replies: MiddlewareObj<Request, Reply> = {
   after({ event, response }): void {
-    if (Number(response?.statusCode) >= 400)
-      log.info('A request was refused', { route: event.routeKey, status: response?.statusCode });
+    const status = response?.statusCode;
+    if (Number(status) >= 400) log.info('A request was refused', { route: event.routeKey, status });
   },
   onError(request): void {
     logFault('A request failed', request.error, { route: request.event.routeKey });

@@ -1,4 +1,5 @@
 // Metrics gather here during an invocation, and leave as one log line for each set of dimensions.
+
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import type { Context } from 'aws-lambda';
 import { SECOND } from '../../base/time.ts';
@@ -30,9 +31,10 @@ export function count(name: CountName, dimensions: Dimensions = {}, by = 1): voi
   counts.set(name, (counts.get(name) ?? 0) + by);
 }
 
-/** CloudWatch gives no percentiles for a metric that has a negative value. */
 export function time(name: TimingName, milliseconds: number, dimensions: Dimensions = {}): void {
-  lineFor(dimensions).timings.push([name, Math.max(0, milliseconds) / SECOND]);
+  // CloudWatch gives no percentiles for a metric that has a negative value.
+  const seconds = Math.max(0, milliseconds) / SECOND;
+  lineFor(dimensions).timings.push([name, seconds]);
 }
 
 /** Kept between invocations, since making one takes longer than using it. */
@@ -40,14 +42,23 @@ const publishers = new Map<string, Metrics>();
 
 let serviceName = '';
 
-/** `metered` calls this. Call it sooner before a step after which what was counted could not be counted again. */
+function publisherFor(key: string, dimensions: Dimensions): Metrics {
+  // They are given as default dimensions, since Powertools starts a new line at 100 values and
+  // keeps only those when it does.
+  const publisher =
+    publishers.get(key) ??
+    new Metrics({ namespace: METRIC_NAMESPACE, serviceName, defaultDimensions: dimensions });
+  publishers.set(key, publisher);
+  return publisher;
+}
+
+/**
+ * `metered` calls this when an invocation ends. Call it sooner if the next step means that a retry
+ * would not count the same things again, or they are lost if the worker dies.
+ */
 export function publishMetrics(): void {
   for (const [key, { dimensions, counts, timings }] of lines) {
-    // Powertools starts a new line at 100 values, and keeps only its default dimensions when it does.
-    const metrics =
-      publishers.get(key) ??
-      new Metrics({ namespace: METRIC_NAMESPACE, serviceName, defaultDimensions: dimensions });
-    publishers.set(key, metrics);
+    const metrics = publisherFor(key, dimensions);
     for (const [name, value] of counts) metrics.addMetric(name, MetricUnit.Count, value);
     for (const [name, value] of timings) metrics.addMetric(name, MetricUnit.Seconds, value);
     if (metrics.hasStoredMetrics()) metrics.publishStoredMetrics();

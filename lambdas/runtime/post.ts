@@ -1,4 +1,7 @@
+// HTTPS calls to providers and endpoints. A stranger may have chosen the URL.
+
 import { lookup } from 'node:dns';
+import type { IncomingMessage } from 'node:http';
 import { type RequestOptions, request } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import { isPublicAddress, mayBePublic } from '../../base/public-address.ts';
@@ -6,72 +9,102 @@ import { CALL_DEADLINE } from '../../channels/adapter.ts';
 import type { HttpReply, Post } from '../../channels/http.ts';
 import { NOT_PUBLIC } from '../../channels/http.ts';
 
-/** No reply that we read is longer, and a stranger's server must not be able to fill our memory. */
-const MOST_READ = 64 * 1024;
+/** No reply that we need is longer, and a stranger's server must not fill our memory. */
+const MOST_BYTES_READ = 64 * 1024;
 
-/** The socket connects to the very addresses that are checked here, so a second answer from DNS cannot slip by. */
-export const publicOnly: LookupFunction = (host, options, done) =>
+/**
+ * A DNS lookup that fails unless every address is public. The socket connects to the very addresses
+ * that are checked here, so a second answer from DNS cannot slip by.
+ */
+export const publicOnly: LookupFunction = (host, options, done) => {
   lookup(host, { ...options, all: true }, (error, found) => {
-    if (error || !found.every(({ address }) => isPublicAddress(address)))
-      return done(error ?? Object.assign(new Error(NOT_PUBLIC), { code: NOT_PUBLIC }), []);
-    return options.all ? done(null, found) : done(null, found[0]?.address ?? '', found[0]?.family);
+    if (error) done(error, []);
+    else if (!found.every(({ address }) => isPublicAddress(address))) done(notPublicError(), []);
+    else if (options.all) done(null, found);
+    else done(null, found[0]?.address ?? '', found[0]?.family);
   });
+};
 
-/** One HTTPS POST to a public address, within the deadline. It follows no redirect, and never throws. */
-export const poster =
-  (connection: RequestOptions = { lookup: publicOnly }): Post =>
-  (url, headers, body) =>
+const notPublicError = (): Error => Object.assign(new Error(NOT_PUBLIC), { code: NOT_PUBLIC });
+
+/**
+ * Gives a function that makes one HTTPS POST to a public address, within the deadline. That
+ * function follows no redirect, and never throws.
+ */
+export function poster(connection: RequestOptions = { lookup: publicOnly }): Post {
+  return (url, headers, body) =>
     new Promise((resolve) => {
       let connected = false;
-      const fail = (error: NodeJS.ErrnoException): void =>
-        resolve({
-          error: error.name === 'AbortError' ? 'TimeoutError' : (error.code ?? error.name),
-          connected,
-        });
+      const noteConnected = (): void => {
+        connected = true;
+      };
+      const fail = (error: Error): void => resolve({ error: codeOf(error), connected });
+
       try {
-        const { protocol, hostname: host, port, pathname, search } = new URL(url);
-        if (protocol !== 'https:' || !mayBePublic(host))
-          return resolve({ error: NOT_PUBLIC, connected });
-        const options = {
-          ...connection,
-          host: host.replace(/^\[|\]$/g, ''),
-          port: port || undefined,
-          path: pathname + search,
-          method: 'POST',
-          headers: {
-            'user-agent': 'Postroom',
-            ...headers,
-            'content-length': `${Buffer.byteLength(body)}`,
-          },
-          // A kept connection may have died while Lambda was frozen, and a reset on it would make an unsent message look unknown.
-          agent: false,
-          signal: AbortSignal.timeout(CALL_DEADLINE),
-        };
+        const target = new URL(url);
+        if (target.protocol !== 'https:' || !mayBePublic(target.hostname)) {
+          resolve({ error: NOT_PUBLIC, connected });
+          return;
+        }
+        const options = { ...connection, ...optionsFor(target, headers, body) };
         const call = request(options, (response) => {
-          const chunks: Buffer[] = [];
-          let size = 0;
-          // The status has been said, whatever becomes of the body.
-          const finish = (): void =>
-            resolve({
-              status: response.statusCode ?? 0,
-              headers: response.headers as HttpReply['headers'],
-              body: Buffer.concat(chunks),
-            });
+          // The status has come, and it stands whatever becomes of the body.
+          const chunks = collectBody(response);
+          const finish = (): void => resolve(replyOf(response, chunks));
           call.off('error', fail).on('error', finish);
           response.on('error', finish).on('close', finish);
-          response.on('data', (chunk: Buffer) => {
-            size += chunk.length;
-            if (size <= MOST_READ) chunks.push(chunk);
-            else response.destroy();
-          });
         });
-        call.on('error', fail).on('socket', (socket) =>
-          socket.once('secureConnect', () => {
-            connected = true;
-          }),
-        );
+        call.on('error', fail);
+        call.on('socket', (socket) => socket.once('secureConnect', noteConnected));
         call.end(body);
       } catch (error) {
         fail(error as Error);
       }
     });
+}
+
+function codeOf(error: NodeJS.ErrnoException): string {
+  if (error.name === 'AbortError') return 'TimeoutError';
+  return error.code ?? error.name;
+}
+
+function optionsFor(
+  { hostname, port, pathname, search }: URL,
+  headers: Record<string, string>,
+  body: string | Uint8Array,
+): RequestOptions {
+  return {
+    // A URL has an IPv6 address in brackets.
+    host: hostname.replace(/^\[|\]$/g, ''),
+    port: port || undefined,
+    path: pathname + search,
+    method: 'POST',
+    headers: {
+      'user-agent': 'Postroom',
+      ...headers,
+      'content-length': `${Buffer.byteLength(body)}`,
+    },
+    // No connection is kept. One may die while Lambda is frozen, and a reset on it would leave a
+    // message in doubt that was never sent.
+    agent: false,
+    signal: AbortSignal.timeout(CALL_DEADLINE),
+  };
+}
+
+/** Gives a list that fills as the body comes. A body that is too long is cut off. */
+function collectBody(response: IncomingMessage): Buffer[] {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  response.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MOST_BYTES_READ) chunks.push(chunk);
+    else response.destroy();
+  });
+  return chunks;
+}
+
+const replyOf = (response: IncomingMessage, chunks: Buffer[]): HttpReply => ({
+  status: response.statusCode ?? 0,
+  headers: response.headers as HttpReply['headers'],
+  body: Buffer.concat(chunks),
+});

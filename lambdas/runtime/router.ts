@@ -31,6 +31,7 @@ export type Answers<Auth extends Operation['auth'], Needs> = {
 };
 
 type AnyAsked = Record<'params' | 'query' | 'body', unknown> & { request: Request };
+type AnyAnswer<Needs> = (needs: Needs, asked: AnyAsked) => Promise<unknown>;
 
 const MAX_BODY_BYTES = 16 * 1024;
 
@@ -47,20 +48,19 @@ export function router<Auth extends Operation['auth'], Needs>(
     const asked = readRequest(route, path, request);
     if (asked.problem) return refuse(asked.problem);
 
-    const answer: (needs: Needs, asked: AnyAsked) => Promise<unknown> = Reflect.get(
-      answers,
-      route.id,
-    ) as never;
+    const answer = Reflect.get(answers, route.id) as AnyAnswer<Needs>;
     const reply = await answer(needs, asked.value);
     if (reply instanceof Refusal) return refuse(reply.problem);
-    return route.operation.reply ? json(route.operation.status ?? 200, reply) : { statusCode: 204 };
+    if (!route.operation.reply) return { statusCode: 204 };
+    return json(route.operation.status ?? 200, reply);
   };
 }
 
+/** Several operations may share one of API Gateway's routes. This names those that do. */
 function noSuchRoute(routes: Route[], routeKey: string): Problem {
   const near = routes.filter((route) => route.routeKey === routeKey);
-  return notFound(`route; there are ${near.map(({ operation }) => operation.route).join(', ')}`)
-    .problem;
+  const names = near.map(({ operation }) => operation.route).join(', ');
+  return notFound(`route; there are ${names}`).problem;
 }
 
 function readRequest(

@@ -7,12 +7,17 @@ import { CLIENT_CONFIG } from './aws.ts';
 const client = new SecretsManagerClient(CLIENT_CONFIG);
 
 const KEPT_FOR = 5 * MINUTE;
-/** A signature that fails may be from a secret just rotated, but forgeries must not each cost a call. */
+
+/**
+ * A signature that fails may be from a secret that was just rotated, so the secret is read again.
+ * But not within this time of the last read, or each forgery would cost a call.
+ */
 const RECHECK_AFTER = 5 * SECOND;
 
-/** A signing secret. Its current and previous values both verify, so that it can be rotated with no outage. */
+/** Its current and previous values both verify, so that it can be rotated with no outage. */
 export class SigningSecret {
   readonly #id: string;
+  /** The current value, and then the previous one. */
   #values: string[] = [];
   #reading?: Promise<void>;
   #readAt = Number.NEGATIVE_INFINITY;
@@ -45,19 +50,20 @@ export class SigningSecret {
   }
 
   async #readBoth(): Promise<void> {
-    this.#values = (await together([this.#read('AWSCURRENT'), this.#read('AWSPREVIOUS')])).flat();
+    const values = await together([this.#read('AWSCURRENT'), this.#read('AWSPREVIOUS')]);
+    this.#values = values.filter((value) => value !== '');
     this.#readAt = Date.now();
   }
 
-  async #read(stage: string): Promise<string[]> {
+  /** Empty if there is no such value. */
+  async #read(stage: 'AWSCURRENT' | 'AWSPREVIOUS'): Promise<string> {
     try {
-      const { SecretString = '' } = await client.send(
-        new GetSecretValueCommand({ SecretId: this.#id, VersionStage: stage }),
-      );
-      return [SecretString.trim()].filter(Boolean);
+      const command = new GetSecretValueCommand({ SecretId: this.#id, VersionStage: stage });
+      const { SecretString = '' } = await client.send(command);
+      return SecretString.trim();
     } catch (error) {
-      if (stage === 'AWSPREVIOUS' && (error as Error).name === 'ResourceNotFoundException')
-        return [];
+      const isMissing = (error as Error).name === 'ResourceNotFoundException';
+      if (isMissing && stage === 'AWSPREVIOUS') return '';
       throw error;
     }
   }
@@ -65,6 +71,7 @@ export class SigningSecret {
 
 const opened = new Map<string, SigningSecret>();
 
+/** The current value of any secret, cached as a signing secret's is. */
 export function secretValue(id: string): Promise<string> {
   const secret = opened.get(id) ?? new SigningSecret(id);
   opened.set(id, secret);

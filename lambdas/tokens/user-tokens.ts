@@ -9,24 +9,28 @@ interface UserToken {
   expiresAt: number;
 }
 
-/** The key is derived from the links secret, so that neither a token nor a link can stand in for the other. */
-function signed(claims: string, secret: string): string {
+/** The claims and their SHA-256 HMAC, both in base64url. */
+const TOKEN = /^([\w-]{1,400})\.[\w-]{43}$/;
+
+function withSignature(claims: string, secret: string): string {
+  // Links use the same secret. The key is derived from it, so that neither a token nor a link can
+  // stand in for the other.
   const key = Buffer.from(hkdfSync('sha256', secret, '', 'postroom user token 1', 32));
   return `${claims}.${createHmac('sha256', key).update(claims).digest('base64url')}`;
 }
 
 export const signUserToken = (token: UserToken, secret: string): string =>
-  signed(Buffer.from(JSON.stringify(token)).toString('base64url'), secret);
+  withSignature(Buffer.from(JSON.stringify(token)).toString('base64url'), secret);
 
 /** Gives a genuine token, even one that has expired. */
 export async function readUserToken(
   text: string,
   secret: SigningSecret,
 ): Promise<UserToken | undefined> {
-  const [, claims] = /^([\w-]{1,400})\.[\w-]{43}$/.exec(text) ?? [];
+  const [, claims] = TOKEN.exec(text) ?? [];
   if (!claims) return undefined;
-  const genuine = await secret.verifies((value) =>
-    timingSafeEqual(Buffer.from(signed(claims, value)), Buffer.from(text)),
+  const isGenuine = await secret.verifies((value) =>
+    timingSafeEqual(Buffer.from(withSignature(claims, value)), Buffer.from(text)),
   );
-  return genuine ? JSON.parse(Buffer.from(claims, 'base64url').toString()) : undefined;
+  return isGenuine ? JSON.parse(Buffer.from(claims, 'base64url').toString()) : undefined;
 }
