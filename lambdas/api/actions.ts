@@ -1,3 +1,5 @@
+// What an operator can do to a notification: approve, cancel or retry it.
+
 import { iso } from '../../base/time.ts';
 import type { Evidence } from '../../core/api/replies.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
@@ -21,9 +23,10 @@ async function act(
 
   let refusal: string | undefined;
   const recorded = await ledger.notifications.record(asRead, (latest) => {
-    // If it has been sent again since it was read, this very retry may be the cause.
-    const isOvertaken = name === 'retry' && latest.attempts.length > asRead.attempts.length;
-    const result: ActionResult = isOvertaken
+    // If it has a new attempt since it was read, this very retry may have been written already and
+    // be the cause. So it is not made again.
+    const isRetriedAlready = name === 'retry' && latest.attempts.length > asRead.attempts.length;
+    const result: ActionResult = isRetriedAlready
       ? { notification: latest }
       : ACTIONS[name](latest, callerOf(request), Date.now());
     refusal = result.refusal;

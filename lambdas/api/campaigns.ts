@@ -7,7 +7,7 @@ import { conflict, notFound, type Refusal } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 import { nextCursor } from './paging.ts';
 
-async function show(ledger: Ledger, campaign: Campaign): Promise<ShownCampaign> {
+async function showCampaign(ledger: Ledger, campaign: Campaign): Promise<ShownCampaign> {
   const { counts, reactions } = await ledger.campaignCounts.totals(campaign);
   return {
     campaign: campaign.id,
@@ -23,32 +23,32 @@ async function show(ledger: Ledger, campaign: Campaign): Promise<ShownCampaign> 
 
 export const listCampaigns: ApiAnswer<'listCampaigns'> = async ({ ledger }, { query }) => {
   const listing = await ledger.campaigns.list(query);
-  const items = await together(listing.items.map((campaign) => show(ledger, campaign)));
+  const items = await together(listing.items.map((campaign) => showCampaign(ledger, campaign)));
   return { items, next_cursor: nextCursor(listing) };
 };
 
 export const getCampaign: ApiAnswer<'getCampaign'> = async ({ ledger }, { params }) => {
   const campaign = await ledger.campaigns.get(params.id);
-  return campaign ? show(ledger, campaign) : notFound('campaign');
+  return campaign ? showCampaign(ledger, campaign) : notFound('campaign');
 };
 
-async function move(
+async function setStatus(
   ledger: Ledger,
   id: string,
   status: Campaign['status'],
 ): Promise<ShownCampaign | Refusal> {
   const campaign = await ledger.campaigns.move(id, status);
   if (campaign.status !== status) return conflict('The campaign was cancelled, and that is final');
-  return show(ledger, campaign);
+  return showCampaign(ledger, campaign);
 }
 
 export const pauseCampaign: ApiAnswer<'pauseCampaign'> = ({ ledger }, { params }) =>
-  move(ledger, params.id, 'paused');
+  setStatus(ledger, params.id, 'paused');
 
 export const cancelCampaign: ApiAnswer<'cancelCampaign'> = ({ ledger }, { params }) =>
-  move(ledger, params.id, 'cancelled');
+  setStatus(ledger, params.id, 'cancelled');
 
 export const resumeCampaign: ApiAnswer<'resumeCampaign'> = async ({ ledger }, { params }) => {
   const campaign = await ledger.campaigns.get(params.id);
-  return campaign ? move(ledger, params.id, 'running') : notFound('campaign');
+  return campaign ? setStatus(ledger, params.id, 'running') : notFound('campaign');
 };

@@ -18,7 +18,7 @@ const MOST_SHOWN = 50;
 const MOVING_FOR = 10 * SECOND;
 /** How many messages that are too new one request passes over before it gives up. */
 const MOST_PASSED_OVER = 500;
-/** Longer than one request, so that it meets no message twice. */
+/** Longer than a request takes, so that the request meets no message twice. */
 const HIDDEN_FOR = 30 * SECOND;
 
 export const listDeadLetterQueues: ApiAnswer<'listDeadLetterQueues'> = async ({
@@ -46,7 +46,10 @@ export const listDeadLetters: ApiAnswer<'listDeadLetters'> = async (needs, { par
   return onePage(items);
 };
 
-/** SQS's own redrive refuses what SNS dead-lettered, and would not know a rejected event's track. */
+/**
+ * SQS's own redrive will not do: it refuses what SNS dead-lettered, and would not know a rejected
+ * event's track.
+ */
 export const redriveDeadLetters: ApiAnswer<'redriveDeadLetters'> = async (
   needs,
   { params, body },
@@ -61,8 +64,8 @@ export const redriveDeadLetters: ApiAnswer<'redriveDeadLetters'> = async (
   }
   const securityEvents = needs.deadLetterQueues.get('events-security')?.to;
   return takeAll(source.queue, body.before, async (message) => {
-    const isUrgent = params.queue === REJECTED && isSecurityEvent(needs.catalog, message);
-    const destination = isUrgent ? securityEvents : source.to;
+    const isForSecurityTrack = params.queue === REJECTED && isSecurityEvent(needs.catalog, message);
+    const destination = isForSecurityTrack ? securityEvents : source.to;
     await destination?.sendText(message.body, message.group);
   });
 };
@@ -108,11 +111,11 @@ async function takeAll(
     isDone,
     async visit(message) {
       if (message.sentAt > cutOff) {
-        passedOver++;
+        passedOver += 1;
         return 'keep';
       }
       await use?.(message);
-      moved++;
+      moved += 1;
       return 'delete';
     },
   });
@@ -124,11 +127,15 @@ interface Walker {
   visit(message: Received): Promise<'keep' | 'delete'>;
 }
 
-/** The messages that are kept stay hidden until the end, and are then put back as they were. */
+/**
+ * Visits a queue's messages until it is empty or the walker is done. Those that are kept stay
+ * hidden until the end, and are then put back as they were.
+ */
 async function walk(queue: Queue, walker: Walker): Promise<void> {
   const kept: Received[] = [];
   const visit = async (message: Received): Promise<void> => {
-    if ((await walker.visit(message)) === 'keep') kept.push(message);
+    const choice = await walker.visit(message);
+    if (choice === 'keep') kept.push(message);
     else await queue.delete(message.receiptHandle);
   };
   try {

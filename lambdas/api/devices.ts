@@ -8,7 +8,10 @@ import type { ApiAnswer } from './answer.ts';
 import { erase } from './erase.ts';
 import { onePage } from './paging.ts';
 
-/** A token or a push endpoint lets its holder send, and a URL may hold a key, so only a host is shown. */
+/**
+ * Only a host is shown, since a token or a push endpoint lets its holder send, and a URL may hold a
+ * key.
+ */
 export const showDevice = (device: Device): ShownDevice => ({
   device_id: device.id,
   kind: device.kind,
@@ -31,9 +34,8 @@ export const addDevice: ApiAnswer<'addDevice'> = async ({ ledger, catalog }, { p
   }
   const device = await ledger.devices.register(params.id, body);
   if (!device) {
-    return conflict(
-      `A user may have ${MOST_DEVICES} ${channelOfDevice(body)} URLs. Remove one first`,
-    );
+    const channel = channelOfDevice(body);
+    return conflict(`A user may have ${MOST_DEVICES} ${channel} URLs. Remove one first`);
   }
   return { ...showDevice(device), secret: device.secret };
 };
@@ -43,8 +45,8 @@ export const removeDevice: ApiAnswer<'removeDevice'> = async ({ ledger }, { para
   const wholePath = `${params.id}/devices/${params.device_id}`;
   if (await ledger.erasure.knows(wholePath)) return erase(ledger, wholePath);
 
-  if (!/^[0-9a-f]{32}$/.test(params.device_id))
-    return notFound('device, nor a user whose id is this whole path');
+  const isDeviceId = /^[0-9a-f]{32}$/.test(params.device_id);
+  if (!isDeviceId) return notFound('device, nor a user whose id is this whole path');
   await ledger.devices.remove(params.id, params.device_id);
   return undefined;
 };

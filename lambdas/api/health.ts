@@ -16,9 +16,10 @@ export const getHealth: ApiAnswer<'getHealth'> = async ({ ledger, catalog, feedK
     together(CLASSES.map((klass) => showLane(ledger, klass))),
   ]);
   const mailed = catalog.types.filter(({ channels }) => channels.email);
+  const senders = new Set(mailed.flatMap(({ from }) => bareAddress(from) ?? []));
   return {
     now: iso(Date.now()),
-    senders: [...new Set(mailed.flatMap(({ from }) => bareAddress(from) ?? []))],
+    senders: [...senders],
     providers: catalog.providers ?? [],
     feeds: feedKinds,
     reserved_security_workers: catalog.reservedSecurityWorkers ?? null,

@@ -1,3 +1,5 @@
+// Imports profiles, opt-outs and suppressions. Each record has a result of its own.
+
 import { chunks, together } from '../../base/async.ts';
 import { type Checked, check, invalid, isObject, type Problem } from '../../base/problem.ts';
 import { suggestion } from '../../base/suggestion.ts';
@@ -25,92 +27,16 @@ interface Job {
   dryRun: boolean;
 }
 
-const refused = (problem: Problem): ImportResult => ({ outcome: 'invalid', problem });
-
-const IMPORTERS: {
-  [Kind in ImportKind]: (job: Job, record: ImportRecord<Kind>) => Promise<ImportResult>;
-} = {
-  async profiles({ ledger, catalog, dryRun }, { user_id, ...given }) {
-    const fields = withPhoneRead(catalog, given);
-    if (fields.problem) return refused(fields.problem);
-    return { outcome: await ledger.profiles.import(user_id, withoutNulls(fields.value), dryRun) };
-  },
-
-  async 'opt-outs'(
-    { ledger, catalog, by, dryRun },
-    { user_id, email, topic: named = EVERY_TOPIC, channel, date },
-  ) {
-    const known = catalog.topics.map(({ name }) => name);
-    const topics = [EVERY_TOPIC, ...known];
-    const topic = topics.includes(named)
-      ? named
-      : topics.find((name) => name.toLowerCase() === named.toLowerCase());
-    if (topic === undefined)
-      return refused(
-        invalid(
-          'topic',
-          `is not a topic in the catalog.${suggestion(named, known) || ` It has ${known.join(', ') || 'none'}; leave it empty for every topic.`}`,
-          'unknown_topic',
-        ),
-      );
-    const chooser = { userId: user_id, address: email };
-    // It wins whenever its order against an opt-in is in doubt, so it counts as made as late as it can have been.
-    const at = date ? Math.min(date.latest, Date.now()) : 0;
-    const importedDay = date && date.earliest < date.latest ? date.time : undefined;
-    return {
-      outcome: await ledger.preferences.import(
-        chooser,
-        { topic, channel, on: false, at, importedDay },
-        by,
-        dryRun,
-      ),
-    };
-  },
-
-  async suppressions({ ledger, dryRun }, { email, reason, date }) {
-    return {
-      outcome: await ledger.suppressions.import(
-        { address: email, cause: reason, at: date?.time },
-        dryRun,
-      ),
-    };
-  },
-};
-
-function readRecord<Kind extends ImportKind>(
-  kind: Kind,
-  input: unknown,
-): Checked<ImportRecord<Kind>> {
-  if (!isObject(input)) return { problem: invalid('record', 'must be an object') };
-  const record = check(IMPORT_RECORDS[kind], input);
-  // It would beat every choice that the user makes until then.
-  const isAhead =
-    !record.problem && 'date' in record.value && Number(record.value.date?.earliest) > Date.now();
-  return isAhead ? { problem: invalid('date', 'is in the future') } : record;
-}
-
-async function importAll<Kind extends ImportKind>(
+type Importer<Kind extends ImportKind> = (
   job: Job,
-  kind: Kind,
-  inputs: unknown[],
-): Promise<ImportResult[]> {
-  const results: ImportResult[] = [];
-  const records = inputs.map((input, index) => ({ index, record: readRecord(kind, input) }));
-  const people = Map.groupBy(records, ({ record }) =>
-    record.problem ? '' : personIn(record.value),
-  );
-  for (const some of chunks([...people.values()], PEOPLE_AT_ONCE)) {
-    await together(
-      some.map(async (theirs) => {
-        for (const { index, record } of theirs)
-          results[index] = record.problem
-            ? refused(record.problem)
-            : await IMPORTERS[kind](job, record.value);
-      }),
-    );
-  }
-  return results;
-}
+  record: ImportRecord<Kind>,
+) => Promise<ImportResult>;
+
+const IMPORTERS: { [Kind in ImportKind]: Importer<Kind> } = {
+  profiles: importProfile,
+  'opt-outs': importOptOut,
+  suppressions: importSuppression,
+};
 
 export const importRecords: ApiAnswer<'importRecords'> = async (
   { ledger, catalog },
@@ -119,3 +45,90 @@ export const importRecords: ApiAnswer<'importRecords'> = async (
   const job = { ledger, catalog, by: callerOf(request), dryRun: body.dry_run };
   return { results: await importAll(job, body.kind, body.records) };
 };
+
+/** Several people are imported at once, but one person's records go in their order. */
+async function importAll<Kind extends ImportKind>(
+  job: Job,
+  kind: Kind,
+  inputs: unknown[],
+): Promise<ImportResult[]> {
+  const entries = inputs.map((input, index) => ({ index, record: readRecord(kind, input) }));
+  const byPerson = Map.groupBy(entries, ({ record }) =>
+    record.problem ? '' : personIn(record.value),
+  );
+
+  const results: ImportResult[] = [];
+  const importInOrder = async (ofOnePerson: typeof entries): Promise<void> => {
+    for (const { index, record } of ofOnePerson) {
+      if (record.problem) results[index] = refused(record.problem);
+      else results[index] = await IMPORTERS[kind](job, record.value);
+    }
+  };
+  for (const batch of chunks([...byPerson.values()], PEOPLE_AT_ONCE)) {
+    await together(batch.map(importInOrder));
+  }
+  return results;
+}
+
+function readRecord<Kind extends ImportKind>(
+  kind: Kind,
+  input: unknown,
+): Checked<ImportRecord<Kind>> {
+  if (!isObject(input)) return { problem: invalid('record', 'must be an object') };
+  const record = check(IMPORT_RECORDS[kind], input);
+  if (record.problem) return record;
+  // A record dated in the future would beat every choice that the user makes until then.
+  const isInFuture = 'date' in record.value && Number(record.value.date?.earliest) > Date.now();
+  return isInFuture ? { problem: invalid('date', 'is in the future') } : record;
+}
+
+const refused = (problem: Problem): ImportResult => ({ outcome: 'invalid', problem });
+
+async function importProfile(
+  { ledger, catalog, dryRun }: Job,
+  { user_id: userId, ...given }: ImportRecord<'profiles'>,
+): Promise<ImportResult> {
+  const fields = withPhoneRead(catalog, given);
+  if (fields.problem) return refused(fields.problem);
+  return { outcome: await ledger.profiles.import(userId, withoutNulls(fields.value), dryRun) };
+}
+
+async function importOptOut(
+  { ledger, catalog, by, dryRun }: Job,
+  record: ImportRecord<'opt-outs'>,
+): Promise<ImportResult> {
+  const { channel, date } = record;
+  const topic = readTopic(catalog, record.topic ?? EVERY_TOPIC);
+  if (topic.problem) return refused(topic.problem);
+
+  // An opt-out must win whenever its order against an opt-in is in doubt. So it counts as made at
+  // the latest moment that its date allows.
+  const at = date ? Math.min(date.latest, Date.now()) : 0;
+  const isWholeDay = date !== undefined && date.earliest < date.latest;
+  const importedDay = isWholeDay ? date.time : undefined;
+
+  const chooser = { userId: record.user_id, address: record.email };
+  const optOut = { topic: topic.value, channel, on: false, at, importedDay };
+  return { outcome: await ledger.preferences.import(chooser, optOut, by, dryRun) };
+}
+
+/** A name in another letter case will do, if no topic has the exact one. */
+function readTopic(catalog: CompiledCatalog, given: string): Checked<string> {
+  const known = catalog.topics.map(({ name }) => name);
+  const topics = [EVERY_TOPIC, ...known];
+  if (topics.includes(given)) return { value: given };
+  const inOtherCase = topics.find((name) => name.toLowerCase() === given.toLowerCase());
+  if (inOtherCase !== undefined) return { value: inOtherCase };
+
+  const list = known.join(', ') || 'none';
+  const advice = suggestion(given, known) || ` It has ${list}; leave it empty for every topic.`;
+  return { problem: invalid('topic', `is not a topic in the catalog.${advice}`, 'unknown_topic') };
+}
+
+async function importSuppression(
+  { ledger, dryRun }: Job,
+  { email, reason, date }: ImportRecord<'suppressions'>,
+): Promise<ImportResult> {
+  const suppression = { address: email, cause: reason, at: date?.time };
+  return { outcome: await ledger.suppressions.import(suppression, dryRun) };
+}

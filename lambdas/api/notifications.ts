@@ -7,18 +7,18 @@ import { toPage } from './paging.ts';
 const MOST_SHOWN = 2000;
 
 export const getEvent: ApiAnswer<'getEvent'> = async ({ ledger }, { params }) => {
-  const sightings = await ledger.events.sightings(params.event_id);
-  if (sightings.length === 0) return notFound('event, or it has not been taken in yet');
+  const arrivals = await ledger.events.sightings(params.event_id);
+  if (arrivals.length === 0) return notFound('event, or it has not been taken in yet');
   // Events of several types may share an id. Of each type, the latest arrival gives the problems.
-  const latestByType = new Map(sightings.map((sighting) => [sighting.event, sighting]));
-  const problems = [...latestByType.values()].flatMap((sighting) =>
-    sighting.problems.map((problem) => ({ event_type: sighting.event, ...problem })),
+  const latestByType = new Map(arrivals.map((arrival) => [arrival.event, arrival]));
+  const problems = [...latestByType.values()].flatMap((arrival) =>
+    arrival.problems.map((problem) => ({ event_type: arrival.event, ...problem })),
   );
-  const ids = [...new Set(sightings.flatMap(({ notificationIds }) => notificationIds))];
+  const ids = [...new Set(arrivals.flatMap(({ notificationIds }) => notificationIds))];
   const notifications = await ledger.notifications.getWithSiblings(ids.slice(0, MOST_SHOWN));
   return {
     event_id: params.event_id,
-    status: sightings.some(({ accepted }) => accepted) ? 'accepted' : 'rejected',
+    status: arrivals.some(({ accepted }) => accepted) ? 'accepted' : 'rejected',
     error: problems[0] ?? null,
     problems,
     notifications: notifications.slice(0, MOST_SHOWN).map(evidenceOf),

@@ -6,6 +6,7 @@ import { CHANNELS } from '../../channels/specs.ts';
 import type { Preferences, HistoryEntry as ShownEntry } from '../../core/api/replies.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import {
+  type Author,
   type Choice,
   EVERY_TOPIC,
   type HistoryEntry,
@@ -19,23 +20,23 @@ import type { ApiAnswer } from './answer.ts';
 import { callerOf } from './answer.ts';
 import { toPage } from './paging.ts';
 
-function choicesIn(topic: string, field: string, switches: unknown): Checked<Choice>[] {
-  if (!isObject(switches))
-    return [{ problem: invalid(field, 'must be an object, such as { "email": false }') }];
-  return Object.entries(switches).map(([name, on]) => {
+/** Reads an object such as `{ "email": false }`, which stands at `field` in the request. */
+function readSwitches(topic: string, field: string, switches: unknown): Checked<Choice[]> {
+  if (!isObject(switches)) {
+    return { problem: invalid(field, 'must be an object, such as { "email": false }') };
+  }
+  const choices: Choice[] = [];
+  for (const [name, on] of Object.entries(switches)) {
+    const path = `${field}.${name}`;
     const channel = CHANNELS.find((known) => known === name);
-    if (!channel)
-      return {
-        problem: invalid(
-          `${field}.${name}`,
-          `is not a channel.${suggestion(name, [...CHANNELS])}`,
-          'unknown_channel',
-        ),
-      };
-    return typeof on === 'boolean'
-      ? { value: { topic, channel, on } }
-      : { problem: invalid(`${field}.${name}`, 'must be true or false') };
-  });
+    if (!channel) {
+      const cause = `is not a channel.${suggestion(name, [...CHANNELS])}`;
+      return { problem: invalid(path, cause, 'unknown_channel') };
+    }
+    if (typeof on !== 'boolean') return { problem: invalid(path, 'must be true or false') };
+    choices.push({ topic, channel, on });
+  }
+  return { value: choices };
 }
 
 function readPatch(
@@ -44,45 +45,33 @@ function readPatch(
 ): Checked<PreferenceChange> {
   const { topics, channels, time_zone: timeZone, quiet_hours: quietHours } = patch;
   const known = catalog.topics.map(({ name }) => name);
-  const stranger = Object.keys(topics).find((name) => !known.includes(name));
-  if (stranger !== undefined)
-    return {
-      problem: invalid(
-        `topics.${stranger}`,
-        `is not a topic in the catalog.${suggestion(stranger, known)}`,
-        'unknown_topic',
-      ),
-    };
+  const unknown = Object.keys(topics).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const cause = `is not a topic in the catalog.${suggestion(unknown, known)}`;
+    return { problem: invalid(`topics.${unknown}`, cause, 'unknown_topic') };
+  }
 
-  const read = [
-    ...Object.entries(topics).flatMap(([topic, switches]) =>
-      choicesIn(topic, `topics.${topic}`, switches),
-    ),
-    ...choicesIn(EVERY_TOPIC, 'channels', channels),
-  ];
-  const problem = read.find((choice) => choice.problem)?.problem;
-  return problem
-    ? { problem }
-    : {
-        value: {
-          choices: read.flatMap((choice) => (choice.problem ? [] : choice.value)),
-          timeZone,
-          quietHours,
-        },
-      };
+  const choices: Choice[] = [];
+  for (const [topic, switches] of Object.entries(topics)) {
+    const ofTopic = readSwitches(topic, `topics.${topic}`, switches);
+    if (ofTopic.problem) return ofTopic;
+    choices.push(...ofTopic.value);
+  }
+  const ofEveryTopic = readSwitches(EVERY_TOPIC, 'channels', channels);
+  if (ofEveryTopic.problem) return ofEveryTopic;
+  choices.push(...ofEveryTopic.value);
+  return { value: { choices, timeZone, quietHours } };
 }
 
+const showSwitches = (choices: Choice[] = []): Preferences['channels'] =>
+  Object.fromEntries(choices.map(({ channel, on }) => [channel, on]));
+
 export function showChoices({ choices, timeZone, quietHours }: PreferenceChange): Preferences {
-  const switches = (some: Choice[] = []): Preferences['channels'] =>
-    Object.fromEntries(some.map(({ channel, on }) => [channel, on]));
   const byTopic = Map.groupBy(choices, ({ topic }) => topic);
+  const named = [...byTopic].filter(([topic]) => topic !== EVERY_TOPIC);
   return {
-    topics: Object.fromEntries(
-      [...byTopic].flatMap(([topic, some]) =>
-        topic === EVERY_TOPIC ? [] : [[topic, switches(some)]],
-      ),
-    ),
-    channels: switches(byTopic.get(EVERY_TOPIC)),
+    topics: Object.fromEntries(named.map(([topic, ofTopic]) => [topic, showSwitches(ofTopic)])),
+    channels: showSwitches(byTopic.get(EVERY_TOPIC)),
     time_zone: timeZone,
     quiet_hours: quietHours && formatWindow(quietHours),
   };
@@ -98,23 +87,20 @@ export const showEntry = ({ at, by, via, mail, change }: HistoryEntry): ShownEnt
 
 /** What holds now: the newest choices, laid over the catalog's defaults. */
 function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Preferences {
-  const topics = [
-    ...catalog.topics,
-    {
-      name: EVERY_TOPIC,
-      subscribedByDefault: true,
-      channels: catalog.topics.flatMap(({ channels }) => channels),
-    },
-  ];
-  const choices = topics.flatMap(({ name: topic, subscribedByDefault, channels }) =>
-    CHANNELS.flatMap(
-      (channel) =>
-        latestChoice(set, topic, channel) ??
-        (channel === 'email' || channels.includes(channel)
-          ? { topic, channel, on: subscribedByDefault }
-          : []),
-    ),
-  );
+  const everyTopic = {
+    name: EVERY_TOPIC,
+    subscribedByDefault: true,
+    channels: catalog.topics.flatMap(({ channels }) => channels),
+  };
+  const choices: Choice[] = [];
+  for (const { name: topic, subscribedByDefault, channels } of [...catalog.topics, everyTopic]) {
+    for (const channel of CHANNELS) {
+      const chosen = latestChoice(set, topic, channel);
+      const showsDefault = channel === 'email' || channels.includes(channel);
+      if (chosen) choices.push(chosen);
+      else if (showsDefault) choices.push({ topic, channel, on: subscribedByDefault });
+    }
+  }
   const [own] = set;
   return showChoices({
     choices,
@@ -123,10 +109,10 @@ function showEffective(catalog: CompiledCatalog, set: PreferenceSet): Preference
   });
 }
 
-export const getPreferences: ApiAnswer<'getPreferences'> = async (
-  { ledger, catalog },
-  { params },
-) => showEffective(catalog, await ledger.preferences.read({ userId: params.id }));
+export const getPreferences: ApiAnswer<'getPreferences'> = async (needs, { params }) => {
+  const set = await needs.ledger.preferences.read({ userId: params.id });
+  return showEffective(needs.catalog, set);
+};
 
 export const patchPreferences: ApiAnswer<'patchPreferences'> = async (
   { ledger, catalog },
@@ -135,11 +121,8 @@ export const patchPreferences: ApiAnswer<'patchPreferences'> = async (
   const change = readPatch(catalog, body);
   if (change.problem) return new Refusal(change.problem);
   const userId = params.id;
-  await ledger.preferences.change({ userId }, change.value, {
-    by: callerOf(request),
-    via: 'api',
-    userId,
-  });
+  const author: Author = { by: callerOf(request), via: 'api', userId };
+  await ledger.preferences.change({ userId }, change.value, author);
   return showEffective(catalog, await ledger.preferences.read({ userId }));
 };
 

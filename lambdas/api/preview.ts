@@ -6,7 +6,10 @@ import { digestContent, recipientOf } from '../../core/people/recipient.ts';
 import { conflict, notFound } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 
-/** The message as it would go now. Real links would let the reader change the user's preferences. */
+/**
+ * The message as it would go now. Its links are samples, since real ones would let the reader
+ * change the user's preferences.
+ */
 export const previewNotification: ApiAnswer<'previewNotification'> = async (
   { ledger, catalog },
   { params },
@@ -16,9 +19,11 @@ export const previewNotification: ApiAnswer<'previewNotification'> = async (
   const { notification, version } = found;
   const { id, parent = id, channel, total } = notification;
   const type = typeNamed(catalog, notification.type);
-  if (!type?.channels[channel])
+  if (!type?.channels[channel]) {
     return conflict('The catalog has no template for this notification');
+  }
 
+  // Only a digest has a total, and its content is made from its items.
   const items = total ? await ledger.digests.items(parent) : undefined;
   const given = items ? digestContent(items, channel) : found.content;
   if (!given) return conflict("The notification's data has expired or been erased");

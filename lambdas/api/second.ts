@@ -2,8 +2,9 @@ import { sleep } from '../../base/async.ts';
 import { SECOND } from '../../base/time.ts';
 
 /**
- * A cancel or an erasure covers events up to its own time, and the bus rounds an event's time down to a whole second.
- * So it answers only once that second is over, or an event that was emitted after the answer would be covered too.
+ * A cancel or an erasure waits for this before it answers. It covers events up to its own time, and
+ * the bus rounds an event's time down to a whole second. Without the wait, it could also cover an
+ * event that was emitted after the answer.
  */
 export async function untilSecondIsOver(time: number): Promise<void> {
   const end = (Math.floor(time / SECOND) + 1) * SECOND;

@@ -44,13 +44,13 @@ export const deleteSuppression: ApiAnswer<'deleteSuppression'> = async ({ ledger
   await ledger.suppressions.lift(address);
 };
 
-/** SES's list is case-sensitive. */
+/** SES's list is case-sensitive, so each spelling of the address is removed. */
 async function clearAtSes(spellings: Set<string>): Promise<void> {
   for (const EmailAddress of spellings) {
-    await ses
-      .send(new DeleteSuppressedDestinationCommand({ EmailAddress }))
-      .catch((error: Error) => {
-        if (error.name !== 'NotFoundException') throw error;
-      });
+    try {
+      await ses.send(new DeleteSuppressedDestinationCommand({ EmailAddress }));
+    } catch (error) {
+      if ((error as Error).name !== 'NotFoundException') throw error;
+    }
   }
 }

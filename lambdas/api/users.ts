@@ -47,15 +47,11 @@ export const exportUser: ApiAnswer<'exportUser'> = async ({ ledger }, { params, 
   ]);
   const notifications = listing.items;
   const contents = await together(notifications.map((one) => exportedContent(ledger, one)));
-  const inboxed = notifications.filter((one) => one.channel === 'inbox' && !isSecret(one));
-  const inbox = await ledger.inbox.madeBy(
-    handleOfUser(userId),
-    inboxed.map(({ id }) => id),
-  );
-  const suppressions = await suppressionsOf(ledger, [
-    profile,
-    ...contents.map((content) => content?.user),
-  ]);
+  const inInbox = notifications.filter((one) => one.channel === 'inbox' && !isSecret(one));
+  const inboxIds = inInbox.map(({ id }) => id);
+  const inbox = await ledger.inbox.madeBy(handleOfUser(userId), inboxIds);
+  const recipients = contents.map((content) => content?.user);
+  const suppressions = await suppressionsOf(ledger, [profile, ...recipients]);
   const devices = await ledger.devices.list(userId);
   const choices = preferences.flatMap((row) => row?.choices ?? []).sort((a, b) => a.at - b.at);
   return {
