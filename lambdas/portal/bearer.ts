@@ -9,6 +9,9 @@ export interface UserNeeds {
   user: Handle;
 }
 
+const HOW_TO_AUTHORIZE =
+  'Send "Authorization: Bearer" with a token from POST /v1/users/{id}/tokens';
+
 function unauthorized(detail: string): Reply {
   const reply = refuse({ status: 401, code: 'unauthorized', detail });
   return { ...reply, headers: { ...reply.headers, 'www-authenticate': 'Bearer' } };
@@ -21,14 +24,12 @@ export async function asUser(
   answer: (needs: UserNeeds, request: Request) => Promise<Reply>,
 ): Promise<Reply> {
   const [, text] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '') ?? [];
-  if (!text)
-    return unauthorized(
-      'Send "Authorization: Bearer" with a token from POST /v1/users/{id}/tokens',
-    );
+  if (!text) return unauthorized(HOW_TO_AUTHORIZE);
   const token = await readUserToken(text, secret);
   if (!token) return unauthorized('The token is not one that this deployment made');
   if (token.expiresAt <= Date.now()) return unauthorized('The token has expired');
-  if (Number(await ledger.erasure.erasedAt(token.owner)) >= token.issuedAt)
-    return unauthorized('The token has been revoked');
+  const erasedAt = await ledger.erasure.erasedAt(token.owner);
+  const isErasedSince = erasedAt !== undefined && erasedAt >= token.issuedAt;
+  if (isErasedSince) return unauthorized('The token has been revoked');
   return answer({ ledger, user: token.owner }, request);
 }

@@ -1,4 +1,6 @@
-// API Gateway's own CORS setting would cover every route of the API, so the function gives these headers itself.
+// CORS for the inbox's routes. API Gateway's own setting would cover every route of the API, so the
+// function gives these headers itself.
+
 import type { MiddlewareObj } from '@middy/core';
 import type { Reply, Request } from '../runtime/http.ts';
 
@@ -11,19 +13,21 @@ export const preflight = async (): Promise<Reply> => ({
   },
 });
 
-/** Any origin is safe, because the credential is a header that a browser never adds by itself. */
-function allowAnyOrigin({
-  event,
-  response,
-}: {
+interface Exchange {
   event: Request;
   response: Reply | null | undefined;
-}): void {
-  if (response && event.routeKey.includes(' /v1/inbox'))
-    response.headers = { ...response.headers, 'access-control-allow-origin': '*' };
 }
 
-/** Middy runs these hooks last to first, so this goes before the middleware that turns a fault into a reply. */
+/** Any origin is safe, because the credential is a header that a browser never adds by itself. */
+function allowAnyOrigin({ event, response }: Exchange): void {
+  if (!response || !event.routeKey.includes(' /v1/inbox')) return;
+  response.headers = { ...response.headers, 'access-control-allow-origin': '*' };
+}
+
+/**
+ * List this before `replies`, which turns a fault into a reply. Middy runs these hooks last to
+ * first, so that reply then gets the header too.
+ */
 export const inboxCors: MiddlewareObj<Request, Reply> = {
   after: allowAnyOrigin,
   onError: allowAnyOrigin,

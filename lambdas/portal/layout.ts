@@ -1,46 +1,34 @@
+// What every page has in common: its frame, its headers, and the escaping of its values.
+
 import { createHash } from 'node:crypto';
 import { Markup, printHtml } from '../../core/catalog/liquid.ts';
 import type { Reply } from '../runtime/http.ts';
+import { STYLE } from './style.ts';
 import { LANGUAGES, type Language } from './words.ts';
 
-/** Escapes every value that is not itself markup. `false` and `undefined` print nothing. */
-export const html = (parts: TemplateStringsArray, ...values: unknown[]): Markup =>
-  new Markup(
-    String.raw(
-      { raw: parts },
-      ...values.map((value) => [value || []].flat().map(printHtml).join('')),
-    ),
-  );
+/**
+ * A template tag. It escapes every value that is not itself markup, and prints a list's items one
+ * after another. `false` and `undefined` print nothing.
+ */
+export function html(parts: TemplateStringsArray, ...values: unknown[]): Markup {
+  const printed = values.map((value) => [value || []].flat().map(printHtml).join(''));
+  return new Markup(String.raw({ raw: parts }, ...printed));
+}
 
-const STYLE = `
-:root { color-scheme: light dark; --page: #f4f4f5; --card: #fff; --ink: #18181b; --soft: #52525b; --line: #d4d4d8; --accent: #1d4ed8; --on-accent: #fff; --good: #dcfce7; --bad: #fee2e2 }
-@media (prefers-color-scheme: dark) { :root { --page: #18181b; --card: #27272a; --ink: #fafafa; --soft: #d4d4d8; --line: #52525b; --accent: #93c5fd; --on-accent: #18181b; --good: #14532d; --bad: #7f1d1d } }
-* { box-sizing: border-box }
-body { max-width: 34rem; margin: 0 auto; padding: clamp(1rem, 6vw, 4rem) 1rem 2rem; background: var(--page); color: var(--ink); font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere; word-break: keep-all }
-header { margin-bottom: .75rem; color: var(--soft); font-weight: 600 }
-main { padding: clamp(1.25rem, 5vw, 2rem); border: 1px solid var(--line); border-radius: .75rem; background: var(--card) }
-h1 { margin: 0 0 1rem; font-size: 1.5rem; line-height: 1.25 }
-p { margin: 0 0 1rem } p:last-child { margin-bottom: 0 }
-a { color: var(--accent) }
-fieldset { min-width: 0; margin: 0 0 1.5rem; padding: 0; border: 0 }
-legend { padding: 0; font-weight: 600 }
-label { display: block }
-.choice { display: flex; gap: .75rem; align-items: center; min-height: 2.75rem }
-.choice input { flex: none; width: 1.5rem; height: 1.5rem; margin: 0; accent-color: var(--accent) }
-.hint { margin-bottom: .5rem; color: var(--soft); font-size: .875rem }
-.pair { display: flex; gap: .75rem; margin-bottom: .75rem } .pair > * { flex: 1; min-width: 0 }
-select, input[type=time], button { width: 100%; min-height: 2.75rem; padding: .5rem .75rem; border: 1px solid var(--soft); border-radius: .5rem; background: var(--card); color: inherit; font: inherit }
-button { border: 0; background: var(--accent); color: var(--on-accent); font-weight: 600; cursor: pointer }
-form + p { margin-top: 1rem }
-:focus-visible { outline: 3px solid var(--accent); outline-offset: 2px }
-[role=status], [role=alert] { padding: .75rem 1rem; border-radius: .5rem; background: var(--good) } [role=alert] { background: var(--bad) }
-footer { text-align: center } footer a { display: inline-block; padding: .75rem }
-`;
+const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${STYLE_HASH}'`,
+  "form-action 'self'",
+  "frame-ancestors 'none'",
+  "base-uri 'none'",
+].join('; ');
 
 const HEADERS = {
   'content-type': 'text/html; charset=utf-8',
-  'content-security-policy': `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'`,
-  // The address of the page is its key, so it must not be cached, indexed or passed on.
+  'content-security-policy': CONTENT_SECURITY_POLICY,
+  // Whoever has a page's URL can use it, so it must not be cached, indexed or passed on.
   'cache-control': 'no-store',
   'referrer-policy': 'same-origin',
   'x-robots-tag': 'noindex',
@@ -53,20 +41,27 @@ export interface Page {
   status?: number;
 }
 
-export function show(
-  { title, body, status = 200 }: Page,
-  language: Language,
-  sender: string,
-): Reply {
-  const others = Object.entries(LANGUAGES).filter(([code]) => code !== language);
-  const page = html`<!doctype html>
+export function pageReply(page: Page, language: Language, sender: string): Reply {
+  const { title, body, status = 200 } = page;
+  const head = [
+    html`<meta charset="utf-8">`,
+    html`<meta name="viewport" content="width=device-width, initial-scale=1">`,
+    html`<title>${title} · ${sender}</title>`,
+    html`<style>${new Markup(STYLE)}</style>`,
+  ];
+  const otherLanguages = Object.entries(LANGUAGES).filter(([code]) => code !== language);
+  const languageLinks = otherLanguages.map(([code, { name }]) => languageLink(code, name));
+  const whole = html`<!doctype html>
 <html lang="${language}">
-<head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>${title} · ${sender}</title><style>${new Markup(STYLE)}</style></head>
+<head>${head}</head>
 <body>
 <header>${sender}</header>
 <main><h1>${title}</h1>${body}</main>
-<footer>${others.map(([code, { name }]) => html`<a href="?lang=${code}" lang="${code}" hreflang="${code}">${name}</a>`)}</footer>
+<footer>${languageLinks}</footer>
 </body>
 </html>`;
-  return { statusCode: status, headers: HEADERS, body: page.html };
+  return { statusCode: status, headers: HEADERS, body: whole.html };
 }
+
+const languageLink = (code: string, name: string): Markup =>
+  html`<a href="?lang=${code}" lang="${code}" hreflang="${code}">${name}</a>`;

@@ -1,12 +1,14 @@
+// Serves the page that a link in a message leads to.
+
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { type Reply, type Request, rawBody } from '../runtime/http.ts';
 import { logFault } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import { readLink } from '../tokens/links.ts';
-import { html, type Page, show } from './layout.ts';
+import { html, type Page, pageReply } from './layout.ts';
 import type { Visit } from './visit.ts';
-import { chooseLanguage, LANGUAGES } from './words.ts';
+import { chooseLanguage, LANGUAGES, type Language } from './words.ts';
 
 export interface PortalNeeds {
   catalog: CompiledCatalog;
@@ -23,34 +25,31 @@ export async function serve(
   answer: (visit: Visit) => Promise<Page>,
 ): Promise<Reply> {
   const token = request.pathParameters?.token ?? '';
-  const languageFor = (locale?: string): Visit['language'] =>
-    chooseLanguage(request.queryStringParameters?.lang, locale, request.headers['accept-language']);
-  const plain = (status: number, what: 'badLink' | 'trouble'): Reply => {
-    const { words } = LANGUAGES[languageFor()];
-    return show(
-      { status, title: words[what], body: html`<p>${words[`${what}Explained`]}</p>` },
-      languageFor(),
-      catalog.sender,
-    );
+  const errorPage = (status: number, what: 'badLink' | 'trouble'): Reply => {
+    const language = languageOf(request);
+    const { words } = LANGUAGES[language];
+    const explanation = words[`${what}Explained`];
+    const page = { status, title: words[what], body: html`<p>${explanation}</p>` };
+    return pageReply(page, language, catalog.sender);
   };
+
   try {
     const link = await readLink(token, secret);
-    if (!link) return plain(404, 'badLink');
+    if (!link) return errorPage(404, 'badLink');
     const body = rawBody(request);
-    if (body.length > MAX_FORM_BYTES) return plain(413, 'trouble');
-    const language = languageFor(link.locale);
-    const visit = {
-      ledger,
-      catalog,
-      link,
-      token,
-      language,
-      words: LANGUAGES[language].words,
-      form: new URLSearchParams(body.toString()),
-    };
-    return show(await answer(visit), language, catalog.sender);
+    if (body.length > MAX_FORM_BYTES) return errorPage(413, 'trouble');
+
+    const language = languageOf(request, link.locale);
+    const { words } = LANGUAGES[language];
+    const form = new URLSearchParams(body.toString());
+    const page = await answer({ ledger, catalog, link, token, language, words, form });
+    return pageReply(page, language, catalog.sender);
   } catch (error) {
     logFault('A page failed', error, { route: request.routeKey });
-    return plain(503, 'trouble');
+    return errorPage(503, 'trouble');
   }
 }
+
+/** The one that the visitor picked, or else the message's, or else the browser's. */
+const languageOf = (request: Request, locale?: string): Language =>
+  chooseLanguage(request.queryStringParameters?.lang, locale, request.headers['accept-language']);

@@ -2,39 +2,43 @@ import type { Markup } from '../../core/catalog/liquid.ts';
 import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
-import { channelLabel, labelOf, readPreferences, record, type Visit } from './visit.ts';
+import { channelLabel, readPreferences, recordChange, topicLabel, type Visit } from './visit.ts';
 
-const manageLink = ({ token, language, words }: Visit): Markup =>
-  html`<p><a href="../p/${token}?lang=${language}">${words.manage}</a></p>`;
-
-const done = (visit: Visit, topic: string): Page => ({
-  title: visit.words.unsubscribed,
-  body: html`<p>${visit.words.unsubscribedFrom(labelOf(visit, topic), channelLabel(visit, visit.link.channel))}</p>${manageLink(visit)}`,
-});
-
-/** Mail scanners follow links, so this only asks. */
+/** Answers a GET. Mail scanners follow links, so this only asks. */
 export async function askToUnsubscribe(visit: Visit): Promise<Page> {
-  const { link, words } = visit;
-  if (!link.topic) return showPreferences(visit);
+  const { topic, channel } = visit.link;
+  if (!topic) return showPreferences(visit);
   const set = await readPreferences(visit);
-  if (
-    [link.topic, EVERY_TOPIC].some((topic) => latestChoice(set, topic, link.channel)?.on === false)
-  )
-    return done(visit, link.topic);
-  return {
-    title: words.unsubscribeFrom(labelOf(visit, link.topic)),
-    body: html`<p>${words.unsubscribeExplained}</p><form method="post"><button name="page" value="1">${words.unsubscribe}</button></form>${manageLink(visit)}`,
-  };
+  const isOff = (name: string): boolean => latestChoice(set, name, channel)?.on === false;
+  const isUnsubscribed = isOff(topic) || isOff(EVERY_TOPIC);
+  return isUnsubscribed ? unsubscribedPage(visit, topic) : questionPage(visit, topic);
 }
 
 /** RFC 8058 lets a mailbox provider send its form in either encoding, so any POST counts. */
 export async function unsubscribe(visit: Visit): Promise<Page> {
   const { topic, channel } = visit.link;
   if (!topic) return showPreferences(visit);
-  await record(
-    visit,
-    { choices: [{ topic, channel, on: false }] },
-    visit.form.has('page') ? 'unsubscribe_page' : 'one_click',
-  );
-  return done(visit, topic);
+  // Only the button of `questionPage` sends this field.
+  const via = visit.form.has('page') ? 'unsubscribe_page' : 'one_click';
+  await recordChange(visit, { choices: [{ topic, channel, on: false }] }, via);
+  return unsubscribedPage(visit, topic);
 }
+
+function questionPage(visit: Visit, topic: string): Page {
+  const { words } = visit;
+  const button = html`<button name="page" value="1">${words.unsubscribe}</button>`;
+  const form = html`<form method="post">${button}</form>`;
+  return {
+    title: words.unsubscribeFrom(topicLabel(visit, topic)),
+    body: html`<p>${words.unsubscribeExplained}</p>${form}${manageLink(visit)}`,
+  };
+}
+
+function unsubscribedPage(visit: Visit, topic: string): Page {
+  const { link, words } = visit;
+  const text = words.unsubscribedFrom(topicLabel(visit, topic), channelLabel(visit, link.channel));
+  return { title: words.unsubscribed, body: html`<p>${text}</p>${manageLink(visit)}` };
+}
+
+const manageLink = ({ token, language, words }: Visit): Markup =>
+  html`<p><a href="../p/${token}?lang=${language}">${words.manage}</a></p>`;

@@ -17,10 +17,12 @@ export interface Visit {
   form: URLSearchParams;
 }
 
-/** A topic may have left the catalog since the mail was sent. Its link still works, under its name. */
-export function labelOf({ catalog, language }: Visit, name: string): string {
+export function topicLabel({ catalog, language }: Visit, name: string): string {
   const topic = catalog.topics.find((one) => one.name === name);
-  return topic ? (inLocale(topic.labels, language)?.[1] ?? topic.label) : name;
+  // A topic may have left the catalog since the mail was sent. Its link still works.
+  if (!topic) return name;
+  const [, translated] = inLocale(topic.labels, language) ?? [];
+  return translated ?? topic.label;
 }
 
 export const channelLabel = ({ language }: Visit, channel: Channel): string =>
@@ -29,14 +31,17 @@ export const channelLabel = ({ language }: Visit, channel: Channel): string =>
 export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> =>
   ledger.preferences.read({ handles: link.owners });
 
-/** Whoever has the mailbox that a user has left must not be able to subscribe them to anything. */
-export async function isOutdated({ ledger, link }: Visit): Promise<boolean> {
+/**
+ * Whether the user has left the address that the link was sent to. Whoever has that mailbox must
+ * not be able to subscribe them to anything.
+ */
+export async function isFromOldAddress({ ledger, link }: Visit): Promise<boolean> {
   const [user, address] = link.owners;
   if (user === undefined || address === undefined) return false;
   return ledger.profiles.hasMovedFrom(user, link.channel, address, link.sentAt);
 }
 
-export async function record(
+export async function recordChange(
   visit: Visit,
   change: PreferenceChange,
   via: Author['via'],
@@ -45,12 +50,8 @@ export async function record(
   const mail = { notificationId, isMarketing, campaignKey, round };
   // Mail from before an erasure can still opt out, but must not bring the user's id back.
   const userId = (await isFromBeforeErasure(visit)) ? undefined : visit.link.userId;
-  await visit.ledger.preferences.change({ handles: owners }, change, {
-    by: 'user',
-    via,
-    userId,
-    mail,
-  });
+  const author = { by: 'user', via, userId, mail };
+  await visit.ledger.preferences.change({ handles: owners }, change, author);
 }
 
 async function isFromBeforeErasure({ ledger, link }: Visit): Promise<boolean> {

@@ -1,3 +1,5 @@
+// The text of the pages, in each language.
+
 const en = {
   unsubscribeFrom: (topic: string): string => `Unsubscribe from ${topic}?`,
   unsubscribeExplained:
@@ -12,19 +14,22 @@ const en = {
   alwaysSent: 'Receipts and security alerts are always sent.',
   timing: 'Quiet hours',
   timingExplained:
-    'Messages that are not urgent wait until these hours end. Leave both empty to use the usual hours.',
+    'Messages that are not urgent wait until these hours end. ' +
+    'Leave both empty to use the usual hours.',
   from: 'From',
   until: 'Until',
   timeZone: 'Time zone',
   save: 'Save preferences',
   saved: 'Your preferences are saved.',
   onlyOptOuts:
-    'Your address has changed since this message was sent, so its link can only unsubscribe. Nothing else was saved. Use the link in a newer message.',
+    'Your address has changed since this message was sent, so its link can only unsubscribe. ' +
+    'Nothing else was saved. Use the link in a newer message.',
   badHours: 'Nothing was saved. Quiet hours need two different times, or none.',
   badZone: 'Nothing was saved. Choose a time zone from the list.',
   badLink: 'This link does not work',
   badLinkExplained:
-    'It may have been cut short or changed. Nothing has been altered. Please open the link in the message again.',
+    'It may have been cut short or changed. Nothing has been altered. ' +
+    'Please open the link in the message again.',
   trouble: 'Something went wrong',
   troubleExplained: 'Your change may not have been saved. Please try again in a moment.',
 };
@@ -51,7 +56,8 @@ const ko: Words = {
   save: '설정 저장',
   saved: '설정이 저장되었습니다.',
   onlyOptOuts:
-    '이 메시지를 보낸 뒤 주소가 바뀌어, 이 링크로는 수신 거부만 할 수 있습니다. 다른 변경 사항은 저장되지 않았습니다. 최근 메시지의 링크를 이용해 주세요.',
+    '이 메시지를 보낸 뒤 주소가 바뀌어, 이 링크로는 수신 거부만 할 수 있습니다. ' +
+    '다른 변경 사항은 저장되지 않았습니다. 최근 메시지의 링크를 이용해 주세요.',
   badHours: '저장되지 않았습니다. 서로 다른 시작 시각과 종료 시각을 입력하거나 둘 다 비워 주세요.',
   badZone: '저장되지 않았습니다. 목록에서 시간대를 선택해 주세요.',
   badLink: '사용할 수 없는 링크입니다',
@@ -64,10 +70,12 @@ const ko: Words = {
 export const LANGUAGES = { en: { name: 'English', words: en }, ko: { name: '한국어', words: ko } };
 export type Language = keyof typeof LANGUAGES;
 
-/** The first of the wishes that we have words for. Each is a language tag, or a browser's list of them. */
+/**
+ * The first of the wishes that we have words for. Each is a language tag, or a browser's list of
+ * them, such as `ko-KR, en;q=0.8`.
+ */
 export function chooseLanguage(...wishes: (string | undefined)[]): Language {
-  const tags = wishes
-    .flatMap((wish) => wish?.toLowerCase().split(',') ?? [])
-    .map((tag) => tag.trim().split(/[-;]/)[0] ?? '');
-  return tags.find((tag): tag is Language => Object.hasOwn(LANGUAGES, tag)) ?? 'en';
+  const tags = wishes.flatMap((wish) => wish?.toLowerCase().split(',') ?? []);
+  const codes = tags.map((tag) => tag.trim().split(/[-;]/)[0] ?? '');
+  return codes.find((code): code is Language => Object.hasOwn(LANGUAGES, code)) ?? 'en';
 }
