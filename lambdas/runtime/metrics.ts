@@ -53,8 +53,8 @@ function publisherFor(key: string, dimensions: Dimensions): Metrics {
 }
 
 /**
- * `metered` calls this when an invocation ends. Call it sooner if the next step means that a retry
- * would not count the same things again, or they are lost if the worker dies.
+ * `metered` calls this when an invocation ends. If the worker dies first, the counts are lost. So
+ * also call it before any step after which a retry would not count the same things again.
  */
 export function publishMetrics(): void {
   for (const [key, { dimensions, counts, timings }] of lines) {
