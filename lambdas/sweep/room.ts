@@ -36,8 +36,9 @@ export async function measureRoom(needs: SweepNeeds, lane: Lane): Promise<LaneRo
     ledger.lanes.health(lane),
     queues[lane].counts(),
   ]);
-  if (lane === 'webhook')
+  if (lane === 'webhook') {
     return { room: UNPACED - waiting, isNearlyEmpty: waiting <= NEARLY_EMPTY };
+  }
 
   const capacityElsewhere = beyondSes.includes(lane) ? UNPACED : 0;
   const capacity = Math.max(capacityAtSes(lane, quota, health), capacityElsewhere);
