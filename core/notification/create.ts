@@ -8,29 +8,29 @@ import { mayWaitInQueue } from '../sending/waits.ts';
 import type { Notification } from './model.ts';
 import { withDecision } from './transitions.ts';
 
+/** The fields of a new notification that do not follow from its type. */
 export type Origin = Pick<
   Notification,
-  'id' | 'event' | 'eventId' | 'dedupKey' | 'userId' | 'happenedAt'
-> &
-  Partial<
-    Pick<
-      Notification,
-      | 'campaign'
-      | 'cancelKey'
-      | 'depth'
-      | 'total'
-      | 'address'
-      | 'addressHash'
-      | 'device'
-      | 'standsBy'
-    >
-  >;
+  | 'id'
+  | 'event'
+  | 'eventId'
+  | 'dedupKey'
+  | 'userId'
+  | 'happenedAt'
+  | 'campaign'
+  | 'cancelKey'
+  | 'depth'
+  | 'total'
+  | 'address'
+  | 'addressHash'
+  | 'device'
+  | 'standsBy'
+>;
 
 /** On what ground a message may go, as the evidence states it. */
 export function basisOf(type: Type, channel: Channel, preferences: PreferenceSet): string {
-  return type.topic
-    ? subscriptionTo(type.topic, channel, preferences).basis
-    : `required:${type.class}`;
+  if (!type.topic) return `required:${type.class}`;
+  return subscriptionTo(type.topic, channel, preferences).basis;
 }
 
 /** Expiry and retention count from `firstDue`. */
@@ -41,9 +41,6 @@ export function newNotification(
   firstDue: number,
   now: number,
 ): Notification {
-  const standby = type.fallback?.channel === channel ? type.fallback.after : 0;
-  // The others get their head start even if the event is late.
-  const until = standby ? Math.max(firstDue, now) + standby : firstDue;
   const notification: Notification = {
     ...origin,
     type: type.name,
@@ -60,15 +57,17 @@ export function newNotification(
     receipts: [],
     decisions: [],
   };
+
+  // A fallback stands by. The type's other channels get their head start even if the event is late.
+  const headStart = type.fallback?.channel === channel ? type.fallback.after : 0;
+  const until = headStart ? Math.max(firstDue, now) + headStart : firstDue;
   if (until <= now) return notification;
-  const waiting = {
+
+  const waiting: Notification = {
     ...notification,
     notBefore: until,
-    parked: mayWaitInQueue(until - now) ? undefined : (true as const),
+    parked: mayWaitInQueue(until - now) ? undefined : true,
   };
-  return withDecision(
-    waiting,
-    { verdict: 'deferred', reason: standby ? 'standby' : 'scheduled', until },
-    now,
-  );
+  const reason = headStart ? 'standby' : 'scheduled';
+  return withDecision(waiting, { verdict: 'deferred', reason, until }, now);
 }

@@ -10,10 +10,10 @@ function endOfDeliberateWait(decision: RecordedDecision): number {
   return isDeliberate ? decision.until : 0;
 }
 
-/** How long a notification has been kept waiting against anyone's wish, if that can be told. */
+/** How late it is, not counting the waits that someone asked for. Nothing if that is unknown. */
 export function delayOf(notification: Notification, now: number): number | undefined {
   const { channel, happenedAt, notBefore = 0, decisions } = notification;
-  // An endpoint's delay is its own doing.
+  // A call to an endpoint is late because of the endpoint, which says nothing of Postroom.
   if (usesEndpoints(channel)) return undefined;
   // A notification does not say when its campaign was resumed.
   if (decisions.some(({ reason }) => reason === 'campaign_paused')) return undefined;

@@ -2,20 +2,18 @@ import { maskAddressesIn } from '../../base/address.ts';
 import { iso } from '../../base/time.ts';
 import type { Evidence } from '../api/replies.ts';
 import { attemptTag } from '../sending/tags.ts';
-import type { Notification } from './model.ts';
+import type { Notification, RecordedDecision } from './model.ts';
 import { isOpen, statusOf } from './status.ts';
-
-/** A security type's key may be made of its secret. */
-function shownKey({ class: klass, dedupKey, eventId }: Notification): string | null {
-  if (dedupKey === undefined || (klass === 'security' && dedupKey !== eventId)) return null;
-  return maskAddressesIn(dedupKey);
-}
 
 /** A notification as the API shows it. */
 export function evidenceOf(notification: Notification): Evidence {
   const { id, attempts, receipts, decisions } = notification;
   const { status, reason } = statusOf(notification);
-  const sent = attempts.findLast((attempt) => attempt.messageId) ?? attempts.at(-1);
+  const shownAttempt = attempts.findLast((attempt) => attempt.messageId) ?? attempts.at(-1);
+  // What is held, or belongs to a paused campaign, waits for a person and not for a time.
+  const waitsForPerson = status === 'held' || notification.parked === 'campaign';
+  const hasDueTime = isOpen(notification) && !waitsForPerson;
+  const receiptsInOrder = receipts.toSorted((a, b) => a.at - b.at);
   return {
     notification_id: id,
     source_event: notification.event,
@@ -33,15 +31,12 @@ export function evidenceOf(notification: Notification): Evidence {
     template_version: notification.templateVersion,
     policy_version: notification.policyVersion,
     preference_basis: notification.basis,
-    provider: sent?.provider ?? null,
-    provider_message_id: sent?.messageId ?? null,
+    provider: shownAttempt?.provider ?? null,
+    provider_message_id: shownAttempt?.messageId ?? null,
     status,
     reason: reason ?? null,
     created_at: iso(notification.createdAt),
-    due_at:
-      isOpen(notification) && status !== 'held' && notification.parked !== 'campaign'
-        ? iso(notification.dueAt)
-        : null,
+    due_at: hasDueTime ? iso(notification.dueAt) : null,
     expires_at: iso(notification.expiresAt),
     attempts: attempts.map((attempt) => ({
       attempt_id: attemptTag(id, attempt.id),
@@ -51,26 +46,33 @@ export function evidenceOf(notification: Notification): Evidence {
       error_code: attempt.code ?? null,
       outage: attempt.outage,
     })),
-    receipts: receipts
-      .toSorted((a, b) => a.at - b.at)
-      .map(({ attempt, kind, at, listed, failed }) => ({
-        attempt_id: attemptTag(id, attempt),
-        kind,
-        at: iso(at),
-        listed,
-        failed,
-      })),
-    decisions: decisions.map((decision) => ({
-      at: iso(decision.at),
-      after_attempts: decision.after,
-      verdict: decision.verdict,
-      reason: decision.reason ?? null,
-      detail: decision.detail ?? null,
-      inputs: decision.provider ? { provider: decision.provider } : (decision.inputs ?? null),
-      until:
-        decision.verdict === 'deferred' && decision.reason !== 'campaign_paused'
-          ? iso(decision.until)
-          : null,
+    receipts: receiptsInOrder.map(({ attempt, kind, at, listed, failed }) => ({
+      attempt_id: attemptTag(id, attempt),
+      kind,
+      at: iso(at),
+      listed,
+      failed,
     })),
+    decisions: decisions.map(shownDecision),
+  };
+}
+
+/** A security type's own dedup key may be made of the secret that it sends, so it is not shown. */
+function shownKey({ class: klass, dedupKey, eventId }: Notification): string | null {
+  if (dedupKey === undefined) return null;
+  const mayBeSecret = klass === 'security' && dedupKey !== eventId;
+  return mayBeSecret ? null : maskAddressesIn(dedupKey);
+}
+
+function shownDecision(decision: RecordedDecision): Evidence['decisions'][number] {
+  const isTimedWait = decision.verdict === 'deferred' && decision.reason !== 'campaign_paused';
+  return {
+    at: iso(decision.at),
+    after_attempts: decision.after,
+    verdict: decision.verdict,
+    reason: decision.reason ?? null,
+    detail: decision.detail ?? null,
+    inputs: decision.provider ? { provider: decision.provider } : (decision.inputs ?? null),
+    until: isTimedWait ? iso(decision.until) : null,
   };
 }

@@ -2,7 +2,7 @@ import { usesEndpoints } from '../../channels/specs.ts';
 import { CLASSES } from './classes.ts';
 import type { Notification } from './model.ts';
 
-/** Calls to webhooks have a lane of their own, since a stranger's server can take as long as it likes. */
+/** Webhooks have a lane of their own, since a stranger's server can take as long as it likes. */
 export const LANES = [...CLASSES, 'webhook'] as const;
 export type Lane = (typeof LANES)[number];
 
@@ -21,7 +21,7 @@ export const HOOK_PREFIX = 'hook:';
 export const isOutcomeCall = ({ device }: Notification): boolean =>
   device?.startsWith(HOOK_PREFIX) ?? false;
 
-/** Calls at once to a webhook for outcomes, which hears about every user. */
+/** A webhook for outcomes hears about every user, so it gets this many calls at once. */
 const HOOK_GROUPS = 4;
 
 /** A webhook stays on its class's lane until it knows its endpoint. */
@@ -30,11 +30,8 @@ export const laneOf = (notification: Notification): Lane =>
 
 export function laneMessage(lane: Lane, id: string, device = id): LaneMessage {
   if (lane !== 'webhook') return { v: 1, id };
-  return {
-    v: 1,
-    id,
-    group: device.startsWith(HOOK_PREFIX)
-      ? `${device}:${Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS}`
-      : device,
-  };
+  if (!device.startsWith(HOOK_PREFIX)) return { v: 1, id, group: device };
+  // The id is a hash, so its last digits spread the calls evenly over the groups.
+  const groupNumber = Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS;
+  return { v: 1, id, group: `${device}:${groupNumber}` };
 }

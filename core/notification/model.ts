@@ -33,13 +33,16 @@ export interface Attempt {
   sampled?: true;
   /** The provider was failing for everyone, so it is not counted against the retries. */
   outage?: true;
-  /** When it was last made again under its key, in an outage. Such calls have no attempts of their own, which would fill the row. */
+  /**
+   * When its call was last repeated under the same key, in an outage. Such repeats are not recorded
+   * as attempts, since they would fill the row.
+   */
   repeatedAt?: number;
   /** The provider said that nothing more may go to this device or address. */
   blocked?: true;
 }
 
-/** What a rule looked at. It goes into the evidence, so it holds no address and no template data. */
+/** What a rule looked at. It goes into the evidence, so it has no address or template data. */
 export type Inputs = Record<string, string | number | boolean | undefined>;
 
 /**
@@ -85,9 +88,12 @@ export interface Notification {
   total?: number;
   /** The loop guard has counted it, and let it pass. */
   counted?: true;
-  /** The id of the device or endpoint that it goes to. That is settled when it is first allowed to go. */
+  /** The id of the device or endpoint that it goes to, from when the rules first let it go. */
   device?: string;
-  /** The notifications for the user's other devices. Each names this as its `parent`, and shares its content. */
+  /**
+   * The notifications for the user's other devices. Each names this as its `parent`, and shares its
+   * content.
+   */
   siblings?: string[];
   parent?: string;
   /** For a fallback: the notifications on the type's other channels. */
@@ -108,14 +114,17 @@ export interface Notification {
   dueAt: number;
   expiresAt: number;
   retainUntil: number;
-  /** Set when no lane message waits, so that sweep must wake it: at `dueAt`, or when its campaign is no longer paused. */
+  /**
+   * Set when no lane has a hint for it, so that sweep must wake it: at `dueAt` or, for `campaign`,
+   * when its campaign is no longer paused.
+   */
   parked?: true | 'campaign';
   attempts: Attempt[];
   receipts: { attempt: string; kind: ReceiptKind; at: number; listed?: true; failed?: true }[];
   decisions: RecordedDecision[];
 }
 
-/** What templates need. It is stored apart from the evidence, and only until the notification expires. */
+/** What templates need. It is stored apart from the evidence, until the notification expires. */
 export interface Content {
   user: User;
   data: Data;
@@ -131,5 +140,5 @@ export interface DigestItem extends Content {
   at: number;
 }
 
-/** How long a `deliver` invocation can live, and so how long a claimed attempt belongs to its worker. */
+/** How long `deliver` can run, and so how long a claimed attempt belongs to its worker. */
 export const LEASE_SECONDS = 30;

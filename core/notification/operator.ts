@@ -4,7 +4,7 @@ import type { Decision, Notification } from './model.ts';
 import { isOpen, statusOf } from './status.ts';
 import { withDecision } from './transitions.ts';
 
-/** The notification, which is unchanged if it is already so, or why that cannot be done. */
+/** The notification afterwards, or why the action is refused. A repeat leaves it unchanged. */
 export type ActionResult =
   { notification: Notification; refusal?: undefined } | { refusal: string };
 
@@ -51,10 +51,11 @@ export const retry: Action = (notification, by, now) => {
   const fresh = released(notification, 'retried', by, now);
   // A hold from intake is not decided again. Unless it is carried over, a cancel and a retry
   // would stand in for an approval.
-  const last = notification.decisions.findLast(
+  const holdOrApproval = notification.decisions.findLast(
     ({ verdict }) => verdict === 'held' || verdict === 'approved',
   );
-  return { notification: last?.verdict === 'held' ? withDecision(fresh, last, now) : fresh };
+  if (holdOrApproval?.verdict !== 'held') return { notification: fresh };
+  return { notification: withDecision(fresh, holdOrApproval, now) };
 };
 
 function whyNotRetry(notification: Notification, now: number): string | undefined {
@@ -64,5 +65,6 @@ function whyNotRetry(notification: Notification, now: number): string | undefine
   if (last && !last.outcome && now < notification.dueAt) return 'a call is under way';
   if (reason === 'digested') return 'it is in a digest; retry that instead';
   if (notification.erased) return 'its user has been erased';
-  return now >= notification.expiresAt ? 'it has expired' : undefined;
+  if (now >= notification.expiresAt) return 'it has expired';
+  return undefined;
 }

@@ -1,11 +1,12 @@
-// What Postroom tells the bus and its webhooks. The writer of a change and the stream's reader each work it out, and get the same.
+// What Postroom tells the bus and its webhooks. The function that writes a change and `relay`,
+// which sees it on the stream, each work the outcome out, and must get the same.
 
 import { hash } from '../../base/hash.ts';
 import { usesEndpoints } from '../../channels/specs.ts';
 import { EVERY_TOPIC, type HistoryEntry } from '../people/preferences.ts';
 import type { Campaign } from '../policy/campaign.ts';
 import type { CountName } from '../stack/metrics.ts';
-import { HOOK_PREFIX } from './lanes.ts';
+import { isOutcomeCall } from './lanes.ts';
 import type { Notification, Status } from './model.ts';
 import { statusOf } from './status.ts';
 
@@ -17,7 +18,7 @@ export interface Outcome {
   /** When its cause happened. An erasure after that covers it. */
   happenedAt?: number;
   messageId?: string;
-  /** These are counted as it is published, so that an alarm is no easier to lose than the outcome. */
+  /** Counted as it is published, so that an alarm is no easier to lose than the outcome. */
   metrics: CountName[];
   /** For an unsubscribe: the mail whose link was followed. */
   mail?: HistoryEntry['mail'];
@@ -25,13 +26,15 @@ export interface Outcome {
 
 const idOf = (...identity: unknown[]): string => `out_${hash(...identity)}`;
 
-/** A dead device, a user's broken endpoint, a STOP and a provider's own list are one recipient's trouble, and not an operator's. */
-function isRecipientsTrouble({ channel, device, attempts, receipts }: Notification): boolean {
-  if (usesEndpoints(channel)) return attempts.length > 0 && !device?.startsWith(HOOK_PREFIX);
-  return (
-    attempts.at(-1)?.blocked === true ||
-    receipts.some(({ kind, listed }) => listed || kind === 'opted_out')
-  );
+/**
+ * A dead device, a user's broken endpoint, a STOP and a provider's own suppression list are one
+ * recipient's trouble, and no reason to alarm an operator.
+ */
+function isRecipientsTrouble(notification: Notification): boolean {
+  const { channel, attempts, receipts } = notification;
+  if (usesEndpoints(channel)) return attempts.length > 0 && !isOutcomeCall(notification);
+  if (attempts.at(-1)?.blocked) return true;
+  return receipts.some(({ kind, listed }) => listed || kind === 'opted_out');
 }
 
 function metricsOf(notification: Notification, status: Status): CountName[] {
@@ -40,38 +43,31 @@ function metricsOf(notification: Notification, status: Status): CountName[] {
   return isUnsent && !isRecipientsTrouble(notification) ? ['Unsent'] : [];
 }
 
+/** Nothing, unless the status or its reason has changed, and the status is among `announced`. */
 export function notificationOutcome(
   old: (Notification & { rev?: string }) | undefined,
   next: Notification,
-  statuses: Status[],
+  announced: Status[],
 ): Outcome | undefined {
-  const { status, reason = null } = statusOf(next);
-  const unchanged = old && JSON.stringify(statusOf(old)) === JSON.stringify(statusOf(next));
-  if (unchanged || !statuses.includes(status)) return undefined;
-  const {
-    id,
-    type,
-    channel,
-    userId = null,
-    address = null,
-    campaign = null,
-    eventId = null,
-  } = next;
+  const { status, reason } = statusOf(next);
+  const before = old && statusOf(old);
+  const isUnchanged = before?.status === status && before.reason === reason;
+  if (isUnchanged || !announced.includes(status)) return undefined;
   return {
-    id: idOf(id, old?.rev ?? next.createdAt),
+    id: idOf(next.id, old?.rev ?? next.createdAt),
     type: `notification.${status}`,
     detail: {
-      notification_id: id,
+      notification_id: next.id,
       status,
-      reason,
-      type,
+      reason: reason ?? null,
+      type: next.type,
       class: next.class,
-      channel,
-      user_id: userId,
-      address,
-      campaign,
+      channel: next.channel,
+      user_id: next.userId ?? null,
+      address: next.address ?? null,
+      campaign: next.campaign ?? null,
       source_event: next.event,
-      source_event_id: eventId,
+      source_event_id: next.eventId ?? null,
     },
     happenedAt: next.happenedAt,
     messageId: next.attempts.findLast(({ messageId }) => messageId)?.messageId,
@@ -84,21 +80,20 @@ export function unsubscribeOutcome(
 ): Outcome | undefined {
   const { optedOut, userId = null, via, mail, change, at } = entry;
   if (!optedOut) return undefined;
-  const off = change.choices.filter(({ on }) => !on);
-  const from = off.map(({ topic, channel }) => ({
+  const optOuts = change.choices.filter(({ on }) => !on);
+  const from = optOuts.map(({ topic, channel }) => ({
     topic: topic === EVERY_TOPIC ? null : topic,
     channel,
   }));
+  const metrics = optOuts.map(
+    ({ topic }): CountName => (topic === EVERY_TOPIC ? 'ChannelsTurnedOff' : 'Unsubscribes'),
+  );
   return {
     id: idOf(entry.pk, entry.sk),
     type: 'user.unsubscribed',
     detail: { user_id: userId, from, via, notification_id: mail?.notificationId ?? null },
     happenedAt: at,
-    metrics: [
-      ...new Set(
-        from.map(({ topic }): CountName => (topic === null ? 'ChannelsTurnedOff' : 'Unsubscribes')),
-      ),
-    ],
+    metrics: [...new Set(metrics)],
     mail,
   };
 }

@@ -1,3 +1,5 @@
+// A notification's status, which follows from its attempts, receipts and decisions.
+
 import type { ReceiptKind } from '../../channels/receipt.ts';
 import { type Notification, OPEN_STATUSES, type Status } from './model.ts';
 
@@ -21,78 +23,92 @@ const RECEIPT_RANKS: [ReceiptKind, StatusAndReason][] = [
 export const affectsStatus = (kind: ReceiptKind): boolean =>
   RECEIPT_RANKS.some(([ranked]) => ranked === kind);
 
-type Story = Pick<Notification, 'attempts' | 'receipts' | 'decisions'>;
+/** What has happened to a notification so far. */
+type Progress = Pick<Notification, 'attempts' | 'receipts' | 'decisions'>;
 
-/** An operator's retry starts the story again. Of what came before, only proof that the mail arrived still counts. */
-export function sinceRetry(story: Story): Story {
-  const index = story.decisions.findLastIndex(({ verdict }) => verdict === 'retried');
-  if (index < 0) return story;
-  const attempts = story.attempts.slice(story.decisions[index]?.after);
-  const receipts = story.receipts.filter(
-    ({ attempt, kind }) =>
-      kind === 'delivered' || kind === 'complaint' || attempts.some(({ id }) => id === attempt),
-  );
-  return { attempts, receipts, decisions: story.decisions.slice(index) };
+/**
+ * An operator's retry starts a notification afresh. Of what came before, only proof that the mail
+ * arrived still counts.
+ */
+export function sinceRetry(progress: Progress): Progress {
+  const retryIndex = progress.decisions.findLastIndex(({ verdict }) => verdict === 'retried');
+  if (retryIndex < 0) return progress;
+
+  const decisions = progress.decisions.slice(retryIndex);
+  const attempts = progress.attempts.slice(decisions[0]?.after);
+  const receipts = progress.receipts.filter(({ attempt, kind }) => {
+    const provesArrival = kind === 'delivered' || kind === 'complaint';
+    return provesArrival || attempts.some(({ id }) => id === attempt);
+  });
+  return { attempts, receipts, decisions };
 }
 
 const NOT_ARRIVED: ReceiptKind[] = ['hard_bounce', 'soft_bounce', 'rejected', 'opted_out'];
 
 /** Whether any attempt, even one before a retry, may have reached the recipient. */
-export const mayHaveGone = ({ attempts, receipts }: Story): boolean =>
-  attempts.some(
-    ({ id, outcome }) =>
-      outcome !== 'retry' &&
-      outcome !== 'rejected' &&
-      !receipts.some(({ attempt, kind }) => attempt === id && NOT_ARRIVED.includes(kind)),
-  );
+export function mayHaveGone({ attempts, receipts }: Progress): boolean {
+  return attempts.some(({ id, outcome }) => {
+    if (outcome === 'retry' || outcome === 'rejected') return false;
+    return !receipts.some(({ attempt, kind }) => attempt === id && NOT_ARRIVED.includes(kind));
+  });
+}
 
 /** A server can take a mail, and only then find that the mailbox is full. */
-function withoutFalseDeliveries(story: Story): Story {
-  const failed = story.receipts.filter((receipt) => receipt.failed).map(({ attempt }) => attempt);
-  return {
-    ...story,
-    receipts: story.receipts.filter(
-      ({ attempt, kind }) => kind !== 'delivered' || !failed.includes(attempt),
-    ),
-  };
-}
-
-/** Status is never set, only derived: the order and repeats of outcomes and receipts cannot change it. */
-export function statusOf(story: Story): StatusAndReason {
-  const { status, reason } = statusSinceRetry(withoutFalseDeliveries(story));
-  const saysUnsent = status === 'skipped' || status === 'failed';
-  return { status: saysUnsent && mayHaveGone(story) ? 'unconfirmed' : status, reason };
-}
-
-function statusSinceRetry(story: Story): StatusAndReason {
-  const { attempts, receipts, decisions } = sinceRetry(story);
-  const reported = RECEIPT_RANKS.find(([kind]) =>
-    receipts.some((receipt) => receipt.kind === kind),
+function withoutFalseDeliveries(progress: Progress): Progress {
+  const failures = progress.receipts.filter((receipt) => receipt.failed);
+  const failedAttempts = failures.map(({ attempt }) => attempt);
+  const receipts = progress.receipts.filter(
+    ({ attempt, kind }) => kind !== 'delivered' || !failedAttempts.includes(attempt),
   );
-  if (reported) return reported[1];
+  return { ...progress, receipts };
+}
+
+/**
+ * Status is never set, only derived, so the order and repeats of outcomes and receipts cannot
+ * change it. A message that may have gone never ends as `skipped` or `failed`.
+ */
+export function statusOf(progress: Progress): StatusAndReason {
+  const { status, reason } = statusSinceRetry(withoutFalseDeliveries(progress));
+  const saysUnsent = status === 'skipped' || status === 'failed';
+  if (saysUnsent && mayHaveGone(progress)) return { status: 'unconfirmed', reason };
+  return { status, reason };
+}
+
+function statusSinceRetry(progress: Progress): StatusAndReason {
+  const { attempts, receipts, decisions } = sinceRetry(progress);
+
+  // 1. Did a provider take it? That outranks every decision.
+  for (const [kind, reported] of RECEIPT_RANKS) {
+    if (receipts.some((receipt) => receipt.kind === kind)) return reported;
+  }
   if (attempts.some((attempt) => attempt.outcome === 'accepted')) return { status: 'sent' };
 
+  // 2. Did a decision close it?
   for (const status of ['skipped', 'unconfirmed', 'failed'] as const) {
     const closing = decisions.find((decision) => decision.verdict === status);
     if (closing) return { status, reason: closing.reason ?? closing.detail };
   }
 
-  const last = attempts.at(-1);
-  if (last && !last.outcome) return { status: 'sending' };
-  if (last?.outcome === 'rejected') return { status: 'failed', reason: 'provider_rejected' };
+  // 3. Is the last call under way, or was it refused for good?
+  const lastAttempt = attempts.at(-1);
+  if (lastAttempt && !lastAttempt.outcome) return { status: 'sending' };
+  if (lastAttempt?.outcome === 'rejected') return { status: 'failed', reason: 'provider_rejected' };
 
+  // 4. It is waiting. The latest decision since the last attempt says what for.
   // Decisions cannot race: each is written only if the row is still as it was read.
-  const latest = decisions.findLast(({ after }) => after === story.attempts.length);
+  const latest = decisions.findLast(({ after }) => after === progress.attempts.length);
   if (latest?.verdict === 'held') return { status: 'held', reason: latest.reason };
-  if (last?.outcome === 'unknown' && latest?.verdict !== 'approved') return { status: 'unknown' };
-  return latest?.verdict === 'deferred'
-    ? { status: 'deferred', reason: latest.reason }
-    : { status: 'ready' };
+  const isInDoubt = lastAttempt?.outcome === 'unknown';
+  if (isInDoubt && latest?.verdict !== 'approved') return { status: 'unknown' };
+  if (latest?.verdict === 'deferred') return { status: 'deferred', reason: latest.reason };
+  return { status: 'ready' };
 }
 
-export const isOpen = (notification: Notification): boolean =>
-  OPEN_STATUSES.some((open) => open === statusOf(notification).status);
+export function isOpen(notification: Notification): boolean {
+  const { status } = statusOf(notification);
+  return OPEN_STATUSES.some((open) => open === status);
+}
 
 /** The attempts that count against the type's retries. */
-export const spentAttempts = (story: Story): number =>
-  sinceRetry(story).attempts.filter(({ outage }) => !outage).length;
+export const spentAttempts = (progress: Progress): number =>
+  sinceRetry(progress).attempts.filter(({ outage }) => !outage).length;

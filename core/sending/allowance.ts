@@ -1,3 +1,5 @@
+// Each class's share of the SES account's rate and daily quota.
+
 import { SECOND } from '../../base/time.ts';
 import type { Class } from '../notification/classes.ts';
 
@@ -6,8 +8,9 @@ export interface Quota {
   measuredAt: number;
   /** Mails a second: our share of the account's rate. */
   rate: number;
-  /** What the whole account may send, and has sent, in 24 hours. No limit when `daily` is absent. */
+  /** What the whole account may send in 24 hours. Absent if there is no limit. */
   daily?: number;
+  /** What the whole account has sent in the last 24 hours. */
   sent: number;
   enabled: boolean;
 }
@@ -15,7 +18,10 @@ export interface Quota {
 /** Until sweep has first asked SES, assume the rate of a new account. */
 export const UNMEASURED: Quota = { measuredAt: 0, rate: 1, sent: 0, enabled: true };
 
-/** The part of the rate and of the daily quota at which a class stops. What is above it is kept for the classes before it. */
+/**
+ * The part of the rate, and of the daily quota, at which a class stops. The rest is kept for the
+ * classes of higher priority.
+ */
 const CEILINGS: Record<Class, number> = {
   security: 1,
   transactional: 0.95,
@@ -25,15 +31,18 @@ const CEILINGS: Record<Class, number> = {
 
 export const allowedRate = (quota: Quota, klass: Class): number => quota.rate * CEILINGS[klass];
 
-export const dailyRoom = (quota: Quota, klass: Class): number =>
-  quota.daily === undefined
-    ? Number.POSITIVE_INFINITY
-    : Math.max(0, Math.floor(quota.daily * CEILINGS[klass] - quota.sent));
+/** How many more mails the account could send, when measured, before the class must stop. */
+export function dailyRoom(quota: Quota, klass: Class): number {
+  if (quota.daily === undefined) return Number.POSITIVE_INFINITY;
+  return Math.max(0, Math.floor(quota.daily * CEILINGS[klass] - quota.sent));
+}
 
 /**
- * Until when a class cannot have reached its daily ceiling, even if the account has sent at full rate, and one
- * second's burst more, since it was measured.
- * Each measurement moves this on, so the ceiling holds with no counter to write.
+ * Until when a class may send. Sends are not counted, which would cost a write each. Instead, a
+ * class sends only for as long as its room would last at the full rate, less one second for a
+ * burst. Each new measurement moves that time on.
  */
-export const roomUntil = (quota: Quota, klass: Class): number =>
-  quota.measuredAt + (dailyRoom(quota, klass) / quota.rate - 1) * SECOND;
+export function roomUntil(quota: Quota, klass: Class): number {
+  const secondsAtFullRate = dailyRoom(quota, klass) / quota.rate;
+  return quota.measuredAt + (secondsAtFullRate - 1) * SECOND;
+}

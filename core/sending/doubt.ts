@@ -1,4 +1,5 @@
 // A timeout, a 5xx or a dead worker leaves an attempt in doubt: it may have sent the message.
+// This decides whether and when to send it again. docs/architecture.md has the rules in a table.
 
 import { HOUR, iso, MINUTE, SECOND } from '../../base/time.ts';
 import { providerSpec } from '../../channels/specs.ts';
@@ -7,7 +8,10 @@ import type { Attempt, Decision, Notification } from '../notification/model.ts';
 import { sinceRetry, spentAttempts } from '../notification/status.ts';
 import { LONGEST_ABSENCE } from '../stack/redelivery.ts';
 
-/** The first probe or sampled mail that the provider accepted after the attempt. Once its receipt is old enough, it is a witness. */
+/**
+ * The first probe or sampled mail that the provider accepted after the attempt. Once its own
+ * receipt is old enough, it shows that the attempt's receipt would have come too.
+ */
 export interface Witness {
   sentAt: number;
   receivedAt?: number;
@@ -24,9 +28,10 @@ export interface Doubt {
   witness?: Witness;
 }
 
-export type AfterDoubt =
+type AfterDoubt =
   { kind: 'wait'; until: number } | { kind: 'send_again' | 'unconfirmed'; why: string };
 
+/** How long a receipt is waited for. */
 const SECURITY_PATIENCE = 30 * SECOND;
 const PATIENCE = HOUR;
 /** Receipts come in no order, so ours may be this far behind the witness's. */
@@ -50,39 +55,46 @@ export function stepAfter(doubt: Attempt, notification: Notification, retries: n
   if (!doubt.outage) return retries[spentAttempts(notification) - 1] ?? 0;
   const { sink, idempotentFor } = providerSpec(doubt.provider);
   if (sink || idempotentFor) return 0;
-  // Only a repeat can show that this provider is back, and each may be a copy, so they keep their distance.
+  // Only a repeat can show that this provider is back. Each may be a duplicate, so they are spaced
+  // by the retry steps, although they spend none.
   return retries[doubtsOf(notification).length - 1] ?? 0;
 }
 
 /** The more a missing message would hurt, the sooner we risk a second one. */
-export function judgeDoubt(
-  { class: klass, at, step, dropsRepeats, canBeWitnessed, witness }: Doubt,
-  now: number,
-): AfterDoubt {
-  const againAfter = (wait: number, why: string): AfterDoubt => {
-    const until = at + Math.max(wait, step);
-    return now < until ? { kind: 'wait', until } : { kind: 'send_again', why };
-  };
-  if (dropsRepeats) return againAfter(0, 'idempotent');
-  if (klass === 'security') return againAfter(SECURITY_PATIENCE, 'no_receipt_in_time');
+export function judgeDoubt(doubt: Doubt, now: number): AfterDoubt {
+  if (doubt.dropsRepeats) return sendAgainAfter(0, 'idempotent', doubt, now);
+  if (doubt.class === 'security') {
+    return sendAgainAfter(SECURITY_PATIENCE, 'no_receipt_in_time', doubt, now);
+  }
 
+  const { witness } = doubt;
   const witnessedAt = witness?.receivedAt === undefined ? undefined : witness.receivedAt + SETTLING;
-  if (witnessedAt !== undefined && now >= witnessedAt)
-    return againAfter(isBulk(klass) ? PATIENCE : 0, 'receipts_up_to_date');
+  if (witnessedAt !== undefined && now >= witnessedAt) {
+    const wait = isBulk(doubt.class) ? PATIENCE : 0;
+    return sendAgainAfter(wait, 'receipts_up_to_date', doubt, now);
+  }
   const nextLook = witnessedAt ?? now + LOOK_EVERY;
 
-  if (!isBulk(klass)) {
-    const verdict = againAfter(PATIENCE, 'no_receipt_in_time');
-    return verdict.kind === 'wait' && canBeWitnessed
-      ? { kind: 'wait', until: Math.min(verdict.until, nextLook) }
-      : verdict;
+  // Transactional mail goes again in the end, with a witness or without.
+  if (!isBulk(doubt.class)) {
+    const next = sendAgainAfter(PATIENCE, 'no_receipt_in_time', doubt, now);
+    if (next.kind !== 'wait' || !doubt.canBeWitnessed) return next;
+    return { kind: 'wait', until: Math.min(next.until, nextLook) };
   }
-  if (!canBeWitnessed) return { kind: 'unconfirmed', why: 'no_witness_possible' };
-  // Until the provider has accepted something, it is down, and the six hours have not begun.
+
+  // Bulk mail goes again only on a witness.
+  if (!doubt.canBeWitnessed) return { kind: 'unconfirmed', why: 'no_witness_possible' };
+  // Until the provider has accepted something, it is down, and the wait for a receipt cannot begin.
   if (!witness) return { kind: 'wait', until: nextLook };
-  if (witnessedAt === undefined && now >= witness.sentAt + WITNESS_GIVEN_UP_AFTER)
-    return { kind: 'unconfirmed', why: 'receipts_behind' };
-  return { kind: 'wait', until: Math.max(nextLook, at + PATIENCE) };
+  const isGivenUp = witnessedAt === undefined && now >= witness.sentAt + WITNESS_GIVEN_UP_AFTER;
+  if (isGivenUp) return { kind: 'unconfirmed', why: 'receipts_behind' };
+  return { kind: 'wait', until: Math.max(nextLook, doubt.at + PATIENCE) };
+}
+
+/** `wait` counts from the attempt, and is lengthened to the retry step if that is longer. */
+function sendAgainAfter(wait: number, why: string, { at, step }: Doubt, now: number): AfterDoubt {
+  const until = at + Math.max(wait, step);
+  return now < until ? { kind: 'wait', until } : { kind: 'send_again', why };
 }
 
 /** What is in the queue that the attempt's receipt would come by. */
@@ -93,12 +105,15 @@ export interface Backlog {
 }
 
 const BACKLOG_LOOK_EVERY = 10 * SECOND;
-/** A look that is later than sweep would make it shows that the ledger was down again. */
+/**
+ * Even with sweep's delay, two looks are no further apart than this. A longer gap shows that the
+ * ledger was down again, so the wait starts afresh.
+ */
 const LONGEST_GAP = 90 * SECOND;
 
 /**
- * Waits while the attempt's receipt may be in our own queue. A busy queue always has some in flight, so those are
- * waited for only until every one that was hidden at the first look must have come back.
+ * Waits while the attempt's receipt may be in our own queue. A busy queue always has some in
+ * flight, so those are waited for only until all that were hidden at the first look must be back.
  */
 export function awaitBacklog(
   { decisions, attempts }: Notification,
@@ -106,16 +121,16 @@ export function awaitBacklog(
   now: number,
 ): Decision | undefined {
   if (waiting + inFlight === 0) return undefined;
-  const last = decisions.findLast(
+  const lastLook = decisions.findLast(
     ({ reason, after }) => reason === 'receipts_backlog' && after === attempts.length,
   );
-  const since = last && now - last.at <= LONGEST_GAP ? Date.parse(String(last.inputs?.since)) : now;
-  if (waiting === 0 && now > since + LONGEST_ABSENCE) return undefined;
-  const inputs = { since: iso(since), receipts: waiting + inFlight };
+  const isSameWait = lastLook && now - lastLook.at <= LONGEST_GAP;
+  const firstLookAt = isSameWait ? Date.parse(String(lastLook.inputs?.since)) : now;
+  if (waiting === 0 && now > firstLookAt + LONGEST_ABSENCE) return undefined;
   return {
     verdict: 'deferred',
     reason: 'receipts_backlog',
     until: now + BACKLOG_LOOK_EVERY,
-    inputs,
+    inputs: { since: iso(firstLookAt), receipts: waiting + inFlight },
   };
 }

@@ -20,20 +20,25 @@ export interface LaneHealth {
 export const isUnanswered = (outcome: CallResult): outcome is CallResult & { code: string } =>
   outcome.kind === 'unknown' || (outcome.kind === 'retry' && !outcome.obstacle);
 
-/** A lane that is failing makes only trial calls. */
+/** After five unanswered calls in a row, a lane is failing, and makes only trial calls. */
 export const isFailing = (health: LaneHealth): boolean => health.failures >= 5;
 
 export const hasAnsweredSince = ({ failures, answeredAt = 0 }: LaneHealth, time: number): boolean =>
   failures === 0 && answeredAt >= time;
 
-/** With no mail waiting there are no trials, and nothing is known of the provider. */
+/** With no mail waiting there are no trials, and after this long nothing is known any more. */
+const TRIAL_STALE_AFTER = 10 * MINUTE;
+
 export const isStillFailing = (health: LaneHealth, now: number): boolean =>
-  isFailing(health) && now < Number(health.trialAt) + 10 * MINUTE;
+  isFailing(health) && now < Number(health.trialAt) + TRIAL_STALE_AFTER;
 
 /** A mail that has had no receipt by then shows that the feed is broken. */
 export const RECEIPT_DUE = 10 * MINUTE;
 
 export const TRIAL_EVERY = 10 * SECOND;
 
-/** For a trial that may cost a bulk message, which is never repeated. With sweep's minute, it still finds a recovery within five. */
+/**
+ * For a trial made with a bulk message, which is never repeated if the trial leaves it in doubt.
+ * Sweep may add a minute, and a recovery is still found within five.
+ */
 export const COSTLY_TRIAL_EVERY = 3 * MINUTE;

@@ -3,20 +3,25 @@
 import type { Class } from '../notification/classes.ts';
 import { CLASSES } from '../notification/classes.ts';
 
-/** An attempt's public id. It begins with the notification's, so a receipt needs no index to find its row. */
+/**
+ * An attempt's public id. It begins with the notification's, so that a receipt needs no index to
+ * find its row.
+ */
 export const attemptTag = (notificationId: string, attemptId: string): string =>
   `${notificationId}-${attemptId}`;
 
-/** A probe, or a sampled mail: a call whose receipt shows that its lane's receipts from that provider are arriving. */
+/** A probe or a sampled mail. Its receipt shows that the provider's feed works for that lane. */
 export interface WatchedCall {
   lane: Class;
   provider: string;
   sentAt: number;
 }
 
-/** Stands in a probe's attempt tag. */
-export const probeTag = ({ lane, provider, sentAt }: WatchedCall): string =>
-  `probe-${lane}-${sentAt}${provider === 'ses' ? '' : `-${provider}`}`;
+/** What a probe has in place of an attempt tag. One that names no provider is SES's. */
+export function probeTag({ lane, provider, sentAt }: WatchedCall): string {
+  const tag = `probe-${lane}-${sentAt}`;
+  return provider === 'ses' ? tag : `${tag}-${provider}`;
+}
 
 export function readProbeTag(tag: string): WatchedCall | undefined {
   const [, name, sentAt, provider = 'ses'] = /^probe-(\w+)-(\d+)(?:-(\w+))?$/.exec(tag) ?? [];

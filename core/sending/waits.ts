@@ -1,3 +1,5 @@
+// How long a notification waits after a call has failed, and where it waits.
+
 import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Obstacle } from '../../channels/adapter.ts';
 import type { Class } from '../notification/classes.ts';
@@ -17,8 +19,13 @@ export const backoff = (step: number, { now, jitter }: Moment): Decision => ({
   until: now + Math.round(step * (1 + jitter / 5)),
 });
 
-// Sweep may add a minute, which still keeps a throttled send within two minutes and a paused one within five.
-const OBSTACLE_WAITS: Record<Obstacle, Record<'security' | 'other', [number, number]>> = {
+type Range = [least: number, most: number];
+
+/**
+ * Sweep may add a minute. Even so, a throttled message is tried again within two minutes, and a
+ * paused one within five.
+ */
+const OBSTACLE_WAITS: Record<Obstacle, Record<'security' | 'other', Range>> = {
   throttled: { security: [SECOND, 5 * SECOND], other: [15 * SECOND, 55 * SECOND] },
   provider_paused: { security: [10 * SECOND, 40 * SECOND], other: [MINUTE, 3 * MINUTE] },
 };
@@ -43,6 +50,9 @@ const LONGEST_WAIT_IN_QUEUE = 15 * MINUTE;
 /** Whether a lane message should sit out the wait, invisible, rather than leave it to sweep. */
 export const mayWaitInQueue = (wait: number): boolean => wait <= LONGEST_WAIT_IN_QUEUE;
 
-/** How many waits one lane message sits out. Sweep is up to a minute late, which security mail cannot afford after an outage. */
+/**
+ * How many waits one lane message sits out before the notification is parked. Sweep is up to a
+ * minute late, which security mail cannot afford after an outage.
+ */
 export const mostWaitsInQueue = (klass: Class): number =>
   klass === 'security' ? MOST_RECEIVES / 2 : 4;

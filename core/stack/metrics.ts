@@ -2,10 +2,13 @@ import type { Class } from '../notification/classes.ts';
 
 export const METRIC_NAMESPACE = 'Postroom';
 
-/** Every metric has this dimension, which Powertools names. Its value is the ledger's table name. */
+/** Powertools gives every metric this dimension. Its value is the ledger's table name. */
 export const METRIC_DIMENSION = 'service';
 
-/** Counts, by the dimensions that they have besides. Each combination is billed, for the hours in which it has data. */
+/**
+ * The counts, grouped by the dimensions that they have besides that one. Each combination of
+ * dimensions is billed, for the hours in which it has data.
+ */
 export const COUNTS = {
   stack: [
     'Duplicates',

@@ -1,4 +1,4 @@
-/** The construct's stack outputs have generated names, so the CLI finds them by their descriptions. */
+/** The stack's outputs have generated names, so the CLI finds them by these descriptions. */
 export const OUTPUTS = {
   ApiUrl: "Postroom's HTTP API",
   BusName: 'The bus on which Postroom takes events',

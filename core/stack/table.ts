@@ -12,6 +12,9 @@ export const INDEXES = {
 
 export type IndexName = keyof typeof INDEXES;
 
-/** The sort keys by which the stream's filter knows the rows, other than notifications, that relay acts on. */
+/**
+ * Besides notifications, relay acts on preference history and on campaigns. The stream's filter
+ * knows those rows by these sort keys.
+ */
 export const HISTORY_PREFIX = 'history#';
 export const CAMPAIGN_STATE = 'state';
