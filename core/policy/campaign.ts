@@ -1,3 +1,6 @@
+// A campaign's state, and when it pauses itself. docs/policy.md has the limits in a table.
+
+import type { ReceiptKind } from '../../channels/receipt.ts';
 import type { Inputs, Notification, Status } from '../notification/model.ts';
 
 type PauseReason = 'operator' | 'unsubscribe_rate' | 'bounce_rate' | 'complaint_rate';
@@ -34,72 +37,105 @@ export const countedAs = (status: Status): Status => (status === 'sending' ? 're
 export function reactionsTo(mail: Notification | undefined): Omit<Reactions, 'unsubscribed'> {
   // The rates that pause a campaign are mail's, and other channels would only dilute them.
   if (mail?.channel !== 'email') return { sent: 0, bounced: 0, complained: 0 };
-  const has = (kind: string): number =>
-    Number(mail.receipts.some((receipt) => receipt.kind === kind && !receipt.listed));
-  const gone =
-    mail.receipts.length > 0 || mail.attempts.some(({ outcome }) => outcome === 'accepted');
-  return { sent: Number(gone), bounced: has('hard_bounce'), complained: has('complaint') };
+  const { attempts, receipts } = mail;
+  const hasReceipt = (kind: ReceiptKind): boolean =>
+    receipts.some((receipt) => receipt.kind === kind && !receipt.listed);
+  const hasGone = receipts.length > 0 || attempts.some(({ outcome }) => outcome === 'accepted');
+  return {
+    sent: Number(hasGone),
+    bounced: Number(hasReceipt('hard_bounce')),
+    complained: Number(hasReceipt('complaint')),
+  };
 }
 
+/** A week in which fewer mails were sent is no baseline. */
 const LEAST_BASELINE = 1000;
-/** Stands in for a week with too little mail. It is on the high side, so that a first campaign stops only if it is clearly bad. */
+/**
+ * The unsubscribe rate that stands in for such a week's. It is on the high side, so that a first
+ * campaign stops only if it is clearly bad.
+ */
 const ASSUMED_RATE = 0.01;
+/** How many times the ordinary rate of unsubscribes is too many. */
 const RISE = 1.3;
 
 /** The rates at which SES puts an account under review. */
-const REVIEW = { bounced: 0.05, complained: 0.001 };
+const REVIEW_RATES = { bounced: 0.05, complained: 0.001 };
+/** A campaign pauses at this part of such a rate. */
+const PART_OF_REVIEW_RATE = 0.8;
 
-const ODDS = 100;
+/** A raised rate must explain the counts this many times better than the ordinary rate does. */
+const LEAST_ODDS = 100;
+/** The raised rates that are tried, as multiples of the ordinary one. */
 const MULTIPLES = [RISE, 2, 4];
 
 /** The log of how much likelier the counts are if the rate is `multiple` times the ordinary one. */
-type Evidence = (multiple: number) => number;
+type LogOdds = (multiple: number) => number;
 
-const againstRate =
-  (seen: number, sent: number, rate: number): Evidence =>
-  (multiple) =>
-    seen * Math.log(multiple) - (multiple - 1) * rate * sent;
+function againstRate(seen: number, sent: number, ordinaryRate: number): LogOdds {
+  return (multiple) => seen * Math.log(multiple) - (multiple - 1) * ordinaryRate * sent;
+}
 
-/** The week is a sample too, so this asks only how all the unsubscribes divide between it and the campaign. */
-const againstWeek =
-  (seen: number, sent: number, week: Week): Evidence =>
-  (multiple) =>
+/**
+ * The week's rate is itself only a sample. So this asks how all the unsubscribes divide between the
+ * week and the campaign, and takes neither rate as known.
+ */
+function againstWeek(seen: number, sent: number, week: Week): LogOdds {
+  const allUnsubscribes = seen + week.unsubscribed;
+  return (multiple) =>
     seen * Math.log(multiple) +
-    (seen + week.unsubscribed) * Math.log((week.sent + sent) / (week.sent + multiple * sent));
+    allUnsubscribes * Math.log((week.sent + sent) / (week.sent + multiple * sent));
+}
 
-/** A sequential likelihood-ratio test, which may be asked after every mail: luck seldom reaches such odds at any point. */
-const beyondChance = (evidence: Evidence): boolean =>
-  MULTIPLES.reduce((sum, multiple) => sum + Math.exp(evidence(multiple)), 0) / MULTIPLES.length >=
-  ODDS;
+/**
+ * A sequential likelihood-ratio test. It may be asked after every mail, since luck seldom reaches
+ * such odds at any point.
+ */
+function isBeyondChance(logOdds: LogOdds): boolean {
+  let sum = 0;
+  for (const multiple of MULTIPLES) sum += Math.exp(logOdds(multiple));
+  return sum / MULTIPLES.length >= LEAST_ODDS;
+}
+
+/** It fails if the rate of a reaction is at its `limit`, and chance cannot explain that. */
+interface RateTest {
+  reason: PauseReason;
+  seen: number;
+  limit: number;
+  logOdds: LogOdds;
+}
+
+/** Half of the rate at which SES reviews an account counts as ordinary. */
+function reviewTest(reason: PauseReason, seen: number, sent: number, reviewRate: number): RateTest {
+  const limit = PART_OF_REVIEW_RATE * reviewRate;
+  return { reason, seen, limit, logOdds: againstRate(seen, sent, reviewRate / 2) };
+}
+
+function unsubscribeTest(seen: number, sent: number, week: Week | undefined): RateTest {
+  const isBaseline = week !== undefined && week.sent >= LEAST_BASELINE;
+  const ordinaryRate = isBaseline ? week.unsubscribed / week.sent : ASSUMED_RATE;
+  const logOdds = isBaseline
+    ? againstWeek(seen, sent, week)
+    : againstRate(seen, sent, ordinaryRate);
+  return { reason: 'unsubscribe_rate', seen, limit: RISE * ordinaryRate, logOdds };
+}
 
 export function reasonToPause(
-  reactions: Reactions,
+  { sent, bounced, complained, unsubscribed }: Reactions,
   baseline: Week | undefined,
 ): { reason: PauseReason; inputs: Inputs } | undefined {
-  const { sent, bounced, complained, unsubscribed } = reactions;
-  const week = baseline && baseline.sent >= LEAST_BASELINE ? baseline : undefined;
-  const usual = week ? week.unsubscribed / week.sent : ASSUMED_RATE;
-  const tests: [reason: PauseReason, seen: number, limit: number, Evidence][] = [
-    ['bounce_rate', bounced, 0.8 * REVIEW.bounced, againstRate(bounced, sent, REVIEW.bounced / 2)],
-    [
-      'complaint_rate',
-      complained,
-      0.8 * REVIEW.complained,
-      againstRate(complained, sent, REVIEW.complained / 2),
-    ],
-    [
-      'unsubscribe_rate',
-      unsubscribed,
-      RISE * usual,
-      week ? againstWeek(unsubscribed, sent, week) : againstRate(unsubscribed, sent, usual),
-    ],
+  const tests = [
+    reviewTest('bounce_rate', bounced, sent, REVIEW_RATES.bounced),
+    reviewTest('complaint_rate', complained, sent, REVIEW_RATES.complained),
+    unsubscribeTest(unsubscribed, sent, baseline),
   ];
-  const [reason, seen, limit] =
-    tests.find(
-      ([, seen, limit, evidence]) =>
-        seen >= Number((limit * sent).toPrecision(12)) && beyondChance(evidence),
-    ) ?? [];
-  return reason && { reason, inputs: { sent, seen, limit: Number(limit?.toPrecision(3)) } };
+  for (const { reason, seen, limit, logOdds } of tests) {
+    // Rounded, or a floating-point error could let a count pass that is exactly at the limit.
+    const countAtLimit = Number((limit * sent).toPrecision(12));
+    if (seen >= countAtLimit && isBeyondChance(logOdds)) {
+      return { reason, inputs: { sent, seen, limit: Number(limit.toPrecision(3)) } };
+    }
+  }
+  return undefined;
 }
 
 export const newCampaign = (id: string, now: number): Campaign => ({
@@ -110,17 +146,18 @@ export const newCampaign = (id: string, now: number): Campaign => ({
   changedAt: now,
 });
 
-/** Gives the campaign unchanged if it is already so, or cancelled, which is final. */
+/** The campaign with a new status. It is unchanged if it has that already, or is cancelled. */
 export function moved(
   campaign: Campaign,
   status: Campaign['status'],
   now: number,
   why: Pick<Campaign, 'reason' | 'inputs'> = {},
 ): Campaign {
-  const takenOver =
+  if (campaign.status === 'cancelled') return campaign;
+  // An operator may pause a campaign that has paused itself. The pause is then the operator's.
+  const isTakenOver =
     status === 'paused' && why.reason === 'operator' && campaign.reason !== 'operator';
-  if ((campaign.status === status && !takenOver) || campaign.status === 'cancelled')
-    return campaign;
+  if (campaign.status === status && !isTakenOver) return campaign;
   return {
     ...campaign,
     status,

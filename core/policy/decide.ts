@@ -23,8 +23,9 @@ const stop = (decision: Decision): NextStep => ({ kind: 'stop', decision });
 /** Decides the next step for an open notification that is due. */
 export function decide(facts: Facts, rules: readonly Rule[] = RULES): NextStep {
   const { notification, type, content, now } = facts;
-  if (now >= notification.expiresAt || !content)
+  if (now >= notification.expiresAt || !content) {
     return stop({ verdict: 'failed', reason: 'expired' });
+  }
   if (!type || !channelsOf(type).includes(notification.channel)) {
     return stop({ verdict: 'failed', reason: 'type_removed' });
   }
@@ -33,6 +34,7 @@ export function decide(facts: Facts, rules: readonly Rule[] = RULES): NextStep {
   const afterDoubt = decideDoubt(ruleFacts);
   if (afterDoubt.kind !== 'send') return afterDoubt;
 
+  // The first rule that objects decides. What the others looked at is kept for the evidence.
   const inputs: Inputs = {};
   for (const rule of rules) {
     const decision = rule.check?.(ruleFacts);
@@ -63,12 +65,15 @@ function decideDoubt(facts: RuleFacts): NextStep {
   const next = judgeDoubt(doubt, now);
   if (next.kind === 'wait') return next;
 
-  const waitForBacklog = backlog && !dropsRepeats && awaitBacklog(notification, backlog, now);
-  if (waitForBacklog) return stop(waitForBacklog);
+  // The receipt may be in our own queue. That matters only if a repeat could be a duplicate.
+  if (backlog && !dropsRepeats) {
+    const waitForBacklog = awaitBacklog(notification, backlog, now);
+    if (waitForBacklog) return stop(waitForBacklog);
+  }
   if (next.kind === 'unconfirmed') return stop({ verdict: 'unconfirmed', detail: next.why });
   // If another attempt has followed it, the evidence has this decision already.
-  const isLatest = attempt === notification.attempts.at(-1);
-  return { kind: 'send', decisions: isLatest ? [{ verdict: 'send_again', detail: next.why }] : [] };
+  if (attempt !== notification.attempts.at(-1)) return { kind: 'send', decisions: [] };
+  return { kind: 'send', decisions: [{ verdict: 'send_again', detail: next.why }] };
 }
 
 /** Whether a new notification must wait for a person. */

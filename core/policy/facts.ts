@@ -31,7 +31,7 @@ export interface Facts {
 
   /** Notifications with this `cancelKey` that happened up to then are cancelled. */
   cancelledAt?: number;
-  /** The newest notification of this type, user and `cancelKey`, with the hash of its event's id. */
+  /** The newest notification of this type, user and `cancelKey`. `event` hashes its event id. */
   newest?: Pick<Notification, 'id' | 'happenedAt'> & { event: string };
   campaign?: Campaign;
   /** For a fallback: the notifications on the type's other channels. */

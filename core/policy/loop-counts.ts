@@ -1,4 +1,5 @@
-// What the loop guard counts: one user's messages of the last hour, on one channel. Its size does not grow with their traffic.
+// What the loop guard counts: one user's messages of the last hour, on one channel.
+// The counts take no more room as the user's traffic grows.
 
 import { hashOfContent } from '../../base/hash.ts';
 import { HOUR, MINUTE } from '../../base/time.ts';
@@ -35,35 +36,48 @@ const IDS_REMEMBERED = 20;
 
 export const fingerprintOf = (said: unknown): string => hashOfContent(said).slice(0, 10);
 
-const totalOf = ({ minutes }: Counter, now: number): number =>
-  minutes.reduce((total, [at, messages]) => (at > now - LOOP_WINDOW ? total + messages : total), 0);
+const shortId = (id: string): string => id.slice(-8);
 
-export const countOf = (
+const minuteOf = (time: number): number => Math.floor(time / MINUTE);
+
+const minutesInWindow = ({ minutes }: Counter, now: number): Counter['minutes'] =>
+  minutes.filter(([at]) => at > now - LOOP_WINDOW);
+
+function totalOf(counter: Counter, now: number): number {
+  let total = 0;
+  for (const [, messages] of minutesInWindow(counter, now)) total += messages;
+  return total;
+}
+
+/** The type's messages of the last hour or, with a `fingerprint`, those that say the same. */
+export function countOf(
   { counters }: LoopCounts,
   type: Type,
   fingerprint: string | undefined,
   now: number,
-): number =>
-  counters
-    .filter(
-      (counter) => namesOf(type).includes(counter.type) && counter.fingerprint === fingerprint,
-    )
-    .reduce((total, counter) => total + totalOf(counter, now), 0);
+): number {
+  let total = 0;
+  for (const counter of counters) {
+    const matches = namesOf(type).includes(counter.type) && counter.fingerprint === fingerprint;
+    if (matches) total += totalOf(counter, now);
+  }
+  return total;
+}
 
 /** A message counts once, however many attempts it takes and devices it goes to. */
-export const needsCounting = ({ latest }: LoopCounts, { type, notification }: Counted): boolean =>
-  type.loopLimit !== undefined &&
-  !notification.counted &&
-  !notification.parent &&
-  !latest.includes(notification.id.slice(-8));
+export function needsCounting({ latest }: LoopCounts, { type, notification }: Counted): boolean {
+  if (type.loopLimit === undefined) return false;
+  if (notification.counted || notification.parent) return false;
+  return !latest.includes(shortId(notification.id));
+}
 
+/** Holds a message that would be over its type's limit, unless a person has approved it. */
 export function loopHold(counts: LoopCounts, message: Counted, now: number): Decision | undefined {
+  if (!needsCounting(counts, message)) return undefined;
+  // A message with no fingerprint is like no other.
   const { type, notification, fingerprint = notification.id } = message;
-  if (
-    !needsCounting(counts, message) ||
-    notification.decisions.some(({ verdict }) => verdict === 'approved')
-  )
-    return undefined;
+  if (notification.decisions.some(({ verdict }) => verdict === 'approved')) return undefined;
+
   const sent = countOf(counts, type, type.loopsIfIdentical && fingerprint, now);
   if (sent < Number(type.loopLimit)) return undefined;
   const inputs = {
@@ -74,23 +88,35 @@ export function loopHold(counts: LoopCounts, message: Counted, now: number): Dec
   return { verdict: 'held', reason: 'loop_guard', detail: 'loop_limit', inputs };
 }
 
-function adding(
+/** Adds one to a counter, which moves to the front. Counters that have run out are dropped. */
+function incremented(
   counters: Counter[],
   type: string,
   fingerprint: string | undefined,
   now: number,
 ): Counter[] {
-  const own = counters.find(
+  const old = counters.find(
     (counter) => counter.type === type && counter.fingerprint === fingerprint,
   );
-  const minutes = own?.minutes.filter(([at]) => at > now - LOOP_WINDOW) ?? [];
-  const current = minutes.find(([at]) => Math.floor(at / MINUTE) === Math.floor(now / MINUTE));
-  const counter: Counter = {
-    type,
-    fingerprint,
-    minutes: [...minutes.filter((one) => one !== current), [now, (current?.[1] ?? 0) + 1]],
-  };
-  return [counter, ...counters.filter((other) => other !== own && totalOf(other, now) > 0)];
+  const minutes = old ? minutesInWindow(old, now) : [];
+  const thisMinute = minutes.find(([at]) => minuteOf(at) === minuteOf(now));
+  const otherMinutes = minutes.filter((minute) => minute !== thisMinute);
+  const messagesSoFar = thisMinute?.[1] ?? 0;
+  const next: Counter = { type, fingerprint, minutes: [...otherMinutes, [now, messagesSoFar + 1]] };
+
+  const others = counters.filter((counter) => counter !== old && totalOf(counter, now) > 0);
+  return [next, ...others];
+}
+
+/**
+ * The newest fingerprint always stays. Of the rest, the most repeated stay, so that other traffic
+ * cannot hide a loop.
+ */
+function withoutExcessFingerprints(counters: Counter[], now: number): Counter[] {
+  const [newest, ...older] = counters.filter((counter) => counter.fingerprint);
+  const mostRepeatedFirst = older.toSorted((a, b) => totalOf(b, now) - totalOf(a, now));
+  const kept = [newest, ...mostRepeatedFirst].slice(0, MOST_FINGERPRINTS);
+  return counters.filter((counter) => !counter.fingerprint || kept.includes(counter));
 }
 
 export function withCounted(
@@ -98,29 +124,20 @@ export function withCounted(
   { type, notification, fingerprint }: Counted,
   now: number,
 ): LoopCounts {
-  const withType = adding(counts.counters, type.name, undefined, now);
-  const all =
-    type.loopsIfIdentical && fingerprint ? adding(withType, type.name, fingerprint, now) : withType;
-  // The newest always stays. Of the rest, the most repeated stay, so that other traffic cannot hide a loop.
-  const [newest, ...older] = all.filter((counter) => counter.fingerprint);
-  const kept = [newest, ...older.sort((a, b) => totalOf(b, now) - totalOf(a, now))].slice(
-    0,
-    MOST_FINGERPRINTS,
-  );
+  let counters = incremented(counts.counters, type.name, undefined, now);
+  if (type.loopsIfIdentical && fingerprint) {
+    counters = incremented(counters, type.name, fingerprint, now);
+  }
   return {
-    counters: all.filter((counter) => !counter.fingerprint || kept.includes(counter)),
-    latest: [...counts.latest, notification.id.slice(-8)].slice(-IDS_REMEMBERED),
+    counters: withoutExcessFingerprints(counters, now),
+    latest: [...counts.latest, shortId(notification.id)].slice(-IDS_REMEMBERED),
   };
 }
 
-/** For a row that has only slots. Those say nothing of what each message said. */
+/** For a row that has only slots. A slot has no fingerprint, so these count only by type. */
 export function countsFrom(slots: Slot[]): LoopCounts {
   const messages = slots.filter((slot) => !slot.of);
-  return {
-    counters: messages.reduce(
-      (counters: Counter[], { type, at }) => adding(counters, type, undefined, at),
-      [],
-    ),
-    latest: messages.map(({ id }) => id.slice(-8)).slice(-IDS_REMEMBERED),
-  };
+  let counters: Counter[] = [];
+  for (const { type, at } of messages) counters = incremented(counters, type, undefined, at);
+  return { counters, latest: messages.map(({ id }) => shortId(id)).slice(-IDS_REMEMBERED) };
 }

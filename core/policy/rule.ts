@@ -28,8 +28,8 @@ export interface Rule<Keys extends v.ObjectEntries = NoKeys, DigestKey = string>
   /** Asked once, when the notification is made. It can only hold it for a person to approve. */
   checkAtIntake?(type: Type, cause: Cause | undefined): Decision | undefined;
   /**
-   * Asked before each attempt. It objects with `skip`, `defer` or `hold`, passes with what it looked
-   * at, or gives nothing if it does not apply.
+   * Asked before each attempt. It objects with `skip`, `defer` or `hold`, passes with what it
+   * looked at, or gives nothing if it does not apply.
    */
   check?(facts: RuleFacts): Decision | undefined;
 
@@ -75,7 +75,7 @@ export function hold(reason: string, inputs?: Inputs, detail?: string): Decision
   return { verdict: 'held', reason, inputs, detail };
 }
 
-/** For `describe`, of a setting that each channel has. It names the channels only if they differ. */
+/** Describes a setting that each channel has. It names the channels only if they differ. */
 export function describeByChannel(
   type: Type,
   words: (channel: Channel) => string | undefined,
@@ -83,8 +83,6 @@ export function describeByChannel(
   const channels = CHANNELS.filter((channel) => type.channels[channel]);
   const all = channels.map(words);
   if (new Set(all).size <= 1) return all[0];
-  return channels
-    .filter(words)
-    .map((channel) => `${words(channel)} (${channel})`)
-    .join(', ');
+  const withSetting = channels.filter(words);
+  return withSetting.map((channel) => `${words(channel)} (${channel})`).join(', ');
 }

@@ -51,6 +51,8 @@ type DigestKey = NonNullable<(typeof IN_ORDER)[number]['digestKeys']>[number];
 
 export const RULE_KEYS: RuleKeys = Object.assign({}, ...RULES.map((rule) => rule.keys));
 
+const digestKeys = RULES.flatMap((rule) => rule.digestKeys ?? []) as DigestKey[];
+
 export const RULE_KEYS_OF_DIGESTS = Object.fromEntries(
-  RULES.flatMap((rule) => rule.digestKeys ?? []).map((key) => [key, RULE_KEYS[key as DigestKey]]),
+  digestKeys.map((key) => [key, RULE_KEYS[key]]),
 ) as Pick<RuleKeys, DigestKey>;

@@ -1,3 +1,5 @@
+// The record of what a user has lately been sent, which caps and repeat windows count.
+
 import { hash } from '../../base/hash.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
 import type { Notification } from '../notification/model.ts';
@@ -17,34 +19,48 @@ export interface Slot {
 }
 
 /** Kept beyond the highest cap, since a slot whose call is under way may be given back. */
-const SPARE = 20;
-/** One is needed for each type and campaign. */
+const SPARE_SLOTS = 20;
+/** The most that are kept for repeat windows, which need one for each type and campaign. */
 const MOST_FOR_REPEATS = 200;
 
-/** Types of one class share their slots. Digests keep theirs apart, since they do not count towards the cap that fills them. */
+const shortId = (id: string): string => id.slice(-12);
+const shortHash = (text: string | undefined): string => hash(text).slice(0, 8);
+
+/** The same for the slots of one message's several devices. */
+const messageOf = (slot: Slot): string => slot.of ?? slot.id;
+
+/**
+ * Types of one class share a pool of slots. Digests have a pool of their own, since they do not
+ * count towards the cap that fills them.
+ */
 export const poolOf = (type: Type): string => (type.when === undefined ? type.class : 'digests');
 
-const sharingWith = (catalog: CompiledCatalog, type: Type): Type[] =>
-  catalog.types.filter((other) => catalog.types.includes(type) && poolOf(other) === poolOf(type));
+function typesInPoolOf(catalog: CompiledCatalog, type: Type): Type[] {
+  // The type of an outcome's webhook is in no catalog, and shares no pool.
+  if (!catalog.types.includes(type)) return [];
+  return catalog.types.filter((other) => poolOf(other) === poolOf(type));
+}
 
 /** How long any cap or repeat window of the pool looks back. */
-export const slotLife = (catalog: CompiledCatalog, type: Type): number =>
-  Math.max(
-    0,
-    ...sharingWith(catalog, type).flatMap(({ cap, repeatWindow = 0 }) => [
-      cap?.per ?? 0,
-      repeatWindow,
-    ]),
-  );
+export function slotLife(catalog: CompiledCatalog, type: Type): number {
+  const types = typesInPoolOf(catalog, type);
+  const spans = types.flatMap(({ cap, repeatWindow }) => [cap?.per ?? 0, repeatWindow ?? 0]);
+  return Math.max(0, ...spans);
+}
 
-const highestCap = (catalog: CompiledCatalog, type: Type): number =>
-  Math.max(0, ...sharingWith(catalog, type).map(({ cap }) => cap?.limit ?? 0));
+function highestCap(catalog: CompiledCatalog, type: Type): number {
+  const limits = typesInPoolOf(catalog, type).map(({ cap }) => cap?.limit ?? 0);
+  return Math.max(0, ...limits);
+}
 
 /** A cap counts the whole class's mail, and a repeat window only its own type's. */
 export const takesSlot = (catalog: CompiledCatalog, type: Type): boolean =>
   type.repeatWindow !== undefined || highestCap(catalog, type) > 0;
 
-/** Only the slots that could still change a verdict, so that the row does not grow with a user's traffic. */
+/**
+ * Only the slots that could still change a verdict, so that the row does not grow with a user's
+ * traffic. Slots are oldest first.
+ */
 export function slotsNeeded(
   slots: Slot[],
   catalog: CompiledCatalog,
@@ -53,42 +69,42 @@ export function slotsNeeded(
 ): Slot[] {
   const since = now - slotLife(catalog, type);
   const live = slots.filter(({ at }) => at > since);
-  const messageOf = (slot: Slot): string => slot.of ?? slot.id;
-  const forCaps = [...new Set(live.map(messageOf).reverse())].slice(
-    0,
-    highestCap(catalog, type) + SPARE,
-  );
-  const forRepeats = live.filter(
-    (slot) => slot.at > now - (typeNamed(catalog, slot.type)?.repeatWindow ?? 0),
-  );
-  const kept = new Set([...forCaps, ...forRepeats.slice(-MOST_FOR_REPEATS).map(messageOf)]);
-  return live.filter((slot) => kept.has(messageOf(slot)));
+
+  const newestMessages = [...new Set(live.map(messageOf).reverse())];
+  const forCaps = newestMessages.slice(0, highestCap(catalog, type) + SPARE_SLOTS);
+
+  const inRepeatWindow = live.filter((slot) => {
+    const repeatWindow = typeNamed(catalog, slot.type)?.repeatWindow ?? 0;
+    return slot.at > now - repeatWindow;
+  });
+  const forRepeats = inRepeatWindow.slice(-MOST_FOR_REPEATS).map(messageOf);
+
+  const needed = new Set([...forCaps, ...forRepeats]);
+  return live.filter((slot) => needed.has(messageOf(slot)));
 }
 
-export const slotFor = (
-  { id, parent, type, campaign, dedupKey }: Notification,
-  attempt: string,
-  at: number,
-): Slot => ({
-  id: id.slice(-12),
-  of: parent?.slice(-12),
-  attempt,
-  at,
-  type,
-  event: hash(dedupKey).slice(0, 8),
-  campaign: campaign && hash(campaign).slice(0, 8),
-});
+export function slotFor(notification: Notification, attempt: string, at: number): Slot {
+  const { id, parent, type, campaign, dedupKey } = notification;
+  return {
+    id: shortId(id),
+    of: parent && shortId(parent),
+    attempt,
+    at,
+    type,
+    event: shortHash(dedupKey),
+    campaign: campaign && shortHash(campaign),
+  };
+}
 
-/** A message's own slots never count against it. */
+/** One slot for each other message of the last `span`. A message's own never count against it. */
 export function othersWithin(
   slots: Slot[],
-  { id, parent = id }: Notification,
+  notification: Notification,
   span: number,
   now: number,
 ): Slot[] {
-  const messages = new Map(
-    slots.filter(({ at }) => at > now - span).map((slot) => [slot.of ?? slot.id, slot]),
-  );
-  messages.delete(parent.slice(-12));
-  return [...messages.values()];
+  const recent = slots.filter(({ at }) => at > now - span);
+  const byMessage = new Map(recent.map((slot) => [messageOf(slot), slot]));
+  byMessage.delete(shortId(notification.parent ?? notification.id));
+  return [...byMessage.values()];
 }

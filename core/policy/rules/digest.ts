@@ -26,8 +26,10 @@ export const digest = defineRule({
   explain: {
     digested({ detail, inputs, evidence }) {
       const put = `it was put in the digest ${detail}`;
-      if (inputs.instead_of)
-        return `${put}, since on ${evidence.channel} they ${OBSTACLES[`${inputs.instead_of}`]}`;
+      if (inputs.instead_of) {
+        const obstacle = OBSTACLES[String(inputs.instead_of)];
+        return `${put}, since on ${evidence.channel} they ${obstacle}`;
+      }
       return inputs.cap ? `${put}, since ${capInWords(inputs)}` : put;
     },
   },

@@ -102,9 +102,6 @@ const endedAs = (other: Notification, reasons: string[]): boolean =>
 
 function notNeeded(other: Notification, detail: 'arrived' | 'stopped'): Decision {
   const { id, channel } = other;
-  return skip(
-    'not_needed',
-    { notification_id: id, channel, status: statusOf(other).status },
-    detail,
-  );
+  const { status } = statusOf(other);
+  return skip('not_needed', { notification_id: id, channel, status }, detail);
 }

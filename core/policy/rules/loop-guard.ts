@@ -82,7 +82,10 @@ export const loopGuard = defineRule({
         case 'loop_limit': {
           const alike = inputs.identical ? ' with the same data' : '';
           const times = counted(inputs.sent_this_hour, 'time');
-          return `this type had gone to them${alike} ${times} within an hour, which looks like a loop`;
+          return (
+            `this type had gone to them${alike} ${times} within an hour, ` +
+            'which looks like a loop'
+          );
         }
         case 'not_in_may_follow':
           return (

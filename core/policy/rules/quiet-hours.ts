@@ -13,7 +13,7 @@ import { orOff } from '../../catalog/fields.ts';
 import { isBulk } from '../../notification/classes.ts';
 import type { Inputs, Notification } from '../../notification/model.ts';
 import { settingOf } from '../../people/preferences.ts';
-import { quietUntil } from '../local-time.ts';
+import { minutesBetween, quietUntil } from '../local-time.ts';
 import { defer, defineRule, describeByChannel, pass } from '../rule.ts';
 
 /** With `own`, there are no quiet hours but those that a user has chosen. */
@@ -91,9 +91,9 @@ function defaultHours(entry: Entry, channel: Channel): Hours | undefined {
   return style === 'if_chosen' ? 'own' : NIGHT;
 }
 
-/** How long after `endsAt` this one goes. It reaches neither the next quiet hours nor its expiry. */
+/** How long after `endsAt` this one goes: well before the next quiet hours, and its expiry. */
 function placeInSpread(notification: Notification, hours: DailyWindow, endsAt: number): number {
-  const untilQuietAgain = ((hours.from - hours.to + 1440) % 1440) * MINUTE;
+  const untilQuietAgain = minutesBetween(hours.to, hours.from) * MINUTE;
   const untilExpiry = Math.max(0, notification.expiresAt - endsAt);
   const spread = Math.min(SPREAD, untilQuietAgain / 2, untilExpiry / 2);
   // The id is a hash, so its first digits serve as a random fraction that never changes.

@@ -20,11 +20,8 @@ export const subscription = defineRule({
   explainPass: (inputs, evidence) => (inputs.preference ? inWords(inputs, evidence) : undefined),
 });
 
-export function checkSubscription({
-  type,
-  notification,
-  preferences,
-}: RuleFacts): Decision | undefined {
+export function checkSubscription(facts: RuleFacts): Decision | undefined {
+  const { type, notification, preferences } = facts;
   if (!type.topic) return undefined;
   const { on, basis, choice } = subscriptionTo(type.topic, notification.channel, preferences);
   // An imported choice with no date has the time 0.

@@ -15,8 +15,9 @@ export const suppression = defineRule({
 
   explain: {
     suppressed({ detail, inputs }) {
-      if (detail === 'invalid_token')
+      if (detail === 'invalid_token') {
         return `the provider says that the device is gone (${inputs.code})`;
+      }
       const since = when(inputs.suppressed_at);
       return `the address has been suppressed since ${since}: ${CAUSES[detail] ?? detail}`;
     },
@@ -24,8 +25,9 @@ export const suppression = defineRule({
 });
 
 export function checkSuppression(facts: RuleFacts): Decision | undefined {
-  if (facts.device?.blocked)
+  if (facts.device?.blocked) {
     return skip('suppressed', { code: facts.device.blocked }, 'invalid_token');
+  }
   if (!facts.suppression) return undefined;
   const { cause, since } = facts.suppression;
   if (!blocks(cause, facts.notification.class)) return undefined;
