@@ -47,7 +47,7 @@ export function hostOf(device: Device): string | undefined {
   return specOf(device).address === 'token' ? undefined : new URL(addressOf(device)).host;
 }
 
-/** The user's list once `given` is registered, newest first. It is unchanged if there is no room. */
+/** The user's list with `given` in it, newest first. It is unchanged if there is no room. */
 export function withDevice(devices: Device[], given: NewDevice, now: number): Device[] {
   const id = deviceIdOf(given);
   const old = devices.find((device) => device.id === id);

@@ -1,8 +1,11 @@
-import type { Notification } from '../notification/model.ts';
+import type { Decision, Notification } from '../notification/model.ts';
 import { isOpen } from '../notification/status.ts';
 import { withDecision } from '../notification/transitions.ts';
 
-/** An erasure covers all that happened up to it, whenever that reaches the ledger. What happens later is a new user's. */
+/**
+ * An erasure covers all that happened up to it, however late that reaches the ledger. What happens
+ * after it belongs to a new user.
+ */
 export const isErasedBy = (
   { happenedAt }: Pick<Notification, 'happenedAt'>,
   erasedAt: number | undefined,
@@ -27,13 +30,9 @@ export const anonymous = (notification: Notification): Notification => ({
   decisions: notification.decisions.map((decision) => ({ ...decision, inputs: undefined })),
 });
 
-export const erased = (notification: Notification, now: number): Notification =>
-  anonymous(
-    isOpen(notification)
-      ? withDecision(
-          notification,
-          { verdict: 'skipped', reason: 'cancelled', detail: 'erased' },
-          now,
-        )
-      : notification,
-  );
+/** Cancels it, if it is still open, and makes it anonymous. */
+export function erased(notification: Notification, now: number): Notification {
+  if (!isOpen(notification)) return anonymous(notification);
+  const cancellation: Decision = { verdict: 'skipped', reason: 'cancelled', detail: 'erased' };
+  return anonymous(withDecision(notification, cancellation, now));
+}

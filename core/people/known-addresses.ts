@@ -11,19 +11,26 @@ const MOST_KNOWN = 40;
 export const isFormer = ({ former = [] }: KnownAddresses, address: string): boolean =>
   former.some((one) => one.address === address);
 
-/** An address that was given up is theirs again only if it was seen with them afterwards. */
+/**
+ * Notes that these addresses were seen with the user `at` that time. One that they had given up is
+ * theirs again only if it was seen afterwards.
+ */
 export function seeing(
   { linked = [], former = [] }: KnownAddresses,
   addresses: string[],
   at: number,
 ): KnownAddresses {
-  const stillFormer = former.filter((one) => !addresses.includes(one.address) || one.at >= at);
+  const stillFormer = former.filter((givenUp) => {
+    const isSeenSince = addresses.includes(givenUp.address) && at > givenUp.at;
+    return !isSeenSince;
+  });
   const added = addresses.filter(
     (address) => !linked.includes(address) && !isFormer({ former: stillFormer }, address),
   );
   return { linked: [...new Set([...added, ...linked])].slice(0, MOST_KNOWN), former: stillFormer };
 }
 
+/** Notes that the user's profile has given these addresses up. */
 export function givingUp(
   { linked = [], former = [] }: KnownAddresses,
   addresses: string[],

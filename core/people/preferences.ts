@@ -1,3 +1,6 @@
+// What users and addresses have chosen, and which choice holds for a mail. An address has choices
+// of its own, made through mail that named no user, and copies of its users' choices.
+
 import type { DailyWindow } from '../../base/clock.ts';
 import type { Channel } from '../../channels/specs.ts';
 import type { Topic } from '../catalog/compiled.ts';
@@ -11,11 +14,17 @@ export interface Choice {
   on: boolean;
 }
 
-/** An imported choice is always an opt-out. With no date its `at` is 0, so that any choice made here is newer. */
+/**
+ * An imported choice is always an opt-out. With no date its `at` is 0, so that any choice made in
+ * Postroom is newer.
+ */
 export interface MadeChoice extends Choice {
   at: number;
   imported?: true;
-  /** The day, if it had no time, of this imported opt-out or of the one that this choice replaced. */
+  /**
+   * For an imported opt-out whose date had no time: that day. A choice that replaces the opt-out
+   * keeps it, for `asFirstImported`.
+   */
   importedDay?: number;
   /** At an address: it is a copy of this user's choice. */
   of?: string;
@@ -52,35 +61,40 @@ export type HistoryEntry = Author & { at: number; change: PreferenceChange; opte
 /** The user's and then the address's. */
 export type PreferenceSet = (Preferences | undefined)[];
 
+type Setting = 'timeZone' | 'quietHours';
+
+const sameSubject = (a: Choice, b: Choice): boolean =>
+  a.topic === b.topic && a.channel === b.channel;
+
 /**
  * The newest choice wins, and of two made at once, the opt-out.
- * An imported opt-out of every topic must not beat a newer opt-in to one. So it competes within each topic,
- * and turns the channel itself off only until there is such an opt-in.
+ *
+ * An imported opt-out of every topic must not beat a newer opt-in to one topic. So it competes as
+ * an opt-out within each topic, and turns the channel itself off only until there is any opt-in.
  */
 export function latestChoice(
   set: PreferenceSet,
   topic: string,
   channel: Channel,
 ): MadeChoice | undefined {
-  const all = set
-    .flatMap((preferences) => preferences?.choices ?? [])
-    .filter((choice) => choice.channel === channel);
-  const lifts = all.filter(
+  const all = set.flatMap((preferences) => preferences?.choices ?? []);
+  const onChannel = all.filter((choice) => choice.channel === channel);
+  const liftingOptIns = onChannel.filter(
     (choice) => choice.on && (topic === EVERY_TOPIC || choice.topic === EVERY_TOPIC),
   );
-  const made = all.filter((choice) =>
-    choice.imported && choice.topic === EVERY_TOPIC
-      ? !lifts.some(({ at }) => at > choice.at)
-      : choice.topic === topic,
-  );
-  const [latest] = made.sort((a, b) => b.at - a.at || Number(a.on) - Number(b.on));
+  const competing = onChannel.filter((choice) => {
+    const isImportOfEveryTopic = choice.imported && choice.topic === EVERY_TOPIC;
+    if (!isImportOfEveryTopic) return choice.topic === topic;
+    return !liftingOptIns.some(({ at }) => at > choice.at);
+  });
+  const [latest] = competing.sort((a, b) => b.at - a.at || Number(a.on) - Number(b.on));
   return latest && { ...latest, topic };
 }
 
-export const settingOf = <Name extends 'timeZone' | 'quietHours'>(
-  set: PreferenceSet,
-  name: Name,
-): Preferences[Name] => set.find((preferences) => preferences?.[name])?.[name];
+/** From the first in the set that has it. */
+export function settingOf<Name extends Setting>(set: PreferenceSet, name: Name): Preferences[Name] {
+  return set.find((preferences) => preferences?.[name])?.[name];
+}
 
 interface Subscription {
   on: boolean;
@@ -96,97 +110,129 @@ export function subscriptionTo(
   set: PreferenceSet,
 ): Subscription {
   const aboutChannel = latestChoice(set, EVERY_TOPIC, channel);
-  if (aboutChannel?.on === false)
+  if (aboutChannel?.on === false) {
     return { on: false, basis: `channel_off:${channel}`, choice: aboutChannel };
+  }
   const choice = latestChoice(set, topic.name, channel);
   const on = choice?.on ?? topic.subscribedByDefault;
   const state = on ? 'subscribed' : 'unsubscribed';
-  return { on, basis: `${choice ? state : `default_${state}`}:${topic.name}`, choice };
+  const ground = choice ? state : `default_${state}`;
+  return { on, basis: `${ground}:${topic.name}`, choice };
 }
 
-/** Otherwise it holds only because it was made at the user's address. */
+/** Whether the user chose this themselves, and not only someone at their address. */
 export const isOwnChoice = (choice: MadeChoice, [own]: PreferenceSet): boolean =>
   latestChoice([own], choice.topic, choice.channel)?.on === choice.on;
 
-const isAbout =
-  ({ topic, channel }: Choice) =>
-  (other: Choice): boolean =>
-    other.topic === topic && other.channel === channel;
-
-/** The choices at an address that hold for a mail. A copy of an opt-in holds for none: it only tells an import that it has lost. */
+/** The choices at an address that hold for a mail. */
 export function bindingAt(
   address: Preferences | undefined,
   mailNamesUser: boolean,
 ): Preferences | undefined {
-  const binds = ({ of, on, onlyWithoutUser }: MadeChoice): boolean =>
-    !of || (!on && !(onlyWithoutUser && mailNamesUser));
+  const binds = ({ of, on, onlyWithoutUser }: MadeChoice): boolean => {
+    // The address's own choices always hold.
+    if (!of) return true;
+    // A copy of an opt-in holds for no mail. It is there to show that an import has been beaten.
+    if (on) return false;
+    return !(onlyWithoutUser && mailNamesUser);
+  };
   return address && { ...address, choices: address.choices.filter(binds) };
 }
 
-/** The part of a change that is not already so. The chooser's own preferences come first in `set`. `linked` are those of a link's address. */
+/**
+ * The part of a change that is not already so. The chooser's own preferences come first in `set`.
+ * If they act through a mail's link, `atLink` has the preferences of that mail's address.
+ */
 export function newsIn(
   change: PreferenceChange,
   set: PreferenceSet,
-  linked?: PreferenceSet,
+  atLink?: PreferenceSet,
 ): PreferenceChange {
   const [own] = set;
-  const differs = <Name extends 'timeZone' | 'quietHours'>(name: Name): PreferenceChange[Name] =>
-    JSON.stringify(change[name]) === JSON.stringify(own?.[name] ?? null) ? undefined : change[name];
-  const isNews = (choice: Choice): boolean =>
-    [[own], set, ...(linked && !choice.on ? [linked] : [])]
-      .map((some) => latestChoice(some, choice.topic, choice.channel))
-      .some((latest) => latest?.on !== choice.on || latest.imported);
+
+  function ifDifferent<Name extends Setting>(name: Name): PreferenceChange[Name] {
+    const isSame = JSON.stringify(change[name]) === JSON.stringify(own?.[name] ?? null);
+    return isSame ? undefined : change[name];
+  }
+
+  function isNews(choice: Choice): boolean {
+    if (!isChosenIn([own], choice) || !isChosenIn(set, choice)) return true;
+    // An opt-out through a link must hold at that address too.
+    return !choice.on && atLink !== undefined && !isChosenIn(atLink, choice);
+  }
+
   return {
     choices: change.choices.filter(isNews),
-    timeZone: differs('timeZone'),
-    quietHours: differs('quietHours'),
+    timeZone: ifDifferent('timeZone'),
+    quietHours: ifDifferent('quietHours'),
   };
 }
 
+/** Whether the latest choice says the same, and was made in Postroom rather than imported. */
+function isChosenIn(set: PreferenceSet, { topic, channel, on }: Choice): boolean {
+  const latest = latestChoice(set, topic, channel);
+  return latest?.on === on && !latest.imported;
+}
+
 /**
- * An address's choices, with its copies of one user's brought up to date. One user can never lift another's.
- * `forAll` are opt-outs that hold there whoever is written to, until the user opts in again. The rest are copied only while
- * the address `isTheirs`, and then hold only for mail that names no user.
+ * An address's choices, with its copies of one user's brought up to date. One user can never lift
+ * another's. A copy is of one of two kinds:
+ *
+ * - Wide: an opt-out that holds whoever is written to there, until the user opts in again. `forAll`
+ *   names the opt-outs that become wide now.
+ * - Narrow: any other choice. It is copied only while the address `isTheirs`, and holds only for
+ *   mail that names no user.
  */
 export function withCopies(
   address: Preferences | undefined,
   owner: string,
-  { choices: own }: Preferences,
+  { choices: ownersChoices }: Preferences,
   { forAll, isTheirs }: { forAll: Choice[]; isTheirs: boolean },
 ): MadeChoice[] {
-  const { choices = [] } = address ?? {};
-  const stands = (copy: MadeChoice): boolean =>
-    own.some((choice) => !choice.on && isAbout(copy)(choice)) &&
-    !own.some((choice) => choice.on && isAbout(copy)(choice) && choice.at > copy.at);
-  const earlier = choices.filter(
-    (copy) => copy.of === owner && !copy.on && !copy.onlyWithoutUser && !forAll.some(isAbout(copy)),
+  const atAddress = address?.choices ?? [];
+  const isForAll = (choice: Choice): boolean => forAll.some((other) => sameSubject(other, choice));
+
+  const oldCopies = atAddress.filter(({ of }) => of === owner);
+  const oldWide = oldCopies.filter((copy) => !copy.on && !copy.onlyWithoutUser && !isForAll(copy));
+  const newWide = ownersChoices.filter((choice) => !choice.on && isForAll(choice));
+  const wide = [...oldWide, ...newWide].filter((copy) => stillStands(copy, ownersChoices));
+
+  const isCopiedWide = (choice: MadeChoice): boolean =>
+    wide.some((copy) => sameSubject(copy, choice) && copy.at === choice.at);
+  const rest = isTheirs ? ownersChoices.filter((choice) => !isCopiedWide(choice)) : [];
+  const narrow = rest.map(
+    (choice): MadeChoice => (choice.on ? choice : { ...choice, onlyWithoutUser: true }),
   );
-  const wide = [
-    ...earlier,
-    ...own.filter((choice) => !choice.on && forAll.some(isAbout(choice))),
-  ].filter(stands);
-  const narrow = own
-    .filter(
-      (choice) => isTheirs && !wide.some((copy) => isAbout(choice)(copy) && copy.at === choice.at),
-    )
-    .map((choice): MadeChoice => (choice.on ? choice : { ...choice, onlyWithoutUser: true }));
-  return [
-    ...choices.filter(({ of }) => of !== owner),
-    ...[...wide, ...narrow].map((choice) => ({ ...choice, of: owner })),
-  ];
+
+  const copies = [...wide, ...narrow].map((choice) => ({ ...choice, of: owner }));
+  return [...atAddress.filter(({ of }) => of !== owner), ...copies];
 }
 
+/** Whether the owner of a copied opt-out still has such an opt-out, and has not opted in since. */
+function stillStands(copy: MadeChoice, ownersChoices: MadeChoice[]): boolean {
+  const onSubject = ownersChoices.filter((choice) => sameSubject(choice, copy));
+  const hasOptOut = onSubject.some(({ on }) => !on);
+  const hasNewerOptIn = onSubject.some(({ on, at }) => on && at > copy.at);
+  return hasOptOut && !hasNewerOptIn;
+}
+
+/** Those on the same topic and channel, leaving out any copies of users' choices. */
+function ownChoicesOn(subject: Choice, preferences: Preferences | undefined): MadeChoice[] {
+  const choices = preferences?.choices ?? [];
+  return choices.filter((choice) => !choice.of && sameSubject(choice, subject));
+}
+
+/** The preferences after a change. It leaves copies of users' choices alone. */
 export function changed(
   old: Preferences | undefined,
   { choices, timeZone, quietHours }: PreferenceChange,
   now: number,
 ): Preferences {
-  const kept = (old?.choices ?? []).filter((choice) => choice.of || !choices.some(isAbout(choice)));
+  const replaced = choices.flatMap((choice) => ownChoicesOn(choice, old));
+  const kept = (old?.choices ?? []).filter((choice) => !replaced.includes(choice));
   const made = choices.map((choice): MadeChoice => {
-    const importedDay = old?.choices.find(
-      (other) => !other.of && other.importedDay && isAbout(choice)(other),
-    )?.importedDay;
-    return { ...choice, at: now, importedDay };
+    const earlier = ownChoicesOn(choice, old).find(({ importedDay }) => importedDay);
+    return { ...choice, at: now, importedDay: earlier?.importedDay };
   });
   return {
     choices: [...kept, ...made],
@@ -195,37 +241,43 @@ export function changed(
   };
 }
 
-/** An opt-out that gives only its day had been made when it was first imported. So importing it again undoes no choice made since. */
+/**
+ * An opt-out that gives only its day counts as made as late as it can have been. That is no later
+ * than when it was first imported, so importing it again undoes no choice made since.
+ */
 export function asFirstImported(optOut: MadeChoice, own: Preferences | undefined): MadeChoice {
   const { importedDay } = optOut;
-  const known =
-    own?.choices.filter(
-      (one) => !one.of && importedDay && one.importedDay === importedDay && isAbout(optOut)(one),
-    ) ?? [];
-  return {
-    ...optOut,
-    at: Math.min(optOut.at, ...known.map(({ at, imported }) => (imported ? at : at - 1))),
-  };
+  let { at } = optOut;
+  for (const choice of ownChoicesOn(optOut, own)) {
+    if (!importedDay || choice.importedDay !== importedDay) continue;
+    // This is the first import itself, or else a choice that replaced it, and so came after it.
+    at = Math.min(at, choice.imported ? choice.at : choice.at - 1);
+  }
+  return { ...optOut, at };
 }
 
 /** Whether a newer opt-in keeps some mail going, in spite of an imported opt-out. */
-export const isBeatenBy = (optOut: MadeChoice, choices: MadeChoice[]): boolean =>
-  choices.some(
-    ({ on, at, topic, channel }) =>
-      on &&
-      at > optOut.at &&
-      channel === optOut.channel &&
-      [topic, EVERY_TOPIC].includes(optOut.topic),
-  );
+export function isBeatenBy(optOut: MadeChoice, choices: MadeChoice[]): boolean {
+  const covers = ({ topic, channel }: Choice): boolean =>
+    optOut.channel === channel && (optOut.topic === topic || optOut.topic === EVERY_TOPIC);
+  return choices.some((choice) => choice.on && choice.at > optOut.at && covers(choice));
+}
 
-/** An imported opt-out stands beside the choices made here, and replaces only an earlier import's. Gives nothing if it adds nothing. */
+/**
+ * An imported opt-out stands beside the choices made in Postroom, and replaces only an earlier
+ * import's. Gives nothing if it adds nothing.
+ */
 export function withImported(
   old: Preferences | undefined,
   optOut: MadeChoice,
 ): Preferences | undefined {
+  const onSubject = ownChoicesOn(optOut, old);
+  const hasNewerOptIn = onSubject.some(({ on, at }) => on && at > optOut.at);
+  const hasOptOutAsNew = onSubject.some(({ on, at }) => !on && at >= optOut.at);
+  if (hasNewerOptIn || hasOptOutAsNew) return undefined;
+
   const { choices = [], timeZone, quietHours } = old ?? {};
-  const rivals = choices.filter((choice) => !choice.of && isAbout(optOut)(choice));
-  if (rivals.some(({ on, at }) => (on ? at > optOut.at : at >= optOut.at))) return undefined;
-  const kept = choices.filter((choice) => !(choice.imported && rivals.includes(choice)));
+  const earlierImports = onSubject.filter(({ imported }) => imported);
+  const kept = choices.filter((choice) => !earlierImports.includes(choice));
   return { choices: [...kept, { ...optOut, imported: true }], timeZone, quietHours };
 }

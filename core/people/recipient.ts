@@ -5,7 +5,10 @@ import type { Content, DigestItem } from '../notification/model.ts';
 import { type PreferenceSet, settingOf } from './preferences.ts';
 import type { Profile, User } from './user.ts';
 
-/** What templates see as `user`. The event's fields beat the profile's, and a zone that the user chose beats both. */
+/**
+ * What templates see as `user`. The event's fields beat the profile's, and a time zone that the
+ * user chose beats both.
+ */
 export function recipientOf(
   inline: User | undefined,
   profile: Profile,
@@ -20,14 +23,15 @@ export function recipientOf(
 }
 
 /**
- * A digest takes its recipient from its newest item. All its items are for one address, but some may have had it from
- * the profile, which can change, so one that names it is heeded.
+ * A digest takes its recipient from its newest item. All its items are for one address, but some
+ * may have had it from the profile, which can change. So an item that names the address is heeded.
  */
 export function digestContent(items: DigestItem[], channel: Channel): Content | undefined {
   const [newest] = items;
   const field = usesPhone(channel) ? 'phone' : 'email';
   const address = items.find(({ user }) => user[field])?.user[field];
-  return newest && address ? { ...newest, user: { ...newest.user, [field]: address } } : newest;
+  if (!newest || !address) return newest;
+  return { ...newest, user: { ...newest.user, [field]: address } };
 }
 
 /** The email address or phone number to write to. Other channels have none. */

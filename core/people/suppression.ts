@@ -1,9 +1,11 @@
+// An address's suppression, and how receipts, operators, imports and erasures change it.
+
 import type { ImportOutcome } from '../api/imports.ts';
 import { isBouncing, type SoftBounces, withBounce, withDelivery } from './soft-bounces.ts';
 
-/** Widest first. */
+/** Widest first: those that block the most mail. */
 const CAUSES = ['hard_bounce', 'opted_out', 'manual', 'complaint', 'bulk_complaint'] as const;
-export type SuppressionCause = (typeof CAUSES)[number];
+type SuppressionCause = (typeof CAUSES)[number];
 
 /** Outlives its removal, with no causes, so that a replayed receipt cannot bring it back. */
 export interface Suppression {
@@ -29,8 +31,11 @@ export interface Grounds {
 
 const REMEMBERED = 20;
 
-const adding = <T>(list: T[] = [], item?: T): T[] =>
-  item === undefined ? list : [...new Set([...list, item])].slice(-REMEMBERED);
+/** Adds an item that the list lacks, and keeps only the latest. */
+function adding<T>(list: T[] = [], item?: T): T[] {
+  if (item === undefined) return list;
+  return [...new Set([...list, item])].slice(-REMEMBERED);
+}
 
 /** Nothing if the address is not suppressed. */
 export function widestCause(
@@ -38,7 +43,8 @@ export function widestCause(
   now: number,
 ): SuppressionCause | 'soft_bounces' | undefined {
   const lasting = CAUSES.find((cause) => suppression?.causes.includes(cause));
-  return lasting ?? (isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined);
+  if (lasting) return lasting;
+  return isBouncing(suppression?.softBounces, now) ? 'soft_bounces' : undefined;
 }
 
 export interface SuppressionInForce {
@@ -51,7 +57,8 @@ export function suppressionInForce(
   now: number,
 ): SuppressionInForce | undefined {
   const cause = widestCause(suppression, now);
-  return suppression && cause && { cause, since: suppression.createdAt };
+  if (!suppression || !cause) return undefined;
+  return { cause, since: suppression.createdAt };
 }
 
 export function suppressed(
@@ -59,8 +66,11 @@ export function suppressed(
   { cause, address, receipt }: Grounds,
   now: number,
 ): Suppression | undefined {
-  if (old && receipt && (old.seen.includes(receipt.id) || receipt.at < (old.removedAt ?? 0)))
-    return old;
+  if (old && receipt) {
+    const isDuplicate = old.seen.includes(receipt.id);
+    const isFromBeforeRemoval = receipt.at < (old.removedAt ?? 0);
+    if (isDuplicate || isFromBeforeRemoval) return old;
+  }
   return {
     ...old,
     causes: adding(old?.causes, cause),
@@ -88,7 +98,8 @@ export function softlyBounced(
   if (at < (old?.removedAt ?? 0)) return old;
   const softBounces = withBounce(old?.softBounces, mail, at, hasFailed);
   const next = { causes: [], spellings: [], seen: [], createdAt: now, ...old, softBounces };
-  if (widestCause(old, now) || !widestCause(next, now)) return next;
+  const becomesSuppressed = !widestCause(old, now) && widestCause(next, now);
+  if (!becomesSuppressed) return next;
   return { ...next, createdAt: now, spellings: next.erased ? [] : adding(next.spellings, address) };
 }
 
@@ -97,8 +108,9 @@ export function deliveredTo(
   mail: string,
   at: number,
 ): Suppression | undefined {
-  const softBounces = old?.softBounces && withDelivery(old.softBounces, mail, at);
-  return old && softBounces !== old.softBounces ? { ...old, softBounces } : old;
+  if (!old?.softBounces) return old;
+  const softBounces = withDelivery(old.softBounces, mail, at);
+  return softBounces === old.softBounces ? old : { ...old, softBounces };
 }
 
 /** Grounds with no date count as older than any removal. */
@@ -107,13 +119,11 @@ export function withImported(
   grounds: Grounds & { at?: number },
   now: number,
 ): { outcome: ImportOutcome; next?: Suppression } {
-  if (old?.removedAt !== undefined && old.removedAt >= (grounds.at ?? 0))
-    return { outcome: 'superseded' };
-  if (
-    old?.causes.includes(grounds.cause) &&
-    (old.erased || old.spellings.includes(grounds.address))
-  )
-    return { outcome: 'unchanged' };
+  const isRemovedSince = old?.removedAt !== undefined && old.removedAt >= (grounds.at ?? 0);
+  if (isRemovedSince) return { outcome: 'superseded' };
+  const hasCause = old?.causes.includes(grounds.cause);
+  const needsSpelling = !old?.erased && !old?.spellings.includes(grounds.address);
+  if (hasCause && !needsSpelling) return { outcome: 'unchanged' };
   return { outcome: 'imported', next: suppressed(old, grounds, grounds.at ?? now) };
 }
 
@@ -126,6 +136,11 @@ export const lifted = (old: Suppression | undefined, now: number): Suppression =
   erased: old?.erased,
 });
 
-/** Written even for an address that is not suppressed, since a bounce may be on its way. */
-export const forgotten = (old: Suppression | undefined, now: number): Suppression =>
-  old?.erased ? old : { causes: [], createdAt: now, seen: [], ...old, spellings: [], erased: true };
+/**
+ * After its user's erasure. It is written even for an address that is not suppressed, since a
+ * bounce may be on its way.
+ */
+export function forgotten(old: Suppression | undefined, now: number): Suppression {
+  if (old?.erased) return old;
+  return { causes: [], createdAt: now, seen: [], ...old, spellings: [], erased: true };
+}

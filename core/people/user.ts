@@ -5,65 +5,54 @@ import { shaped } from '../../base/shape.ts';
 
 const ID_RULE = 'must be text of 1 to 255 characters, or a whole number below 2^53';
 
+function isId(id: unknown): boolean {
+  if (typeof id !== 'string') return Number.isSafeInteger(id);
+  return id.trim() !== '' && id.length <= 255 && id.isWellFormed();
+}
+
 /** `42` and `"42"` are one id. */
 export const Id = shaped(
   v.union([
     v.pipe(v.string(), v.regex(/\S/), v.maxLength(255)),
     v.pipe(v.number(), v.safeInteger()),
   ]),
-  v.pipe(
-    v.custom<string | number>(
-      (id) =>
-        typeof id === 'string'
-          ? id.trim() !== '' && id.length <= 255 && id.isWellFormed()
-          : Number.isSafeInteger(id),
-      ID_RULE,
-    ),
-    v.transform(String),
-  ),
+  v.pipe(v.custom<string | number>(isId, ID_RULE), v.transform(String)),
 );
 
-function canonical(read: () => string | undefined): string | undefined {
+function canonicalTimeZone(text: string): string | undefined {
   try {
-    return read();
+    return new Intl.DateTimeFormat('en', { timeZone: text.trim() }).resolvedOptions().timeZone;
   } catch {
     return undefined;
   }
 }
 
-export const TimeZone = parsed(
-  (timeZone) =>
-    canonical(
-      () => new Intl.DateTimeFormat('en', { timeZone: timeZone.trim() }).resolvedOptions().timeZone,
-    ),
-  'must be an IANA time zone, such as Asia/Seoul',
-);
+const MAX_LOCALE_LENGTH = 35;
+
+function canonicalLocale(tag: string): string | undefined {
+  if (tag.length > MAX_LOCALE_LENGTH) return undefined;
+  try {
+    return Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0];
+  } catch {
+    return undefined;
+  }
+}
+
+export const TimeZone = parsed(canonicalTimeZone, 'must be an IANA time zone, such as Asia/Seoul');
 
 export const Email = parsed(bareAddress, 'must be one email address, with only ASCII before the @');
 
-export const Locale = parsed(
-  (tag) =>
-    tag.length > 35
-      ? undefined
-      : canonical(() => Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0]),
-  'must be a language tag, such as ko or en-GB',
-);
+export const Locale = parsed(canonicalLocale, 'must be a language tag, such as ko or en-GB');
 
 /** Forms and databases write "none" as null or as an empty string; both become null. */
-export const clearable = <Input>(
+export function clearable<Input>(
   schema: v.GenericSchema<Input, string>,
-): v.GenericSchema<unknown, string | null> =>
-  shaped(
-    v.nullable(schema),
-    v.pipe(
-      v.unknown(),
-      v.transform(
-        (value) =>
-          (typeof value === 'string' && value.trim() === '' ? null : value) as Input | null,
-      ),
-      v.nullable(schema),
-    ),
-  );
+): v.GenericSchema<unknown, string | null> {
+  const blankToNull = (value: unknown): Input | null =>
+    typeof value === 'string' && value.trim() === '' ? null : (value as Input);
+  const reader = v.pipe(v.unknown(), v.transform(blankToNull), v.nullable(schema));
+  return shaped(v.nullable(schema), reader);
+}
 
 export const PROFILE_FIELDS = {
   email: v.optional(clearable(Email)),
