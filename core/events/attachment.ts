@@ -5,13 +5,21 @@ export const MAX_ATTACHMENTS = 10;
 /** In all. Base64 makes this about 10 MB, which is the most that Postmark takes. */
 export const MAX_ATTACHED_BYTES = 7 * 1024 * 1024;
 
+/** S3's limit. */
+const MAX_KEY_BYTES = 1024;
+
+function isObjectKey(key: string): boolean {
+  if (!key.isWellFormed() || Buffer.byteLength(key) > MAX_KEY_BYTES) return false;
+  if (key.startsWith('s3://')) return false;
+  const steps = key.split('/');
+  const namesFolder = steps.at(-1) === '';
+  return !namesFolder && !steps.includes('.') && !steps.includes('..');
+}
+
 const Key = v.pipe(
   v.string(),
   v.check(
-    (key) =>
-      key.isWellFormed() &&
-      Buffer.byteLength(key) <= 1024 &&
-      !/^s3:\/\/|(^|\/)\.{0,2}$|(^|\/)\.\.?\//.test(key),
+    isObjectKey,
     'must be the key of one object, with no s3:// and no "." or ".." between slashes',
   ),
 );

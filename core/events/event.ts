@@ -1,3 +1,5 @@
+// The shape of an event, and how one is read. interpret.ts then checks it against the catalog.
+
 import * as v from 'valibot';
 import {
   type Checked,
@@ -105,40 +107,36 @@ export const tooLarge = (field: string, bytes: number): Problem => ({
   status: 413,
 });
 
-const deeperThan = (value: unknown, levels: number): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((child) => deeperThan(child, levels - 1)));
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  return Object.values(value).some((child) => isDeeperThan(child, levels - 1));
+}
+
+function sizeProblem(detail: Data): Problem | undefined {
+  const tooDeep = Object.keys(detail).find((field) => isDeeperThan(detail[field], MAX_DEPTH));
+  if (tooDeep) {
+    const cause = `is nested more than ${MAX_DEPTH} levels deep`;
+    return invalid(tooDeep.slice(0, 100), cause, 'too_deep');
+  }
+  return bytesOf(detail) > MAX_EVENT_BYTES ? tooLarge('event', MAX_EVENT_BYTES) : undefined;
+}
 
 export function readEvent(envelope: Envelope): Checked<Event> {
   if (!isObject(envelope.detail)) return { problem: invalid('event', 'must be an object') };
-  const [deep] =
-    Object.entries(envelope.detail).find(([, value]) => deeperThan(value, MAX_DEPTH)) ?? [];
-  if (deep)
-    return {
-      problem: invalid(
-        deep.slice(0, 100),
-        `is nested more than ${MAX_DEPTH} levels deep`,
-        'too_deep',
-      ),
-    };
-  if (Buffer.byteLength(JSON.stringify(envelope.detail)) > MAX_EVENT_BYTES)
-    return { problem: tooLarge('event', MAX_EVENT_BYTES) };
+  const problem = sizeProblem(envelope.detail);
+  if (problem) return { problem };
 
   const detail = check(Detail, envelope.detail);
   if (detail.problem) return detail;
   const { event_id, event_type, to, data, timestamp, campaign, send_at, caused_by, attachments } =
     detail.value;
   if (event_type !== undefined && event_type !== envelope['detail-type']) {
-    return {
-      problem: invalid('event_type', 'differs from the detail-type of the EventBridge event'),
-    };
+    const cause = 'differs from the detail-type of the EventBridge event';
+    return { problem: invalid('event_type', cause) };
   }
-  const recipients = Array.isArray(to)
-    ? to.map((one, index) => readRecipient(one, data, `to[${index}]`))
-    : to == null
-      ? []
-      : [readRecipient(to, data, 'to')];
   return {
     value: {
       id: event_id,
@@ -148,41 +146,46 @@ export function readEvent(envelope: Envelope): Checked<Event> {
       causedBy: caused_by ?? undefined,
       attachments: attachments?.length ? attachments : undefined,
       data,
-      recipients,
+      recipients: readRecipients(to, data),
     },
   };
 }
 
-/** A field of the profile that cannot be read is left out, so that it stops no message which can do without it. */
+function readRecipients(to: unknown, eventData: Data): Checked<Recipient>[] {
+  if (to === undefined || to === null) return [];
+  if (!Array.isArray(to)) return [readRecipient(to, eventData, 'to')];
+  return to.map((one, index) => readRecipient(one, eventData, `to[${index}]`));
+}
+
+/**
+ * A field of the profile that cannot be read is left out, so that it stops no message that can do
+ * without it. `unreadable` has those that have been left out so far.
+ */
 function readRecipient(
   input: unknown,
-  shared: Data,
+  eventData: Data,
   field: string,
   unreadable: Recipient['unreadable'] = {},
 ): Checked<Recipient> {
   const recipient = check(Recipient, input, field);
   if (recipient.problem) {
-    const name = Object.keys(PROFILE_FIELDS).find(
-      (one) => recipient.problem.field === `${field}.${one}`,
+    const { problem } = recipient;
+    const badName = Object.keys(PROFILE_FIELDS).find(
+      (name) => problem.field === `${field}.${name}`,
     );
-    if (!name) return recipient;
-    return readRecipient({ ...(input as object), [name]: null }, shared, field, {
-      ...unreadable,
-      [name]: recipient.problem,
-    });
+    if (!badName) return { problem };
+    const withoutIt = { ...(input as object), [badName]: null };
+    return readRecipient(withoutIt, eventData, field, { ...unreadable, [badName]: problem });
   }
-  const { data: own, ...fields } = recipient.value;
+
+  const { data: ownData, ...fields } = recipient.value;
   const user = withoutNulls(fields);
-  if (!user.user_id && !user.email && !user.phone)
-    return {
-      problem:
-        unreadable.email ??
-        unreadable.phone ??
-        invalid(field, 'needs a user_id, an email or a phone'),
-    };
-  const data = { ...shared, ...own };
-  if (Buffer.byteLength(JSON.stringify(data)) > MAX_DATA_BYTES)
-    return { problem: tooLarge('data', MAX_DATA_BYTES) };
+  if (!user.user_id && !user.email && !user.phone) {
+    const badAddress = unreadable.email ?? unreadable.phone;
+    return { problem: badAddress ?? invalid(field, 'needs a user_id, an email or a phone') };
+  }
+  const data = { ...eventData, ...ownData };
+  if (bytesOf(data) > MAX_DATA_BYTES) return { problem: tooLarge('data', MAX_DATA_BYTES) };
   return { value: { user, data, field, unreadable } };
 }
 

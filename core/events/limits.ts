@@ -4,7 +4,7 @@ export const MAX_EVENT_BYTES = 256 * 1024;
 /** EventBridge's limit for a `detail-type`. */
 export const MAX_EVENT_TYPE_LENGTH = 128;
 
-/** The client's events carry this source. They are in Postroom's own shape, whatever the catalog maps. */
+/** The source of the client's events, which have Postroom's shape whatever the catalog maps. */
 export const CLIENT_SOURCE = 'postroom.client';
 
 /** The code of a problem that stopped nothing: the event was accepted without the field. */

@@ -1,4 +1,5 @@
-// Events that exist already, in a shape of their own.
+// An app may emit events already, in a shape of its own. A mapping, from the catalog's `events`,
+// says where in such an event each of Postroom's fields is.
 
 import { isObject, type Problem } from '../../base/problem.ts';
 import type { CompiledCatalog, Mapping, Paths } from '../catalog/compiled.ts';
@@ -14,42 +15,44 @@ export function mappingFor(
   return catalog.events.find(({ event }) => event === name);
 }
 
-export const valueAt = (value: unknown, path: string): unknown =>
-  path
-    .split(/[.[\]]+/)
-    .filter(Boolean)
-    .reduce(
-      (parent, key) =>
-        Object.hasOwn(Object(parent), key) && typeof parent === 'object'
-          ? Reflect.get(Object(parent), key)
-          : undefined,
-      value,
-    );
-
-const pick = (detail: unknown, paths: Paths): object =>
-  Object.fromEntries(
-    Object.entries(paths)
-      .map(([field, path]) => [field, path && valueAt(detail, path)])
-      .filter(([, value]) => value !== undefined),
-  );
-
-export function reshape(envelope: Envelope, { fields, to }: Mapping): Envelope {
-  const data = envelope.detail;
-  return isObject(data)
-    ? { ...envelope, detail: { ...pick(data, fields), to: to && pick(data, to), data } }
-    : envelope;
+/** Follows a path such as `items[0].id`. */
+export function valueAt(root: unknown, path: string): unknown {
+  const keys = path.split(/[.[\]]+/).filter(Boolean);
+  let value = root;
+  for (const key of keys) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = Reflect.get(value, key);
+  }
+  return value;
 }
 
-/** Names the field as the event's author knows it. */
-export function inOwnTerms(problem: Problem, { event, fields, to = {} }: Mapping): Problem {
-  const { field = '', detail } = problem;
-  const path =
-    field === 'to'
-      ? Object.values(to).join(', ')
-      : field.startsWith('to.')
-        ? to[field.slice(3)]
-        : fields[field];
-  return path
-    ? { ...problem, field: path, detail: `${detail} (events.${event} reads it from ${path})` }
-    : problem;
+function fieldsAt(detail: unknown, paths: Paths): object {
+  const fields: Record<string, unknown> = {};
+  for (const [field, path] of Object.entries(paths)) {
+    const value = path && valueAt(detail, path);
+    if (value !== undefined) fields[field] = value;
+  }
+  return fields;
+}
+
+/** The event in Postroom's shape. Its whole `detail` becomes the `data`. */
+export function reshape(envelope: Envelope, { fields, to }: Mapping): Envelope {
+  const data = envelope.detail;
+  if (!isObject(data)) return envelope;
+  const detail = { ...fieldsAt(data, fields), to: to && fieldsAt(data, to), data };
+  return { ...envelope, detail };
+}
+
+/** Names the problem's field as the event's author knows it. */
+export function inOwnTerms(problem: Problem, mapping: Mapping): Problem {
+  const path = pathOf(problem.field ?? '', mapping);
+  if (!path) return problem;
+  const detail = `${problem.detail} (events.${mapping.event} reads it from ${path})`;
+  return { ...problem, field: path, detail };
+}
+
+function pathOf(field: string, { fields, to = {} }: Mapping): string | undefined {
+  if (field === 'to') return Object.values(to).join(', ');
+  if (field.startsWith('to.')) return to[field.slice('to.'.length)];
+  return fields[field];
 }

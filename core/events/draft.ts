@@ -1,0 +1,160 @@
+// What an event asks of one type, for one recipient: a notification, or a cancellation.
+
+import { maskAddress, maskAddressesIn } from '../../base/address.ts';
+import { parsePhone, phoneRule } from '../../base/phone.ts';
+import { type Checked, invalid, type Problem } from '../../base/problem.ts';
+import type { Channel } from '../../channels/specs.ts';
+import { usesPhone } from '../../channels/specs.ts';
+import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
+import type { TemplateFault } from '../catalog/liquid.ts';
+import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../catalog/render.ts';
+import type { Content } from '../notification/model.ts';
+import type { Event, Recipient } from './event.ts';
+
+/** A notification that an event asks for. The ledger decides whether it is new. */
+export interface Draft {
+  type: Type;
+  channel: Channel;
+  dedupKey: string;
+  /** The key as evidence may hold it, with no address in it. */
+  maskedKey: string;
+  cancelKey?: string;
+  content: Content;
+  event: Event;
+  /** Where its recipient stands in the event. */
+  field: string;
+}
+
+/** Cancels the notifications of a type that wait with this `cancelKey`. */
+export interface Cancellation {
+  type: string;
+  key: string;
+}
+
+interface DraftRequest {
+  type: Type;
+  channel: Channel;
+  event: Event;
+  recipient: Recipient;
+  /** How long ago the event happened. */
+  age: number;
+}
+
+export function cancellationFor(
+  type: Type,
+  event: Event,
+  { user, data, field }: Recipient,
+): Checked<Cancellation> {
+  const key = renderKey(type.cancelKey ?? '', { user, data }, event.id);
+  if (!key.fault) return { value: { type: type.name, key: key.text } };
+  return { problem: templateProblem('invalid_key', `cancelKey of ${type.name}`, key.fault, field) };
+}
+
+export function draftFor(catalog: CompiledCatalog, request: DraftRequest): Checked<Draft> {
+  const { type, channel, event, recipient, age } = request;
+  const { user, data, field, unreadable = {} } = recipient;
+  if (age >= type.retainFor) {
+    const cause = `is older than ${type.name} is retained, so a repeat could not be recognised`;
+    return { problem: invalid('timestamp', cause, 'too_old') };
+  }
+
+  // The profile's address must not stand in for one that was meant and could not be read.
+  const channels = [channel, ...(type.digestChannels?.[channel] ?? [])];
+  const needsPhone = channels.some(usesPhone);
+  if (channels.includes('email') && unreadable.email) return { problem: unreadable.email };
+  if (needsPhone && unreadable.phone) return { problem: unreadable.phone };
+
+  const keys = renderKeys(request);
+  if (keys.problem) return keys;
+
+  const content: Content = {
+    user,
+    data,
+    group: keys.value.groupBy,
+    attachments: channel === 'email' && !type.into ? event.attachments : undefined,
+  };
+  // A number is read only where it is needed, so that an odd one stops no mail.
+  if (needsPhone && user.phone) {
+    const phone = parsePhone(user.phone, catalog.country);
+    if (!phone) return { problem: invalid(`${field}.phone`, phoneRule(catalog.country)) };
+    content.user = { ...user, phone };
+  }
+
+  const problem = tryTemplates(catalog, request, content);
+  if (problem) return { problem };
+
+  const { dedupKey = event.id, cancelKey } = keys.value;
+  const maskedKey = keys.value.dedupKey ? masked(dedupKey, user.phone) : dedupKey;
+  return { value: { type, channel, dedupKey, maskedKey, cancelKey, content, event, field } };
+}
+
+type Keys = Partial<Record<(typeof KEYS)[number], string>>;
+
+function renderKeys({ type, event, recipient }: DraftRequest): Checked<Keys> {
+  const { user, data, field } = recipient;
+  const keys: Keys = {};
+  for (const name of KEYS) {
+    const template = type[name];
+    if (template === undefined) continue;
+    const key = renderKey(template, { user, data }, event.id);
+    if (key.fault) {
+      return {
+        problem: templateProblem('invalid_key', `${name} of ${type.name}`, key.fault, field),
+      };
+    }
+    keys[name] = key.text;
+  }
+  return { value: keys };
+}
+
+/** Renders the message once, so that an event whose data would not do is refused at once. */
+function tryTemplates(
+  catalog: CompiledCatalog,
+  { type, channel, recipient }: DraftRequest,
+  content: Content,
+): Problem | undefined {
+  // Only a user_id can bring a profile, so without one the inline fields are all there will be.
+  const user = recipient.user.user_id ? { ...SAMPLE_USER, ...recipient.user } : recipient.user;
+
+  // Its digest is tried too, so that one bad item cannot fail a message that holds many.
+  const digest = typeNamed(catalog, type.into) ?? type;
+  const digestChannels = type.digestChannels?.[channel] ?? [];
+  const messages = [
+    { type, channel },
+    ...digestChannels.map((on) => ({ type: digest, channel: on })),
+  ];
+
+  for (const message of messages) {
+    const scope = sampleScope(message.type, message.channel, type.name, { ...content, user });
+    const { fault } = renderMessage(message.type, message.channel, scope, 'UTC');
+    if (!fault) continue;
+
+    // If the template lacks a field that was given and could not be read, that is the real cause.
+    for (const [name, problem] of Object.entries(recipient.unreadable ?? {})) {
+      if (fault.missing === `user.${name}`) return problem;
+    }
+    const code = fault.missing ? 'missing_variable' : 'render_error';
+    const part = message.channel === 'email' ? fault.part : `${message.channel} ${fault.part}`;
+    return templateProblem(code, `${part} of ${message.type.name}`, fault, recipient.field);
+  }
+  return undefined;
+}
+
+/** `template` is in words, such as "subject of order_paid". */
+function templateProblem(
+  code: string,
+  template: string,
+  fault: TemplateFault,
+  recipientField: string,
+): Problem {
+  const forWhom = recipientField === 'to' ? '' : ` (for ${recipientField})`;
+  const detail = `The ${template} ${fault.cause}${forWhom}`;
+  return { status: 422, code, field: fault.missing ?? 'data', detail };
+}
+
+/**
+ * A phone number as someone typed it cannot be told from an order's number, so the recipient's own
+ * is looked for.
+ */
+const masked = (key: string, phone?: string): string =>
+  maskAddressesIn(phone ? key.replaceAll(phone, maskAddress(phone)) : key);
