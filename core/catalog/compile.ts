@@ -14,12 +14,13 @@ import { consistencyFaults } from './consistency.ts';
 import { LIFETIMES } from './defaults.ts';
 import type { Entry } from './entry.ts';
 import { channelsIn } from './entry.ts';
+import { exampleFaults } from './example-faults.ts';
 import type { CatalogFault, Path } from './fault.ts';
 import { mappingFaults } from './mapping-faults.ts';
 import type { CheckedCatalog } from './schema.ts';
 import { CatalogSchema, KNOWN_KEYS } from './schema.ts';
-import type { ReadTemplate, Sources } from './templates.ts';
-import { exampleFaults, readTemplates, sourcesOf } from './templates.ts';
+import type { MessageSource, ReadTemplate } from './templates.ts';
+import { readTemplates, sourcesOf } from './templates.ts';
 
 /** A digest is sent like a type of the digest class that no event triggers. */
 const AS_DIGEST = { event: '', class: 'digest', example: {} } satisfies Partial<Entry>;
@@ -28,7 +29,7 @@ const AS_DIGEST = { event: '', class: 'digest', example: {} } satisfies Partial<
 interface CompiledEntry {
   path: Path;
   entry: Entry;
-  sources: Sources;
+  sources: MessageSource[];
   type: Type;
 }
 
@@ -76,8 +77,9 @@ function schemaFault(issue: v.BaseIssue<unknown>): CatalogFault {
   const path = (issue.path ?? []).map((step) => step.key as string | number);
   if (!isUnknownKey(issue)) return { path, cause: `${issue.message}.` };
   const key = String(path.at(-1));
-  if (KNOWN_KEYS.includes(key))
+  if (KNOWN_KEYS.includes(key)) {
     return { path, cause: 'does not belong here. Check its indentation.' };
+  }
   return { path, cause: `is not a catalog key.${suggestion(key, KNOWN_KEYS)}` };
 }
 
@@ -86,23 +88,18 @@ function faultsOf(
   all: CompiledEntry[],
   catalog: CheckedCatalog,
 ): CatalogFault[] {
-  const { path, entry, sources, type } = one;
+  const { path, entry, type } = one;
   // A digest has no example. It is tried with that of each type that goes into it.
   const withExamples = entry.when ? all.filter((other) => other.entry.into === type.name) : [one];
   return [
     ...consistencyFaults(type, path, entry, catalog),
-    ...withExamples.flatMap((other) =>
-      exampleFaults(type, path, sources, other.type, other.entry.example),
-    ),
+    ...withExamples.flatMap((other) => exampleFaults(one, other.type, other.entry.example)),
   ];
 }
 
 function topicsOf(catalog: CheckedCatalog, types: Type[]): Topic[] {
   return Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => {
-    const labels = Object.entries(locales).map(([locale, translated]) => [
-      locale,
-      translated.label,
-    ]);
+    const labels = Object.entries(locales).map(([locale, topic]) => [locale, topic.label]);
     const about = types.filter((type) => type.topic?.name === name);
     const channels = CHANNELS.filter((channel) => about.some((type) => type.channels[channel]));
     return { name, label, labels: Object.fromEntries(labels), subscribedByDefault, channels };
@@ -117,7 +114,7 @@ const mappingsOf = (catalog: CheckedCatalog): Mapping[] =>
     to,
   }));
 
-/** `templates` are by channel, and then by locale. The entry's own `channels` have the locale ''. */
+/** `templates` are by channel, and then by locale, which is '' for the entry's own `channels`. */
 function compileType(
   name: string,
   entry: Entry,
@@ -149,12 +146,10 @@ type Policy = Partial<Type> & Pick<Type, 'event' | 'class' | 'expiresAfter' | 'r
 
 /** All that decides whether and when a notification goes. */
 function policyOf(entry: Entry, catalog: CheckedCatalog): Policy {
-  const [topicName, topic] =
-    Object.entries(catalog.topics).find(([name]) => name === entry.topic) ?? [];
   const own: Policy = {
     event: entry.event,
     class: entry.class,
-    topic: topic && { name: `${topicName}`, subscribedByDefault: topic.subscribedByDefault },
+    topic: topicOf(entry, catalog),
     dedupKey: entry.dedupKey,
     expiresAfter: entry.expiresAfter ?? LIFETIMES[entry.class].expiresAfter,
     retainFor: entry.retainFor ?? LIFETIMES[entry.class].retainFor,
@@ -166,8 +161,16 @@ function policyOf(entry: Entry, catalog: CheckedCatalog): Policy {
   return Object.assign(own, ...RULES.map((rule) => rule.settings?.(entry, catalog)));
 }
 
+function topicOf(entry: Entry, catalog: CheckedCatalog): Type['topic'] {
+  for (const [name, { subscribedByDefault }] of Object.entries(catalog.topics)) {
+    if (name === entry.topic) return { name, subscribedByDefault };
+  }
+  return undefined;
+}
+
 function scheduleOf({ when = {} }: Entry): Type['when'] {
-  return when.daily === undefined ? (when.window ?? when.weekly) : { minute: when.daily };
+  if (when.daily !== undefined) return { minute: when.daily };
+  return when.window ?? when.weekly;
 }
 
 /**

@@ -1,3 +1,5 @@
+// The catalog as the functions load it. compile.ts makes it.
+
 import type { Recurrence } from '../../base/clock.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS } from '../../channels/specs.ts';
@@ -7,7 +9,7 @@ import type { Class, Track } from '../notification/classes.ts';
 import type { RULES } from '../policy/rules.ts';
 
 /** A type's templates for one channel. */
-export interface ChannelTemplates {
+interface ChannelTemplates {
   templates: Parts;
   locales: Record<string, Parts>;
 }
@@ -107,17 +109,16 @@ export function inLocale<T>(entries: Record<string, T>, locale = ''): [string, T
 export const CATALOG_FILE = 'catalog.json';
 
 /** Every event that sends or cancels something. */
-export const eventsIn = ({ types }: Pick<CompiledCatalog, 'types'>): string[] => [
-  ...new Set(
-    types.flatMap((type) =>
-      type.when === undefined ? [type.event, ...(type.cancelOn ?? [])] : [],
-    ),
-  ),
-];
+export function eventsIn({ types }: Pick<CompiledCatalog, 'types'>): string[] {
+  const withoutDigests = types.filter((type) => type.when === undefined);
+  const events = withoutDigests.flatMap((type) => [type.event, ...(type.cancelOn ?? [])]);
+  return [...new Set(events)];
+}
 
-export const securityEvents = (catalog: CompiledCatalog): string[] => [
-  ...new Set(catalog.types.filter((type) => type.class === 'security').map((type) => type.event)),
-];
+export function securityEvents(catalog: CompiledCatalog): string[] {
+  const securityTypes = catalog.types.filter((type) => type.class === 'security');
+  return [...new Set(securityTypes.map((type) => type.event))];
+}
 
 export const trackOf = (catalog: CompiledCatalog, event: string): Track =>
   securityEvents(catalog).includes(event) ? 'security' : 'standard';

@@ -1,4 +1,4 @@
-// What the schema cannot see in an entry: keys that contradict each other, or that nothing would obey.
+// What the schema cannot see in an entry: keys that contradict each other, or have no effect.
 
 import { suggestion } from '../../base/suggestion.ts';
 import { isBulk } from '../notification/classes.ts';
@@ -75,7 +75,9 @@ function nameChecks(type: Type, entry: Entry, catalog: CheckedCatalog): KeyCheck
     {
       key: 'formerly',
       fails: clash !== undefined,
-      cause: `lists ${clash}, which is still the name, or a former name, of an entry in the catalog.`,
+      cause:
+        `lists ${clash}, which is still the name, or a former name, ` +
+        'of an entry in the catalog.',
     },
     {
       key: 'dedupKey',

@@ -63,30 +63,24 @@ export type MapOf<S extends v.GenericSchema> = v.GenericSchema<
 /** Valibot's record would drop entries with these names, and say nothing. */
 const RESERVED = ['constructor', 'prototype', '__proto__'];
 
-export const mapOf = <S extends v.GenericSchema>(
+export function mapOf<S extends v.GenericSchema>(
   entry: S,
   key: v.GenericSchema<string> = Name,
-): MapOf<S> =>
-  shaped(
-    v.record(key, entry),
-    v.pipe(
-      v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from names to entries'),
-      v.check(
-        (entries) => !RESERVED.some((name) => Object.hasOwn(entries, name)),
-        `cannot have an entry named ${RESERVED.join(' or ')}`,
-      ),
-      v.record(key, entry),
+): MapOf<S> {
+  const record = v.record(key, entry);
+  const reader = v.pipe(
+    v.custom<Record<string, v.InferInput<S>>>(isObject, 'must be a map from names to entries'),
+    v.check(
+      (entries) => !RESERVED.some((name) => Object.hasOwn(entries, name)),
+      `cannot have an entry named ${RESERVED.join(' or ')}`,
     ),
+    record,
   );
+  return shaped(record, reader);
+}
 
-export const byLocale = <S extends v.GenericSchema>(entry: S): MapOf<S> =>
-  shaped(
-    v.record(Locale, entry),
-    v.pipe(
-      v.custom<Record<string, v.InferInput<S>>>(
-        isObject,
-        'must be a map from language tags to entries',
-      ),
-      v.record(Locale, entry),
-    ),
-  );
+export function byLocale<S extends v.GenericSchema>(entry: S): MapOf<S> {
+  const record = v.record(Locale, entry);
+  const rule = 'must be a map from language tags to entries';
+  return shaped(record, v.pipe(v.custom<Record<string, v.InferInput<S>>>(isObject, rule), record));
+}

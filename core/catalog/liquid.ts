@@ -1,3 +1,6 @@
+// Renders one Liquid template. The engines here are stricter than Liquid's own: a missing variable,
+// or a value that would print as nonsense, is a fault.
+
 import {
   Context,
   type FilterImplOptions,
@@ -40,15 +43,18 @@ function print(input: unknown): string {
   const value: unknown = toValue(input);
   if (value === null || value === undefined) return '';
   if (Array.isArray(value)) return value.map(print).join('');
-  if (typeof value === 'object' && !(value instanceof Markup))
+  if (typeof value === 'object' && !(value instanceof Markup)) {
     throw new Unprintable('is an object, which cannot be printed');
-  if (isUnsafeNumber(value))
+  }
+  if (isUnsafeNumber(value)) {
     throw new Unprintable(
       'is not a number that can be printed exactly; send large numbers as strings',
     );
+  }
   return String(value);
 }
 
+/** Too large to be exact, or NaN. */
 export const isUnsafeNumber = (value: unknown): boolean =>
   typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
 
@@ -60,18 +66,22 @@ const ENTITIES: Record<string, string> = {
   "'": '&#39;',
 };
 
-export const printHtml = (value: unknown): string =>
-  value instanceof Markup
-    ? value.html
-    : print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+export function printHtml(value: unknown): string {
+  if (value instanceof Markup) return value.html;
+  return print(value).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+}
 
 function printKey(value: unknown): string {
-  if (Array.isArray(value) || print(value).trim() === '')
+  if (Array.isArray(value) || print(value).trim() === '') {
     throw new Unprintable('is empty or a list, which would merge different notifications');
+  }
   return print(value);
 }
 
-/** A calendar day or a wall-clock time is floating: it belongs to no zone, and shifting it could print the day before. */
+/**
+ * A calendar day, or a time with no offset, is floating: it belongs to no zone. Shifting it into
+ * the user's could print the day before.
+ */
 function readDate(value: unknown): { time: number; floating?: boolean } {
   const text = String(value).trim();
   if (text === 'now' || text === 'today') return { time: Date.now() };
@@ -79,18 +89,26 @@ function readDate(value: unknown): { time: number; floating?: boolean } {
   if (/^\d{10}(\.\d+)?$/.test(text)) return { time: Number(text) * 1000 };
   if (/^\d{13}$/.test(text)) return { time: Number(text) };
   const instant = parseInstant(text);
-  const time = instant ?? parseInstant(`${text}Z`) ?? parseInstant(`${text}T00:00Z`);
-  if (time === undefined)
-    throw new Unprintable(
-      'is not a date in ISO 8601 (2027-03-04, 2027-03-04T09:00:00Z) or an epoch time',
-    );
-  return { time, floating: instant === undefined };
+  if (instant !== undefined) return { time: instant };
+  const asIfUtc = parseInstant(`${text}Z`) ?? parseInstant(`${text}T00:00Z`);
+  if (asIfUtc !== undefined) return { time: asIfUtc, floating: true };
+  throw new Unprintable(
+    'is not a date in ISO 8601 (2027-03-04, 2027-03-04T09:00:00Z) or an epoch time',
+  );
 }
 
 type FilterHandler = Exclude<FilterImplOptions, { raw: boolean }>;
 
 /** The first two print without escaping, and the rest read files. */
 const REFUSED_TAGS = ['echo', 'cycle', 'include', 'render', 'layout', 'block'];
+
+/** These would read a date without `readDate`. */
+const REFUSED_FILTERS = [
+  'date_to_string',
+  'date_to_long_string',
+  'date_to_rfc822',
+  'date_to_xmlschema',
+];
 
 function createEngine(outputEscape: (value: unknown) => string): Liquid {
   const engine = new Liquid({
@@ -104,23 +122,18 @@ function createEngine(outputEscape: (value: unknown) => string): Liquid {
     renderLimit: 3000,
   });
   for (const tag of REFUSED_TAGS) delete engine.tags[tag];
+  for (const filter of REFUSED_FILTERS) delete engine.filters[filter];
 
-  const date = engine.filters.date as FilterHandler;
+  const builtInDate = engine.filters.date as FilterHandler;
   engine.registerFilter('date', function (value, format, zone) {
     if (value === null || value === undefined || value === '') return '';
     const { time, floating } = readDate(value);
-    return date.call(this, new Date(time), format, floating ? 0 : zone);
+    return builtInDate.call(this, new Date(time), format, floating ? 0 : zone);
   });
-  for (const name of [
-    'date_to_string',
-    'date_to_long_string',
-    'date_to_rfc822',
-    'date_to_xmlschema',
-  ])
-    delete engine.filters[name];
   return engine;
 }
 
+/** The filters that make HTML give `Markup`, so that it is not escaped again when printed. */
 function createHtmlEngine(outputEscape: (value: unknown) => string): Liquid {
   const engine = createEngine(outputEscape);
   engine.registerFilter('escape', (value) => new Markup(printHtml(value)));
@@ -136,10 +149,13 @@ function notNull<T>(value: T): T {
   return value;
 }
 
-/** Most filters turn null into nothing, so it is refused on its way into any but those that are there to deal with it. */
+/** These are there to deal with null. */
+const FILTERS_FOR_NULL = ['default', 'json', 'size'];
+
+/** Most filters turn null into nothing, so it must be refused on its way into them. */
 function refusingNull(engine: Liquid): Liquid {
   for (const [name, filter] of Object.entries(engine.filters)) {
-    if (['default', 'json', 'size'].includes(name)) continue;
+    if (FILTERS_FOR_NULL.includes(name)) continue;
     const { handler, raw } =
       typeof filter === 'function' ? { handler: filter, raw: false } : filter;
     const checked: FilterHandler = function (value, ...rest) {
@@ -169,14 +185,11 @@ export function render(
 ): Rendered {
   const engine = ENGINES[medium];
   try {
-    const template = parsedTemplates.get(medium + source) ?? engine.parse(source);
-    parsedTemplates.set(medium + source, template);
-    const context = new Context(
-      scope,
-      { ...engine.options, timezoneOffset: timeZone, locale },
-      { sync: true },
-      { liquid: engine },
-    );
+    const cacheKey = medium + source;
+    const template = parsedTemplates.get(cacheKey) ?? engine.parse(source);
+    parsedTemplates.set(cacheKey, template);
+    const options = { ...engine.options, timezoneOffset: timeZone, locale };
+    const context = new Context(scope, options, { sync: true }, { liquid: engine });
     return { text: engine.renderSync(template, context) };
   } catch (error) {
     if (!LiquidError.is(error)) throw error;
@@ -193,7 +206,8 @@ function faultOf(error: LiquidError, scope: object): TemplateFault {
   const message = error.message.replace(/, line:\d+, col:\d+$/, '');
   const written = error.token.getText().slice(0, 80);
   if (error.name === 'UndefinedVariableError') {
-    // The error's own path could hold data, as in prices[data.sku]; then the template's words stand in.
+    // For prices[data.sku], the error's path has the value of data.sku in it. A fault must hold no
+    // data, so there it quotes the template.
     const path = message.replace('undefined variable: ', '');
     const missing = written.includes('[') ? written : path;
     return { line, missing, cause: `uses ${missing}, which is missing` };
@@ -203,13 +217,12 @@ function faultOf(error: LiquidError, scope: object): TemplateFault {
     const missing = used.find((path) => valueAt(scope, path) === null) ?? written;
     return { line, missing, cause: `uses ${missing}, which is null` };
   }
-  if (error.originalError instanceof Unprintable)
+  if (error.originalError instanceof Unprintable) {
     return { line, cause: `prints ${written}, which ${message}` };
+  }
   const refused = REFUSED_TAGS.find((tag) => message.includes(`tag "${tag}" not found`));
   if (refused) return { line, cause: `uses the tag ${refused}, which Postroom does not allow` };
   if (error.name !== 'RenderError') return { line, cause: `is not valid Liquid: ${message}` };
-  return {
-    line,
-    cause: /limit exceeded/.test(message) ? 'makes too much output' : `cannot evaluate ${written}`,
-  };
+  if (message.includes('limit exceeded')) return { line, cause: 'makes too much output' };
+  return { line, cause: `cannot evaluate ${written}` };
 }

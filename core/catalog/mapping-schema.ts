@@ -9,12 +9,15 @@ const Path = v.pipe(
   v.regex(/^(?!\$\.)[^\s.[\]{}]+(\.[^\s.[\]{}]+|\[\d+\])*$/, PATH_RULE),
 );
 
-const pathsFor = <Field extends string>(
+function pathsFor<Field extends string>(
   fields: Field[],
-): Record<Field, v.OptionalSchema<typeof Path, undefined>> =>
-  Object.fromEntries(
-    fields.map((field) => [field, described(`The path of the ${field}`, v.optional(Path))]),
-  ) as never;
+): Record<Field, v.OptionalSchema<typeof Path, undefined>> {
+  const entries = fields.map((field) => [
+    field,
+    described(`The path of the ${field}`, v.optional(Path)),
+  ]);
+  return Object.fromEntries(entries);
+}
 
 const SOURCE_RULE = 'must be a source, or a list of up to five';
 const Source = v.pipe(
@@ -23,8 +26,14 @@ const Source = v.pipe(
   v.check((source) => source !== OWN_SOURCE, "is Postroom's own source, which it never accepts"),
 );
 
-export const ToPaths = v.strictObject(
-  pathsFor(['user_id', ...(Object.keys(PROFILE_FIELDS) as (keyof Profile)[])]),
+const profileFields = Object.keys(PROFILE_FIELDS) as (keyof Profile)[];
+
+const ToPaths = v.pipe(
+  v.strictObject(pathsFor(['user_id', ...profileFields])),
+  v.check(
+    (to) => Boolean(to.user_id ?? to.email ?? to.phone),
+    'needs a user_id, an email or a phone',
+  ),
 );
 
 /** An entry of the catalog's `events`. */
@@ -36,17 +45,6 @@ export const EventEntry = v.strictObject({
     ),
   ),
   event_id: described('The path of an id that is the same when the publisher retries', Path),
-  to: described(
-    "The paths of the recipient's fields",
-    v.optional(
-      v.pipe(
-        ToPaths,
-        v.check(
-          (to) => Boolean(to.user_id ?? to.email ?? to.phone),
-          'needs a user_id, an email or a phone',
-        ),
-      ),
-    ),
-  ),
+  to: described("The paths of the recipient's fields", v.optional(ToPaths)),
   ...pathsFor(['timestamp', 'send_at', 'campaign', 'caused_by']),
 });

@@ -1,3 +1,5 @@
+// Renders a type's templates: the parts of a message, and its keys.
+
 import { isObject } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
 import type { Channel } from '../../channels/specs.ts';
@@ -14,7 +16,7 @@ export const KEYS = ['dedupKey', 'cancelKey', 'groupBy'] as const;
 
 export type PartFault = TemplateFault & { part: string };
 
-/** Stands in for profile fields when a template is checked, since a profile is read only at send time. */
+/** Stands in for the profile when a template is checked, since that is read only at send time. */
 export const SAMPLE_USER = {
   user_id: '42',
   email: 'user@example.com',
@@ -60,7 +62,7 @@ export function sampleScope(
   };
 }
 
-/** Mail with a topic always has its links. Any other message has them only if a template prints one. */
+/** Mail with a topic always has its links. Other messages do only if a template prints one. */
 export function needsLinks(type: Type, channel: Channel): boolean {
   if (channelSpec(channel).isShared) return false;
   if (channel === 'email' && type.topic) return true;
@@ -71,53 +73,67 @@ const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu
 
 type RenderedMessage = { parts: Parts; fault?: undefined } | { fault: PartFault };
 
-/** A layout comes last among the parts, since it wraps the others. */
 export function renderMessage(
   type: Type,
   channel: Channel,
   scope: Scope,
   defaultZone: string,
 ): RenderedMessage {
-  const sending = type.channels[channel];
-  const [locale, templates = sending?.templates] =
-    inLocale(sending?.locales ?? {}, scope.user.locale) ?? [];
-  const items = scope.items?.map((item) => ({
-    type: item.type,
-    event_id: item.eventId,
-    at: iso(item.at),
-    data: item.data,
-  }));
-  // A reset with no link is no use, and its sender must hear of it.
-  const [plain, html] =
-    type.class === 'security'
-      ? (['strictText', 'strictHtml'] as const)
-      : (['text', 'html'] as const);
-  const parts: Parts = {};
-  for (const [part, source = ''] of Object.entries(templates ?? {})) {
-    const inLayout = part === 'layout' && {
-      subject: parts.subject,
-      content: new Markup(parts.html ?? ''),
-    };
-    const medium = inLayout || part === 'html' ? html : plain;
-    const rendered = render(
-      medium,
-      source,
-      { ...scope, items, ...inLayout },
-      scope.user.time_zone ?? defaultZone,
-      locale,
-    );
-    if (rendered.fault) return { fault: { ...rendered.fault, part } };
-    const text = channelSpec(channel).keepsWhitespace ? rendered.text : rendered.text.trim();
-    parts[inLayout ? 'html' : part] = part === 'subject' || part === 'title' ? oneLine(text) : text;
-  }
-  const excess = sending && channelSpec(channel).excessIn?.(parts);
+  const rendered = renderParts(type, channel, scope, defaultZone);
+  if (rendered.fault) return rendered;
+  const { parts } = rendered;
+
+  const excess = type.channels[channel] && channelSpec(channel).excessIn?.(parts);
   if (excess) return { fault: { ...excess, line: 1 } };
-  return {
-    parts:
-      channel === 'email' && scope.unsubscribe_url
-        ? withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale)
-        : parts,
-  };
+
+  if (channel !== 'email' || !scope.unsubscribe_url) return { parts };
+  return { parts: withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale) };
+}
+
+const MEDIA = { text: 'text', html: 'html' } as const;
+/** Security mail refuses null: a reset with no link is no use, and its sender must hear of it. */
+const SECURITY_MEDIA = { text: 'strictText', html: 'strictHtml' } as const;
+
+function renderParts(
+  type: Type,
+  channel: Channel,
+  scope: Scope,
+  defaultZone: string,
+): RenderedMessage {
+  const { templates: untranslated = {}, locales = {} } = type.channels[channel] ?? {};
+  const [locale, templates = untranslated] = inLocale(locales, scope.user.locale) ?? [];
+  const timeZone = scope.user.time_zone ?? defaultZone;
+  const media = type.class === 'security' ? SECURITY_MEDIA : MEDIA;
+  const variables = { ...scope, items: scope.items?.map(itemVariables) };
+
+  const parts: Parts = {};
+  for (const [part, source = ''] of Object.entries(templates)) {
+    // A layout comes last among the templates. It wraps the HTML, and takes its place.
+    const isLayout = part === 'layout';
+    const target = isLayout ? 'html' : part;
+    const wrapped = isLayout
+      ? { subject: parts.subject, content: new Markup(parts.html ?? '') }
+      : {};
+
+    const medium = target === 'html' ? media.html : media.text;
+    const rendered = render(medium, source, { ...variables, ...wrapped }, timeZone, locale);
+    if (rendered.fault) return { fault: { ...rendered.fault, part } };
+    parts[target] = tidied(rendered.text, part, channel);
+  }
+  return { parts };
+}
+
+/** A digest's item, as its templates see it. */
+const itemVariables = ({ type, eventId, at, data }: DigestItem): object => ({
+  type,
+  event_id: eventId,
+  at: iso(at),
+  data,
+});
+
+function tidied(text: string, part: string, channel: Channel): string {
+  if (part === 'subject' || part === 'title') return oneLine(text);
+  return channelSpec(channel).keepsWhitespace ? text : text.trim();
 }
 
 /** A digest that outgrows its channel lists fewer items. Its `total` still says how many it has. */
@@ -137,35 +153,41 @@ export function renderToFit(
 function withUnsubscribeLink({ subject, text, html }: Parts, url: string, locale?: string): Parts {
   const word = inLocale({ ko: '수신 거부' }, locale)?.[1] ?? 'Unsubscribe';
   const footer = `<p style="font-size: 13px; text-align: center"><a href="${url}">${word}</a></p>`;
-  return {
-    subject,
-    text:
-      text === undefined || text.includes(url) ? text : `${text.trimEnd()}\n\n${word}: ${url}\n`,
-    html:
-      html === undefined || html.includes(url)
-        ? html
-        : html.replace(/<\/body>|$/i, (end) => footer + end),
-  };
+  const parts: Parts = { subject, text, html };
+  if (text !== undefined && !text.includes(url)) {
+    parts.text = `${text.trimEnd()}\n\n${word}: ${url}\n`;
+  }
+  if (html !== undefined && !html.includes(url)) {
+    // Before </body> or, if there is none, at the end.
+    parts.html = html.replace(/<\/body>|$/i, (end) => footer + end);
+  }
+  return parts;
 }
 
-/** Leaves out the values that would merge different notifications, so that no filter can hide one. */
-function keyValues(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(keyValues);
-  if (isObject(value))
-    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, keyValues(child)]));
-  return value === null ||
-    isUnsafeNumber(value) ||
-    (typeof value === 'string' && value.trim() === '')
-    ? undefined
-    : value;
+/**
+ * Null, blank text and an inexact number would each give different notifications the same key. They
+ * are taken out, so that a template that uses one fails, whatever filter it puts it through.
+ */
+function withoutAmbiguousValues(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutAmbiguousValues);
+  if (isObject(value)) {
+    const entries = Object.entries(value);
+    return Object.fromEntries(entries.map(([key, child]) => [key, withoutAmbiguousValues(child)]));
+  }
+  const isBlank = typeof value === 'string' && value.trim() === '';
+  return value === null || isBlank || isUnsafeNumber(value) ? undefined : value;
 }
 
 export function renderKey(source: string, content: Content, eventId: string): Rendered {
-  const key = render('key', source, keyValues({ ...content, event_id: eventId }) as object, 'UTC');
-  if (key.fault?.missing)
-    return {
-      fault: { ...key.fault, cause: `${key.fault.cause}, null, empty or an unsafely large number` },
-    };
-  if (key.fault || (key.text.trim() !== '' && key.text.length <= MAX_KEY_LENGTH)) return key;
-  return { fault: { line: 1, cause: `must come to between 1 and ${MAX_KEY_LENGTH} characters` } };
+  const scope = withoutAmbiguousValues({ ...content, event_id: eventId }) as object;
+  const key = render('key', source, scope, 'UTC');
+  if (key.fault?.missing) {
+    const cause = `${key.fault.cause}, null, empty or an unsafely large number`;
+    return { fault: { ...key.fault, cause } };
+  }
+  if (key.fault) return key;
+  if (key.text.trim() === '' || key.text.length > MAX_KEY_LENGTH) {
+    return { fault: { line: 1, cause: `must come to between 1 and ${MAX_KEY_LENGTH} characters` } };
+  }
+  return key;
 }

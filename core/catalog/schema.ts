@@ -25,22 +25,25 @@ const Topic = v.strictObject({
   ),
 });
 
+function parseCountry(text: string): string | undefined {
+  const code = text.trim().toUpperCase();
+  return isCountry(code) ? code : undefined;
+}
+
+const Country = parsed(parseCountry, 'must be a two-letter country code, such as KR or GB');
+
 export const CatalogSchema = v.strictObject({
   $schema: described('For editors. Postroom ignores it', v.optional(v.string())),
   from: described('The sender, with or without a display name', Mailbox),
   timeZone: described('The IANA zone of users who have none', v.optional(TimeZone, 'UTC')),
   country: described(
     'Where phone numbers with no country code are, such as KR',
-    v.optional(
-      parsed(
-        (text) => [text.trim().toUpperCase()].find(isCountry),
-        'must be a two-letter country code, such as KR or GB',
-      ),
-    ),
+    v.optional(Country),
   ),
   layout: described('A template that wraps every HTML body', v.optional(Template)),
   loopLimit: described(
-    'How often a type may go to one user in an hour before it is held; or false. Default: 20 with the same data',
+    'How often a type may go to one user in an hour before it is held; or false. ' +
+      'Default: 20 with the same data',
     orOff(Count),
   ),
   topics: described('What users can opt in to or out of, by name', v.nullish(mapOf(Topic), {})),

@@ -1,167 +1,100 @@
-// Reads an entry's templates, and tries each with its examples.
+// Finds where an entry's templates are written, and reads them.
 
-import { isObject } from '../../base/problem.ts';
-import { suggestion } from '../../base/suggestion.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS, channelSpec } from '../../channels/specs.ts';
 import type { Parts, Template } from '../../channels/templates.ts';
-import type { Data } from '../events/event.ts';
-import type { Type } from './compiled.ts';
 import type { Entry } from './entry.ts';
 import type { CatalogFault, Path } from './fault.ts';
-import { type TemplateFault, variablesIn } from './liquid.ts';
-import {
-  KEYS,
-  type PartFault,
-  renderKey,
-  renderMessage,
-  SAMPLE_USER,
-  type Scope,
-  sampleScope,
-} from './render.ts';
 
 /** Gives a template file's text, or throws an error whose message says why not. */
 export type ReadTemplate = (file: string) => string;
 
-/** Where each part of one message is written. The locale is empty for the entry's own `channels`. */
-export type Sources = {
-  channel: Channel;
-  locale: string;
-  parts: Map<string, { path: Path; template: Template }>;
-}[];
-
-export function sourcesOf(path: Path, entry: Entry, defaultLayout: Template | undefined): Sources {
-  const layout = entry.layout ?? defaultLayout;
-  return Object.entries({ '': entry.channels, ...entry.locales }).flatMap(([locale, channels]) =>
-    CHANNELS.filter((channel) => channels?.[channel] && entry.channels?.[channel]).map(
-      (channel) => {
-        const within = [...path, ...(locale ? ['locales', locale] : ['channels']), channel];
-        const parts = new Map();
-        for (const [part, value] of Object.entries(channels?.[channel] ?? {})) {
-          const isMap = channelSpec(channel).maps?.includes(part);
-          const named = isMap
-            ? Object.entries(value ?? {}).map(([name, one]) => [`${part}.${name}`, one] as const)
-            : [[part, value] as const];
-          for (const [name, template] of named)
-            if (template !== undefined)
-              parts.set(name, { path: [...within, ...name.split('.')], template });
-        }
-        if (layout && parts.has('html'))
-          parts.set('layout', {
-            path: entry.layout ? [...path, 'layout'] : ['layout'],
-            template: layout,
-          });
-        return { channel, locale, parts };
-      },
-    ),
-  );
+/** One template as the catalog has it, and where. */
+interface PartSource {
+  path: Path;
+  template: Template;
 }
 
-/** By channel, and then by locale. */
+/** The templates of one message, by the names of its parts. */
+export interface MessageSource {
+  channel: Channel;
+  /** Empty for the entry's own `channels`. */
+  locale: string;
+  parts: Map<string, PartSource>;
+}
+
+export function sourcesOf(
+  path: Path,
+  entry: Entry,
+  defaultLayout: Template | undefined,
+): MessageSource[] {
+  const layout = entry.layout ?? defaultLayout;
+  const layoutPath = entry.layout ? [...path, 'layout'] : ['layout'];
+
+  const sources: MessageSource[] = [];
+  for (const [locale, channels] of Object.entries({ '': entry.channels, ...entry.locales })) {
+    const channelsPath = locale ? [...path, 'locales', locale] : [...path, 'channels'];
+    for (const channel of CHANNELS) {
+      const written = channels?.[channel];
+      if (!written || !entry.channels?.[channel]) continue;
+      const parts = partsOf(written, channel, [...channelsPath, channel]);
+      if (layout && parts.has('html')) parts.set('layout', { path: layoutPath, template: layout });
+      sources.push({ channel, locale, parts });
+    }
+  }
+  return sources;
+}
+
+/** A key that holds a map of templates, as a webhook's `data` does, gives a part for each. */
+function partsOf(written: object, channel: Channel, path: Path): Map<string, PartSource> {
+  const parts = new Map<string, PartSource>();
+  const add = (name: string, template: Template | undefined): void => {
+    if (template !== undefined) parts.set(name, { path: [...path, ...name.split('.')], template });
+  };
+  for (const [key, value] of Object.entries(written)) {
+    if (channelSpec(channel).maps?.includes(key)) {
+      for (const [name, one] of Object.entries<Template>(value ?? {})) add(`${key}.${name}`, one);
+    } else {
+      add(key, value);
+    }
+  }
+  return parts;
+}
+
+/** By channel, and then by locale. What cannot be read is left out, and added to `faults`. */
 export function readTemplates(
-  sources: Sources,
+  sources: MessageSource[],
   readTemplate: ReadTemplate,
   faults: CatalogFault[],
 ): Map<Channel, Record<string, Parts>> {
   const messages = new Map<Channel, Record<string, Parts>>();
   for (const { channel, locale, parts } of sources) {
     const message: Parts = {};
-    messages.set(channel, { ...messages.get(channel), [locale]: message });
     for (const [part, { path, template }] of parts) {
       try {
-        const text = typeof template === 'string' ? template : readTemplate(template.file);
-        if (
-          typeof template === 'string' &&
-          part !== 'url' &&
-          /^[\w./-]+\.(html?|txt|liquid)$/.test(text)
-        )
-          throw new Error(`looks like a path. Write { file: ${text} }.`);
-        if (text.trim() === '') throw new Error('is empty.');
-        if (part === 'layout' && !/\{\{-?\s*content\b/.test(text))
-          throw new Error('never prints {{ content }}, so the mail would have no body.');
-        message[part] = text;
+        message[part] = readPart(part, template, readTemplate);
       } catch (error) {
         faults.push({ path, cause: (error as Error).message });
       }
     }
+    messages.set(channel, { ...messages.get(channel), [locale]: message });
   }
   return messages;
 }
 
-/** `example` is that of the type `owner`: the type itself, or one that goes into this digest. */
-export function exampleFaults(
-  type: Type,
-  path: Path,
-  sources: Sources,
-  owner: Type,
-  example: Data,
-): CatalogFault[] {
-  const content = { user: SAMPLE_USER, data: example, group: owner.groupBy && 'group' };
-  const explain = ({ missing, cause }: TemplateFault, channel?: Channel): string => {
-    if (!missing) return `${cause}.`;
-    const isLink = missing === 'unsubscribe_url' || missing === 'preferences_url';
-    if (isLink && channel && channelSpec(channel).isShared) {
-      return `uses ${missing}, which ${channel} does not have: anyone there could use it.`;
-    }
-    if (missing === 'unsubscribe_url') return `uses ${missing}, which only mail with a topic has.`;
-    const lacking = /(^|\.)data\./.test(missing)
-      ? `the example of ${owner.name} lacks`
-      : 'templates cannot see';
-    const known = pathsIn({ ...content, item: content });
-    return `uses ${missing}, which ${lacking}.${suggestion(missing, known) || suggestion(`data.${missing}`, known)}`;
-  };
+const LIKE_A_PATH = /^[\w./-]+\.(html?|txt|liquid)$/;
+const PRINTS_CONTENT = /\{\{-?\s*content\b/;
 
-  const faults: CatalogFault[] = [];
-  for (const part of KEYS) {
-    const key = type[part] === undefined ? undefined : renderKey(type[part], content, 'event_id');
-    if (key?.fault) faults.push({ path: [...path, part], cause: explain(key.fault) });
+/** Like `readTemplate`, it throws an error whose message says what is wrong. */
+function readPart(part: string, template: Template, readTemplate: ReadTemplate): string {
+  const isInline = typeof template === 'string';
+  const text = isInline ? template : readTemplate(template.file);
+  if (isInline && part !== 'url' && LIKE_A_PATH.test(text)) {
+    throw new Error(`looks like a path. Write { file: ${text} }.`);
   }
-  for (const { channel, locale, parts } of sources) {
-    const sending = type.channels[channel];
-    const scope = sampleScope(type, channel, owner.name, {
-      ...content,
-      user: { ...SAMPLE_USER, locale },
-    });
-    const fault =
-      renderMessage(type, channel, scope, 'UTC').fault ??
-      strangerIn(sending?.locales[locale] ?? sending?.templates, scope);
-    const source = fault && parts.get(fault.part);
-    if (!source) continue;
-    const template =
-      typeof source.template === 'string'
-        ? undefined
-        : { file: source.template.file, line: fault.line };
-    faults.push({ path: source.path, cause: explain(fault, channel), template });
+  if (text.trim() === '') throw new Error('is empty.');
+  if (part === 'layout' && !PRINTS_CONTENT.test(text)) {
+    throw new Error('never prints {{ content }}, so the mail would have no body.');
   }
-  return faults;
+  return text;
 }
-
-/** A name that no event could supply, in a branch that the example did not take. */
-function strangerIn(message: Parts | undefined, scope: Scope): PartFault | undefined {
-  const roots = [...Object.keys(scope), 'content', 'subject'];
-  for (const [part, source = ''] of Object.entries(message ?? {})) {
-    const missing = variablesIn(source).find((path) => {
-      const [root = '', field] = path.split(/[.[]/);
-      return (
-        !roots.includes(root) ||
-        (root === 'user' && field !== undefined && !Object.hasOwn(SAMPLE_USER, field))
-      );
-    });
-    if (missing)
-      return {
-        part,
-        missing,
-        cause: '',
-        line: source.slice(0, Math.max(0, source.indexOf(missing))).split('\n').length,
-      };
-  }
-  return undefined;
-}
-
-const pathsIn = (value: unknown, prefix = ''): string[] =>
-  isObject(value)
-    ? Object.entries(value).flatMap(([key, child]) => [
-        prefix + key,
-        ...pathsIn(child, `${prefix}${key}.`),
-      ])
-    : [];
