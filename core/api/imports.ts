@@ -1,7 +1,9 @@
+// What `POST /v1/imports` takes, and what can come of each record.
+
 import * as v from 'valibot';
 import { type Problem, parsed } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
-import { HOUR, parseInstant } from '../../base/time.ts';
+import { DAY, HOUR, parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
 import { Email, Id, PROFILE_FIELDS } from '../people/user.ts';
 
@@ -11,21 +13,24 @@ export type ImportKind = (typeof IMPORT_KINDS)[number];
 export const MAX_IMPORT_RECORDS = 100;
 export const MAX_IMPORT_BYTES = 1024 * 1024;
 
-/** A day with no time begins at UTC+14 and ends at UTC-12. Where one `time` must do, it is that day's midnight in UTC. */
+/**
+ * A day with no time could be in any zone: it begins at UTC+14, and ends at UTC-12. Where one
+ * `time` must do, it is that day's midnight in UTC.
+ */
 function parseWhen(text: string): Record<'earliest' | 'time' | 'latest', number> | undefined {
   const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
   const time = parseInstant(isDay ? `${text}T00:00Z` : text);
   if (time === undefined) return undefined;
-  return isDay
-    ? { earliest: time - 14 * HOUR, time, latest: time + 36 * HOUR }
-    : { earliest: time, time, latest: time };
+  if (!isDay) return { earliest: time, time, latest: time };
+  return { earliest: time - 14 * HOUR, time, latest: time + DAY + 12 * HOUR };
 }
 
 const When = v.optional(
   v.pipe(
     parsed(
       parseWhen,
-      'must be a real day, or a time with an offset, in ISO 8601, such as 2027-03-01 or 2027-03-01T12:00:00Z',
+      'must be a real day, or a time with an offset, in ISO 8601, ' +
+        'such as 2027-03-01 or 2027-03-01T12:00:00Z',
     ),
     v.check(({ time }) => time >= 0, 'must not be before 1970'),
   ),
@@ -74,10 +79,13 @@ const batchOf = (kind: ImportKind): v.GenericSchema =>
     records: v.pipe(v.array(IMPORT_RECORDS[kind]), v.maxLength(MAX_IMPORT_RECORDS)),
   });
 
-/** It is published with its records' schemas. Those are checked later, so that a bad one stops no other. */
+/**
+ * The OpenAPI document shows the records' schemas. A request's records are checked later, one by
+ * one, so that a bad one stops no other.
+ */
 export const ImportBody = shaped(v.union(IMPORT_KINDS.map(batchOf)), ImportBatch);
 
-/** `superseded` means that something newer in Postroom stands: a choice, a removal, a field or an erasure. */
+/** `superseded`: a newer choice, removal, field or erasure in Postroom stands. */
 export type ImportOutcome = 'imported' | 'unchanged' | 'superseded';
 
 export type ImportResult = { outcome: ImportOutcome } | { outcome: 'invalid'; problem: Problem };

@@ -1,5 +1,5 @@
-// Every operation of the HTTP API. The stack's routes, the checking of requests, the OpenAPI document
-// and the client's types all follow from this table. CONTRIBUTING.md shows how to add to it.
+// Every operation of the HTTP API. The stack's routes, the checking of requests, the OpenAPI
+// document and the client's types all follow from this table. CONTRIBUTING.md shows how to add one.
 
 import * as v from 'valibot';
 import { Id, ProfilePatch } from '../people/user.ts';

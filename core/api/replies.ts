@@ -1,4 +1,5 @@
-// What the API answers. Nothing is validated with these. They give the types, and the OpenAPI document.
+// What the API answers. Nothing is validated with these schemas. They give the types, and the
+// OpenAPI document.
 
 import * as v from 'valibot';
 import type { Problem } from '../../base/problem.ts';

@@ -18,21 +18,25 @@ import { PageSize } from './page-size.ts';
 /** The ledger's cursors are a place in an index, or the two keys of a row. */
 const isCursor = (text: string): boolean => /^([0-9a-z]{17}|[\w#]{1,80}\/[\w#]{1,80})$/.test(text);
 
-const Cursor = parsed((text) => {
+function parseCursor(text: string): string | undefined {
   const cursor = Buffer.from(text, 'base64url').toString();
   return isCursor(cursor) ? cursor : undefined;
-}, 'must be the next_cursor of an earlier page');
+}
+
+const Cursor = parsed(parseCursor, 'must be the next_cursor of an earlier page');
 
 export const PagingQuery = v.strictObject({
   limit: PageSize,
   cursor: described('The next_cursor of the page before', v.optional(Cursor)),
 });
 
+const MOST_HOURS = 90 * 24;
+
 const Hours = shaped(
-  v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(2160)),
+  v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(MOST_HOURS)),
   parsed(
-    (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= 2160 ? Number(text) : undefined),
-    'must be a whole number from 1 to 2160',
+    (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= MOST_HOURS ? Number(text) : undefined),
+    `must be a whole number from 1 to ${MOST_HOURS}`,
   ),
 );
 
@@ -46,21 +50,16 @@ export const Contact = parsed(
 
 const Status = v.picklist(STATUSES);
 
+/** A plus sign that was not percent-encoded arrives as a space. */
+function withPlusRestored(address: string): string {
+  const beforePhoneNumber = /^ (?=\d[^@]*$)/;
+  const withinLocalPart = /^([^\s<"]+) ([^\s<]+@)/;
+  return address.replace(beforePhoneNumber, '+').trim().replace(withinLocalPart, '$1+$2');
+}
+
 export const SearchQuery = v.strictObject({
   user_id: v.optional(Id),
-  // A plus sign that was not percent-encoded arrives as a space.
-  address: v.optional(
-    v.pipe(
-      v.string(),
-      v.transform((text) =>
-        text
-          .replace(/^ (?=\d[^@]*$)/, '+')
-          .trim()
-          .replace(/^([^\s<"]+) ([^\s<]+@)/, '$1+$2'),
-      ),
-      Contact,
-    ),
-  ),
+  address: v.optional(v.pipe(v.string(), v.transform(withPlusRestored), Contact)),
   campaign: v.optional(Id),
   status: v.optional(shaped(Status, v.pipe(v.string(), v.toLowerCase(), Status))),
   ...PagingQuery.entries,
@@ -79,7 +78,7 @@ export const SuppressionBody = v.strictObject({
 
 const Switches = v.strictObject(v.entriesFromList(CHANNELS, v.optional(v.boolean())));
 
-/** preferences.ts checks the names, so that it can suggest the one that was meant. */
+/** The handler checks the names, so that it can suggest the one that was meant. */
 const Names = v.custom<Record<string, unknown>>(isObject, 'must be an object');
 
 export const PreferencePatch = v.strictObject({
@@ -111,7 +110,10 @@ const Reachable = v.pipe(
   v.metadata({ anyOf: [{ required: ['user_id'] }, hasText('email'), hasText('phone')] }),
 );
 
-/** Only for the OpenAPI document. The gateway checks each recipient apart, so that a bad one stops no other. */
+/**
+ * Only for the OpenAPI document. The gateway checks each recipient apart, so that a bad one stops
+ * no other.
+ */
 export const PostedEvent = v.strictObject({
   ...Detail.entries,
   event_type: Detail.entries.event_type.wrapped,

@@ -40,13 +40,17 @@ function patternOf(path: string): RegExp {
   return new RegExp(`^${source}$`, 's');
 }
 
+function widePathFor(method: string, path: string): string | undefined {
+  for (const [wideMethod, widePath] of WIDE_ROUTES.map(methodAndPathOf)) {
+    const takesMethod = wideMethod === '*' || wideMethod === method;
+    if (takesMethod && patternOf(widePath).test(path)) return widePath;
+  }
+  return undefined;
+}
+
 function routeOf(id: OperationId, operation: Operation): Route {
   const [method, path] = methodAndPathOf(operation.route);
-  const wide = WIDE_ROUTES.map(methodAndPathOf).find(
-    ([wideMethod, widePath]) =>
-      [method, '*'].includes(wideMethod) && patternOf(widePath).test(path),
-  );
-  const gatewayPath = wide?.[1] ?? path;
+  const gatewayPath = widePathFor(method, path) ?? path;
   // Under a greedy route, the operation's first parameter is the id that may hold slashes.
   const ownPath = gatewayPath.endsWith('+}') ? path.replace('}', '+}') : path;
   return { id, operation, routeKey: `${method} ${gatewayPath}`, pattern: patternOf(ownPath) };
