@@ -166,7 +166,7 @@ function withUnsubscribeLink({ subject, text, html }: Parts, url: string, locale
 
 /**
  * Null, blank text and an inexact number would each give different notifications the same key. They
- * are taken out, so that a template that uses one fails, whatever filter it puts it through.
+ * are taken out, so that they count as missing, and no filter can hide one.
  */
 function withoutAmbiguousValues(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutAmbiguousValues);

@@ -39,8 +39,9 @@ export function interpretEvent(
   now: number,
 ): Interpretation {
   const mapping = mappingFor(catalog, given);
-  if (!mapping)
+  if (!mapping) {
     return { ...interpretShaped(catalog, given, now), eventId: eventIdOf(given.detail) };
+  }
 
   const envelope = reshape(given, mapping);
   const isFromListedSource = mapping.sources?.includes(String(given.source)) ?? true;

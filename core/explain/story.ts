@@ -95,8 +95,9 @@ const RECEIPTS: Record<string, string> = {
 };
 
 function describeReceipt({ kind, listed }: Receipt): string {
-  if (listed)
+  if (listed) {
     return 'The provider sent nothing, because the address is on its own suppression list.';
+  }
   return `${RECEIPTS[kind] ?? 'The provider made another report'}.`;
 }
 
