@@ -1,10 +1,13 @@
-// The chat services' incoming webhooks. Any URL on a service's host exists, unless it has "gone" in it.
+// The chat services' incoming webhooks. Any URL on a service's host exists, unless it has "gone" in
+// it.
 import * as v from 'valibot';
-import type { HttpReply } from '../aws/protocol.ts';
+import { type HttpReply, jsonReply } from '../aws/protocol.ts';
 import type { Host, StandIn } from './stand-in.ts';
 
 interface ChatService<Body> extends Pick<StandIn, 'serves' | 'faults'> {
-  /** The service's documented limits. Unknown fields are refused, so that a misspelt one is seen. */
+  /**
+   * The service's documented limits. Unknown fields are refused, so that a misspelt one is seen.
+   */
   body: v.GenericSchema<unknown, Body>;
   /** What people in the channel would read. */
   shown(body: Body): string;
@@ -16,7 +19,7 @@ function standInFor<Body>(service: ChatService<Body>): StandIn {
   const Request = v.pipe(v.string(), v.parseJson(), service.body);
   function accept(url: URL, body: Body, host: Host): HttpReply {
     const message_id = host.random.bytes(8).readBigUInt64BE().toString();
-    // This asks for a fuller reply, and is no part of the address.
+    // Discord's `wait=true` asks for a fuller reply, and is no part of the address.
     const to = url.href.replace(/[?&]wait=true$/, '');
     const text = service.shown(body);
     host.accept({
@@ -39,10 +42,8 @@ function standInFor<Body>(service: ChatService<Body>): StandIn {
       const parsed = v.safeParse(Request, `${request.body}`);
       if (isJson && parsed.success) return accept(url, parsed.output, host);
       const fault = parsed.issues?.[0];
-      return host.refuse(
-        `${fault ? v.getDotPath(fault) : 'the content type'} is not valid`,
-        service.faults.reject,
-      );
+      const culprit = fault ? v.getDotPath(fault) : 'the content type';
+      return host.refuse(`${culprit} is not valid`, service.faults.reject);
     },
   };
 }
@@ -90,9 +91,6 @@ const slack = standInFor({
     reject: plainReply(400, 'invalid_payload'),
   },
 });
-
-const jsonReply = (status: number, body: object): HttpReply =>
-  plainReply(status, JSON.stringify(body), { 'content-type': 'application/json' });
 
 const discord = standInFor({
   serves: ({ host }) => /^((ptb|canary)\.)?discord(app)?\.com$/.test(host),

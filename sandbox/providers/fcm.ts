@@ -1,8 +1,10 @@
 // FCM's HTTP v1 API, and the part of Google's OAuth server that serves service accounts.
 import { createPublicKey } from 'node:crypto';
 import * as v from 'valibot';
+import { SECOND } from '../../base/time.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from '../aws/protocol.ts';
 import { rsaKeys } from '../rsa-keys.ts';
+import type { Json } from '../template.ts';
 import { claimsOf } from './jwt.ts';
 import type { Host, StandIn } from './stand-in.ts';
 
@@ -10,6 +12,10 @@ const TOKEN_URL = 'https://oauth2.googleapis.com/token';
 const SCOPES = ['firebase.messaging', 'cloud-platform'].map(
   (name) => `https://www.googleapis.com/auth/${name}`,
 );
+
+const TOKEN_LIFE_SECONDS = 3599;
+const LONGEST_ASSERTION_SECONDS = 3600;
+const LONGEST_TTL_SECONDS = 28 * 86_400;
 
 const text = v.optional(v.string());
 const matching = (pattern: RegExp): v.GenericSchema<string | undefined> =>
@@ -19,6 +25,12 @@ const part = <Entries extends v.ObjectEntries>(
 ): v.OptionalSchema<v.StrictObjectSchema<Entries, undefined>, undefined> =>
   v.optional(v.strictObject(entries));
 
+const isTtl = (ttl: string): boolean =>
+  /^\d+(\.\d{1,9})?s$/.test(ttl) && Number.parseFloat(ttl) <= LONGEST_TTL_SECONDS;
+
+/** FCM keeps some names for itself. */
+const DataKey = v.pipe(v.string(), v.regex(/^(?!from$|message_type$|google|gcm)/));
+
 const Send = v.pipe(
   v.string(),
   v.parseJson(),
@@ -26,18 +38,11 @@ const Send = v.pipe(
     message: v.strictObject({
       token: v.pipe(v.string(), v.nonEmpty()),
       notification: part({ title: text, body: text, image: text }),
-      data: v.optional(
-        v.record(v.pipe(v.string(), v.regex(/^(?!from$|message_type$|google|gcm)/)), v.string()),
-      ),
+      data: v.optional(v.record(DataKey, v.string())),
       android: part({
         collapse_key: text,
         priority: matching(/^(normal|high)$/i),
-        ttl: v.optional(
-          v.pipe(
-            v.string(),
-            v.check((ttl) => /^\d+(\.\d{1,9})?s$/.test(ttl) && Number.parseFloat(ttl) <= 2_419_200),
-          ),
-        ),
+        ttl: v.optional(v.pipe(v.string(), v.check(isTtl))),
         notification: part({ tag: text }),
       }),
       apns: part({
@@ -67,17 +72,14 @@ const fcmError = (errorCode: string): object => ({
 const failure = (code: number, status: string, message: string, ...details: object[]): HttpReply =>
   jsonReply(code, { error: { code, message, status, details } });
 
-const badField = (field: string): HttpReply =>
-  failure(
-    400,
-    'INVALID_ARGUMENT',
-    'Request contains an invalid argument.',
-    fcmError('INVALID_ARGUMENT'),
-    {
-      '@type': 'type.googleapis.com/google.rpc.BadRequest',
-      fieldViolations: [{ field }],
-    },
-  );
+function badField(field: string): HttpReply {
+  const message = 'Request contains an invalid argument.';
+  const badRequest = {
+    '@type': 'type.googleapis.com/google.rpc.BadRequest',
+    fieldViolations: [{ field }],
+  };
+  return failure(400, 'INVALID_ARGUMENT', message, fcmError('INVALID_ARGUMENT'), badRequest);
+}
 
 const DENIED = failure(
   403,
@@ -85,55 +87,73 @@ const DENIED = failure(
   "Permission 'cloudmessaging.messages.create' denied.",
 );
 
-function grant({ headers, body }: HttpRequest, host: Host): HttpReply {
+/** `now` is in seconds, as a JWT's times are. */
+function isValidAssertion({ iss, aud, iat, exp }: Json, account: Json, now: number): boolean {
+  const isCurrent = iat <= now && now < exp;
+  const isShortLived = exp - iat <= LONGEST_ASSERTION_SECONDS;
+  return iss === account.client_email && aud === TOKEN_URL && isCurrent && isShortLived;
+}
+
+function grantToken({ headers, body }: HttpRequest, host: Host): HttpReply {
+  const refuse = (why: string, error: string): HttpReply =>
+    host.refuse(why, jsonReply(400, { error }));
   const account = JSON.parse(host.secret);
-  const form = new URLSearchParams(
-    headers['content-type']?.startsWith('application/x-www-form-urlencoded') ? `${body}` : '',
-  );
-  if (form.get('grant_type') !== 'urn:ietf:params:oauth:grant-type:jwt-bearer')
-    return host.refuse(
-      'the grant type is not jwt-bearer',
-      jsonReply(400, { error: 'unsupported_grant_type' }),
-    );
-  const { iss, aud, iat, exp, scope } =
-    claimsOf(form.get('assertion') ?? '', 'RS256', createPublicKey(account.private_key)) ?? {};
-  const now = host.now / 1000;
-  if (
-    !(
-      iss === account.client_email &&
-      aud === TOKEN_URL &&
-      iat <= now &&
-      now < exp &&
-      exp - iat <= 3600
-    )
-  )
-    return host.refuse('the assertion is not valid', jsonReply(400, { error: 'invalid_grant' }));
-  if (!`${scope}`.split(' ').some((one) => SCOPES.includes(one)))
-    return host.refuse('the scope does not cover FCM', jsonReply(400, { error: 'invalid_scope' }));
+  const isForm = headers['content-type']?.startsWith('application/x-www-form-urlencoded');
+  const form = new URLSearchParams(isForm ? `${body}` : '');
+  if (form.get('grant_type') !== 'urn:ietf:params:oauth:grant-type:jwt-bearer') {
+    return refuse('the grant type is not jwt-bearer', 'unsupported_grant_type');
+  }
+
+  const key = createPublicKey(account.private_key);
+  const claims = claimsOf(form.get('assertion') ?? '', 'RS256', key) ?? {};
+  if (!isValidAssertion(claims, account, host.now / SECOND)) {
+    return refuse('the assertion is not valid', 'invalid_grant');
+  }
+  const coversFcm = `${claims.scope}`.split(' ').some((scope) => SCOPES.includes(scope));
+  if (!coversFcm) return refuse('the scope does not cover FCM', 'invalid_scope');
+
   const token = `ya29.${host.random.bytes(24).toString('base64url')}`;
-  host.memory.set(`Bearer ${token}`, host.now + 3_599_000);
-  return jsonReply(200, { access_token: token, expires_in: 3599, token_type: 'Bearer' });
+  host.memory.set(`Bearer ${token}`, host.now + TOKEN_LIFE_SECONDS * SECOND);
+  return jsonReply(200, {
+    access_token: token,
+    expires_in: TOKEN_LIFE_SECONDS,
+    token_type: 'Bearer',
+  });
+}
+
+/** Both names and values count. */
+function payloadBytes(notification: object, data: object): number {
+  const entries = [...Object.entries(notification), ...Object.entries(data)];
+  return Buffer.byteLength(entries.flat().join(''));
 }
 
 function send(url: URL, { method, headers, body }: HttpRequest, host: Host): HttpReply {
-  if (!(Number(host.memory.get(headers.authorization ?? '')) > host.now))
-    return host.refuse(
-      'the access token is unknown or stale',
-      failure(401, 'UNAUTHENTICATED', 'Request had invalid authentication credentials.'),
+  const tokenExpiresAt = Number(host.memory.get(headers.authorization ?? ''));
+  const hasLiveToken = tokenExpiresAt > host.now;
+  if (!hasLiveToken) {
+    const reply = failure(
+      401,
+      'UNAUTHENTICATED',
+      'Request had invalid authentication credentials.',
     );
+    return host.refuse('the access token is unknown or stale', reply);
+  }
   const project = `projects/${JSON.parse(host.secret).project_id}`;
-  if (`${method} ${url.pathname}` !== `POST /v1/${project}/messages:send`)
+  if (`${method} ${url.pathname}` !== `POST /v1/${project}/messages:send`) {
     return host.refuse('the path is not this project’s', DENIED);
+  }
   const parsed = v.safeParse(Send, `${body}`);
   if (!parsed.success) {
     const field = v.getDotPath(parsed.issues[0]) ?? 'message';
     return host.refuse(`${field} is not valid`, badField(field));
   }
   const { token, notification = {}, data = {}, ...platforms } = parsed.output.message;
-  if (Buffer.byteLength([notification, data].flatMap(Object.entries).flat().join('')) > 4096)
+  if (payloadBytes(notification, data) > 4096) {
     return host.refuse('the payload is over 4096 bytes', badField('message'));
-  if (token.includes('gone'))
+  }
+  if (token.includes('gone')) {
     return failure(404, 'NOT_FOUND', 'Requested entity was not found.', fcmError('UNREGISTERED'));
+  }
   if (!/^[\w:-]+$/.test(token)) return badField('message.token');
   const name = `${project}/messages/${host.random.uuid()}`;
   host.accept({
@@ -155,7 +175,7 @@ export const fcm: StandIn = {
     (url.host === 'fcm.googleapis.com' && url.pathname.startsWith('/v1/')),
   isSend: (url) => url.href !== TOKEN_URL,
   answer: (url, request, host) =>
-    url.href === TOKEN_URL ? grant(request, host) : send(url, request, host),
+    url.href === TOKEN_URL ? grantToken(request, host) : send(url, request, host),
   faults: {
     throttle: failure(429, 'RESOURCE_EXHAUSTED', 'Quota exceeded.', fcmError('QUOTA_EXCEEDED')),
     paused: DENIED,

@@ -2,15 +2,20 @@
 import type { HttpRequest } from '../aws/protocol.ts';
 import type { Json } from '../template.ts';
 
-export type Fate = 'delivered' | 'bounced' | 'complained';
+export type MailEvent = 'delivered' | 'bounced' | 'complained';
 
-/** What becomes of a mail, and how many milliseconds later. The addresses are those of SES's simulator, whoever sends. */
-export function fatesOf(address: string): [number, Fate][] {
-  const [, box] =
-    /^(bounce|complaint)(?:\+[^@]*)?@simulator\.amazonses\.com$/.exec(address.toLowerCase()) ?? [];
-  if (box === 'bounce') return [[1000, 'bounced']];
-  const delivered: [number, Fate] = [1000, 'delivered'];
-  return box ? [delivered, [3000, 'complained']] : [delivered];
+const SIMULATOR_ADDRESS = /^(bounce|complaint)(?:\+[^@]*)?@simulator\.amazonses\.com$/;
+
+/**
+ * What becomes of a mail, and how many milliseconds later. With every provider, the addresses of
+ * SES's mailbox simulator bounce or complain.
+ */
+export function eventsFor(address: string): { delay: number; kind: MailEvent }[] {
+  const [, simulated] = SIMULATOR_ADDRESS.exec(address.toLowerCase()) ?? [];
+  if (simulated === 'bounce') return [{ delay: 1000, kind: 'bounced' }];
+  const delivered = { delay: 1000, kind: 'delivered' } as const;
+  if (simulated === 'complaint') return [delivered, { delay: 3000, kind: 'complained' }];
+  return [delivered];
 }
 
 /** The address in `a@b.c` or `Name <a@b.c>`. */
@@ -20,16 +25,19 @@ export function addressOf(mailbox: unknown): string | undefined {
   return /^[^\s@<>,]+@[^\s@<>,]+\.\w[\w-]+$/.test(address) ? address : undefined;
 }
 
+/** The body, if it is a JSON object and its content type says so. */
 export function jsonOf({ headers, body }: HttpRequest): Json {
+  if (!headers['content-type']?.startsWith('application/json')) return undefined;
   try {
     const json = JSON.parse(body.toString());
-    return headers['content-type']?.startsWith('application/json') && json?.constructor === Object
-      ? json
-      : undefined;
+    return json?.constructor === Object ? json : undefined;
   } catch {
     return undefined;
   }
 }
+
+export const basicAuthorization = (user: string, password: string): string =>
+  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
 
 export const isBase64 = (text: unknown): boolean =>
   typeof text === 'string' &&

@@ -1,11 +1,21 @@
 // https://resend.com/docs/api-reference/emails/send-email
 import { createHash, createHmac } from 'node:crypto';
+import { DAY, iso, SECOND } from '../../base/time.ts';
 import { type HttpReply, jsonReply } from '../aws/protocol.ts';
 import type { Json } from '../template.ts';
-import { addressOf, fatesOf, isBase64, JSON_TYPE, jsonOf, MEGABYTE } from './mail.ts';
-import type { Host, StandIn } from './stand-in.ts';
+import { addressOf, eventsFor, isBase64, JSON_TYPE, jsonOf, MEGABYTE } from './mail.ts';
+import type { Host, Report, StandIn } from './stand-in.ts';
 
-const KEY_LIFE = 24 * 60 * 60 * 1000;
+const IDEMPOTENCY_KEY_LIFE = DAY;
+
+const HARD_BOUNCE = { type: 'Permanent', subType: 'General', message: 'No such mailbox' };
+
+/** The first request that had an idempotency key. */
+interface FirstUse {
+  id: string;
+  digest: string;
+  at: number;
+}
 
 const error = (
   statusCode: number,
@@ -14,35 +24,48 @@ const error = (
   headers?: Record<string, string>,
 ): HttpReply => jsonReply(statusCode, { statusCode, name, message }, headers);
 
-function faultIn(mail: Json): [number, string, string] | undefined {
+const isTag = ({ name, value }: Json): boolean =>
+  [name, value].every((text) => /^[\w-]{1,256}$/.test(text ?? ''));
+
+/** A field may hold no address, one, or a list. */
+const areAddresses = (field: Json): boolean => [field ?? []].flat().every(addressOf);
+
+function faultIn(mail: Json): [status: number, name: string, message: string] | undefined {
   if (!mail) return [400, 'validation_error', 'The body must be JSON'];
-  const missing = ['from', 'to', 'subject', mail.html ? 'html' : 'text'].find(
-    (field) => !mail[field],
-  );
+  const required = ['from', 'to', 'subject', mail.html ? 'html' : 'text'];
+  const missing = required.find((field) => !mail[field]);
   if (missing) return [422, 'missing_required_field', `Missing \`${missing}\` field`];
-  const wrong = ['from', 'to', 'reply_to'].find(
-    (field) => ![mail[field] ?? []].flat().every(addressOf),
-  );
+  const wrong = ['from', 'to', 'reply_to'].find((field) => !areAddresses(mail[field]));
   if (wrong) return [422, 'validation_error', `Invalid \`${wrong}\` field`];
-  if (/[\r\n]/.test(mail.subject))
+  if (/[\r\n]/.test(mail.subject)) {
     return [422, 'validation_error', 'The subject may not hold a line break'];
-  if (
-    !(mail.tags ?? []).every(({ name, value }: Json) =>
-      [name, value].every((text) => /^[\w-]{1,256}$/.test(text ?? '')),
-    )
-  )
-    return [
-      422,
-      'validation_error',
-      'Tags may only hold ASCII letters, numbers, underscores and dashes',
-    ];
-  if (!(mail.attachments ?? []).every((file: Json) => isBase64(file.content)))
+  }
+  if (!(mail.tags ?? []).every(isTag)) {
+    const message = 'Tags may only hold ASCII letters, numbers, underscores and dashes';
+    return [422, 'validation_error', message];
+  }
+  if (!(mail.attachments ?? []).every((file: Json) => isBase64(file.content))) {
     return [422, 'invalid_attachment', 'An attachment must have content'];
+  }
   return undefined;
 }
 
-function send(mail: Json, host: Host): string {
-  const [id, to] = [host.random.uuid(), addressOf([mail.to].flat()[0]) ?? ''];
+function signedReport(id: string, body: string, host: Host): Report {
+  const timestamp = `${Math.floor(host.now / SECOND)}`;
+  const key = Buffer.from(host.signingKey.slice('whsec_'.length), 'base64');
+  const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+  const signed = {
+    'svix-id': id,
+    'svix-timestamp': timestamp,
+    'svix-signature': `v1,${signature}`,
+  };
+  return { body, headers: { ...JSON_TYPE, ...signed } };
+}
+
+/** Gives the mail's id. */
+function accept(mail: Json, host: Host): string {
+  const id = host.random.uuid();
+  const to = addressOf([mail.to].flat()[0]) ?? '';
   const { from, subject, text, html, headers = {} } = mail;
   const tags = Object.fromEntries((mail.tags ?? []).map(({ name, value }: Json) => [name, value]));
   const attachments = mail.attachments?.map(({ filename, content_type, content }: Json) => ({
@@ -63,43 +86,31 @@ function send(mail: Json, host: Host): string {
     attachments,
     message_id: id,
   });
-  const data = {
-    created_at: new Date(host.now).toISOString(),
-    email_id: id,
-    from,
-    to: [to],
-    subject,
-    tags,
-  };
-  for (const [delay, fate] of fatesOf(to)) {
-    const bounce =
-      fate === 'bounced'
-        ? { type: 'Permanent', subType: 'General', message: 'No such mailbox' }
-        : undefined;
+  const data = { created_at: iso(host.now), email_id: id, from, to: [to], subject, tags };
+  for (const { delay, kind } of eventsFor(to)) {
     const body = JSON.stringify({
-      type: `email.${fate}`,
-      created_at: new Date(host.now + delay).toISOString(),
-      data: { ...data, bounce },
+      type: `email.${kind}`,
+      created_at: iso(host.now + delay),
+      data: { ...data, bounce: kind === 'bounced' ? HARD_BOUNCE : undefined },
     });
     const reportId = `msg_${host.random.bytes(14).toString('hex')}`;
-    host.report(delay, () => {
-      const timestamp = `${Math.floor(host.now / 1000)}`;
-      const key = Buffer.from(host.signingKey.slice('whsec_'.length), 'base64');
-      const signature = createHmac('sha256', key)
-        .update(`${reportId}.${timestamp}.${body}`)
-        .digest('base64');
-      return {
-        body,
-        headers: {
-          ...JSON_TYPE,
-          'svix-id': reportId,
-          'svix-timestamp': timestamp,
-          'svix-signature': `v1,${signature}`,
-        },
-      };
-    });
+    host.report(delay, () => signedReport(reportId, body, host));
   }
   return id;
+}
+
+/** A repeat under the same idempotency key gets the first reply, and sends nothing. */
+function acceptOnce(mail: Json, body: Buffer, key: string | undefined, host: Host): HttpReply {
+  const digest = createHash('sha256').update(body).digest('hex');
+  const first = host.memory.get(`resend:${key}`) as FirstUse | undefined;
+  if (first && host.now - first.at < IDEMPOTENCY_KEY_LIFE) {
+    if (first.digest === digest) return jsonReply(200, { id: first.id });
+    const message = 'This idempotency key was used with a different payload';
+    return error(409, 'invalid_idempotent_request', message);
+  }
+  const id = accept(mail, host);
+  if (key) host.memory.set(`resend:${key}`, { id, digest, at: host.now });
+  return jsonReply(200, { id });
 }
 
 export const resend: StandIn = {
@@ -108,34 +119,23 @@ export const resend: StandIn = {
     const refuse = (status: number, name: string, why: string): HttpReply =>
       host.refuse(why, error(status, name, why));
     const { authorization, 'idempotency-key': key } = request.headers;
-    if (request.method !== 'POST' || url.pathname !== '/emails')
+    if (request.method !== 'POST' || url.pathname !== '/emails') {
       return refuse(404, 'not_found', 'No such endpoint');
+    }
     if (!authorization) return refuse(401, 'missing_api_key', 'Missing API Key');
-    if (authorization !== `Bearer ${host.secret}`)
+    if (authorization !== `Bearer ${host.secret}`) {
       return refuse(401, 'validation_error', 'API key is invalid');
-    if (key === '' || (key && key.length > 256))
+    }
+    if (key === '' || (key && key.length > 256)) {
       return refuse(400, 'invalid_idempotency_key', 'A key has 1 to 256 characters');
-    if (request.body.length > 40 * MEGABYTE)
+    }
+    if (request.body.length > 40 * MEGABYTE) {
       return refuse(422, 'validation_error', 'An email may be at most 40 MB');
+    }
     const mail = jsonOf(request);
     const fault = faultIn(mail);
     if (fault) return refuse(...fault);
-
-    const digest = createHash('sha256').update(request.body).digest('hex');
-    const first = host.memory.get(`resend:${key}`) as
-      | { id: string; digest: string; at: number }
-      | undefined;
-    if (first && host.now - first.at < KEY_LIFE)
-      return first.digest === digest
-        ? jsonReply(200, { id: first.id })
-        : error(
-            409,
-            'invalid_idempotent_request',
-            'This idempotency key was used with a different payload',
-          );
-    const id = send(mail, host);
-    if (key) host.memory.set(`resend:${key}`, { id, digest, at: host.now });
-    return jsonReply(200, { id });
+    return acceptOnce(mail, request.body, key, host);
   },
   faults: {
     throttle: error(429, 'rate_limit_exceeded', 'Too many requests', { 'retry-after': '1' }),

@@ -1,11 +1,13 @@
 // https://www.twilio.com/docs/sendgrid/api-reference/mail-send
 import { createECDH, createPrivateKey, createPublicKey, createSign } from 'node:crypto';
+import { SECOND } from '../../base/time.ts';
 import { type HttpReply, jsonReply } from '../aws/protocol.ts';
+import type { Random } from '../random.ts';
 import type { Json } from '../template.ts';
-import { addressOf, fatesOf, isBase64, JSON_TYPE, jsonOf, MEGABYTE } from './mail.ts';
-import type { StandIn } from './stand-in.ts';
+import { addressOf, eventsFor, isBase64, JSON_TYPE, jsonOf, MEGABYTE } from './mail.ts';
+import type { Host, Report, StandIn } from './stand-in.ts';
 
-const RESERVED =
+const RESERVED_HEADERS =
   /^(x-sg-e?id|received|dkim-signature|content-type|content-transfer-encoding|to|from|subject|reply-to|b?cc)$/i;
 
 const EVENTS = {
@@ -30,22 +32,23 @@ const mailboxOf = ({ name, email }: Json): string => (name ? `${name} <${email}>
 const isFile = ({ content, filename, type = '' }: Json): boolean =>
   isBase64(content) && filename && !/[;\r\n]/.test(filename + type);
 
+/** Plain text, if there is any, must come first. */
+const isContent = ({ type, value }: Json, index: number): boolean =>
+  type && value && (type !== 'text/plain' || index === 0);
+
+const isHeader = ([name, value]: [string, unknown]): boolean =>
+  !RESERVED_HEADERS.test(name) && typeof value === 'string';
+
 /** The first field that breaks a rule. */
-function faultIn(mail: Json): string | undefined {
+function invalidField(mail: Json): string | undefined {
   const { content = [], attachments, custom_args: args = {} } = mail;
   const rules = {
     'personalizations.0.to.0.email': isPerson(mail.personalizations?.[0]?.to?.[0]),
     'from.email': isPerson(mail.from),
     'reply_to.email': !mail.reply_to || isPerson(mail.reply_to),
     subject: mail.subject,
-    content:
-      content.length > 0 &&
-      content.every(
-        ({ type, value }: Json, at: number) => type && value && (type !== 'text/plain' || at === 0),
-      ),
-    headers: Object.entries(mail.headers ?? {}).every(
-      ([name, value]) => !RESERVED.test(name) && typeof value === 'string',
-    ),
+    content: content.length > 0 && content.every(isContent),
+    headers: Object.entries(mail.headers ?? {}).every(isHeader),
     attachments: !attachments || (attachments.length > 0 && attachments.every(isFile)),
     custom_args:
       Object.values(args).every((value) => typeof value === 'string') &&
@@ -54,67 +57,94 @@ function faultIn(mail: Json): string | undefined {
   return Object.entries(rules).find(([, holds]) => !holds)?.[0];
 }
 
+function signedReport(body: string, host: Host): Report {
+  const timestamp = `${Math.floor(host.now / SECOND)}`;
+  const signer = createSign('sha256').update(`${timestamp}${body}`);
+  const signed = {
+    'x-twilio-email-event-webhook-signature': signer.sign(host.signingKey, 'base64'),
+    'x-twilio-email-event-webhook-timestamp': timestamp,
+  };
+  return { body, headers: { ...JSON_TYPE, ...signed } };
+}
+
+/** Gives the mail's id. */
+function accept(mail: Json, host: Host): string {
+  const id = host.random.bytes(16).toString('base64url');
+  const { email } = mail.personalizations[0].to[0];
+  const part = (type: string): string | undefined =>
+    mail.content.find((one: Json) => one.type === type)?.value;
+  host.accept({
+    channel: 'email',
+    to: email,
+    from: mailboxOf(mail.from),
+    reply_to: mail.reply_to && mailboxOf(mail.reply_to),
+    subject: mail.subject,
+    text: part('text/plain'),
+    html: part('text/html'),
+    headers: mail.headers ?? {},
+    tags: mail.custom_args ?? {},
+    attachments: mail.attachments?.map(({ filename, type, content }: Json) => ({
+      filename,
+      content_type: type,
+      base64: content,
+    })),
+    message_id: id,
+  });
+  for (const { delay, kind } of eventsFor(email)) {
+    const event = {
+      ...mail.custom_args,
+      ...EVENTS[kind],
+      sg_event_id: host.random.bytes(16).toString('base64url'),
+      sg_message_id: `${id}.recvd-sandbox-1.0`,
+      email,
+      timestamp: Math.floor((host.now + delay) / SECOND),
+    };
+    const body = `${JSON.stringify([event])}\r\n`;
+    host.report(delay, () => signedReport(body, host));
+  }
+  return id;
+}
+
+/** A P-256 pair. It is built from its parts, since `generateKeyPair` cannot be seeded. */
+function newKeyPair(random: Random): { signingKey: string; secret: string } {
+  const scalar = random.bytes(32);
+  const curve = createECDH('prime256v1');
+  curve.setPrivateKey(scalar);
+  // A point is one byte for its format, then x and y.
+  const point = curve.getPublicKey();
+  const jwk = {
+    kty: 'EC',
+    crv: 'P-256',
+    d: scalar.toString('base64url'),
+    x: point.toString('base64url', 1, 33),
+    y: point.toString('base64url', 33),
+  };
+  const pem = createPrivateKey({ format: 'jwk', key: jwk }).export({
+    type: 'pkcs8',
+    format: 'pem',
+  });
+  const publicKey = createPublicKey(pem).export({ type: 'spki', format: 'der' });
+  return { signingKey: `${pem}`, secret: publicKey.toString('base64') };
+}
+
 export const sendgrid: StandIn = {
   serves: (url) => /^api(\.eu)?\.sendgrid\.com$/.test(url.host),
   answer(url, request, host) {
     const refuse = (status: number, why: string, field?: string): HttpReply =>
       host.refuse(why, error(status, why, field));
-    if (request.method !== 'POST' || url.pathname !== '/v3/mail/send')
+    if (request.method !== 'POST' || url.pathname !== '/v3/mail/send') {
       return refuse(404, 'No such endpoint');
-    if (request.headers.authorization !== `Bearer ${host.secret}`)
+    }
+    if (request.headers.authorization !== `Bearer ${host.secret}`) {
       return refuse(401, 'The authorization grant is invalid');
+    }
     if (request.body.length > 30 * MEGABYTE) return refuse(413, 'Payload too large');
     const mail = jsonOf(request);
     if (!mail) return refuse(400, 'The body must be JSON');
-    const field = faultIn(mail);
+    const field = invalidField(mail);
     if (field) return refuse(400, `Invalid ${field}`, field);
 
-    const id = host.random.bytes(16).toString('base64url');
-    const { email } = mail.personalizations[0].to[0];
-    const part = (type: string): string | undefined =>
-      mail.content.find((one: Json) => one.type === type)?.value;
-    host.accept({
-      channel: 'email',
-      to: email,
-      from: mailboxOf(mail.from),
-      reply_to: mail.reply_to && mailboxOf(mail.reply_to),
-      subject: mail.subject,
-      text: part('text/plain'),
-      html: part('text/html'),
-      headers: mail.headers ?? {},
-      tags: mail.custom_args ?? {},
-      attachments: mail.attachments?.map(({ filename, type, content }: Json) => ({
-        filename,
-        content_type: type,
-        base64: content,
-      })),
-      message_id: id,
-    });
-    for (const [delay, fate] of fatesOf(email)) {
-      const ids = {
-        sg_event_id: host.random.bytes(16).toString('base64url'),
-        sg_message_id: `${id}.recvd-sandbox-1.0`,
-      };
-      const event = {
-        ...mail.custom_args,
-        ...EVENTS[fate],
-        ...ids,
-        email,
-        timestamp: Math.floor((host.now + delay) / 1000),
-      };
-      const body = `${JSON.stringify([event])}\r\n`;
-      host.report(delay, () => {
-        const timestamp = `${Math.floor(host.now / 1000)}`;
-        const signature = createSign('sha256')
-          .update(`${timestamp}${body}`)
-          .sign(host.signingKey, 'base64');
-        const signed = {
-          'x-twilio-email-event-webhook-signature': signature,
-          'x-twilio-email-event-webhook-timestamp': timestamp,
-        };
-        return { body, headers: { ...JSON_TYPE, ...signed } };
-      });
-    }
+    const id = accept(mail, host);
     return { status: 202, headers: { 'x-message-id': id }, body: '' };
   },
   faults: {
@@ -124,24 +154,5 @@ export const sendgrid: StandIn = {
   },
   newSecret: (random) =>
     `SG.${random.bytes(16).toString('base64url')}.${random.bytes(32).toString('base64url')}`,
-  newFeedKeys(random) {
-    // generateKeyPair cannot be seeded.
-    const [curve, scalar] = [createECDH('prime256v1'), random.bytes(32)];
-    curve.setPrivateKey(scalar);
-    const point = curve.getPublicKey();
-    const [d, x, y] = [scalar, point.subarray(1, 33), point.subarray(33)].map((bytes) =>
-      bytes.toString('base64url'),
-    );
-    const pem = createPrivateKey({
-      format: 'jwk',
-      key: { kty: 'EC', crv: 'P-256', d, x, y },
-    }).export({
-      type: 'pkcs8',
-      format: 'pem',
-    });
-    return {
-      signingKey: `${pem}`,
-      secret: createPublicKey(pem).export({ type: 'spki', format: 'der' }).toString('base64'),
-    };
-  },
+  newFeedKeys: newKeyPair,
 };

@@ -2,7 +2,13 @@ import type { Sent } from '../../client/testing/sent.ts';
 import type { HttpReply, HttpRequest } from '../aws/protocol.ts';
 import type { Random } from '../random.ts';
 
-/** What a stand-in has of the sandbox. */
+/** What a provider posts to its feed. */
+export interface Report {
+  body: string;
+  headers: Record<string, string>;
+}
+
+/** The part of the sandbox that a stand-in may use. */
 export interface Host {
   readonly now: number;
   random: Random;
@@ -13,8 +19,11 @@ export interface Host {
   /** State that survives a restart with `--data`. */
   memory: Map<string, unknown>;
   accept(message: Omit<Sent, 'provider' | 'at'>): void;
-  /** Posts to the provider's feed after `delay` milliseconds, and again if that fails. `make` is called for each try. */
-  report(delay: number, make: () => { body: string; headers: Record<string, string> }): void;
+  /**
+   * Posts to the provider's feed after `delay` milliseconds, and again if that fails. `make` is
+   * called for each try.
+   */
+  report(delay: number, make: () => Report): void;
   /** Notes a request that the provider documents as wrong, and gives `reply`. */
   refuse(why: string, reply: HttpReply): HttpReply;
 }
@@ -27,12 +36,20 @@ export interface StandIn {
   /** True for a request that is taken and never answered. */
   isSlow?(url: URL): boolean;
   answer(url: URL, request: HttpRequest, host: Host): HttpReply;
-  /** Its own replies for too many requests, for an account or key that cannot send, and for a message that it will never take. */
+  /**
+   * Its own replies for too many requests, for an account or key that cannot send, and for a
+   * message that it will never take.
+   */
   faults: Record<'throttle' | 'paused' | 'reject', HttpReply>;
-  /** The options of `Provider.<name>(…)` besides its secret, for a stack that mails from `domain`. */
+  /**
+   * The options of `Provider.<name>(…)` besides its secret, for a stack that mails from `domain`.
+   */
   options?(domain: string): object;
   /** A value for its secret, if it has one, in the form that a user would store. */
   newSecret?(random: Random): string;
-  /** For its feed: what the provider signs with, and what the stack verifies with. They differ only for a key pair. */
+  /**
+   * For its feed: what the provider signs with, and what the stack verifies with. They differ only
+   * for a key pair.
+   */
   newFeedKeys?(random: Random): { signingKey: string; secret: string };
 }

@@ -1,8 +1,10 @@
-// Somebody's server. A path that ends in /status/503 is answered so, and one that ends in /slow is never answered.
+// Somebody's server. A path that ends in /status/503 is answered so, and one that ends in /slow is
+// never answered.
 import { jsonReply } from '../aws/protocol.ts';
 import type { StandIn } from './stand-in.ts';
 
 export const webhook: StandIn = {
+  // It is picked by a request's `webhook-id` header, and not by its URL.
   serves: () => false,
   isSlow: ({ pathname }) => pathname.endsWith('/slow'),
 
@@ -19,11 +21,12 @@ export const webhook: StandIn = {
         message_id,
       });
     }
-    return jsonReply(
-      status,
-      {},
-      { location: `${url.origin}/moved`, ...Object.fromEntries(url.searchParams) },
-    );
+    // The URL's query parameters become the reply's headers.
+    const replyHeaders = {
+      location: `${url.origin}/moved`,
+      ...Object.fromEntries(url.searchParams),
+    };
+    return jsonReply(status, {}, replyHeaders);
   },
 
   faults: { throttle: jsonReply(429, {}), paused: jsonReply(503, {}), reject: jsonReply(400, {}) },

@@ -1,65 +1,77 @@
-// A push service, after RFC 8030, 8291 and 8292. Where Apple's is stricter, so is this, and the reasons are in Apple's words.
-import { createECDH, createPublicKey } from 'node:crypto';
+// A push service, after RFC 8030, 8291 and 8292. Where Apple's is stricter, so is this, and the
+// reasons are in Apple's words.
+import { createECDH, createPublicKey, type KeyObject } from 'node:crypto';
 import { type HttpReply, type HttpRequest, jsonReply } from '../aws/protocol.ts';
 import { claimsOf } from './jwt.ts';
 import type { Host, StandIn } from './stand-in.ts';
 
-const DAY = 86_400;
-/** A salt, a record size, a key's length and the key. */
-const HEADER_BYTES = 16 + 4 + 1 + 65;
+const LONGEST_TOKEN_SECONDS = 86_400;
+
+// An encrypted body begins with a salt, the record size, the key's length and the key.
+const RECORD_SIZE_AT = 16;
+const KEY_LENGTH_AT = RECORD_SIZE_AT + 4;
+const KEY_BYTES = 65;
+const HEADER_BYTES = KEY_LENGTH_AT + 1 + KEY_BYTES;
+/** Encryption adds an authentication tag to each record. */
+const TAG_BYTES = 16;
+
+const HOST_ENDINGS = ['.push.services.mozilla.com', '.push.apple.com', '.notify.windows.com'];
 
 const failure = (status: number, reason: string, headers = {}): HttpReply =>
   jsonReply(status, { reason }, headers);
 
-function vapidFault(url: URL, authorization: string, host: Host): string | undefined {
-  const [, jwt, k] = /^vapid t=([^,\s]+), ?k=([\w-]+)$/.exec(authorization) ?? [];
-  if (!jwt || !k) return 'BadAuthorizationHeader';
-  if (k !== JSON.parse(host.secret).publicKey) return 'VapidPkHashMismatch';
-  const point = Buffer.from(k, 'base64url');
-  const [x, y] = [point.toString('base64url', 1, 33), point.toString('base64url', 33)];
-  const { aud, exp, sub } =
-    claimsOf(
-      jwt,
-      'ES256',
-      createPublicKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', x, y } }),
-    ) ?? {};
-  const left = exp - host.now / 1000;
-  return aud === url.origin && left > 0 && left <= DAY && /^(mailto:|https:\/\/)./.test(sub)
-    ? undefined
-    : 'BadJwtToken';
+/** A P-256 key, from its point: one byte for the format, then x and y. */
+function publicKeyOf(base64url: string): KeyObject {
+  const point = Buffer.from(base64url, 'base64url');
+  const x = point.toString('base64url', 1, 33);
+  const y = point.toString('base64url', 33);
+  return createPublicKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', x, y } });
 }
 
-function messageFault({ method, headers, body }: HttpRequest): [number, string] | undefined {
+type Fault = [status: number, reason: string];
+
+function vapidFault(url: URL, authorization: string, host: Host): Fault | undefined {
+  const [, jwt, key] = /^vapid t=([^,\s]+), ?k=([\w-]+)$/.exec(authorization) ?? [];
+  if (!jwt || !key) return [authorization ? 403 : 401, 'BadAuthorizationHeader'];
+  if (key !== JSON.parse(host.secret).publicKey) return [403, 'VapidPkHashMismatch'];
+  const { aud, exp, sub } = claimsOf(jwt, 'ES256', publicKeyOf(key)) ?? {};
+  const secondsLeft = exp - host.now / 1000;
+  const isCurrent = secondsLeft > 0 && secondsLeft <= LONGEST_TOKEN_SECONDS;
+  const hasContact = /^(mailto:|https:\/\/)./.test(sub);
+  return aud === url.origin && isCurrent && hasContact ? undefined : [403, 'BadJwtToken'];
+}
+
+const isOneRecord = (body: Buffer): boolean =>
+  body.length > HEADER_BYTES + TAG_BYTES &&
+  body[KEY_LENGTH_AT] === KEY_BYTES &&
+  body.readUInt32BE(RECORD_SIZE_AT) >= body.length - HEADER_BYTES;
+
+function messageFault({ method, headers, body }: HttpRequest): Fault | undefined {
   if (method !== 'POST') return [405, 'MethodNotAllowed'];
   if (!/^[1-9]\d*$/.test(headers.ttl ?? '')) return [400, 'BadTtl'];
   if (!/^(very-low|low|normal|high)$/.test(headers.urgency ?? 'normal')) return [400, 'BadUrgency'];
-  if (headers.topic !== undefined && !/^[\w-]{1,32}$/.test(headers.topic))
+  if (headers.topic !== undefined && !/^[\w-]{1,32}$/.test(headers.topic)) {
     return [400, 'BadWebPushTopic'];
+  }
   if (body.length > 4096) return [413, 'PayloadTooLarge'];
-  const oneRecord =
-    body.length > HEADER_BYTES + 16 &&
-    body[20] === 65 &&
-    body.readUInt32BE(16) >= body.length - HEADER_BYTES;
-  return headers['content-encoding'] === 'aes128gcm' && oneRecord
-    ? undefined
-    : [400, 'BadWebPushRequest'];
+  const isEncrypted = headers['content-encoding'] === 'aes128gcm' && isOneRecord(body);
+  return isEncrypted ? undefined : [400, 'BadWebPushRequest'];
 }
 
 export const webpush: StandIn = {
-  serves: ({ host, pathname }) =>
-    host === 'fcm.googleapis.com'
-      ? !pathname.startsWith('/v1/')
-      : ['.push.services.mozilla.com', '.push.apple.com', '.notify.windows.com'].some((ending) =>
-          host.endsWith(ending),
-        ),
+  serves({ host, pathname }) {
+    // This host has FCM's own API too, under /v1/.
+    if (host === 'fcm.googleapis.com') return !pathname.startsWith('/v1/');
+    return HOST_ENDINGS.some((ending) => host.endsWith(ending));
+  },
 
   answer(url, request, host) {
     const { authorization = '', ...headers } = request.headers;
-    const denied = vapidFault(url, authorization, host);
-    const [status, reason] = denied
-      ? [authorization ? 403 : 401, denied]
-      : (messageFault(request) ?? []);
-    if (status && reason) return host.refuse(reason, failure(status, reason));
+    const fault = vapidFault(url, authorization, host) ?? messageFault(request);
+    if (fault) {
+      const [status, reason] = fault;
+      return host.refuse(reason, failure(status, reason));
+    }
     if (url.href.includes('gone')) return failure(410, 'Unregistered');
     const id = host.random.uuid();
     host.accept({
@@ -86,7 +98,8 @@ export const webpush: StandIn = {
   options: (domain) => ({ subject: `mailto:push@${domain}` }),
 
   newSecret(random) {
-    const [pair, privateKey] = [createECDH('prime256v1'), random.bytes(32)];
+    const privateKey = random.bytes(32);
+    const pair = createECDH('prime256v1');
     pair.setPrivateKey(privateKey);
     return JSON.stringify({
       publicKey: pair.getPublicKey('base64url'),
