@@ -1,36 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-
-export class Timer {
-  readonly at: number;
-  readonly order: number;
-  run: (() => void) | undefined;
-
-  constructor(at: number, order: number, run: () => void) {
-    this.at = at;
-    this.order = order;
-    this.run = run;
-  }
-
-  cancel(): void {
-    this.run = undefined;
-  }
-}
-
-const before = (a: Timer, b: Timer): boolean => a.at < b.at || (a.at === b.at && a.order < b.order);
+import { Timer, TimerHeap } from './timers.ts';
 
 /**
- * The sandbox's one clock. Everything that waits, in a function or in a service, waits on a timer here.
- * Nothing does real I/O, so one turn of Node's event loop finishes all that a timer set off, and a run repeats exactly.
+ * The sandbox's one clock. Everything that waits, in a function or in a service, waits on a timer
+ * here. Nothing does real I/O, so one turn of Node's event loop finishes all that a timer set off,
+ * and a run repeats exactly.
  */
 export class Scheduler {
   now: number;
+  /** The time that the clock has been asked to reach. */
   #target: number;
-  #heap: Timer[] = [];
-  #count = 0;
-  #holds = 0;
-  #pumping?: Promise<void>;
+  readonly #timers = new TimerHeap();
+  #timersMade = 0;
+  /** How many calls of `until` are waiting. While any is, the clock may pass its target. */
+  #waiters = 0;
+  #running?: Promise<void>;
   #stopped = false;
-
+  /** What `instantly` was given, while it is not yet done. */
   readonly #realWork = new Set<Promise<unknown>>();
 
   constructor(now: number) {
@@ -39,36 +25,34 @@ export class Scheduler {
   }
 
   after(delay: number, run: () => void): Timer {
-    const timer = new Timer(this.now + Math.max(0, Math.round(delay)), this.#count++, run);
-    const heap = this.#heap;
-    let index = heap.length;
-    for (
-      let parent = heap[(index - 1) >> 1];
-      parent && before(timer, parent);
-      parent = heap[(index - 1) >> 1]
-    ) {
-      heap[index] = parent;
-      index = (index - 1) >> 1;
-    }
-    heap[index] = timer;
+    const at = this.now + Math.max(0, Math.round(delay));
+    const timer = new Timer(at, this.#timersMade, run);
+    this.#timersMade++;
+    this.#timers.add(timer);
     return timer;
   }
 
-  /** Runs all that falls due in the next `milliseconds`, and resolves when nothing is left to do then. */
+  /**
+   * Runs all that falls due in the next `milliseconds`, and resolves when nothing is left to do
+   * then.
+   */
   advance(milliseconds: number): Promise<void> {
     this.#target = Math.max(this.#target, this.now) + milliseconds;
-    this.#pumping ??= this.#pump();
-    return this.#pumping;
+    this.#running ??= this.#runTimers();
+    return this.#running;
   }
 
-  /** Lets time pass, but only as far as `work` needs. A request must be answered even while the clock stands still. */
+  /**
+   * Lets time pass, but only as far as `work` needs. A request must be answered even while the
+   * clock stands still.
+   */
   async until<T>(work: Promise<T>): Promise<T> {
-    this.#holds++;
+    this.#waiters++;
     void this.advance(0);
     try {
       return await work;
     } finally {
-      this.#holds--;
+      this.#waiters--;
     }
   }
 
@@ -94,35 +78,24 @@ export class Scheduler {
     this.#stopped = true;
   }
 
-  async #pump(): Promise<void> {
+  #takeDueTimer(): Timer | undefined {
+    const { first } = this.#timers;
+    if (!first || this.#stopped) return undefined;
+    const isDue = first.at <= this.#target || this.#waiters > 0;
+    if (!isDue) return undefined;
+    this.#timers.removeFirst();
+    return first;
+  }
+
+  async #runTimers(): Promise<void> {
     await this.#settle();
-    for (
-      let next = this.#heap[0];
-      next && !this.#stopped && (next.at <= this.#target || this.#holds > 0);
-      next = this.#heap[0]
-    ) {
-      this.#removeFirst();
-      if (!next.run) continue;
-      this.now = next.at;
-      next.run();
+    for (let timer = this.#takeDueTimer(); timer; timer = this.#takeDueTimer()) {
+      if (!timer.run) continue;
+      this.now = timer.at;
+      timer.run();
       await this.#settle();
     }
     this.now = Math.max(this.now, this.#target);
-    this.#pumping = undefined;
-  }
-
-  #removeFirst(): void {
-    const heap = this.#heap;
-    const last = heap.pop();
-    if (!last || heap.length === 0) return;
-    let index = 0;
-    for (;;) {
-      const [left, right] = [heap[2 * index + 1], heap[2 * index + 2]];
-      const child = left && right && before(right, left) ? right : left;
-      if (!child || !before(child, last)) break;
-      heap[index] = child;
-      index = 2 * index + (child === left ? 1 : 2);
-    }
-    heap[index] = last;
+    this.#running = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { HttpReply } from './aws/protocol.ts';
+import type { ErrorDetails, HttpReply } from './aws/protocol.ts';
 
 /** One call that a function makes to a service. */
 export interface Call {
@@ -10,17 +10,11 @@ export interface Call {
 }
 
 /**
- * What can become of a call. `crash` kills the function, `reset` drops the connection, `refuse` never makes one,
- * `hang` never answers, `cut` ends a 200's body early, and an object is an error reply.
+ * What can become of a call. `crash` kills the function, `reset` drops the connection, `refuse`
+ * never makes one, `hang` never answers, `cut` ends a 200's body early, and an object is an error
+ * reply.
  */
-export type Mishap =
-  | 'crash'
-  | 'reset'
-  | 'refuse'
-  | 'hang'
-  | 'cut'
-  | HttpReply
-  | { status: number; code: string; message?: string; fields?: object };
+export type Mishap = 'crash' | 'reset' | 'refuse' | 'hang' | 'cut' | HttpReply | ErrorDetails;
 
 export interface Fate {
   /** Happens instead of the call. */
@@ -29,10 +23,15 @@ export interface Fate {
   after?: Mishap;
 }
 
-/** Everything that is left to chance in AWS. The defaults are a calm day on which nothing takes any time. */
+/**
+ * Everything that is left to chance in AWS. By default nothing fails, and nothing takes any time.
+ */
 export class Weather {
   fate = (_call: Call): Fate => ({});
-  /** Milliseconds for one round trip. `poll` is Lambda fetching a batch, and `cold` a function starting. */
+  /**
+   * Milliseconds for one round trip. `poll` is Lambda fetching a batch, and `cold` a function
+   * starting.
+   */
   latency = (_service: string): number => 0;
   /** The delay of each copy of a message, record or receipt: none is a loss, and two a repeat. */
   queueCopies = (_queue: string): number[] => [0];

@@ -6,6 +6,8 @@ import { isStatistic, Series } from './series.ts';
 import type { Sqs } from './sqs.ts';
 
 const LINES_KEPT = 20_000;
+/** For one metric in one log line. */
+const MOST_VALUES = 100;
 
 const COMPARISONS: Record<string, (level: number, threshold: number) => boolean> = {
   GreaterThanThreshold: (level, threshold) => level > threshold,
@@ -14,10 +16,15 @@ const COMPARISONS: Record<string, (level: number, threshold: number) => boolean>
   LessThanOrEqualToThreshold: (level, threshold) => level <= threshold,
 };
 
+const startOfMinute = (time: number): number => Math.floor(time / MINUTE) * MINUTE;
+
 const seriesKey = (namespace: string, name: string, dimensions: [string, string][]): string =>
   JSON.stringify([namespace, name, dimensions.toSorted()]);
 
-/** Keeps the latest log lines and the metrics that functions embed in them, and says which alarms those would raise. */
+/**
+ * Keeps the latest log lines and the metrics that functions embed in them, and says which alarms
+ * those would raise.
+ */
 export class CloudWatch {
   readonly lines: { from: string; line: string }[] = [];
   readonly #world: World;
@@ -40,17 +47,24 @@ export class CloudWatch {
   }
 
   log(from: string, line: string): void {
-    if (this.lines.push({ from, line }) > 2 * LINES_KEPT) this.lines.splice(0, LINES_KEPT);
-    if (!line.startsWith('{"_aws"')) return;
-    const record = JSON.parse(line);
-    for (const { Namespace, Dimensions, Metrics } of record._aws.CloudWatchMetrics) {
+    this.lines.push({ from, line });
+    if (this.lines.length > 2 * LINES_KEPT) this.lines.splice(0, LINES_KEPT);
+    if (line.startsWith('{"_aws"')) this.#recordEmbedded(from, JSON.parse(line));
+  }
+
+  /** Reads a line in CloudWatch's embedded metric format. */
+  #recordEmbedded(from: string, line: Json): void {
+    for (const { Namespace, Dimensions, Metrics } of line._aws.CloudWatchMetrics) {
       for (const names of Dimensions) {
-        const dimensions = names.map((name: string) => [name, record[name]]);
+        const dimensions = names.map((name: string) => [name, line[name]]);
         for (const { Name } of Metrics) {
-          const values = [record[Name]].flat();
-          if (values.length > 100 || !values.every(Number.isFinite))
+          const values = [line[Name]].flat();
+          const isValid = values.length <= MOST_VALUES && values.every(Number.isFinite);
+          if (isValid) {
+            this.record(Namespace, Name, dimensions, ...values);
+          } else {
             this.#world.complain(`${from} logged ${Name} with values that CloudWatch would drop`);
-          else this.record(Namespace, Name, dimensions, ...values);
+          }
         }
       }
     }
@@ -68,19 +82,17 @@ export class CloudWatch {
     this.#series.set(key, series);
   }
 
-  /** The logical ids of the alarms that breach in each of their evaluation periods, the last of which ends with this minute. */
+  /**
+   * The logical ids of the alarms that breach in each of their evaluation periods, the last of
+   * which ends with this minute.
+   */
   alarms(): string[] {
-    for (const { resource, depth } of this.#sqs.queues)
-      this.record(
-        'AWS/SQS',
-        'ApproximateNumberOfMessagesVisible',
-        [['QueueName', resource.ref.replace(/.*\//, '')]],
-        depth,
-      );
-    return this.#world.resources
-      .all('CloudWatch::Alarm')
-      .filter(({ props }) => this.#breaches(props))
-      .map(({ id }) => id);
+    for (const { resource, depth } of this.#sqs.queues) {
+      const name = resource.ref.replace(/.*\//, '');
+      this.record('AWS/SQS', 'ApproximateNumberOfMessagesVisible', [['QueueName', name]], depth);
+    }
+    const alarms = this.#world.resources.all('CloudWatch::Alarm');
+    return alarms.filter(({ props }) => this.#breaches(props)).map(({ id }) => id);
   }
 
   #find({ Namespace, MetricName, Dimensions = [] }: Json): Series | undefined {
@@ -89,74 +101,66 @@ export class CloudWatch {
   }
 
   #breaches(alarm: Json): boolean {
-    const {
-      Statistic,
-      ExtendedStatistic,
-      ComparisonOperator,
-      Threshold,
-      EvaluationPeriods,
-      TreatMissingData,
-    } = alarm;
-    const [statistic, compare, period] = [
-      Statistic ?? ExtendedStatistic,
-      COMPARISONS[ComparisonOperator],
-      alarm.Period * SECOND,
-    ];
-    if (!compare || !isStatistic(statistic))
+    const { ComparisonOperator, Threshold, EvaluationPeriods, TreatMissingData } = alarm;
+    const statistic = alarm.Statistic ?? alarm.ExtendedStatistic;
+    const compare = COMPARISONS[ComparisonOperator];
+    if (!compare || !isStatistic(statistic)) {
       throw new Error(`The sandbox cannot judge ${statistic} ${ComparisonOperator}`);
+    }
     const series = this.#find(alarm);
+    const period = alarm.Period * SECOND;
+    const breachesFrom = (from: number): boolean => {
+      const level = series?.read(statistic, from, from + period);
+      if (level !== undefined) return compare(level, Threshold);
+      // Silence from before the sandbox started means nothing.
+      return TreatMissingData === 'breaching' && from >= this.#startedAt;
+    };
+
     // An alarm that ignores missing data stays as its last data left it.
     const latest = TreatMissingData === 'ignore' && series ? series.lastAt : this.#world.clock.now;
-    const end = (Math.floor(latest / MINUTE) + 1) * MINUTE;
-    return Array.from({ length: EvaluationPeriods }, (_, back) => end - (back + 1) * period).every(
-      (from) => {
-        const level = series?.read(statistic, from, from + period);
-        // Silence from before the sandbox started means nothing.
-        return level === undefined
-          ? TreatMissingData === 'breaching' && from >= this.#startedAt
-          : compare(level, Threshold);
-      },
-    );
+    const end = startOfMinute(latest) + MINUTE;
+    for (let back = 1; back <= EvaluationPeriods; back++) {
+      if (!breachesFrom(end - back * period)) return false;
+    }
+    return true;
+  }
+
+  #answerQuery({ Id, MetricStat = {} }: Json, start: number, end: number): object {
+    const { Metric, Period, Stat } = MetricStat;
+    if (!/^[a-z]\w*$/.test(Id)) {
+      throw new Invalid('ValidationError', `The id ${Id} must begin with a lower-case letter.`);
+    }
+    const isWholeMinutes = Period > 0 && Period % 60 === 0;
+    if (!isWholeMinutes || !isStatistic(Stat)) {
+      throw new Invalid(
+        'ValidationError',
+        `The sandbox cannot give ${Stat} over ${Period} seconds.`,
+      );
+    }
+    const series = this.#find(Metric);
+    const period = Period * SECOND;
+    const last = Math.min(end - 1, series?.lastAt ?? 0);
+    // Newest first, and with no entry for a period without data.
+    const Timestamps: number[] = [];
+    const Values: number[] = [];
+    for (let from = start; from <= last; from += period) {
+      const value = series?.read(Stat, from, from + period);
+      if (value === undefined) continue;
+      Timestamps.unshift(from / SECOND);
+      Values.unshift(value);
+    }
+    return { Id, Label: Metric.MetricName, StatusCode: 'Complete', Timestamps, Values };
   }
 
   readonly operations: Operations = {
     GetMetricData: ({ MetricDataQueries = [], StartTime, EndTime }, authorize) => {
       authorize('cloudwatch:GetMetricData', '*');
-      if (!(StartTime < EndTime))
-        throw new Invalid('ValidationError', 'StartTime must be before EndTime.');
-      const start = Math.floor((StartTime * SECOND) / MINUTE) * MINUTE;
-      const MetricDataResults = MetricDataQueries.map(
-        ({ Id, MetricStat: { Metric, Period, Stat } = {} }: Json) => {
-          if (!/^[a-z]\w*$/.test(Id))
-            throw new Invalid(
-              'ValidationError',
-              `The id ${Id} must begin with a lower-case letter.`,
-            );
-          if (!(Period > 0 && Period % 60 === 0) || !isStatistic(Stat))
-            throw new Invalid(
-              'ValidationError',
-              `The sandbox cannot give ${Stat} over ${Period} seconds.`,
-            );
-          const series = this.#find(Metric);
-          const result = {
-            Id,
-            Label: Metric.MetricName,
-            StatusCode: 'Complete',
-            Timestamps: [] as number[],
-            Values: [] as number[],
-          };
-          const last = Math.min(EndTime * SECOND - 1, series?.lastAt ?? 0);
-          for (let from = start; from <= last; from += Period * SECOND) {
-            const value = series?.read(Stat, from, from + Period * SECOND);
-            if (value === undefined) continue;
-            // Newest first, and with no entry for a period without data.
-            result.Timestamps.unshift(from / SECOND);
-            result.Values.unshift(value);
-          }
-          return result;
-        },
-      );
-      return { MetricDataResults, Messages: [] };
+      const isInOrder = StartTime < EndTime;
+      if (!isInOrder) throw new Invalid('ValidationError', 'StartTime must be before EndTime.');
+      const start = startOfMinute(StartTime * SECOND);
+      const end = EndTime * SECOND;
+      const results = MetricDataQueries.map((query: Json) => this.#answerQuery(query, start, end));
+      return { MetricDataResults: results, Messages: [] };
     },
   };
 }

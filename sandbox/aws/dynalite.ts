@@ -1,5 +1,7 @@
-// dynalite checks requests and evaluates expressions, so those rules are not our own reading of DynamoDB.
-// Its storage is asynchronous and has no transactions, so its actions run here against a store that only watches.
+// dynalite checks requests and evaluates expressions, so those rules are not our own reading of
+// DynamoDB. Its storage is asynchronous and has no transactions, so its actions run here against a
+// store that stores nothing, and only notes what they would write.
+
 import { createRequire } from 'node:module';
 import type { Json } from '../template.ts';
 import { AwsError, Invalid } from './protocol.ts';
@@ -33,10 +35,9 @@ const MODULES = new Map<string, Json>(
 function translate(error: Json): Error {
   if (!error.body) return error;
   const code = error.body.__type.split('#')[1];
-  return new (code === 'ConditionalCheckFailedException' ? AwsError : Invalid)(
-    code,
-    error.body.message ?? error.body.Message,
-  );
+  const message = error.body.message ?? error.body.Message;
+  if (code === 'ConditionalCheckFailedException') return new AwsError(code, message);
+  return new Invalid(code, message);
 }
 
 /** Gives the request with its expressions parsed. */
@@ -56,8 +57,10 @@ export function checkKey(key: Item, description: Json): void {
   if (error) throw translate(error);
 }
 
-/** What one item's action would answer and write, without writing it. `next` is null for a delete. */
-export function rehearse(
+/**
+ * What one item's action would answer and write, without writing it. `next` is null for a delete.
+ */
+export function dryRun(
   action: Action,
   request: Json,
   description: Json,
@@ -96,14 +99,17 @@ export function rehearse(
 /** How many more bytes than UTF-16 units the strings in a value have. */
 function surplusBytes(value: Json): number {
   if (typeof value === 'string') return Buffer.byteLength(value) - value.length;
+  if (typeof value !== 'object') return 0;
   let surplus = 0;
-  if (typeof value === 'object') for (const name in value) surplus += surplusBytes(value[name]);
+  for (const name in value) surplus += surplusBytes(value[name]);
   return surplus;
 }
 
 /** dynalite measures a string by its length, and DynamoDB by its bytes in UTF-8. */
 export const itemSize = (item: Item): number => db.itemSize(item) + surplusBytes(item);
+
 export const passesFilter = (item: Item, request: Json): boolean =>
   !request._filter || db.matchesExprFilter(item, request._filter.expression);
+
 export const meetsCondition = (value: Json, condition: Json): boolean =>
   db.compare(condition.ComparisonOperator, value, condition.AttributeValueList);

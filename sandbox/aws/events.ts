@@ -1,9 +1,26 @@
+import { iso, MINUTE, SECOND } from '../../base/time.ts';
 import type { Functions } from '../lambda/functions.ts';
 import { ACCOUNT, arnOf, type Json, REGION, type Resource } from '../template.ts';
 import type { World } from '../world.ts';
 import { matchesPattern } from './pattern.ts';
-import { Invalid, type Operations } from './protocol.ts';
+import { type Operations, validationError } from './protocol.ts';
 import type { Sqs } from './sqs.ts';
+
+const MOST_REQUEST_BYTES = 1024 * 1024;
+
+interface NewEvent {
+  source: string;
+  type: string;
+  time: number;
+  /** JSON text. */
+  detail: string;
+  resources?: string[];
+}
+
+interface EntryError {
+  ErrorCode: string;
+  ErrorMessage: string;
+}
 
 /** EventBridge: rules that deliver to queues, and schedules that invoke functions. */
 export class Events {
@@ -16,20 +33,17 @@ export class Events {
   constructor(world: World, sqs: Sqs, functions: Functions) {
     this.#world = world;
     this.#sqs = sqs;
-    this.#rules = world.resources
-      .all('Events::Rule')
-      .filter(({ props }) => props.State === 'ENABLED');
-    for (const rule of this.#rules.filter(({ props }) => props.ScheduleExpression))
-      this.#schedule(rule, functions);
+    const rules = world.resources.all('Events::Rule');
+    this.#rules = rules.filter(({ props }) => props.State === 'ENABLED');
+    for (const rule of this.#rules) {
+      if (rule.props.ScheduleExpression) this.#schedule(rule, functions);
+    }
   }
 
-  #envelope(
-    source: string,
-    type: string,
-    time: number,
-    detail: string,
-    resources: string[] = [],
-  ): { id: string; text: string } {
+  #envelope({ source, type, time, detail, resources = [] }: NewEvent): {
+    id: string;
+    text: string;
+  } {
     const id = this.#world.random.uuid();
     const head = {
       version: '0',
@@ -37,7 +51,7 @@ export class Events {
       'detail-type': type,
       source,
       account: ACCOUNT,
-      time: new Date(time).toISOString().replace(/\.\d+/, ''),
+      time: iso(time).replace(/\.\d+/, ''),
       region: REGION,
       resources,
     };
@@ -48,95 +62,116 @@ export class Events {
   #schedule({ arn, props }: Resource, functions: Functions): void {
     const { clock, iam, complain } = this.#world;
     const minutes = Number(/^rate\((\d+) minutes?\)$/.exec(props.ScheduleExpression)?.[1]);
-    if (!minutes)
+    if (!minutes) {
       throw new Error(`The sandbox does not know the schedule ${props.ScheduleExpression}`);
+    }
     const fire = (): void => {
       for (const { Arn } of props.Targets) {
-        if (iam.allowsService('events', arn, 'lambda:InvokeFunction', Arn))
-          void functions
-            .get(Arn)
-            .invoke(this.#envelope('aws.events', 'Scheduled Event', clock.now, '{}').text);
-        else complain(`${arn} may not invoke ${Arn}`);
+        if (!iam.allowsService('events', arn, 'lambda:InvokeFunction', Arn)) {
+          complain(`${arn} may not invoke ${Arn}`);
+          continue;
+        }
+        const event = {
+          source: 'aws.events',
+          type: 'Scheduled Event',
+          time: clock.now,
+          detail: '{}',
+        };
+        void functions.get(Arn).invoke(this.#envelope(event).text);
       }
-      clock.after(minutes * 60_000, fire);
+      clock.after(minutes * MINUTE, fire);
     };
     clock.after(0, fire);
   }
 
-  #put({ EventBusName = 'default', Source, DetailType, Detail, Time, Resources }: Json): object {
-    const missing = Object.entries({ Source, DetailType, Detail }).find(
-      ([, value]) => typeof value !== 'string' || value === '',
-    );
-    if (missing)
-      return {
-        ErrorCode: 'InvalidArgument',
-        ErrorMessage: `Parameter ${missing[0]} is not valid. Reason: ${missing[0]} is a required argument.`,
-      };
-    if (!isJsonObject(Detail))
-      return { ErrorCode: 'MalformedDetail', ErrorMessage: 'Detail is malformed.' };
-    if (Source.startsWith('aws.'))
-      return {
-        ErrorCode: 'NotAuthorizedForSourceException',
-        ErrorMessage: 'Not authorized for the source.',
-      };
-    if (this.#world.weather.entryFails('events'))
+  #put(entry: Json): EntryError | { EventId: string } {
+    const { clock, weather, resources, complain } = this.#world;
+    const fault = faultIn(entry);
+    if (fault) return fault;
+    if (weather.entryFails('events')) {
       return { ErrorCode: 'InternalFailure', ErrorMessage: 'Internal failure' };
+    }
 
-    const { id, text } = this.#envelope(
-      Source,
-      DetailType,
-      Time ? Time * 1000 : this.#world.clock.now,
-      Detail,
-      Resources,
-    );
-    const bus = this.#world.resources
-      .all('Events::EventBus')
-      .find(({ ref, arn }) => [ref, arn].includes(EventBusName));
-    if (!bus)
-      this.#world.complain(
-        `An event was put on the bus "${EventBusName}", which the stack does not have. AWS would accept it and drop it`,
+    const { id, text } = this.#envelope({
+      source: entry.Source,
+      type: entry.DetailType,
+      time: entry.Time ? entry.Time * SECOND : clock.now,
+      detail: entry.Detail,
+      resources: entry.Resources,
+    });
+    const { EventBusName = 'default' } = entry;
+    const buses = resources.all('Events::EventBus');
+    const bus = buses.find(({ ref, arn }) => [ref, arn].includes(EventBusName));
+    if (bus) {
+      this.#deliver(bus, text);
+    } else {
+      complain(
+        `An event was put on the bus "${EventBusName}", which the stack does not have. ` +
+          'AWS would accept it and drop it',
       );
-    const event = JSON.parse(text);
-    if (bus) this.onEvent?.(event);
-    for (const { arn, props } of this.#rules) {
-      if (
-        !bus ||
-        !props.EventPattern ||
-        (props.EventBusName ?? 'default') !== bus.ref ||
-        !matchesPattern(props.EventPattern, event)
-      )
-        continue;
-      for (const target of props.Targets)
-        this.#sqs.deliverFrom('events', arn, text, target.Arn, target.DeadLetterConfig?.Arn);
     }
     return { EventId: id };
   }
 
+  #deliver(bus: Resource, text: string): void {
+    const event = JSON.parse(text);
+    this.onEvent?.(event);
+    for (const { arn, props } of this.#rules) {
+      const { EventBusName = 'default', EventPattern, Targets } = props;
+      if (EventBusName !== bus.ref) continue;
+      if (!EventPattern || !matchesPattern(EventPattern, event)) continue;
+      for (const target of Targets) {
+        this.#sqs.deliverFrom('events', arn, text, target.Arn, target.DeadLetterConfig?.Arn);
+      }
+    }
+  }
+
   readonly operations: Operations = {
     PutEvents: ({ Entries: entries }, authorize) => {
-      if (!Array.isArray(entries) || entries.length === 0 || entries.length > 10)
-        throw new Invalid('ValidationException', 'Entries must have from 1 to 10 members');
-      if (entries.some((entry) => entry?.DetailType?.length > 128))
-        throw new Invalid('ValidationException', 'DetailType must have at most 128 characters');
-      const size = Buffer.byteLength(
-        entries.map((entry) => `${entry?.Source}${entry?.DetailType}${entry?.Detail}`).join(''),
-      );
-      if (size >= 1024 * 1024)
-        throw new Invalid(
-          'ValidationException',
-          'Total size of the entries in the request is over the limit.',
-        );
-      for (const entry of entries)
-        authorize(
-          'events:PutEvents',
-          entry?.EventBusName?.startsWith?.('arn:')
-            ? entry.EventBusName
-            : arnOf('events', `event-bus/${entry?.EventBusName}`),
-        );
+      checkRequest(entries);
+      for (const entry of entries) authorize('events:PutEvents', busArn(entry?.EventBusName));
       const Entries = entries.map((entry) => this.#put(entry ?? {}));
       return { FailedEntryCount: Entries.filter((entry) => 'ErrorCode' in entry).length, Entries };
     },
   };
+}
+
+const busArn = (nameOrArn: Json): string =>
+  nameOrArn?.startsWith?.('arn:') ? nameOrArn : arnOf('events', `event-bus/${nameOrArn}`);
+
+/** Throws for what fails the whole request. */
+function checkRequest(entries: Json): asserts entries is Json[] {
+  if (!Array.isArray(entries) || entries.length === 0 || entries.length > 10) {
+    throw validationError('Entries must have from 1 to 10 members');
+  }
+  if (entries.some((entry) => entry?.DetailType?.length > 128)) {
+    throw validationError('DetailType must have at most 128 characters');
+  }
+  const counted = entries.map((entry) => `${entry?.Source}${entry?.DetailType}${entry?.Detail}`);
+  if (Buffer.byteLength(counted.join('')) >= MOST_REQUEST_BYTES) {
+    throw validationError('Total size of the entries in the request is over the limit.');
+  }
+}
+
+/** What fails one entry, while the request succeeds. */
+function faultIn({ Source, DetailType, Detail }: Json): EntryError | undefined {
+  for (const [name, value] of Object.entries({ Source, DetailType, Detail })) {
+    if (typeof value === 'string' && value !== '') continue;
+    return {
+      ErrorCode: 'InvalidArgument',
+      ErrorMessage: `Parameter ${name} is not valid. Reason: ${name} is a required argument.`,
+    };
+  }
+  if (!isJsonObject(Detail)) {
+    return { ErrorCode: 'MalformedDetail', ErrorMessage: 'Detail is malformed.' };
+  }
+  if (Source.startsWith('aws.')) {
+    return {
+      ErrorCode: 'NotAuthorizedForSourceException',
+      ErrorMessage: 'Not authorized for the source.',
+    };
+  }
+  return undefined;
 }
 
 function isJsonObject(text: string): boolean {

@@ -1,10 +1,12 @@
 import type { Functions } from '../lambda/functions.ts';
-import { ACCOUNT, arnOf, type Json } from '../template.ts';
+import { ACCOUNT, arnOf, type Json, type Resources } from '../template.ts';
 import type { World } from '../world.ts';
 import type { CloudWatch } from './cloudwatch.ts';
 import { type HttpReply, type HttpRequest, jsonReply } from './protocol.ts';
 
-const LAMBDA_PAYLOAD = 6 * 1024 * 1024;
+const LAMBDA_PAYLOAD_BYTES = 6 * 1024 * 1024;
+/** A body of any other content type reaches the function in base64. */
+const TEXT_TYPES = /^(text\/|application\/(json|xml|javascript))/;
 
 interface Route {
   key: string;
@@ -13,6 +15,40 @@ interface Route {
   apiId: string;
   apiArn: string;
   functionArn: string;
+}
+
+/** In a route's key, `{name}` matches one segment of the path, and a greedy `{name+}` the rest. */
+function patternOf(key: string): RegExp {
+  const source = key.replace(/\{(\w+)\+\}/, '(?<$1>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)');
+  return new RegExp(`^${source}$`, 's');
+}
+
+const isGreedy = ({ key }: Route): boolean => key.includes('+}');
+
+function isDeployed(resources: Resources, apiId: string): boolean {
+  const stages = resources.all('ApiGatewayV2::Stage').filter(({ props }) => props.ApiId === apiId);
+  return stages.some(({ props }) => props.StageName === '$default' && props.AutoDeploy);
+}
+
+/** In the order in which they are tried. */
+function routesOf(resources: Resources): Route[] {
+  const apis = resources.all('ApiGatewayV2::Api');
+  const integrations = resources.all('ApiGatewayV2::Integration');
+  const routes: Route[] = [];
+  for (const { props } of resources.all('ApiGatewayV2::Route')) {
+    if (!isDeployed(resources, props.ApiId)) continue;
+    const integration = integrations.find(({ ref }) => props.Target === `integrations/${ref}`);
+    routes.push({
+      key: props.RouteKey,
+      needsIam: props.AuthorizationType === 'AWS_IAM',
+      pattern: patternOf(props.RouteKey),
+      apiId: props.ApiId,
+      apiArn: apis.find(({ ref }) => ref === props.ApiId)?.arn ?? '',
+      functionArn: integration?.props.IntegrationUri,
+    });
+  }
+  // A greedy route is tried only when no other matches.
+  return routes.sort((a, b) => Number(isGreedy(a)) - Number(isGreedy(b)));
 }
 
 /** API Gateway's HTTP API with payload format 2.0. IAM routes need no signature here. */
@@ -26,33 +62,7 @@ export class HttpApi {
     this.#cloudwatch = cloudwatch;
     this.#world = world;
     this.#functions = functions;
-    const { resources } = world;
-    const deployed = (apiId: string): boolean =>
-      resources
-        .all('ApiGatewayV2::Stage')
-        .some(
-          ({ props }) =>
-            props.ApiId === apiId && props.StageName === '$default' && props.AutoDeploy,
-        );
-    this.#routes = resources
-      .all('ApiGatewayV2::Route')
-      .filter(({ props }) => deployed(props.ApiId))
-      .map(({ props }) => ({
-        key: props.RouteKey,
-        needsIam: props.AuthorizationType === 'AWS_IAM',
-        pattern: new RegExp(
-          `^${props.RouteKey.replace(/\{(\w+)\+\}/, '(?<$1>.+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`,
-          's',
-        ),
-        apiId: props.ApiId,
-        apiArn:
-          resources.all('ApiGatewayV2::Api').find(({ ref }) => ref === props.ApiId)?.arn ?? '',
-        functionArn: resources
-          .all('ApiGatewayV2::Integration')
-          .find(({ ref }) => props.Target === `integrations/${ref}`)?.props.IntegrationUri,
-      }))
-      // A greedy route is tried only when no other matches.
-      .sort((a, b) => Number(a.key.includes('+}')) - Number(b.key.includes('+}')));
+    this.#routes = routesOf(world.resources);
   }
 
   async serve(request: HttpRequest): Promise<HttpReply> {
@@ -63,8 +73,9 @@ export class HttpApi {
     if (!route) return jsonReply(404, { message: 'Not Found' });
 
     const event = JSON.stringify(this.#event(request, route, path, query));
-    if (Buffer.byteLength(event) > LAMBDA_PAYLOAD)
+    if (Buffer.byteLength(event) > LAMBDA_PAYLOAD_BYTES) {
       return jsonReply(413, { message: 'Request Entity Too Large' });
+    }
     const allowed = this.#world.iam.allowsService(
       'apigateway',
       `${route.apiArn}/$default/${route.key.replace(' ', '')}`,
@@ -73,12 +84,8 @@ export class HttpApi {
     );
     if (!allowed) this.#world.complain(`The API may not invoke ${route.functionArn}`);
     const result = allowed ? await this.#functions.get(route.functionArn).invoke(event) : undefined;
-    this.#cloudwatch.record(
-      'AWS/ApiGateway',
-      '5xx',
-      [['ApiId', route.apiId]],
-      Number(!result?.ok || result.value.statusCode >= 500),
-    );
+    const hasFailed = !result?.ok || result.value.statusCode >= 500;
+    this.#cloudwatch.record('AWS/ApiGateway', '5xx', [['ApiId', route.apiId]], Number(hasFailed));
     if (!result?.ok) return jsonReply(500, { message: 'Internal Server Error' });
     return {
       status: result.value.statusCode,
@@ -89,21 +96,16 @@ export class HttpApi {
 
   #event({ method, headers, body }: HttpRequest, route: Route, path: string, query: string): Json {
     const { clock, random } = this.#world;
-    const parameters = new URLSearchParams(query);
-    const isText = /^(text\/|application\/(json|xml|javascript))/.test(
-      headers['content-type'] ?? '',
-    );
+    const isText = TEXT_TYPES.test(headers['content-type'] ?? '');
+    const encoding = isText ? 'utf8' : 'base64';
+    const hasBody = body.length > 0;
     return {
       version: '2.0',
       routeKey: route.key,
       rawPath: path,
       rawQueryString: query,
       headers,
-      queryStringParameters: query
-        ? Object.fromEntries(
-            [...parameters.keys()].map((name) => [name, parameters.getAll(name).join(',')]),
-          )
-        : undefined,
+      queryStringParameters: query ? parametersOf(query) : undefined,
       pathParameters: route.pattern.exec(`${method} ${path}`)?.groups,
       requestContext: {
         accountId: ACCOUNT,
@@ -116,10 +118,17 @@ export class HttpApi {
         stage: '$default',
         timeEpoch: clock.now,
       },
-      body: body.length > 0 ? body.toString(isText ? 'utf8' : 'base64') : undefined,
-      isBase64Encoded: body.length > 0 && !isText,
+      body: hasBody ? body.toString(encoding) : undefined,
+      isBase64Encoded: hasBody && !isText,
     };
   }
+}
+
+/** The values of a repeated name are joined with commas. */
+function parametersOf(query: string): Record<string, string> {
+  const parameters = new URLSearchParams(query);
+  const names = [...parameters.keys()];
+  return Object.fromEntries(names.map((name) => [name, parameters.getAll(name).join(',')]));
 }
 
 /** An HTTP API decodes the path before it routes, %2F included. */

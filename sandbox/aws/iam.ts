@@ -2,13 +2,23 @@ import { ACCOUNT, type Json, type Resources } from '../template.ts';
 
 export type Context = Record<string, string | string[]>;
 
-/** A role's ARN, or a service such as `sns.amazonaws.com`. */
 export interface Question {
+  /** A role's ARN, or a service such as `sns.amazonaws.com`. */
   principal: string;
   action: string;
   resource: string;
   context?: Context;
 }
+
+/** Recipients make most SES questions distinct, so only this many verdicts are remembered. */
+const MOST_REMEMBERED = 5000;
+
+/** Each type of policy, with the property that lists what it is attached to. */
+const POLICY_TYPES = [
+  { type: 'IAM::Policy', property: 'Roles', targetType: 'IAM::Role' },
+  { type: 'SQS::QueuePolicy', property: 'Queues', targetType: 'SQS::Queue' },
+  { type: 'SNS::TopicPolicy', property: 'Topics', targetType: 'SNS::Topic' },
+];
 
 const list = <T>(value: T | T[] | undefined): T[] =>
   value === undefined ? [] : ([value].flat() as T[]);
@@ -32,46 +42,50 @@ const OPERATORS: Record<string, (expected: string, given: string) => boolean> = 
   ArnLike: like,
 };
 
-function holds(conditions: Json, context: Context): boolean {
-  const lowered = new Map(
-    Object.entries({ 'aws:SecureTransport': 'true', ...context }).map(([key, value]) => [
-      key.toLowerCase(),
-      value,
-    ]),
-  );
-  return Object.entries<Json>(conditions ?? {}).every(([name, tests]) => {
+function conditionsHold(conditions: Json, context: Context): boolean {
+  const entries = Object.entries({ 'aws:SecureTransport': 'true', ...context });
+  const byLowerCaseKey = new Map(entries.map(([key, value]) => [key.toLowerCase(), value]));
+  for (const [name, tests] of Object.entries<Json>(conditions ?? {})) {
     const operator = OPERATORS[name.replace(/^ForAllValues:/, '')];
     if (!operator) throw new Error(`The sandbox does not know the condition operator ${name}`);
-    return Object.entries<Json>(tests).every(([key, expected]) => {
-      const given = list(lowered.get(key.toLowerCase()));
+    for (const [key, expected] of Object.entries<Json>(tests)) {
+      const given = list(byLowerCaseKey.get(key.toLowerCase()));
       const matches = (value: string): boolean =>
         list<string>(expected).some((one) => operator(one, value));
-      return name.startsWith('ForAllValues:') ? given.every(matches) : given.some(matches);
-    });
-  });
+      const holds = name.startsWith('ForAllValues:') ? given.every(matches) : given.some(matches);
+      if (!holds) return false;
+    }
+  }
+  return true;
 }
 
-function applies(
-  statement: Json,
-  { principal, action, resource, context = {} }: Question,
-): boolean {
+function coversPrincipal({ Principal }: Json, principal: string): boolean {
+  if (!Principal || Principal === '*') return true;
+  const named = [...list<string>(Principal.AWS), ...list<string>(Principal.Service)];
+  return named.includes('*') || named.includes(principal);
+}
+
+const coversAction = ({ Action }: Json, action: string): boolean =>
+  list<string>(Action).some((pattern) => like(pattern.toLowerCase(), action.toLowerCase()));
+
+const coversResource = ({ Resource }: Json, resource: string): boolean =>
+  list<string>(Resource).some((pattern) => like(pattern, resource));
+
+function applies(statement: Json, question: Question): boolean {
   const unknown = Object.keys(statement).find((key) => key.startsWith('Not'));
   if (unknown) throw new Error(`The sandbox does not know the policy element ${unknown}`);
-  const named =
-    statement.Principal === '*'
-      ? ['*']
-      : [...list<string>(statement.Principal?.AWS), ...list<string>(statement.Principal?.Service)];
   return (
-    (!statement.Principal || named.includes('*') || named.includes(principal)) &&
-    list<string>(statement.Action).some((pattern) =>
-      like(pattern.toLowerCase(), action.toLowerCase()),
-    ) &&
-    list<string>(statement.Resource).some((pattern) => like(pattern, resource)) &&
-    holds(statement.Condition, context)
+    coversPrincipal(statement, question.principal) &&
+    coversAction(statement, question.action) &&
+    coversResource(statement, question.resource) &&
+    conditionsHold(statement.Condition, question.context ?? {})
   );
 }
 
-/** Judges calls within one account: a role's policies and the resource's own, with a deny beating any allow. */
+/**
+ * Judges calls within one account: a role's policies and the resource's own, with a deny beating
+ * any allow.
+ */
 export class Iam {
   /** Every distinct question asked, with its verdict. */
   readonly asked = new Map<string, Question & { allowed: boolean }>();
@@ -80,27 +94,20 @@ export class Iam {
   constructor(resources: Resources) {
     const arnOf = (type: string, ref: string): string =>
       resources.all(type).find((one) => one.ref === ref || one.arn === ref)?.arn ?? ref;
-    const attach = (arns: string[], statements: Json): void => {
-      for (const arn of arns)
-        this.#statements.set(arn, [...this.statementsOf(arn), ...list(statements)]);
-    };
-    for (const [policy, key, type] of [
-      ['IAM::Policy', 'Roles', 'IAM::Role'],
-      ['SQS::QueuePolicy', 'Queues', 'SQS::Queue'],
-      ['SNS::TopicPolicy', 'Topics', 'SNS::Topic'],
-    ] as const) {
-      for (const { props } of resources.all(policy))
-        attach(
-          props[key].map((ref: string) => arnOf(type, ref)),
-          props.PolicyDocument.Statement,
-        );
+    for (const { type, property, targetType } of POLICY_TYPES) {
+      for (const { props } of resources.all(type)) {
+        for (const ref of props[property]) {
+          this.#attach(arnOf(targetType, ref), props.PolicyDocument.Statement);
+        }
+      }
     }
-    for (const { arn, props } of resources.all('KMS::Key'))
-      attach([arn], props.KeyPolicy.Statement);
+    for (const { arn, props } of resources.all('KMS::Key')) {
+      this.#attach(arn, props.KeyPolicy.Statement);
+    }
     for (const { props } of resources.all('Lambda::Permission')) {
       const Resource = arnOf('Lambda::Function', props.FunctionName);
       const Condition = props.SourceArn && { ArnLike: { 'aws:SourceArn': props.SourceArn } };
-      attach([Resource], {
+      this.#attach(Resource, {
         Effect: 'Allow',
         Principal: { Service: props.Principal },
         Action: props.Action,
@@ -108,6 +115,10 @@ export class Iam {
         Condition,
       });
     }
+  }
+
+  #attach(arn: string, statements: Json): void {
+    this.#statements.set(arn, [...this.statementsOf(arn), ...list(statements)]);
   }
 
   /** The statements attached to a role or to a resource. */
@@ -127,8 +138,7 @@ export class Iam {
       .filter((statement) => applies(statement, question))
       .map(({ Effect }) => Effect);
     const allowed = effects.includes('Allow') && !effects.includes('Deny');
-    // Recipients make most SES questions distinct, so the memory is bounded.
-    if (this.asked.size < 5000) this.asked.set(key, { ...question, allowed });
+    if (this.asked.size < MOST_REMEMBERED) this.asked.set(key, { ...question, allowed });
     return allowed;
   }
 

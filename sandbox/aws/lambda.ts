@@ -8,10 +8,8 @@ export const lambdaOperations = ({ resources }: World): Operations => ({
   GetAccountSettings: (_, authorize) => {
     authorize('lambda:GetAccountSettings', '*');
     const functions = resources.all('Lambda::Function');
-    const reserved = functions.reduce(
-      (sum, { props }) => sum + (props.ReservedConcurrentExecutions ?? 0),
-      0,
-    );
+    let reserved = 0;
+    for (const { props } of functions) reserved += props.ReservedConcurrentExecutions ?? 0;
     return {
       AccountLimit: {
         ConcurrentExecutions: CONCURRENCY,

@@ -1,3 +1,5 @@
+// How AWS's requests, replies and errors look over HTTP.
+
 import type { Json } from '../template.ts';
 
 export interface HttpRequest {
@@ -31,6 +33,9 @@ export class AwsError extends Error {
 /** A request that AWS documents as wrong. From a function, it is a fault in the stack. */
 export class Invalid extends AwsError {}
 
+export const validationError = (message: string): Invalid =>
+  new Invalid('ValidationException', message);
+
 /** An operation's result that is not JSON. */
 export class RawReply {
   readonly reply: HttpReply & { bytes: Buffer };
@@ -55,7 +60,7 @@ export interface AwsRequest {
   input: Json;
 }
 
-const TARGETS: Record<string, string> = {
+const SERVICE_BY_TARGET: Record<string, string> = {
   DynamoDB_20120810: 'dynamodb',
   AmazonSQS: 'sqs',
   GraniteServiceVersion20100801: 'cloudwatch',
@@ -64,12 +69,6 @@ const TARGETS: Record<string, string> = {
   PinpointSMSVoiceV2: 'sms',
 };
 
-const SES_ROUTES: [RegExp, string][] = [
-  [/^POST \/v2\/email\/outbound-emails$/, 'SendEmail'],
-  [/^GET \/v2\/email\/account$/, 'GetAccount'],
-  [/^DELETE \/v2\/email\/suppression\/addresses\/(.+)$/, 'DeleteSuppressedDestination'],
-];
-
 const LAMBDA_SETTINGS = '/2016-08-19/account-settings';
 
 export const isAwsRequest = ({ path, headers }: HttpRequest): boolean =>
@@ -77,43 +76,50 @@ export const isAwsRequest = ({ path, headers }: HttpRequest): boolean =>
   path.startsWith('/v2/email/') ||
   path === LAMBDA_SETTINGS;
 
-export function readAwsRequest({ method, path, headers, body }: HttpRequest): AwsRequest {
-  const [target = '', operation] = headers['x-amz-target']?.split('.') ?? [];
-  if (operation) return { service: TARGETS[target] ?? target, operation, input: readJson(body) };
-  const [route, query] = path.split('?');
-  if (`${method} ${route}` === 'GET /v2/email/suppression/addresses')
-    return {
-      service: 'ses',
-      operation: 'ListSuppressedDestinations',
-      input: Object.fromEntries(new URLSearchParams(query)),
-    };
-  if (`${method} ${route}` === `GET ${LAMBDA_SETTINGS}`)
+/** Most services name the operation in a header. SES, Lambda and S3 name it by method and path. */
+export function readAwsRequest(request: HttpRequest): AwsRequest {
+  const [target = '', operation] = request.headers['x-amz-target']?.split('.') ?? [];
+  if (!operation) return readRestRequest(request);
+  return { service: SERVICE_BY_TARGET[target] ?? target, operation, input: readJson(request.body) };
+}
+
+function readRestRequest({ method, path, body }: HttpRequest): AwsRequest {
+  const [pathname, query] = path.split('?');
+  const route = `${method} ${pathname}`;
+  const routeWithQuery = `${method} ${path}`;
+  const ses = (operation: string, input: Json): AwsRequest => ({
+    service: 'ses',
+    operation,
+    input,
+  });
+
+  if (route === `GET ${LAMBDA_SETTINGS}`) {
     return { service: 'lambda', operation: 'GetAccountSettings', input: {} };
-  const [, identity] = /^GET \/v2\/email\/identities\/([^/]+)$/.exec(`${method} ${route}`) ?? [];
-  if (identity)
-    return {
-      service: 'ses',
-      operation: 'GetEmailIdentity',
-      input: { EmailIdentity: decodeURIComponent(identity) },
-    };
-  const [, Bucket, key] =
-    /^GET \/([^/]+)\/([^?]+)\?x-id=GetObject$/.exec(`${method} ${path}`) ?? [];
-  if (key)
-    return {
-      service: 's3',
-      operation: 'GetObject',
-      input: { Bucket, Key: decodeURIComponent(key) },
-    };
-  for (const [pattern, name] of SES_ROUTES) {
-    const match = pattern.exec(`${method} ${path}`);
-    if (match)
-      return {
-        service: 'ses',
-        operation: name,
-        input: match[1] ? { EmailAddress: decodeURIComponent(match[1]) } : readJson(body),
-      };
   }
-  return { service: 'ses', operation: `${method} ${path}`, input: {} };
+  if (route === 'GET /v2/email/suppression/addresses') {
+    return ses('ListSuppressedDestinations', Object.fromEntries(new URLSearchParams(query)));
+  }
+
+  const [, identity] = /^GET \/v2\/email\/identities\/([^/]+)$/.exec(route) ?? [];
+  if (identity) return ses('GetEmailIdentity', { EmailIdentity: decodeURIComponent(identity) });
+
+  const [, Bucket, key] = /^GET \/([^/]+)\/([^?]+)\?x-id=GetObject$/.exec(routeWithQuery) ?? [];
+  if (key) {
+    const input = { Bucket, Key: decodeURIComponent(key) };
+    return { service: 's3', operation: 'GetObject', input };
+  }
+
+  if (routeWithQuery === 'POST /v2/email/outbound-emails') return ses('SendEmail', readJson(body));
+  if (routeWithQuery === 'GET /v2/email/account') return ses('GetAccount', readJson(body));
+
+  const [, address] =
+    /^DELETE \/v2\/email\/suppression\/addresses\/(.+)$/.exec(routeWithQuery) ?? [];
+  if (address) {
+    return ses('DeleteSuppressedDestination', { EmailAddress: decodeURIComponent(address) });
+  }
+
+  // There is no operation of this name, so it will be refused.
+  return ses(routeWithQuery, {});
 }
 
 function readJson(body: Buffer): Json {
@@ -134,25 +140,22 @@ export const jsonReply = (
   body: JSON.stringify(body),
 });
 
-export const errorReply = ({
-  status,
-  code,
-  message,
-  fields,
-}: {
+export interface ErrorDetails {
   status: number;
   code: string;
   message?: string;
+  /** Added to the body. If `xml` is among them, the body is XML instead, as S3's is. */
   fields?: object;
-}): HttpReply =>
-  fields && 'xml' in fields
-    ? {
-        status,
-        headers: { 'content-type': 'application/xml' },
-        body: `<Error><Code>${code}</Code><Message>${message}</Message></Error>`,
-      }
-    : jsonReply(
-        status,
-        { __type: code, message: message ?? code, ...fields },
-        { 'x-amzn-errortype': code },
-      );
+}
+
+export function errorReply({ status, code, message, fields }: ErrorDetails): HttpReply {
+  if (fields && 'xml' in fields) {
+    return {
+      status,
+      headers: { 'content-type': 'application/xml' },
+      body: `<Error><Code>${code}</Code><Message>${message}</Message></Error>`,
+    };
+  }
+  const body = { __type: code, message: message ?? code, ...fields };
+  return jsonReply(status, body, { 'x-amzn-errortype': code });
+}

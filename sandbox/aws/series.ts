@@ -1,6 +1,9 @@
 import { DAY, HOUR, MINUTE } from '../../base/time.ts';
 
-/** Values are kept to three figures, with how often each came, so a bucket's size does not grow with the traffic. */
+/**
+ * Values are kept to three figures, with how often each came, so a bucket's size does not grow with
+ * the traffic.
+ */
 interface Bucket {
   sum: number;
   max: number;
@@ -10,11 +13,11 @@ interface Bucket {
 class Buckets {
   readonly #all = new Map<number, Bucket>();
   readonly #width: number;
-  readonly #kept: number;
+  readonly #keptFor: number;
 
-  constructor(width: number, kept: number) {
+  constructor(width: number, keptFor: number) {
     this.#width = width;
-    this.#kept = kept;
+    this.#keptFor = keptFor;
   }
 
   add(at: number, value: number): void {
@@ -23,15 +26,19 @@ class Buckets {
     if (!bucket) {
       bucket = { sum: 0, max: value, values: new Map() };
       this.#all.set(index, bucket);
-      for (const old of this.#all.keys()) {
-        if (old >= index - this.#kept / this.#width) break;
-        this.#all.delete(old);
-      }
+      this.#dropBefore(index - this.#keptFor / this.#width);
     }
     const rounded = Number(value.toPrecision(3));
     bucket.sum += value;
     bucket.max = Math.max(bucket.max, value);
     bucket.values.set(rounded, (bucket.values.get(rounded) ?? 0) + 1);
+  }
+
+  #dropBefore(oldestKept: number): void {
+    for (const index of this.#all.keys()) {
+      if (index >= oldestKept) break;
+      this.#all.delete(index);
+    }
   }
 
   between(from: number, to: number): Bucket[] {
@@ -61,10 +68,8 @@ export class Series {
 
   /** Nothing, if the period has no data. */
   read(statistic: string, from: number, to: number): number | undefined {
-    const buckets = (from % HOUR === 0 && to % HOUR === 0 ? this.#hours : this.#minutes).between(
-      from,
-      to,
-    );
+    const isWholeHours = from % HOUR === 0 && to % HOUR === 0;
+    const buckets = (isWholeHours ? this.#hours : this.#minutes).between(from, to);
     if (buckets.length === 0) return undefined;
     const sum = buckets.reduce((total, bucket) => total + bucket.sum, 0);
     if (statistic === 'Sum') return sum;
@@ -73,11 +78,17 @@ export class Series {
     const samples = values.reduce((total, [, times]) => total + times, 0);
     if (statistic === 'SampleCount') return samples;
     if (statistic === 'Average') return sum / samples;
-    let wanted = (samples * Number(statistic.slice(1))) / 100;
-    for (const [value, times] of values) {
-      wanted -= times;
-      if (wanted <= 0) return value;
-    }
-    return undefined;
+    const percentile = Number(statistic.slice(1));
+    return valueAtRank(values, (samples * percentile) / 100);
   }
+}
+
+/** `values` are in rising order. */
+function valueAtRank(values: [value: number, times: number][], rank: number): number | undefined {
+  let remaining = rank;
+  for (const [value, times] of values) {
+    remaining -= times;
+    if (remaining <= 0) return value;
+  }
+  return undefined;
 }

@@ -1,3 +1,4 @@
+import { iso } from '../../base/time.ts';
 import type { Sent } from '../../client/testing/sent.ts';
 import { ACCOUNT, type Json } from '../template.ts';
 
@@ -5,44 +6,44 @@ export type SentMail = Omit<Sent, 'provider'>;
 
 export type ListReason = 'BOUNCE' | 'COMPLAINT';
 
-export interface SesEvent {
+interface SesEvent {
   /** Milliseconds after the send. */
   delay: number;
   event: Json;
 }
 
-/** What SES reports about one mail. Every address but the mailbox simulator's takes its mail. */
-export function eventsFor(
-  sent: SentMail,
-  listedFor: ListReason | undefined,
-  newId: () => string,
-): SesEvent[] {
-  const tags = Object.fromEntries(
-    Object.entries({ ...sent.tags, 'ses:configuration-set': sent.configuration_set }).map(
-      ([name, value]) => [name, [value]],
-    ),
-  );
-  const mail = {
+const SIMULATOR_ADDRESS = /^(\w+)(\+.*)?@simulator\.amazonses\.com$/;
+
+/** The `mail` field that each of its events has. */
+function describeMail(sent: SentMail): object {
+  const tags = Object.entries({ ...sent.tags, 'ses:configuration-set': sent.configuration_set });
+  return {
     timestamp: sent.at,
     source: sent.from,
     sendingAccountId: ACCOUNT,
     messageId: sent.message_id,
     destination: [sent.to],
     headersTruncated: false,
-    tags,
+    tags: Object.fromEntries(tags.map(([name, value]) => [name, [value]])),
   };
+}
+
+/**
+ * What SES reports about one mail. It is delivered, unless its address is on the suppression list
+ * or is one of the mailbox simulator's that says otherwise.
+ */
+export function eventsFor(
+  sent: SentMail,
+  listedFor: ListReason | undefined,
+  newId: () => string,
+): SesEvent[] {
+  const mail = describeMail(sent);
   const report = (delay: number, eventType: string, detail: object): SesEvent => {
-    const timestamp = new Date(Date.parse(sent.at) + delay).toISOString();
-    return {
-      delay,
-      event: {
-        eventType,
-        mail,
-        [eventType.toLowerCase()]: eventType === 'Send' ? {} : { timestamp, ...detail },
-      },
-    };
+    const timestamp = iso(Date.parse(sent.at) + delay);
+    const fields = eventType === 'Send' ? {} : { timestamp, ...detail };
+    return { delay, event: { eventType, mail, [eventType.toLowerCase()]: fields } };
   };
-  const named = [{ emailAddress: sent.to }];
+  const recipients = [{ emailAddress: sent.to }];
   const send = report(500, 'Send', {});
   const delivery = report(1500, 'Delivery', {
     recipients: [sent.to],
@@ -53,16 +54,18 @@ export function eventsFor(
     report(2000, 'Bounce', {
       bounceType,
       bounceSubType,
-      bouncedRecipients: named,
+      bouncedRecipients: recipients,
       feedbackId: newId(),
     });
   const complaint = (detail: object): SesEvent =>
-    report(3000, 'Complaint', { complainedRecipients: named, feedbackId: newId(), ...detail });
+    report(3000, 'Complaint', { complainedRecipients: recipients, feedbackId: newId(), ...detail });
 
   if (listedFor === 'BOUNCE') return [send, bounce('Permanent', 'OnAccountSuppressionList')];
-  if (listedFor === 'COMPLAINT')
+  if (listedFor === 'COMPLAINT') {
     return [send, complaint({ complaintSubType: 'OnAccountSuppressionList' })];
-  switch (/^(\w+)(\+.*)?@simulator\.amazonses\.com$/.exec(sent.to.toLowerCase())?.[1]) {
+  }
+  const [, simulated] = SIMULATOR_ADDRESS.exec(sent.to.toLowerCase()) ?? [];
+  switch (simulated) {
     case 'bounce':
       return [send, bounce('Permanent', 'General')];
     case 'suppressionlist':

@@ -2,11 +2,15 @@ import { hash } from '../../base/hash.ts';
 import type { World } from '../world.ts';
 import { AwsError } from './protocol.ts';
 
-/** An identity in the template counts as verified, with Easy DKIM and any MAIL FROM domain in working order. */
+/**
+ * An identity in the template counts as verified, with Easy DKIM and any MAIL FROM domain in
+ * working order.
+ */
 export function describeIdentity({ resources }: World, name: string): object {
   const identity = resources.all('SES::EmailIdentity').find(({ ref }) => ref === name);
-  if (!identity)
+  if (!identity) {
     throw new AwsError('NotFoundException', `Email identity ${name} does not exist.`, 404);
+  }
   const { MailFromDomain, BehaviorOnMxFailure = 'USE_DEFAULT_VALUE' } =
     identity.props.MailFromAttributes ?? {};
   return {

@@ -4,6 +4,9 @@ import { Invalid } from './protocol.ts';
 const RESERVED_HEADERS =
   /^(bcc|cc|content-disposition|content-type|date|from|message-id|mime-version|reply-to|return-path|subject|to)$/i;
 
+const TAG_TEXT = /^[\w-]{1,256}$/;
+
+/** The address in `a@b.c` or `Name <a@b.c>`. */
 export const bare = (mailbox: string): string => /<([^<>]*)>$/.exec(mailbox)?.[1] ?? mailbox;
 
 function demand(condition: unknown, message: string): void {
@@ -11,56 +14,60 @@ function demand(condition: unknown, message: string): void {
 }
 
 /** The rules of SendEmail with Simple content, from SES's API reference. */
-export function checkSendEmail({
-  FromEmailAddress,
-  ReplyToAddresses = [],
-  Destination = {},
-  Content,
-  EmailTags = [],
-}: Json): void {
+export function checkSendEmail(input: Json): void {
+  const {
+    FromEmailAddress,
+    ReplyToAddresses = [],
+    Destination = {},
+    Content,
+    EmailTags = [],
+  } = input;
   const recipients = Destination.ToAddresses ?? [];
-  demand(
-    Content?.Simple && !Destination.CcAddresses && !Destination.BccAddresses,
-    'The sandbox takes only Simple content and To addresses',
-  );
+  const isSupported = Content?.Simple && !Destination.CcAddresses && !Destination.BccAddresses;
+  demand(isSupported, 'The sandbox takes only Simple content and To addresses');
   demand(
     recipients.length > 0 && recipients.length <= 50,
     'A message needs from 1 to 50 recipients',
   );
   for (const mailbox of [FromEmailAddress, ...ReplyToAddresses, ...recipients]) {
-    demand(
-      typeof mailbox === 'string' && /^[ -~]+$/.test(mailbox),
-      'An address must be 7-bit ASCII',
-    );
-    demand(/^[^\s@<>,]+@[^\s@<>,]+$/.test(bare(mailbox)), 'Illegal address');
+    checkMailbox(mailbox);
   }
 
-  const { Subject, Body, Headers = [] } = Content.Simple;
-  demand(
-    typeof Subject?.Data === 'string' && !/[\r\n]/.test(Subject.Data),
-    'Illegal header: Subject',
-  );
-  demand(Body?.Text || Body?.Html, 'A message needs a body');
-  for (const part of [Subject, Body.Text, Body.Html])
-    demand(
-      !part || part.Charset || !/\P{ASCII}/u.test(part.Data),
-      'Text outside ASCII needs a Charset',
-    );
-  for (const { FileName, RawContent, ContentType = '-' } of Content.Simple.Attachments ?? [])
-    demand(
-      typeof RawContent === 'string' && /^.{1,255}$/.test(FileName) && ContentType.length <= 78,
-      'An attachment is not valid',
-    );
+  const { Subject, Body, Attachments, Headers = [] } = Content.Simple;
+  checkText(Subject, Body);
+  for (const attachment of Attachments ?? []) checkAttachment(attachment);
   demand(Headers.length <= 15, 'A message may have at most 15 headers');
-  for (const { Name, Value } of Headers) {
-    demand(
-      /^[!-9;-~]{1,126}$/.test(Name) &&
-        /^[ -~]{1,995}$/.test(Value) &&
-        Name.length + Value.length <= 996 &&
-        !RESERVED_HEADERS.test(Name),
-      `Illegal header: ${Name}`,
-    );
+  for (const header of Headers) checkHeader(header);
+  for (const { Name, Value } of EmailTags) {
+    demand(TAG_TEXT.test(Name) && TAG_TEXT.test(Value), `Invalid tag: ${Name}`);
   }
-  for (const { Name, Value } of EmailTags)
-    demand(/^[\w-]{1,256}$/.test(Name) && /^[\w-]{1,256}$/.test(Value), `Invalid tag: ${Name}`);
+}
+
+function checkMailbox(mailbox: Json): void {
+  const isAscii = typeof mailbox === 'string' && /^[ -~]+$/.test(mailbox);
+  demand(isAscii, 'An address must be 7-bit ASCII');
+  demand(/^[^\s@<>,]+@[^\s@<>,]+$/.test(bare(mailbox)), 'Illegal address');
+}
+
+function checkText(subject: Json, body: Json): void {
+  const isOneLine = typeof subject?.Data === 'string' && !/[\r\n]/.test(subject.Data);
+  demand(isOneLine, 'Illegal header: Subject');
+  demand(body?.Text || body?.Html, 'A message needs a body');
+  for (const part of [subject, body.Text, body.Html]) {
+    if (!part || part.Charset) continue;
+    demand(!/\P{ASCII}/u.test(part.Data), 'Text outside ASCII needs a Charset');
+  }
+}
+
+function checkAttachment({ FileName, RawContent, ContentType = '' }: Json): void {
+  const isValid =
+    typeof RawContent === 'string' && /^.{1,255}$/.test(FileName) && ContentType.length <= 78;
+  demand(isValid, 'An attachment is not valid');
+}
+
+function checkHeader({ Name, Value }: Json): void {
+  const isValidName = /^[!-9;-~]{1,126}$/.test(Name) && !RESERVED_HEADERS.test(Name);
+  const isValidValue = /^[ -~]{1,995}$/.test(Value);
+  const isValid = isValidName && isValidValue && Name.length + Value.length <= 996;
+  demand(isValid, `Illegal header: ${Name}`);
 }

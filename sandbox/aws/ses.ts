@@ -1,5 +1,6 @@
+import { DAY, iso, SECOND } from '../../base/time.ts';
 import type { Shelf } from '../journal.ts';
-import { arnOf, type Json } from '../template.ts';
+import { arnOf, type Json, type Resource } from '../template.ts';
 import type { World } from '../world.ts';
 import type { CloudWatch } from './cloudwatch.ts';
 import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
@@ -9,13 +10,14 @@ import { describeIdentity } from './ses-identity.ts';
 import { bare, checkSendEmail } from './ses-request.ts';
 import type { Sns } from './sns.ts';
 
-const DAY = 86_400_000;
-
 export interface SesAccount {
   rate: number;
   daily: number;
   enabled: boolean;
-  /** The account's reputation, from 0 to 1. Mail to the mailbox simulator never moves it, and no other bounces here. */
+  /**
+   * The account's reputation, from 0 to 1. Sending never moves it: SES does not count mail to the
+   * mailbox simulator, and no other mail bounces here.
+   */
   bounceRate?: number;
   complaintRate?: number;
 }
@@ -25,10 +27,38 @@ const isSimulator = (address: string): boolean =>
 const toObject = (pairs: { Name: string; Value: string }[] = []): Record<string, string> =>
   Object.fromEntries(pairs.map(({ Name, Value }) => [Name, Value]));
 
+/** An identity is an address, or a domain with its subdomains. */
+const covers = (identity: string, from: string): boolean =>
+  from === identity || from.endsWith(`@${identity}`) || from.endsWith(`.${identity}`);
+
+/** What a request says for one of its recipients. */
+function mailTo(to: string, input: Json): Omit<SentMail, 'message_id' | 'at'> {
+  const { Subject, Body, Headers, Attachments } = input.Content.Simple;
+  return {
+    channel: 'email',
+    to,
+    from: input.FromEmailAddress,
+    reply_to: input.ReplyToAddresses?.[0],
+    subject: Subject.Data,
+    text: Body.Text?.Data,
+    html: Body.Html?.Data,
+    headers: toObject(Headers),
+    tags: toObject(input.EmailTags),
+    attachments: Attachments?.map((file: Json) => ({
+      filename: file.FileName,
+      content_type: file.ContentType,
+      base64: file.RawContent,
+    })),
+  };
+}
+
 export class Ses {
   readonly account: SesAccount;
   readonly sent: Shelf<SentMail>;
-  /** The account's suppression list, by the address's exact spelling. The mailbox simulator never adds to it. */
+  /**
+   * The account's suppression list, by the address's exact spelling. The mailbox simulator never
+   * adds to it.
+   */
   readonly listed: Shelf<ListReason>;
   throttled = 0;
   onAccepted?: (mail: SentMail) => void;
@@ -39,6 +69,7 @@ export class Ses {
   readonly #reports: Reports;
   /** When each mail that counts against the daily quota was sent, oldest first. */
   #counted: number[];
+  /** A token bucket for the sending rate, as it stood at the last send. */
   #bucket: { tokens: number; at: number };
 
   constructor(world: World, sns: Sns, cloudwatch: CloudWatch, account: SesAccount) {
@@ -57,23 +88,26 @@ export class Ses {
 
   #sentLast24Hours(): number {
     const since = this.#world.clock.now - DAY;
-    if (Number(this.#counted[0]) <= since) this.#counted = this.#counted.filter((at) => at > since);
+    const hasOlder = Number(this.#counted[0]) <= since;
+    if (hasOlder) this.#counted = this.#counted.filter((at) => at > since);
     return this.#counted.length;
   }
 
-  /** SES says only that short bursts pass. Here a burst is one second's worth. */
-  #spend(recipients: string[]): void {
+  /** Counts a send against the account's limits, or throws if it is over one. */
+  #spendQuota(recipients: string[]): void {
     const { rate, daily, enabled } = this.account;
     const { now } = this.#world.clock;
-    if (!enabled)
+    if (!enabled) {
       throw new AwsError('SendingPausedException', 'Sending is paused for this account.');
+    }
     const counted = recipients.filter((address) => !isSimulator(address));
-    if (counted.length > 0 && this.#sentLast24Hours() + counted.length > daily)
+    if (counted.length > 0 && this.#sentLast24Hours() + counted.length > daily) {
       throw new AwsError('TooManyRequestsException', 'Daily message quota exceeded.', 429);
-    const tokens = Math.min(
-      Math.max(1, rate),
-      this.#bucket.tokens + ((now - this.#bucket.at) * rate) / 1000,
-    );
+    }
+    // SES says only that short bursts pass. Here a burst is one second's worth.
+    const burst = Math.max(1, rate);
+    const earned = ((now - this.#bucket.at) * rate) / SECOND;
+    const tokens = Math.min(burst, this.#bucket.tokens + earned);
     if (tokens < recipients.length) {
       this.throttled++;
       throw new AwsError('TooManyRequestsException', 'Maximum sending rate exceeded.', 429);
@@ -82,79 +116,66 @@ export class Ses {
     this.#counted.push(...counted.map(() => now));
   }
 
-  #send(input: Json, authorize: Authorize): object {
-    checkSendEmail(input);
-    const { resources, clock, random } = this.#world;
+  /** Throws unless the caller may send this. Gives its configuration set, if it names one. */
+  #checkSender(input: Json, recipients: string[], authorize: Authorize): Resource | undefined {
+    const { resources } = this.#world;
     const from = bare(input.FromEmailAddress);
-    const recipients: string[] = input.Destination.ToAddresses.map(bare);
-    const identity = resources
-      .all('SES::EmailIdentity')
-      .find(({ ref }) => from === ref || from.endsWith(`@${ref}`) || from.endsWith(`.${ref}`));
-    const set = resources
-      .all('SES::ConfigurationSet')
-      .find(({ ref }) => ref === input.ConfigurationSetName);
-    for (const arn of [
-      identity?.arn ?? arnOf('ses', `identity/${from}`),
-      ...(set ? [set.arn] : []),
-    ]) {
-      authorize('ses:SendEmail', arn, { 'ses:FromAddress': from, 'ses:Recipients': recipients });
+    const setName = input.ConfigurationSetName;
+    const identity = resources.all('SES::EmailIdentity').find(({ ref }) => covers(ref, from));
+    const set = resources.all('SES::ConfigurationSet').find(({ ref }) => ref === setName);
+
+    const context = { 'ses:FromAddress': from, 'ses:Recipients': recipients };
+    authorize('ses:SendEmail', identity?.arn ?? arnOf('ses', `identity/${from}`), context);
+    if (set) authorize('ses:SendEmail', set.arn, context);
+
+    if (setName && !set) {
+      throw new Invalid('NotFoundException', `Configuration set <${setName}> does not exist.`, 404);
     }
-    if (input.ConfigurationSetName && !set)
-      throw new Invalid(
-        'NotFoundException',
-        `Configuration set <${input.ConfigurationSetName}> does not exist.`,
-        404,
-      );
-    if (!identity)
+    if (!identity) {
       throw new Invalid(
         'MessageRejected',
         `Email address is not verified. The following identities failed the check: ${from}`,
       );
-    this.#spend(recipients);
-    this.#cloudwatch.record('AWS/SES', 'Reputation.BounceRate', [], this.account.bounceRate ?? 0);
-    this.#cloudwatch.record(
-      'AWS/SES',
-      'Reputation.ComplaintRate',
-      [],
-      this.account.complaintRate ?? 0,
-    );
+    }
+    return set;
+  }
 
-    const { Subject, Body, Headers, Attachments } = input.Content.Simple;
+  #send(input: Json, authorize: Authorize): object {
+    checkSendEmail(input);
+    const { clock, random } = this.#world;
+    const recipients: string[] = input.Destination.ToAddresses.map(bare);
+    const set = this.#checkSender(input, recipients, authorize);
+    this.#spendQuota(recipients);
+    this.#recordReputation();
+
     const MessageId = `0100${clock.now.toString(16).padStart(12, '0')}-${random.uuid()}-000000`;
-    const heeded: string[] = set?.props.SuppressionOptions?.SuppressedReasons ?? [
-      'BOUNCE',
-      'COMPLAINT',
-    ];
     for (const to of recipients) {
       const mail: SentMail = {
-        channel: 'email',
-        to,
-        from: input.FromEmailAddress,
-        reply_to: input.ReplyToAddresses?.[0],
-        subject: Subject.Data,
-        text: Body.Text?.Data,
-        html: Body.Html?.Data,
-        headers: toObject(Headers),
-        tags: toObject(input.EmailTags),
-        attachments: Attachments?.map((file: Json) => ({
-          filename: file.FileName,
-          content_type: file.ContentType,
-          base64: file.RawContent,
-        })),
+        ...mailTo(to, input),
         configuration_set: set?.ref,
         message_id: MessageId,
-        at: new Date(clock.now).toISOString(),
+        at: iso(clock.now),
       };
       this.sent.set(`${MessageId} ${to}`, mail);
       this.onAccepted?.(mail);
-      const [, listedFor] =
-        [...this.listed].find(
-          ([address, reason]) =>
-            address.toLowerCase() === to.toLowerCase() && heeded.includes(reason),
-        ) ?? [];
-      if (set) this.#report(mail, listedFor, set.arn);
+      if (set) this.#report(mail, this.#listedFor(to, set), set.arn);
     }
     return { MessageId };
+  }
+
+  #recordReputation(): void {
+    const { bounceRate, complaintRate } = this.account;
+    this.#cloudwatch.record('AWS/SES', 'Reputation.BounceRate', [], bounceRate ?? 0);
+    this.#cloudwatch.record('AWS/SES', 'Reputation.ComplaintRate', [], complaintRate ?? 0);
+  }
+
+  /** Why the address is on the suppression list, if that is a reason which the set heeds. */
+  #listedFor(to: string, set: Resource): ListReason | undefined {
+    const heeded = set.props.SuppressionOptions?.SuppressedReasons ?? ['BOUNCE', 'COMPLAINT'];
+    for (const [address, reason] of this.listed) {
+      if (address.toLowerCase() === to.toLowerCase() && heeded.includes(reason)) return reason;
+    }
+    return undefined;
   }
 
   #report(mail: SentMail, listedFor: ListReason | undefined, sourceArn: string): void {
@@ -197,29 +218,31 @@ export class Ses {
 
     ListSuppressedDestinations: ({ NextToken = '0', PageSize = 1000 }, authorize) => {
       authorize('ses:ListSuppressedDestinations', '*');
-      if (!/^\d+$/.test(NextToken))
+      if (!/^\d+$/.test(NextToken)) {
         throw new Invalid('InvalidNextTokenException', 'The token is not valid.');
-      const [all, end] = [[...this.listed], Number(NextToken) + Number(PageSize)];
+      }
+      const all = [...this.listed];
+      const start = Number(NextToken);
+      const end = start + Number(PageSize);
+      const LastUpdateTime = this.#startedAt / SECOND;
+      const page = all
+        .slice(start, end)
+        .map(([EmailAddress, Reason]) => ({ EmailAddress, Reason, LastUpdateTime }));
       return {
-        SuppressedDestinationSummaries: all
-          .slice(Number(NextToken), end)
-          .map(([EmailAddress, Reason]) => ({
-            EmailAddress,
-            Reason,
-            LastUpdateTime: this.#startedAt / 1000,
-          })),
+        SuppressedDestinationSummaries: page,
         NextToken: end < all.length ? `${end}` : undefined,
       };
     },
 
     DeleteSuppressedDestination: ({ EmailAddress }, authorize) => {
       authorize('ses:DeleteSuppressedDestination', '*');
-      if (!this.listed.delete(EmailAddress))
+      if (!this.listed.delete(EmailAddress)) {
         throw new AwsError(
           'NotFoundException',
           `Email address ${EmailAddress} does not exist on your suppression list.`,
           404,
         );
+      }
       return {};
     },
   };

@@ -1,7 +1,8 @@
 import { parsePhoneNumberFromString } from 'libphonenumber-js';
 import * as v from 'valibot';
+import { iso, SECOND } from '../../base/time.ts';
 import type { Sent } from '../../client/testing/sent.ts';
-import { arnOf, type Json } from '../template.ts';
+import { arnOf, type Json, type Resource } from '../template.ts';
 import type { Mishap } from '../weather.ts';
 import type { World } from '../world.ts';
 import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
@@ -40,22 +41,68 @@ const Request = v.strictObject({
   DryRun: v.optional(v.boolean()),
 });
 
+type Request = v.InferOutput<typeof Request>;
+
 /** GSM 03.38, with its extension table. */
 const GSM = /^[\n\r\f -_a-~£¥èéùìòÇØøÅåΔΦΓΛΩΠΨΣΘΞÆæßÉ¤¡ÄÖÑÜ§¿äöñüà€]*$/;
 
-/** By the last digits of the number. */
-const FAILURES: Record<string, string> = { '0002': 'INVALID', '0003': 'UNREACHABLE' };
+const MOST_CHARACTERS = { GSM: 1530, Unicode: 630 };
+
+// The last digits of a number choose what becomes of a message to it.
+const OPTED_OUT_ENDING = '0001';
+const FAILURE_BY_ENDING: Record<string, string> = { '0002': 'INVALID', '0003': 'UNREACHABLE' };
+
+interface SmsEvent {
+  eventType: string;
+  eventTimestamp: number;
+  messageId: string;
+}
+
+function readRequest(input: Json): Request {
+  const parsed = v.safeParse(Request, input);
+  if (parsed.success) return parsed.output;
+  const Name = v.getDotPath(parsed.issues[0]);
+  throw new Invalid('ValidationException', `${Name} is not valid`, 400, {
+    Reason: 'FIELD_VALIDATION_FAILED',
+    Fields: [{ Name }],
+  });
+}
+
+/** What AWS reports about one message, a second apart. */
+function eventsFor(request: Request, messageId: string, now: number): SmsEvent[] {
+  const { DestinationPhoneNumber: to, MessageBody } = request;
+  const encoding = GSM.test(MessageBody) ? 'GSM' : 'Unicode';
+  const isTooLong = MessageBody.length > MOST_CHARACTERS[encoding];
+  const failure = isTooLong ? 'INVALID_MESSAGE' : FAILURE_BY_ENDING[to.slice(-4)];
+  const statuses = failure ? [failure] : ['SUCCESSFUL', 'DELIVERED'];
+  return statuses.map((messageStatus, index) => ({
+    eventType: `TEXT_${messageStatus}`,
+    eventVersion: '1.0',
+    eventTimestamp: now + SECOND * (index + 1),
+    isFinal: index === statuses.length - 1,
+    destinationPhoneNumber: to,
+    messageId,
+    messageRequestTimestamp: now,
+    messageEncoding: encoding,
+    messageType: request.MessageType,
+    messageStatus,
+    context: request.Context,
+  }));
+}
 
 /** IAM sees a phone number under its id, which cannot be worked out from the number. */
 function identityArn(identity: string, to: string): string {
   if (identity.startsWith('arn:')) return identity;
   if (identity.startsWith('pool-')) return arnOf('sms-voice', `pool/${identity}`);
-  if (/^(phone-|\+)/.test(identity))
+  if (/^(phone-|\+)/.test(identity)) {
     return arnOf('sms-voice', `phone-number/${identity.replace('+', 'phone-')}`);
+  }
   return arnOf('sms-voice', `sender-id/${identity}/${parsePhoneNumberFromString(to)?.country}`);
 }
 
-/** AWS End User Messaging SMS. The account is taken to own whatever origination identity is named. */
+/**
+ * AWS End User Messaging SMS. The account is taken to own whatever origination identity is named.
+ */
 export class Sms {
   readonly #world: World;
   readonly #accept: (sent: Sent) => void;
@@ -67,96 +114,70 @@ export class Sms {
     this.#reports = new Reports(world, sns, 'sms-voice', 'sms/pending');
   }
 
-  #send(input: Json, authorize: Authorize): object {
-    const parsed = v.safeParse(Request, input);
-    if (!parsed.success) {
-      const Name = v.getDotPath(parsed.issues[0]);
-      throw new Invalid('ValidationException', `${Name} is not valid`, 400, {
-        Reason: 'FIELD_VALIDATION_FAILED',
-        Fields: [{ Name }],
-      });
-    }
-    const {
-      DestinationPhoneNumber: to,
-      OriginationIdentity,
-      MessageBody,
-      MessageType,
-      ConfigurationSetName,
-      TimeToLive,
-      Context,
-    } = parsed.output;
-    const { resources, clock, random } = this.#world;
-    const set = resources
-      .all('SMSVOICE::ConfigurationSet')
-      .find(({ ref, arn }) => [ref, arn].includes(`${ConfigurationSetName}`));
-    for (const arn of [identityArn(OriginationIdentity, to), ...(set ? [set.arn] : [])])
-      authorize('sms-voice:SendTextMessage', arn);
-    if (ConfigurationSetName && !set)
+  /** Throws unless the caller may send this. Gives its configuration set, if it names one. */
+  #checkSender(request: Request, authorize: Authorize): Resource | undefined {
+    const { OriginationIdentity, DestinationPhoneNumber, ConfigurationSetName: setName } = request;
+    const sets = this.#world.resources.all('SMSVOICE::ConfigurationSet');
+    const set = sets.find(({ ref, arn }) => ref === setName || arn === setName);
+    authorize(
+      'sms-voice:SendTextMessage',
+      identityArn(OriginationIdentity, DestinationPhoneNumber),
+    );
+    if (set) authorize('sms-voice:SendTextMessage', set.arn);
+    if (setName && !set) {
       throw new Invalid(
         'ResourceNotFoundException',
-        `Configuration set ${ConfigurationSetName} does not exist.`,
+        `Configuration set ${setName} does not exist.`,
       );
-    if (to.endsWith('0001'))
+    }
+    return set;
+  }
+
+  #send(input: Json, authorize: Authorize): object {
+    const { clock, random } = this.#world;
+    const request = readRequest(input);
+    const set = this.#checkSender(request, authorize);
+    if (request.DestinationPhoneNumber.endsWith(OPTED_OUT_ENDING)) {
       throw new AwsError('ConflictException', 'The number has opted out.', 400, {
         Reason: 'DESTINATION_PHONE_NUMBER_OPTED_OUT',
       });
+    }
 
     const messageId = random.uuid();
-    if (parsed.output.DryRun) return { MessageId: messageId };
+    if (request.DryRun) return { MessageId: messageId };
     this.#accept({
       channel: 'sms',
       provider: 'sms',
-      to,
-      from: OriginationIdentity,
-      text: MessageBody,
+      to: request.DestinationPhoneNumber,
+      from: request.OriginationIdentity,
+      text: request.MessageBody,
       headers: {},
-      tags: Context ?? {},
-      data: { message_type: MessageType, time_to_live: TimeToLive },
+      tags: request.Context ?? {},
+      data: { message_type: request.MessageType, time_to_live: request.TimeToLive },
       configuration_set: set?.ref,
       message_id: messageId,
-      at: new Date(clock.now).toISOString(),
+      at: iso(clock.now),
     });
-    const gsm = GSM.test(MessageBody);
-    const failure =
-      MessageBody.length > (gsm ? 1530 : 630) ? 'INVALID_MESSAGE' : FAILURES[to.slice(-4)];
-    const statuses = failure ? [failure] : ['SUCCESSFUL', 'DELIVERED'];
-    for (const [index, messageStatus] of statuses.entries()) {
-      const event = {
-        eventType: `TEXT_${messageStatus}`,
-        eventVersion: '1.0',
-        eventTimestamp: clock.now + 1000 * (index + 1),
-        isFinal: index === statuses.length - 1,
-        destinationPhoneNumber: to,
-        messageId,
-        messageRequestTimestamp: clock.now,
-        messageEncoding: gsm ? 'GSM' : 'Unicode',
-        messageType: MessageType,
-        messageStatus,
-        context: Context,
-      };
-      if (set) this.#report(event, set.arn, set.props.EventDestinations);
+    if (set) {
+      for (const event of eventsFor(request, messageId, clock.now)) this.#report(event, set);
     }
     return { MessageId: messageId };
   }
 
-  #report(
-    event: { eventType: string; eventTimestamp: number; messageId: string },
-    sourceArn: string,
-    destinations: Json[] = [],
-  ): void {
+  #report(event: SmsEvent, set: Resource): void {
     const { weather } = this.#world;
     const { eventType, eventTimestamp, messageId } = event;
+    const destinations: Json[] = set.props.EventDestinations ?? [];
     for (const { Enabled, MatchingEventTypes, SnsDestination } of destinations) {
-      if (
-        !Enabled ||
-        !SnsDestination ||
-        !['ALL', 'TEXT_ALL', eventType].some((type) => MatchingEventTypes.includes(type))
-      )
-        continue;
+      if (!Enabled || !SnsDestination) continue;
+      const isWanted = ['ALL', 'TEXT_ALL', eventType].some((type) =>
+        MatchingEventTypes.includes(type),
+      );
+      if (!isWanted) continue;
       for (const extra of weather.receiptCopies({ eventType, mail: { messageId } })) {
         this.#reports.add({
           at: eventTimestamp + extra,
-          sourceArn,
+          sourceArn: set.arn,
           topicArn: SnsDestination.TopicArn,
           message: JSON.stringify(event),
         });

@@ -1,4 +1,5 @@
 import { sign } from 'node:crypto';
+import { iso } from '../../base/time.ts';
 import { rsaKeys } from '../rsa-keys.ts';
 import { type Json, REGION } from '../template.ts';
 import type { World } from '../world.ts';
@@ -6,6 +7,14 @@ import type { Sqs } from './sqs.ts';
 
 const ORIGIN = `https://sns.${REGION}.amazonaws.com`;
 const CERTIFICATE_URL = `${ORIGIN}/SimpleNotificationService-0000sandbox0000.pem`;
+
+const ANY_REGION_HOST = /^sns\.[a-z]{2}-[a-z]+-\d\.amazonaws\.com$/;
+
+/** Each name and each value on a line of its own, in the order of the names. */
+function textToSign(fields: object): string {
+  const sorted = Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));
+  return sorted.map(([name, value]) => `${name}\n${value}\n`).join('');
+}
 
 /** The stack's own topics, and SNS as a sender of signed HTTPS messages. */
 export class Sns {
@@ -19,42 +28,30 @@ export class Sns {
   constructor(world: World, sqs: Sqs) {
     this.#world = world;
     this.#sqs = sqs;
-    const unknown = world.resources
-      .all('SNS::Subscription')
-      .find(({ props }) => props.Protocol !== 'sqs' || !props.RawMessageDelivery);
-    if (unknown)
+    const subscriptions = world.resources.all('SNS::Subscription');
+    const unknown = subscriptions.find(
+      ({ props }) => props.Protocol !== 'sqs' || !props.RawMessageDelivery,
+    );
+    if (unknown) {
       throw new Error(`The sandbox cannot run ${unknown.id}: it knows only raw delivery to SQS`);
+    }
   }
 
   publishFrom(service: string, sourceArn: string, topicArn: string, message: string): void {
     const { resources, iam, complain } = this.#world;
-    const key = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn)
-      ?.props.KmsMasterKeyId;
-    const needs = [
-      ['sns:Publish', topicArn],
-      ...(key
-        ? [
-            ['kms:GenerateDataKey', key],
-            ['kms:Decrypt', key],
-          ]
-        : []),
-    ];
-    const lacking = needs.find(
-      ([action, resource]) => !iam.allowsService(service, sourceArn, action, resource),
-    );
-    if (lacking) {
-      complain(`${sourceArn} may not ${lacking.join(' on ')}`);
+    const topic = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn);
+    const key = topic?.props.KmsMasterKeyId;
+    const needs: [action: string, resource: string][] = [['sns:Publish', topicArn]];
+    if (key) needs.push(['kms:GenerateDataKey', key], ['kms:Decrypt', key]);
+    for (const [action, resource] of needs) {
+      if (iam.allowsService(service, sourceArn, action, resource)) continue;
+      complain(`${sourceArn} may not ${action} on ${resource}`);
       return;
     }
     for (const { props } of resources.all('SNS::Subscription')) {
-      if (props.TopicArn === topicArn)
-        this.#sqs.deliverFrom(
-          'sns',
-          topicArn,
-          message,
-          props.Endpoint,
-          props.RedrivePolicy?.deadLetterTargetArn,
-        );
+      if (props.TopicArn !== topicArn) continue;
+      const deadLetterArn = props.RedrivePolicy?.deadLetterTargetArn;
+      this.#sqs.deliverFrom('sns', topicArn, message, props.Endpoint, deadLetterArn);
     }
   }
 
@@ -67,7 +64,7 @@ export class Sns {
       body: keys.publicKey.export({ type: 'spki', format: 'pem' }).toString(),
     });
     const { clock, random } = this.#world;
-    const confirming = fields.Type?.endsWith('Confirmation') && {
+    const confirmation = {
       Token: 'token',
       SubscribeURL: `${ORIGIN}/?Action=ConfirmSubscription&TopicArn=${TopicArn}&Token=token`,
     };
@@ -76,14 +73,11 @@ export class Sns {
       MessageId: random.uuid(),
       TopicArn,
       Message,
-      Timestamp: new Date(clock.now).toISOString(),
-      ...confirming,
+      Timestamp: iso(clock.now),
+      ...(fields.Type?.endsWith('Confirmation') ? confirmation : {}),
       ...fields,
     };
-    const text = Object.entries(body)
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([name, value]) => `${name}\n${value}\n`)
-      .join('');
+    const text = textToSign(body);
     return {
       ...body,
       SignatureVersion: '2',
@@ -94,10 +88,10 @@ export class Sns {
 
   /** Answers a function's GET, if the address is one of SNS's. */
   serve(url: URL): { status: number; body: string } | undefined {
-    if (!/^sns\.[a-z]{2}-[a-z]+-\d\.amazonaws\.com$/.test(url.host) || url.protocol !== 'https:')
-      return undefined;
-    if (url.searchParams.get('Action') !== 'ConfirmSubscription')
+    if (!ANY_REGION_HOST.test(url.host) || url.protocol !== 'https:') return undefined;
+    if (url.searchParams.get('Action') !== 'ConfirmSubscription') {
       return this.pages.get(url.href) ?? { status: 404, body: '' };
+    }
     this.confirmed.push(String(url.searchParams.get('TopicArn')));
     return { status: 200, body: '<ConfirmSubscriptionResponse/>' };
   }

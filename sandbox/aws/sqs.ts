@@ -1,26 +1,7 @@
-import { createHash } from 'node:crypto';
-import type { Shelf } from '../journal.ts';
-import type { Json, Resource } from '../template.ts';
+import type { Json } from '../template.ts';
 import type { World } from '../world.ts';
-import { type Authorize, AwsError, Invalid, type Operations } from './protocol.ts';
-
-export interface Message {
-  id: string;
-  body: string;
-  sentAt: number;
-  visibleAt: number;
-  receives: number;
-  receivedAt?: number;
-  /** In a FIFO queue. */
-  group?: string;
-}
-
-const MOST_IN_FLIGHT = 120_000;
-const LONGEST_HIDING = 12 * 3600;
-const FORBIDDEN = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
-
-export const md5 = (text: string): string => createHash('md5').update(text).digest('hex');
-export const handleOf = ({ id, receives }: Message): string => `${id}#${receives}`;
+import { type Authorize, Invalid, type Operations } from './protocol.ts';
+import { attributesOf, handleOf, type Message, md5, Queue } from './sqs-queue.ts';
 
 function mostWanted({ MaxNumberOfMessages: most = 1 }: Json): number {
   if (Number.isInteger(most) && most >= 1 && most <= 10) return most;
@@ -30,138 +11,46 @@ function mostWanted({ MaxNumberOfMessages: most = 1 }: Json): number {
   );
 }
 
-export class Queue {
-  readonly resource: Resource;
-  readonly messages: Shelf<Message>;
-  deadLetters?: Queue;
-  onVisible?: () => void;
-  readonly #world: World;
-  readonly #visible = new Set<string>();
+interface BatchEntry {
+  Id: string;
+  MessageBody: string;
+  MessageGroupId?: string;
+}
 
-  constructor(world: World, resource: Resource) {
-    this.#world = world;
-    this.resource = resource;
-    this.messages = world.journal.shelf(`queue/${resource.id}`);
-    for (const message of this.messages.values()) this.#showWhenDue(message);
+/** Throws for what fails the whole batch. */
+function checkBatch(entries: BatchEntry[]): void {
+  if (entries.length === 0) {
+    throw new Invalid('EmptyBatchRequest', 'There should be at least one entry in the request.');
   }
-
-  get depth(): number {
-    return this.#visible.size;
-  }
-
-  check(body: unknown): void {
-    const fault = this.faultIn(body);
-    if (fault) throw fault;
-  }
-
-  faultIn(body: unknown): Invalid | undefined {
-    if (typeof body !== 'string' || body === '')
-      return new Invalid('MissingParameter', 'The request must contain the parameter MessageBody.');
-    if (FORBIDDEN.test(body))
-      return new Invalid(
-        'InvalidMessageContents',
-        'The message contains characters outside the allowed set.',
-      );
-    const limit = this.resource.props.MaximumMessageSize ?? 1024 * 1024;
-    if (Buffer.byteLength(body) > limit)
-      return new Invalid('InvalidParameterValue', `Message must be shorter than ${limit} bytes.`);
-    return undefined;
-  }
-
-  send(body: string, group?: string): string {
-    const { clock, random, weather } = this.#world;
-    const ids = weather.queueCopies(this.resource.id).map((delay) =>
-      this.#store({
-        id: random.uuid(),
-        body,
-        group,
-        sentAt: clock.now,
-        visibleAt: clock.now + delay,
-        receives: 0,
-      }),
+  if (entries.length > 10) {
+    throw new Invalid(
+      'TooManyEntriesInBatchRequest',
+      'Maximum number of entries per request are 10.',
     );
-    return ids[0] ?? random.uuid();
   }
-
-  receive(most: number, hideFor: number = this.resource.props.VisibilityTimeout ?? 30): Message[] {
-    const { now } = this.#world.clock;
-    const { MessageRetentionPeriod = 4 * 86_400, RedrivePolicy } = this.resource.props;
-    const taken: Message[] = [];
-    // A FIFO queue gives out nothing of a group while one of its messages is in flight.
-    const inFlight = this.resource.props.FifoQueue
-      ? [...this.messages.values()].filter(
-          ({ receives, visibleAt }) => receives > 0 && visibleAt > now,
-        )
-      : [];
-    const locked = new Set(inFlight.map(({ group }) => group));
-    for (const id of this.#visible) {
-      const message = this.messages.get(id);
-      if (!message || taken.length === most || this.messages.size - this.depth >= MOST_IN_FLIGHT)
-        break;
-      if (locked.has(message.group)) continue;
-      this.#visible.delete(id);
-      if (now - message.sentAt > MessageRetentionPeriod * 1000) {
-        this.messages.delete(id);
-      } else if (this.deadLetters && message.receives >= RedrivePolicy.maxReceiveCount) {
-        this.messages.delete(id);
-        this.deadLetters.#store(message);
-      } else {
-        const received = {
-          ...message,
-          receives: message.receives + 1,
-          receivedAt: now,
-          visibleAt: now + hideFor * 1000,
-        };
-        this.#store(received);
-        taken.push(received);
-      }
-    }
-    return taken;
+  const ids = entries.map(({ Id }) => Id);
+  if (ids.some((id) => !/^[\w-]{1,80}$/.test(id))) {
+    throw new Invalid('InvalidBatchEntryId', 'A batch entry id is not valid.');
   }
-
-  remove(handle: string): void {
-    const [id = ''] = handle.split('#');
-    this.#visible.delete(id);
-    this.messages.delete(id);
+  if (new Set(ids).size < ids.length) {
+    throw new Invalid('BatchEntryIdsNotDistinct', 'Two or more entries have the same id.');
   }
-
-  hide(handle: string, seconds: number): void {
-    const { now } = this.#world.clock;
-    const message = this.messages.get(handle.split('#')[0] ?? '');
-    if (!message || handleOf(message) !== handle)
-      throw new AwsError('ReceiptHandleIsInvalid', 'The receipt handle is not valid.');
-    if (message.visibleAt <= now)
-      throw new AwsError('MessageNotInflight', 'The message is not in flight.');
-    if (
-      !Number.isInteger(seconds) ||
-      seconds < 0 ||
-      now + seconds * 1000 > Number(message.receivedAt) + LONGEST_HIDING * 1000
-    ) {
-      throw new Invalid(
-        'InvalidParameterValue',
-        `Value ${seconds} for parameter VisibilityTimeout is invalid.`,
-      );
-    }
-    this.#store({ ...message, visibleAt: now + seconds * 1000 });
-  }
-
-  #store(message: Message): string {
-    this.messages.set(message.id, message);
-    this.#showWhenDue(message);
-    return message.id;
-  }
-
-  #showWhenDue(message: Message): void {
-    const show = (): void => {
-      if (this.messages.get(message.id) !== message) return;
-      this.#visible.add(message.id);
-      this.onVisible?.();
-    };
-    const wait = message.visibleAt - this.#world.clock.now;
-    if (wait > 0) this.#world.clock.after(wait, show);
-    else show();
+  const bodies = entries.map((entry) => entry.MessageBody).join('');
+  if (Buffer.byteLength(bodies) > 1024 * 1024) {
+    throw new Invalid('BatchRequestTooLong', 'The batch is over 1 MiB.');
   }
 }
+
+const hasFifoIds = ({ MessageGroupId = '', MessageDeduplicationId = '' }: Json): boolean =>
+  [MessageGroupId, MessageDeduplicationId].every((id) => /^[!-~]{1,128}$/.test(id));
+
+const toReceived = (message: Message): object => ({
+  MessageId: message.id,
+  ReceiptHandle: handleOf(message),
+  Body: message.body,
+  MD5OfBody: md5(message.body),
+  Attributes: attributesOf(message),
+});
 
 export class Sqs {
   readonly queues: Queue[];
@@ -170,8 +59,9 @@ export class Sqs {
   constructor(world: World) {
     this.#world = world;
     this.queues = world.resources.all('SQS::Queue').map((resource) => new Queue(world, resource));
-    for (const queue of this.queues)
+    for (const queue of this.queues) {
       queue.deadLetters = this.find(queue.resource.props.RedrivePolicy?.deadLetterTargetArn);
+    }
   }
 
   /** By URL or ARN. */
@@ -188,9 +78,12 @@ export class Sqs {
     deadLetterArn?: string,
   ): void {
     for (const arn of [queueArn, deadLetterArn]) {
-      if (arn && this.#world.iam.allowsService(service, sourceArn, 'sqs:SendMessage', arn))
-        return void this.find(arn)?.send(body);
-      if (arn) this.#world.complain(`${sourceArn} may not send to ${arn}`);
+      if (!arn) continue;
+      if (this.#world.iam.allowsService(service, sourceArn, 'sqs:SendMessage', arn)) {
+        this.find(arn)?.send(body);
+        return;
+      }
+      this.#world.complain(`${sourceArn} may not send to ${arn}`);
     }
   }
 
@@ -198,33 +91,50 @@ export class Sqs {
     const queue = this.find(input.QueueUrl);
     if (!queue) throw new Invalid('QueueDoesNotExist', 'The specified queue does not exist.');
     authorize(`sqs:${action}`, queue.resource.arn);
-    if ([input, ...(input.Entries ?? [])].some((entry) => entry.DelaySeconds))
+    if ([input, ...(input.Entries ?? [])].some((entry) => entry.DelaySeconds)) {
       throw new Invalid('UnsupportedOperation', 'The sandbox does not delay messages.');
-    const isNamed = ({ MessageGroupId = '', MessageDeduplicationId = '' }: Json): boolean =>
-      [MessageGroupId, MessageDeduplicationId].every((name) => /^[!-~]{1,128}$/.test(name));
-    if (
-      queue.resource.props.FifoQueue &&
-      action === 'SendMessage' &&
-      !(input.Entries ?? [input]).every(isNamed)
-    )
+    }
+    const needsFifoIds = queue.resource.props.FifoQueue && action === 'SendMessage';
+    if (needsFifoIds && !(input.Entries ?? [input]).every(hasFifoIds)) {
       throw new Invalid(
         'MissingParameter',
         'A message for a FIFO queue needs a MessageGroupId and a MessageDeduplicationId.',
       );
+    }
     return queue;
   }
 
   /** How many messages are in the queues whose logical id matches. */
   held(name: RegExp): number {
-    return this.queues
-      .filter(({ resource }) => name.test(resource.id))
-      .reduce((sum, { messages }) => sum + messages.size, 0);
+    const matching = this.queues.filter(({ resource }) => name.test(resource.id));
+    return matching.reduce((sum, { messages }) => sum + messages.size, 0);
+  }
+
+  #sendBatch(queue: Queue, entries: BatchEntry[]): object {
+    const { weather, complain } = this.#world;
+    checkBatch(entries);
+    const Successful: object[] = [];
+    const Failed: object[] = [];
+    for (const { Id, MessageBody, MessageGroupId } of entries) {
+      const fault = queue.faultIn(MessageBody);
+      if (fault) {
+        complain(`An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`);
+        Failed.push({ Id, SenderFault: true, Code: fault.code, Message: fault.message });
+      } else if (weather.entryFails('sqs')) {
+        Failed.push({ Id, SenderFault: false, Code: 'InternalError' });
+      } else {
+        const MessageId = queue.send(MessageBody, MessageGroupId);
+        Successful.push({ Id, MessageId, MD5OfMessageBody: md5(MessageBody) });
+      }
+    }
+    return { Successful, Failed };
   }
 
   readonly operations: Operations = {
     SendMessage: (input, authorize) => {
       const queue = this.#open(input, authorize, 'SendMessage');
-      queue.check(input.MessageBody);
+      const fault = queue.faultIn(input.MessageBody);
+      if (fault) throw fault;
       return {
         MessageId: queue.send(input.MessageBody, input.MessageGroupId),
         MD5OfMessageBody: md5(input.MessageBody),
@@ -233,59 +143,14 @@ export class Sqs {
 
     SendMessageBatch: (input, authorize) => {
       const queue = this.#open(input, authorize, 'SendMessage');
-      const entries: { Id: string; MessageBody: string; MessageGroupId?: string }[] =
-        input.Entries ?? [];
-      if (entries.length === 0)
-        throw new Invalid(
-          'EmptyBatchRequest',
-          'There should be at least one entry in the request.',
-        );
-      if (entries.length > 10)
-        throw new Invalid(
-          'TooManyEntriesInBatchRequest',
-          'Maximum number of entries per request are 10.',
-        );
-      if (entries.some(({ Id }) => !/^[\w-]{1,80}$/.test(Id)))
-        throw new Invalid('InvalidBatchEntryId', 'A batch entry id is not valid.');
-      if (new Set(entries.map(({ Id }) => Id)).size < entries.length)
-        throw new Invalid('BatchEntryIdsNotDistinct', 'Two or more entries have the same id.');
-      if (Buffer.byteLength(entries.map((entry) => entry.MessageBody).join('')) > 1024 * 1024)
-        throw new Invalid('BatchRequestTooLong', 'The batch is over 1 MiB.');
-      const reply = { Successful: [] as object[], Failed: [] as object[] };
-      for (const { Id, MessageBody, MessageGroupId } of entries) {
-        const fault = queue.faultIn(MessageBody);
-        if (fault) {
-          this.#world.complain(
-            `An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`,
-          );
-          reply.Failed.push({ Id, SenderFault: true, Code: fault.code, Message: fault.message });
-        } else if (this.#world.weather.entryFails('sqs'))
-          reply.Failed.push({ Id, SenderFault: false, Code: 'InternalError' });
-        else
-          reply.Successful.push({
-            Id,
-            MessageId: queue.send(MessageBody, MessageGroupId),
-            MD5OfMessageBody: md5(MessageBody),
-          });
-      }
-      return reply;
+      return this.#sendBatch(queue, input.Entries ?? []);
     },
 
-    ReceiveMessage: (input, authorize) => ({
-      Messages: this.#open(input, authorize, 'ReceiveMessage')
-        .receive(mostWanted(input), input.VisibilityTimeout)
-        .map((message) => ({
-          MessageId: message.id,
-          ReceiptHandle: handleOf(message),
-          Body: message.body,
-          MD5OfBody: md5(message.body),
-          Attributes: {
-            ApproximateReceiveCount: `${message.receives}`,
-            SentTimestamp: `${message.sentAt}`,
-            MessageGroupId: message.group,
-          },
-        })),
-    }),
+    ReceiveMessage: (input, authorize) => {
+      const queue = this.#open(input, authorize, 'ReceiveMessage');
+      const messages = queue.receive(mostWanted(input), input.VisibilityTimeout);
+      return { Messages: messages.map(toReceived) };
+    },
 
     DeleteMessage: (input, authorize) => {
       this.#open(input, authorize, 'DeleteMessage').remove(String(input.ReceiptHandle));
@@ -293,10 +158,8 @@ export class Sqs {
     },
 
     ChangeMessageVisibility: (input, authorize) => {
-      this.#open(input, authorize, 'ChangeMessageVisibility').hide(
-        String(input.ReceiptHandle),
-        input.VisibilityTimeout,
-      );
+      const queue = this.#open(input, authorize, 'ChangeMessageVisibility');
+      queue.hide(String(input.ReceiptHandle), input.VisibilityTimeout);
       return {};
     },
 
@@ -307,11 +170,9 @@ export class Sqs {
         ApproximateNumberOfMessagesNotVisible: `${messages.size - depth}`,
       };
       const wanted: string[] = input.AttributeNames ?? [];
-      return {
-        Attributes: Object.fromEntries(
-          Object.entries(all).filter(([name]) => wanted.includes(name) || wanted.includes('All')),
-        ),
-      };
+      const isWanted = (name: string): boolean => wanted.includes(name) || wanted.includes('All');
+      const attributes = Object.entries(all).filter(([name]) => isWanted(name));
+      return { Attributes: Object.fromEntries(attributes) };
     },
   };
 }

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
+import { SECOND } from '../../base/time.ts';
 import type { CloudWatch } from '../aws/cloudwatch.ts';
 import type { HttpRequest } from '../aws/protocol.ts';
 import { type Json, REGION, type Resource } from '../template.ts';
 import type { World } from '../world.ts';
-import { Bundle, Instance } from './instance.ts';
+import { Bundle } from './bundle.ts';
+import { Instance } from './instance.ts';
 import type { Answer } from './wire.ts';
 
 export type Result = { ok: true; value: Json } | { ok: false };
 
-/** A function's way out, as one instance holds it. */
+/** The instance of a function that makes a call. */
 export interface Caller {
   id: string;
   role: string;
@@ -26,10 +28,15 @@ export interface Network {
 }
 
 /** An instance, and how to end the invocation that it is running. */
-interface Slot {
+interface Worker {
   instance?: Instance;
   finish?: (result: Result) => void;
 }
+
+const MOST_ENVIRONMENT_BYTES = 4096;
+
+/** In seconds. A template that gives none has Lambda's default. */
+export const timeoutOf = ({ props }: Resource): number => props.Timeout ?? 3;
 
 export const folderOf = ({ props }: Resource, assembly: string): string =>
   join(assembly, `asset.${props.Code.S3Key.replace(/\.zip$/, '')}`);
@@ -58,7 +65,7 @@ export class LambdaFunction {
   readonly #network: Network;
   readonly #logs: CloudWatch;
   readonly #env: Record<string, string>;
-  readonly #idle: Slot[] = [];
+  readonly #idle: Worker[] = [];
   #running = 0;
 
   constructor(
@@ -73,31 +80,33 @@ export class LambdaFunction {
     this.#network = network;
     this.#logs = logs;
     const { Environment, LoggingConfig, Runtime } = resource.props;
-    if (Runtime !== 'nodejs24.x')
+    if (Runtime !== 'nodejs24.x') {
       throw new Error(`The sandbox cannot run ${resource.id} on ${Runtime}`);
-    if (Buffer.byteLength(JSON.stringify(Environment?.Variables ?? {})) > 4096)
+    }
+    if (Buffer.byteLength(JSON.stringify(Environment?.Variables ?? {})) > MOST_ENVIRONMENT_BYTES) {
       throw new Error(`The environment of ${resource.id} is over Lambda's 4 KB`);
-    const group = world.resources
-      .all('Logs::LogGroup')
-      .find(({ ref }) => ref === LoggingConfig?.LogGroup);
-    this.needs(
-      ['logs:CreateLogStream', 'logs:PutLogEvents'],
-      group?.arn.replace(/\*$/, 'log-stream:1') ?? 'its log group',
-    );
+    }
+    const logGroups = world.resources.all('Logs::LogGroup');
+    const group = logGroups.find(({ ref }) => ref === LoggingConfig?.LogGroup);
+    const logStream = group?.arn.replace(/\*$/, 'log-stream:1') ?? 'its log group';
+    this.requireGrants(['logs:CreateLogStream', 'logs:PutLogEvents'], logStream);
 
     const folder = folderOf(resource, assembly);
-    this.bundle = new Bundle(folder, `${resource.props.Handler.split('.')[0]}.js`);
+    const [file] = resource.props.Handler.split('.');
+    this.bundle = new Bundle(folder, `${file}.js`);
     this.#env = environmentOf(resource, folder, world.url);
   }
 
-  /** For what Lambda itself does with the function's role. Without these the stack would not deploy, or would not log. */
-  needs(actions: string[], resource: string): void {
-    const lacking = actions.find(
-      (action) =>
-        !this.#world.iam.allows({ principal: this.resource.props.Role, action, resource }),
-    );
-    if (lacking)
-      throw new Error(`The role of ${this.resource.id} does not allow ${lacking} on ${resource}`);
+  /**
+   * Throws unless the function's role allows what Lambda itself does with it. Without such grants
+   * the stack would not deploy, or would not log.
+   */
+  requireGrants(actions: string[], resource: string): void {
+    const { id, props } = this.resource;
+    for (const action of actions) {
+      if (this.#world.iam.allows({ principal: props.Role, action, resource })) continue;
+      throw new Error(`The role of ${id} does not allow ${action} on ${resource}`);
+    }
   }
 
   /** One of Lambda's own metrics. */
@@ -106,54 +115,33 @@ export class LambdaFunction {
   }
 
   invoke(event: string): Promise<Result> {
-    const { clock, weather, random } = this.#world;
-    const { id, arn, props } = this.resource;
-    if (this.#running >= (props.ReservedConcurrentExecutions ?? Number.POSITIVE_INFINITY))
-      return Promise.resolve({ ok: false });
+    const { clock, weather } = this.#world;
+    const mostAtOnce = this.resource.props.ReservedConcurrentExecutions ?? Number.POSITIVE_INFINITY;
+    if (this.#running >= mostAtOnce) return Promise.resolve({ ok: false });
     this.#running++;
-    const slot = this.#idle.pop() ?? {};
+    const worker = this.#idle.pop() ?? {};
     const { promise, resolve } = Promise.withResolvers<Result>();
-    const start = slot.instance ? 0 : weather.latency('cold');
-    const deadline = clock.now + start + (props.Timeout ?? 3) * 1000;
-    const timeout = clock.after(deadline - clock.now, () => this.#kill(slot, 'Task timed out'));
+    const startDelay = worker.instance ? 0 : weather.latency('cold');
+    const deadline = clock.now + startDelay + timeoutOf(this.resource) * SECOND;
+    const timeout = clock.after(deadline - clock.now, () => this.#kill(worker, 'Task timed out'));
 
     const finish = (result: Result): void => {
-      if (slot.finish !== finish) return;
-      slot.finish = undefined;
+      // A timeout or a crash may have ended this invocation already.
+      if (worker.finish !== finish) return;
+      worker.finish = undefined;
       timeout.cancel();
       this.#running--;
-      if (slot.instance?.alive) this.#idle.push(slot);
+      if (worker.instance?.alive) this.#idle.push(worker);
       this.report('Errors', result.ok ? 0 : 1);
       resolve(result);
     };
-    slot.finish = finish;
+    worker.finish = finish;
 
-    const run = async (): Promise<Json> => {
-      slot.instance ??= this.#start(slot);
-      const context = {
-        awsRequestId: random.uuid(),
-        functionName: id,
-        functionVersion: '$LATEST',
-        invokedFunctionArn: arn,
-        memoryLimitInMB: `${props.MemorySize}`,
-        getRemainingTimeInMillis: () => deadline - clock.now,
-      };
-      return JSON.parse(
-        JSON.stringify(
-          (await slot.instance.exports[props.Handler.split('.')[1]](JSON.parse(event), context)) ??
-            null,
-        ),
-      );
-    };
-    clock.after(start, () => {
-      run().then(
+    clock.after(startDelay, () => {
+      this.#runHandler(worker, event, deadline).then(
         (value) => finish({ ok: true, value }),
         (error: Error) => {
-          this.#logs.log(
-            id,
-            JSON.stringify({ errorType: error.name, errorMessage: error.message }),
-          );
-          if (!slot.instance) this.#world.complain(`${id} could not start: ${error.message}`);
+          this.#logError(worker, error);
           finish({ ok: false });
         },
       );
@@ -161,37 +149,61 @@ export class LambdaFunction {
     return promise;
   }
 
-  #kill(slot: Slot, why: string): void {
-    if (slot.instance) slot.instance.alive = false;
-    this.#logs.log(this.resource.id, why);
-    slot.finish?.({ ok: false });
+  async #runHandler(worker: Worker, event: string, deadline: number): Promise<Json> {
+    const { clock, random } = this.#world;
+    const { id, arn, props } = this.resource;
+    worker.instance ??= this.#start(worker);
+    const context = {
+      awsRequestId: random.uuid(),
+      functionName: id,
+      functionVersion: '$LATEST',
+      invokedFunctionArn: arn,
+      memoryLimitInMB: `${props.MemorySize}`,
+      getRemainingTimeInMillis: () => deadline - clock.now,
+    };
+    const [, handler] = props.Handler.split('.');
+    const value = await worker.instance.exports[handler](JSON.parse(event), context);
+    // A result leaves Lambda as JSON.
+    return JSON.parse(JSON.stringify(value ?? null));
   }
 
-  #start(slot: Slot): Instance {
+  #logError(worker: Worker, error: Error): void {
+    const { id } = this.resource;
+    this.#logs.log(id, JSON.stringify({ errorType: error.name, errorMessage: error.message }));
+    if (!worker.instance) this.#world.complain(`${id} could not start: ${error.message}`);
+  }
+
+  #kill(worker: Worker, why: string): void {
+    if (worker.instance) worker.instance.alive = false;
+    this.#logs.log(this.resource.id, why);
+    worker.finish?.({ ok: false });
+  }
+
+  #start(worker: Worker): Instance {
     const { id, props } = this.resource;
     const caller: Caller = {
       id,
       role: props.Role,
-      crash: () => this.#kill(slot, 'Runtime exited'),
+      crash: () => this.#kill(worker, 'Runtime exited'),
     };
+    const isAlive = (): boolean => worker.instance?.alive === true;
     const mayCall = (): boolean => {
-      if (slot.instance?.alive && !slot.finish)
+      if (isAlive() && !worker.finish) {
         this.#world.complain(
           `${id} made a call between invocations, when Lambda would have frozen it`,
         );
-      return slot.instance?.alive === true;
+      }
+      return isAlive();
     };
     return new Instance(this.bundle, this.#world, {
       env: { ...this.#env },
       log: (line) => this.#logs.log(id, line),
-      transport: (origin, request, answer) =>
-        mayCall() &&
-        this.#network.call(
-          caller,
-          origin,
-          request,
-          (reply) => slot.instance?.alive && answer(reply),
-        ),
+      transport: (origin, request, answer) => {
+        if (!mayCall()) return;
+        this.#network.call(caller, origin, request, (reply) => {
+          if (isAlive()) answer(reply);
+        });
+      },
       fetch: (url) => (mayCall() ? this.#network.fetch(caller, url) : new Promise(() => {})),
     });
   }

@@ -1,10 +1,13 @@
-import { handleOf, type Message, md5, type Queue } from '../aws/sqs.ts';
+import { attributesOf, handleOf, type Message, md5, type Queue } from '../aws/sqs-queue.ts';
 import { type Json, REGION } from '../template.ts';
 import type { World } from '../world.ts';
 import { failedItems } from './failures.ts';
-import type { LambdaFunction } from './functions.ts';
+import { type LambdaFunction, timeoutOf } from './functions.ts';
 
-/** Lambda begins with five pollers, and adds five a second while there is a backlog. The sandbox stops at this many. */
+/**
+ * Lambda begins with five pollers, and adds five a second while there is a backlog. The sandbox
+ * stops at this many.
+ */
 const MOST_POLLERS = 20;
 
 /** Lambda's event source mapping for a queue. */
@@ -14,25 +17,23 @@ export function pollQueue(
   queue: Queue,
   target: LambdaFunction,
 ): void {
-  const { arn, id, props } = queue.resource;
-  target.needs(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], arn);
-  if ((props.VisibilityTimeout ?? 30) < (target.resource.props.Timeout ?? 3))
+  const { arn, id } = queue.resource;
+  target.requireGrants(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], arn);
+  if (queue.visibilityTimeout < timeoutOf(target.resource)) {
     throw new Error(`The visibility timeout of ${id} is shorter than its function's timeout`);
-  if (mapping.FilterCriteria)
+  }
+  if (mapping.FilterCriteria) {
     throw new Error('The sandbox does not filter the messages of a queue');
-  const most = mapping.ScalingConfig?.MaximumConcurrency ?? MOST_POLLERS;
-  let busy = 0;
+  }
+  const mostPollers = mapping.ScalingConfig?.MaximumConcurrency ?? MOST_POLLERS;
+  let busyPollers = 0;
   let polling = false;
 
   const toRecord = (message: Message): Json => ({
     messageId: message.id,
     receiptHandle: handleOf(message),
     body: message.body,
-    attributes: {
-      ApproximateReceiveCount: `${message.receives}`,
-      SentTimestamp: `${message.sentAt}`,
-      MessageGroupId: message.group,
-    },
+    attributes: attributesOf(message),
     messageAttributes: {},
     md5OfBody: md5(message.body),
     eventSource: 'aws:sqs',
@@ -41,25 +42,23 @@ export function pollQueue(
   });
 
   async function work(messages: Message[]): Promise<void> {
-    busy++;
+    busyPollers++;
     const result = await target.invoke(JSON.stringify({ Records: messages.map(toRecord) }));
-    const failed = failedItems(
-      mapping,
-      result,
-      messages.map((message) => message.id),
-    );
-    for (const message of messages)
+    const ids = messages.map((message) => message.id);
+    const failed = failedItems(mapping, result, ids);
+    for (const message of messages) {
       if (!failed.includes(message.id)) queue.remove(handleOf(message));
-    busy--;
+    }
+    busyPollers--;
     poll();
   }
 
   function poll(): void {
-    if (polling || busy >= most || queue.depth === 0) return;
+    if (polling || busyPollers >= mostPollers || queue.depth === 0) return;
     polling = true;
     clock.after(weather.latency('poll'), () => {
       polling = false;
-      while (busy < most) {
+      while (busyPollers < mostPollers) {
         const messages = queue.receive(mapping.BatchSize ?? 10);
         if (messages.length === 0) return;
         void work(messages);

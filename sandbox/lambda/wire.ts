@@ -6,7 +6,7 @@ import type { HttpReply, HttpRequest } from '../aws/protocol.ts';
 // Under jest this module has an Error of its own, which the SDK in a bundle would not recognise.
 const BundleError: ErrorConstructor = runInThisContext('Error');
 
-/** What a client hears of its request. `connected` is not the end of it. */
+/** What a client hears of its request. `connected` may be followed by another answer. */
 export type Answer = (HttpReply & { bytes?: Buffer }) | { errorCode: string } | 'connected';
 
 export type Transport = (
@@ -25,62 +25,78 @@ interface RequestOptions {
   lookup?(host: string, options: object, done: (error: Error | null) => void): void;
 }
 
-/** Stands in for `http.request`, as far as the bundles use it. The SDK's signing, retries and timeouts all run above this. */
-export const requestOver =
-  (protocol: string, transport: Transport) =>
-  (
-    { host, port, method, path, headers, signal, lookup }: RequestOptions,
-    onResponse: (response: Readable) => void,
-  ): EventEmitter => {
-    let open = true;
-    const request = new EventEmitter();
-    const close = (): void => {
-      open = false;
-      request.emit('close');
-    };
-    const fail = (error: Error): void => {
-      if (open) request.emit('error', error);
+type OnResponse = (response: Readable) => void;
+
+const bundleError = (message: string, fields: object): Error =>
+  Object.assign(new BundleError(message), fields);
+
+function responseOf({ status, headers, body, bytes }: HttpReply & { bytes?: Buffer }): Readable {
+  const response = new Readable({ read: () => {} });
+  response.push(bytes ?? Buffer.from(body));
+  response.push(null);
+  return Object.assign(response, { statusCode: status, headers, complete: true });
+}
+
+const withLowerCaseNames = (headers: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+
+/**
+ * Stands in for `http.request`, as far as the bundles use it. The SDK's signing, retries and
+ * timeouts all run above this.
+ */
+export function requestOver(
+  protocol: string,
+  transport: Transport,
+): (options: RequestOptions, onResponse: OnResponse) => EventEmitter {
+  return (options, onResponse) => openRequest(protocol, transport, options, onResponse);
+}
+
+function openRequest(
+  protocol: string,
+  transport: Transport,
+  { host, port, method, path, headers, signal, lookup }: RequestOptions,
+  onResponse: OnResponse,
+): EventEmitter {
+  const origin = port ? `${protocol}//${host}:${port}` : `${protocol}//${host}`;
+  const request = new EventEmitter();
+  let isOpen = true;
+
+  function close(): void {
+    isOpen = false;
+    request.emit('close');
+  }
+
+  function fail(error: Error): void {
+    if (isOpen) request.emit('error', error);
+    close();
+  }
+
+  function hear(answer: Answer): void {
+    if (!isOpen) return;
+    if (answer === 'connected') {
+      const socket = new EventEmitter();
+      request.emit('socket', socket);
+      socket.emit('secureConnect');
+    } else if ('errorCode' in answer) {
+      fail(bundleError(`connect ${answer.errorCode}`, { code: answer.errorCode }));
+    } else {
+      onResponse(responseOf(answer));
       close();
-    };
-    signal?.addEventListener('abort', () =>
-      fail(Object.assign(new BundleError('The operation was aborted'), { name: 'AbortError' })),
-    );
-
-    function hear(answer: Answer): void {
-      if (!open) return;
-      if (answer === 'connected') {
-        const socket = new EventEmitter();
-        request.emit('socket', socket);
-        socket.emit('secureConnect');
-      } else if ('errorCode' in answer) {
-        fail(
-          Object.assign(new BundleError(`connect ${answer.errorCode}`), { code: answer.errorCode }),
-        );
-      } else {
-        const response = Object.assign(new Readable({ read: () => {} }), {
-          statusCode: answer.status,
-          headers: answer.headers,
-          complete: true,
-        });
-        response.push(answer.bytes ?? Buffer.from(answer.body));
-        response.push(null);
-        onResponse(response);
-        close();
-      }
     }
+  }
 
-    const end = (body: string | Uint8Array = ''): void => {
-      const lowered = Object.fromEntries(
-        Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
-      );
-      const send = (): void =>
-        transport(
-          `${protocol}//${host}${port ? `:${port}` : ''}`,
-          { method, path, headers: lowered, body: Buffer.from(body) },
-          hear,
-        );
-      if (lookup) lookup(host, { all: true }, (error) => (error ? fail(error) : send()));
-      else send();
+  function end(body: string | Uint8Array = ''): void {
+    const sent = { method, path, headers: withLowerCaseNames(headers), body: Buffer.from(body) };
+    const afterLookup = (error: Error | null): void => {
+      if (error) fail(error);
+      else transport(origin, sent, hear);
     };
-    return Object.assign(request, { end, destroy: close, setTimeout: () => {} });
-  };
+    if (lookup) lookup(host, { all: true }, afterLookup);
+    else transport(origin, sent, hear);
+  }
+
+  signal?.addEventListener('abort', () => {
+    fail(bundleError('The operation was aborted', { name: 'AbortError' }));
+  });
+  return Object.assign(request, { end, destroy: close, setTimeout: () => {} });
+}
