@@ -21,7 +21,7 @@ import { pollStream } from './lambda/stream-source.ts';
 import { Providers } from './providers.ts';
 import { Random } from './random.ts';
 import { Scheduler } from './scheduler.ts';
-import { Resources, type Template } from './template.ts';
+import { type Resource, Resources, type Template } from './template.ts';
 import { Weather } from './weather.ts';
 import type { World } from './world.ts';
 
@@ -44,7 +44,39 @@ export interface CloudOptions {
   onComplaint?: (what: string) => void;
 }
 
-/** A stack, running: one stand-in for each service that its template uses. It knows nothing of notifications. */
+const DEFAULT_SES_ACCOUNT: SesAccount = {
+  rate: 1000,
+  daily: Number.POSITIVE_INFINITY,
+  enabled: true,
+};
+
+function createWorld(
+  template: Template,
+  options: CloudOptions,
+  complain: World['complain'],
+): World {
+  const { url, now, seed = randomUUID(), dataDirectory } = options;
+  const resources = new Resources(template, url);
+  const journal = new Journal(dataDirectory);
+  // Stored state must never lie in the future, so the clock starts no earlier than the last change.
+  const clock = new Scheduler(Math.max(now, journal.lastChangeAt));
+  journal.now = (): number => clock.now;
+  return {
+    url,
+    resources,
+    journal,
+    clock,
+    complain,
+    random: new Random(seed),
+    weather: new Weather(),
+    iam: new Iam(resources),
+  };
+}
+
+/**
+ * A stack, running: one stand-in for each service that its template uses. It knows nothing of
+ * notifications.
+ */
 export class Cloud {
   readonly world: World;
   /** Each distinct thing that would have been broken on AWS. */
@@ -61,41 +93,19 @@ export class Cloud {
   readonly providers: Providers;
   readonly cloudwatch: CloudWatch;
 
-  constructor(
-    { template, directory }: Assembly,
-    { url, now, seed = randomUUID(), dataDirectory, ses, attachments, onComplaint }: CloudOptions,
-  ) {
-    const resources = new Resources(template, url);
-    const journal = new Journal(dataDirectory);
-    const complain = (what: string): void => {
+  constructor({ template, directory }: Assembly, options: CloudOptions) {
+    const { ses, attachments, onComplaint } = options;
+    const world = createWorld(template, options, (what) => {
       if (!this.complaints.has(what)) onComplaint?.(what);
       this.complaints.add(what);
-    };
-    // Stored state must never lie in the future, so the clock resumes from the last change at the earliest.
-    const clock = new Scheduler(Math.max(now, journal.lastChangeAt));
-    journal.now = (): number => clock.now;
-    const world: World = {
-      url,
-      resources,
-      journal,
-      clock,
-      complain,
-      random: new Random(seed),
-      weather: new Weather(),
-      iam: new Iam(resources),
-    };
+    });
     this.world = world;
 
     this.dynamodb = new DynamoDb(world);
     this.sqs = new Sqs(world);
     this.sns = new Sns(world, this.sqs);
     this.cloudwatch = new CloudWatch(world, this.sqs);
-    this.ses = new Ses(world, this.sns, this.cloudwatch, {
-      rate: 1000,
-      daily: Number.POSITIVE_INFINITY,
-      enabled: true,
-      ...ses,
-    });
+    this.ses = new Ses(world, this.sns, this.cloudwatch, { ...DEFAULT_SES_ACCOUNT, ...ses });
     this.secrets = new Secrets(world);
     this.providers = new Providers(world, this.secrets, () => this.api);
 
@@ -112,38 +122,35 @@ export class Cloud {
     this.endpoint = new Endpoint(world, services, this.sns, this.providers);
     this.functions = new Functions(world, directory, this.endpoint, this.cloudwatch);
     this.events = new Events(world, this.sqs, this.functions);
+    // Added last, since events need the functions, and they need the endpoint.
     services.events = this.events.operations;
     this.api = new HttpApi(world, this.functions, this.cloudwatch);
-    this.#connectSources();
+    for (const mapping of world.resources.all('Lambda::EventSourceMapping')) {
+      this.#connectSource(mapping);
+    }
   }
 
   /** All that any provider accepted, oldest first. */
   get sent(): Sent[] {
     const bySes = [...this.ses.sent.values()].map((mail) => ({ ...mail, provider: 'ses' }));
-    return [...bySes, ...this.providers.sent.values()].sort(
-      (a, b) => Date.parse(a.at) - Date.parse(b.at),
-    );
+    const all = [...bySes, ...this.providers.sent.values()];
+    return all.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   }
 
-  #connectSources(): void {
-    for (const { id, props } of this.world.resources.all('Lambda::EventSourceMapping')) {
-      const target = this.functions.get(props.FunctionName);
-      const queue = this.sqs.find(props.EventSourceArn);
-      const table = this.dynamodb.tables.find(
-        ({ resource }) =>
-          props.EventSourceArn.startsWith(`${resource.arn}/stream/`) &&
-          resource.props.StreamSpecification,
-      );
-      if (queue) pollQueue(this.world, props, queue, target);
-      else if (table)
-        pollStream(
-          this.world,
-          props,
-          table,
-          target,
-          this.sqs.find(props.DestinationConfig?.OnFailure?.Destination),
-        );
-      else throw new Error(`The source of ${id} does not exist`);
+  #connectSource({ id, props }: Resource): void {
+    const target = this.functions.get(props.FunctionName);
+    const queue = this.sqs.find(props.EventSourceArn);
+    if (queue) {
+      pollQueue(this.world, props, queue, target);
+      return;
     }
+    const table = this.dynamodb.tables.find(({ resource }) =>
+      props.EventSourceArn.startsWith(`${resource.arn}/stream/`),
+    );
+    if (!table?.resource.props.StreamSpecification) {
+      throw new Error(`The source of ${id} does not exist`);
+    }
+    const onFailure = this.sqs.find(props.DestinationConfig?.OnFailure?.Destination);
+    pollStream(this.world, props, table, target, onFailure);
   }
 }

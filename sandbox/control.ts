@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { type Checked, check, invalid, type Problem, parseJson } from '../base/problem.ts';
-import { iso } from '../base/time.ts';
+import { iso, SECOND } from '../base/time.ts';
 import { CHANNELS } from '../channels/specs.ts';
 import { OWN_SOURCE } from '../core/events/event.ts';
 import { SIGNED_FEEDS } from '../core/stack/providers.ts';
@@ -11,10 +11,18 @@ import { isProbe, Mailbox } from './mailbox.ts';
 import { previewsOf } from './previews.ts';
 import { FEED_TOPIC } from './synthesize.ts';
 
-const YEAR = 366 * 86_400;
+const YEAR_IN_SECONDS = 366 * 86_400;
+
+const NO_SUCH_ROUTE =
+  'The sandbox has GET /_sandbox, /_sandbox/sent, /_sandbox/templates, /_sandbox/faults, ' +
+  '/_sandbox/outcomes and /_sandbox/logs, and POST /_sandbox/advance, /_sandbox/sns and ' +
+  '/_sandbox/faults';
+
+/** The secrets that are shown as Standard Webhooks writes them, beginning with `whsec_`. */
+const PREFIXED_SECRETS = ['events', 'webhook', 'resend'];
 
 const Advance = v.strictObject({
-  seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR)), 0),
+  seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(YEAR_IN_SECONDS)), 0),
 });
 const Fault = v.strictObject({
   target: v.picklist(Object.keys(FAULT_MODES)),
@@ -22,22 +30,25 @@ const Fault = v.strictObject({
   count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)), 1),
 });
 
-const Whole = v.pipe(
+const WholeNumber = v.pipe(
   v.string(),
   v.regex(/^[1-9]\d{0,9}$/, 'must be a whole number above 0'),
   v.transform(Number),
 );
 const SentQuery = v.strictObject({
-  limit: v.optional(v.pipe(Whole, v.maxValue(100)), '50'),
-  cursor: v.optional(Whole),
+  limit: v.optional(v.pipe(WholeNumber, v.maxValue(100)), '50'),
+  cursor: v.optional(WholeNumber),
   channel: v.optional(v.picklist(CHANNELS)),
   q: v.optional(v.string()),
 });
 
-export const problemReply = (problem: Problem): HttpReply =>
+const problemReply = (problem: Problem): HttpReply =>
   jsonReply(problem.status, problem, { 'content-type': 'application/problem+json' });
 
-function read<S extends v.GenericSchema>(schema: S, body: Buffer): Checked<v.InferOutput<S>> {
+const notFound = (detail: string): HttpReply =>
+  problemReply({ status: 404, code: 'not_found', detail });
+
+function readBody<S extends v.GenericSchema>(schema: S, body: Buffer): Checked<v.InferOutput<S>> {
   const json = body.length > 0 ? parseJson(body) : { value: {} };
   return json.problem ? json : check(schema, json.value);
 }
@@ -67,13 +78,7 @@ export class Control {
       case 'GET /_sandbox/sent':
         return this.#sent(new URL(path, 'http://sandbox').searchParams);
       case 'GET /_sandbox/templates':
-        return this.#catalogFile
-          ? jsonReply(200, previewsOf(this.#catalogFile))
-          : problemReply({
-              status: 404,
-              code: 'not_found',
-              detail: 'This sandbox was not started from a catalog file',
-            });
+        return this.#templates();
       case 'GET /_sandbox/faults':
         return jsonReply(200, { modes: FAULT_MODES });
       case 'GET /_sandbox/outcomes':
@@ -87,39 +92,40 @@ export class Control {
       case 'POST /_sandbox/faults':
         return this.#addFault(body);
       default:
-        return problemReply({
-          status: 404,
-          code: 'not_found',
-          detail:
-            'The sandbox has GET /_sandbox, /_sandbox/sent, /_sandbox/templates, /_sandbox/faults, /_sandbox/outcomes and /_sandbox/logs, and POST /_sandbox/advance, /_sandbox/sns and /_sandbox/faults',
-        });
+        return notFound(NO_SUCH_ROUTE);
     }
   }
 
+  #templates(): HttpReply {
+    if (!this.#catalogFile) return notFound('This sandbox was not started from a catalog file');
+    return jsonReply(200, previewsOf(this.#catalogFile));
+  }
+
+  /** All that was sent, or one page of it if there is a query. */
   #sent(parameters: URLSearchParams): HttpReply {
-    if (parameters.size === 0)
-      return jsonReply(
-        200,
-        this.#cloud.sent.filter((one) => !isProbe(one)),
-      );
+    if (parameters.size === 0) {
+      const all = this.#cloud.sent.filter((one) => !isProbe(one));
+      return jsonReply(200, all);
+    }
     const query = check(SentQuery, Object.fromEntries(parameters));
-    return query.problem
-      ? problemReply(query.problem)
-      : jsonReply(200, this.#mailbox.page(query.value));
+    if (query.problem) return problemReply(query.problem);
+    return jsonReply(200, this.#mailbox.page(query.value));
+  }
+
+  #shownSecret(name: string): string | undefined {
+    const key = this.#cloud.providers.signingKey(name);
+    if (!key) return undefined;
+    const lacksPrefix = PREFIXED_SECRETS.includes(name) && !key.startsWith('whsec_');
+    return lacksPrefix ? `whsec_${key}` : key;
   }
 
   #state(): HttpReply {
-    const { world, sqs, providers, cloudwatch, complaints } = this.#cloud;
+    const { world, sqs, cloudwatch, complaints } = this.#cloud;
     const { outputs } = world.resources;
-    const secrets = ['events', 'webhook', ...SIGNED_FEEDS].map((name) => {
-      const key = providers.signingKey(name);
-      return [
-        name,
-        key && ['events', 'webhook', 'resend'].includes(name)
-          ? key.replace(/^(whsec_)?/, 'whsec_')
-          : key || undefined,
-      ];
-    });
+    const secrets = ['events', 'webhook', ...SIGNED_FEEDS].map((name) => [
+      name,
+      this.#shownSecret(name),
+    ]);
     return jsonReply(200, {
       now: iso(world.clock.now),
       bus: outputs.BusName,
@@ -133,9 +139,9 @@ export class Control {
   }
 
   async #advance(body: Buffer): Promise<HttpReply> {
-    const request = read(Advance, body);
+    const request = readBody(Advance, body);
     if (request.problem) return problemReply(request.problem);
-    await this.#cloud.world.clock.advance(Math.round(request.value.seconds * 1000));
+    await this.#cloud.world.clock.advance(Math.round(request.value.seconds * SECOND));
     return this.#state();
   }
 
@@ -151,12 +157,13 @@ export class Control {
   }
 
   #addFault(body: Buffer): HttpReply {
-    const request = read(Fault, body);
+    const request = readBody(Fault, body);
     if (request.problem) return problemReply(request.problem);
     const { target, mode, count } = request.value;
     const modes = FAULT_MODES[target] ?? [];
-    if (count > 0 && !modes.includes(mode))
+    if (count > 0 && !modes.includes(mode)) {
       return problemReply(invalid('mode', `must be one of ${modes.join(', ')}`));
+    }
     this.#faults.add(target, mode, count);
     return jsonReply(200, request.value);
   }

@@ -14,13 +14,38 @@ import {
 import type { Sns } from './aws/sns.ts';
 import type { Caller, Network } from './lambda/functions.ts';
 import type { Answer } from './lambda/wire.ts';
-import type { Providers } from './providers.ts';
+import type { ProviderRequest, Providers } from './providers.ts';
 import type { Call, Fate, Mishap } from './weather.ts';
 import type { World } from './world.ts';
 
-/** The one AWS endpoint. A function's call meets its role and the weather; a call from outside meets neither. */
+/** Gives a request to a provider the shape of one to AWS, so that the weather treats both alike. */
+const describeRequest = (
+  { provider, isSend }: ProviderRequest,
+  origin: string,
+  http: HttpRequest,
+): AwsRequest => ({
+  service: provider,
+  operation: isSend ? 'Send' : 'Prepare',
+  input: { url: origin + http.path, ...http },
+});
+
+/** What the caller hears of a mishap. `reply` is what it would have heard. */
+function answerOf(mishap: Exclude<Mishap, 'crash' | 'hang'>, reply?: HttpReply): Answer {
+  if (mishap === 'reset') return { errorCode: 'ECONNRESET' };
+  if (mishap === 'refuse') return { errorCode: 'ECONNREFUSED' };
+  if (mishap === 'cut') return { ...jsonReply(200, {}), body: reply?.body.slice(0, -1) ?? '{' };
+  return 'code' in mishap ? errorReply(mishap) : mishap;
+}
+
+/**
+ * The one AWS endpoint, and the functions' way to the providers. A function's call is checked
+ * against its role, and the weather may delay or fail it. Neither applies to a call from outside.
+ */
 export class Endpoint implements Network {
-  /** Sees each function's call as it reaches the service, with the service's reply if it got that far. */
+  /**
+   * Sees each function's call as it reaches the service, with the service's reply if it got that
+   * far.
+   */
   onCall?: (call: Call, fate: Fate, reply?: HttpReply) => void;
 
   readonly #world: World;
@@ -36,58 +61,43 @@ export class Endpoint implements Network {
   }
 
   serve(request: HttpRequest): HttpReply {
-    return this.#answer(() => this.execute(readAwsRequest(request)));
+    return this.#replyOf(() => this.execute(readAwsRequest(request)));
   }
 
   execute({ service, operation, input }: AwsRequest, authorize: Authorize = () => {}): object {
     const operations = this.#services[service] ?? {};
-    if (!Object.hasOwn(operations, operation))
+    if (!Object.hasOwn(operations, operation)) {
       throw new Invalid('UnknownOperationException', `The sandbox has no ${service} ${operation}`);
+    }
     return operations[operation]?.(input, authorize) ?? {};
   }
 
   call(caller: Caller, origin: string, http: HttpRequest, answer: (answer: Answer) => void): void {
-    const { clock, weather, iam, complain, url } = this.#world;
-    const visit = origin === url ? undefined : this.#providers.visit(origin, http);
-    if (origin !== url && !visit) {
+    const { clock, weather, complain, url } = this.#world;
+    const isToAws = origin === url;
+    const toProvider = isToAws ? undefined : this.#providers.route(origin, http);
+    if (!isToAws && !toProvider) {
       complain(`${caller.id} tried to connect to ${origin}`);
-      return void clock.after(0, () => answer({ errorCode: 'ECONNREFUSED' }));
+      clock.after(0, () => answer({ errorCode: 'ECONNREFUSED' }));
+      return;
     }
-    const request = visit
-      ? {
-          service: visit.provider,
-          operation: visit.isSend ? 'Send' : 'Prepare',
-          input: { url: origin + http.path, ...http },
-        }
-      : readAwsRequest(http);
-    const authorize: Authorize = (action, resource, context) => {
-      if (!iam.allows({ principal: caller.role, action, resource, context }))
-        throw new Invalid('AccessDeniedException', `${action} is not allowed on ${resource}`, 403);
-    };
-    const suffer = (mishap: Mishap, reply?: HttpReply): void => {
-      if (mishap === 'crash') caller.crash();
-      else if (mishap === 'reset' || mishap === 'refuse')
-        answer({ errorCode: mishap === 'reset' ? 'ECONNRESET' : 'ECONNREFUSED' });
-      else if (mishap === 'cut')
-        answer({ ...jsonReply(200, {}), body: reply?.body.slice(0, -1) ?? '{' });
-      else if (mishap !== 'hang') answer('code' in mishap ? errorReply(mishap) : mishap);
-    };
+    const request = toProvider ? describeRequest(toProvider, origin, http) : readAwsRequest(http);
+    const perform = (): HttpReply => toProvider?.answer() ?? this.#executeAs(caller, request);
 
     const oneWay = weather.latency(request.service) / 2;
     clock.after(oneWay, () => {
       const call = { caller: caller.id, ...request };
       const fate = weather.fate(call);
-      const reply = fate.before
-        ? undefined
-        : (visit?.answer() ??
-          this.#answer(
-            () => this.execute(request, authorize),
-            `${caller.id} ${request.operation}`,
-          ));
-      if (visit && fate.before !== 'refuse') answer('connected');
+      const reply = fate.before ? undefined : perform();
+      if (toProvider && fate.before !== 'refuse') answer('connected');
       this.onCall?.(call, fate, reply);
-      const mishap = fate.before ?? fate.after ?? (visit?.isSlow ? 'hang' : undefined);
-      clock.after(oneWay, () => (mishap ? suffer(mishap, reply) : reply && answer(reply)));
+      const mishap = fate.before ?? fate.after ?? (toProvider?.isSlow ? 'hang' : undefined);
+      clock.after(oneWay, () => {
+        if (mishap === 'hang') return;
+        if (mishap === 'crash') caller.crash();
+        else if (mishap) answer(answerOf(mishap, reply));
+        else if (reply) answer(reply);
+      });
     });
   }
 
@@ -98,7 +108,17 @@ export class Endpoint implements Network {
     throw new TypeError('fetch failed');
   }
 
-  #answer(work: () => object, blame?: string): HttpReply {
+  #executeAs(caller: Caller, request: AwsRequest): HttpReply {
+    const authorize: Authorize = (action, resource, context) => {
+      if (this.#world.iam.allows({ principal: caller.role, action, resource, context })) return;
+      throw new Invalid('AccessDeniedException', `${action} is not allowed on ${resource}`, 403);
+    };
+    const blame = `${caller.id} ${request.operation}`;
+    return this.#replyOf(() => this.execute(request, authorize), blame);
+  }
+
+  /** With `blame`, which names a function's call, an invalid request is also complained of. */
+  #replyOf(work: () => object, blame?: string): HttpReply {
     try {
       const result = work();
       return result instanceof RawReply ? result.reply : jsonReply(200, result);

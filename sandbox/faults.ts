@@ -1,3 +1,5 @@
+// The faults that a user can ask for with `POST /_sandbox/faults`.
+
 import { SMS_FAULTS } from './aws/sms.ts';
 import { STAND_INS } from './providers.ts';
 import type { Call, Fate, Mishap, Weather } from './weather.ts';
@@ -51,7 +53,16 @@ export const FAULT_MODES: Record<string, string[]> = {
   ledger: ['error'],
 };
 
-/** Faults that are waiting for something to happen to. Each target's are used in the order in which they were added. */
+/** The target whose faults apply to a call that is not a send. */
+function targetOf({ service, operation }: Call): string | undefined {
+  if (service === 'dynamodb') return 'ledger';
+  return operation.startsWith('SendMessage') ? 'sqs' : undefined;
+}
+
+/**
+ * Faults that have been asked for and have not yet happened. Each target's happen in the order in
+ * which they were added.
+ */
 export class Faults {
   #waiting: { target: string; mode: string; count: number }[] = [];
 
@@ -61,26 +72,25 @@ export class Faults {
     weather.streamCopies = (): number[] => unlessDropped('stream');
     weather.queueCopies = (queue): number[] =>
       /Lane.*DeliverQueue/.test(queue) ? unlessDropped('lanes') : [0];
-    weather.fate = (call): Fate => {
-      const { service, operation } = call;
-      if (isSend(call)) {
-        const mode = this.#take(service) ?? '';
-        return WIRE_FAULTS[mode] ?? { before: REFUSALS[service]?.[mode] };
-      }
-      const target =
-        service === 'dynamodb' ? 'ledger' : operation.startsWith('SendMessage') ? 'sqs' : '';
-      return this.#take(target) ? { before: SERVER_ERROR } : {};
-    };
+    weather.fate = (call): Fate => this.#fateOf(call);
   }
 
   /** A count of 0 calls off the target's faults. */
   add(target: string, mode: string, count: number): void {
-    this.#waiting =
-      count > 0
-        ? [...this.#waiting, { target, mode, count }]
-        : this.#waiting.filter((fault) => fault.target !== target);
+    if (count > 0) this.#waiting.push({ target, mode, count });
+    else this.#waiting = this.#waiting.filter((fault) => fault.target !== target);
   }
 
+  #fateOf(call: Call): Fate {
+    if (isSend(call)) {
+      const mode = this.#take(call.service) ?? '';
+      return WIRE_FAULTS[mode] ?? { before: REFUSALS[call.service]?.[mode] };
+    }
+    const target = targetOf(call);
+    return target && this.#take(target) ? { before: SERVER_ERROR } : {};
+  }
+
+  /** Uses up one of the target's faults, and gives its mode. */
   #take(target: string): string | undefined {
     const fault = this.#waiting.find((one) => one.target === target && one.count > 0);
     if (fault) fault.count--;

@@ -8,7 +8,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 
+/** With no value, the key was deleted. */
 type Change = [shelf: string, key: string, value?: unknown];
+
+const toLine = (changes: Change[]): string => `${JSON.stringify(changes)}\n`;
 
 /** A map whose changes reach the journal. A value that is changed in place must be set again. */
 export class Shelf<T> extends Map<string, T> {
@@ -25,32 +28,37 @@ export class Shelf<T> extends Map<string, T> {
   }
 }
 
-/** Two sandboxes would each overwrite the other's journal. The claim of one that was killed is taken over. */
-function claim(directory: string): void {
+/**
+ * Two sandboxes would each overwrite the other's journal. The lock of one that was killed is taken
+ * over.
+ */
+function lock(directory: string): void {
   const file = join(directory, 'pid');
   const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : process.pid;
-  if (holder !== process.pid && isRunning(holder))
+  if (holder !== process.pid && isRunning(holder)) {
     throw new Error(
-      `Another sandbox (process ${holder}) is using ${directory}. Stop it or, if there is none, delete ${file}.`,
+      `Another sandbox (process ${holder}) is using ${directory}. ` +
+        `Stop it or, if there is none, delete ${file}.`,
     );
+  }
   writeFileSync(file, `${process.pid}`);
 }
 
 function isRunning(pid: number): boolean {
   try {
+    // Signal 0 does nothing, but throws if there is no such process.
+    process.kill(pid, 0);
     // A killed process that nobody has reaped still takes signals.
-    return (
-      process.kill(pid, 0) &&
-      !(existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
-    );
+    const isZombie = existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    return !isZombie;
   } catch {
     return false;
   }
 }
 
 /**
- * Every service's state, in one file if there is a directory. Each line holds all that one step changed,
- * in whichever services, so a kill loses a step whole or not at all.
+ * Every service's state, in one file if there is a directory. Each line holds all that one step
+ * changed, in whichever services, so a kill loses a step whole or not at all.
  */
 export class Journal {
   now = (): number => 0;
@@ -61,17 +69,12 @@ export class Journal {
   constructor(directory?: string) {
     if (!directory) return;
     mkdirSync(directory, { recursive: true });
-    claim(directory);
+    lock(directory);
     const file = join(directory, 'journal.jsonl');
     // What follows the last line break is empty, or was cut short by a kill.
     const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
     for (const [index, line] of lines.entries()) this.#replay(line, `${file}:${index + 1}`);
-
-    const compact = [...this.#shelves].flatMap(([name, shelf]) =>
-      [...shelf].map((entry) => `${JSON.stringify([[name, ...entry]])}\n`),
-    );
-    writeFileSync(`${file}.new`, compact.join(''));
-    renameSync(`${file}.new`, file);
+    this.#compactInto(file);
     this.#file = file;
   }
 
@@ -83,13 +86,17 @@ export class Journal {
     const shelf = this.#shelves.get(name) ?? new Shelf();
     this.#shelves.set(name, shelf);
     shelf.onChange = (key, value): void => {
-      if (
-        this.#file &&
-        this.#pending.push(value === undefined ? [name, key] : [name, key, value]) === 1
-      )
-        queueMicrotask(() => this.#flush());
+      this.#note(value === undefined ? [name, key] : [name, key, value]);
     };
     return shelf as Shelf<T>;
+  }
+
+  #note(change: Change): void {
+    const file = this.#file;
+    if (!file) return;
+    this.#pending.push(change);
+    const isFirstOfStep = this.#pending.length === 1;
+    if (isFirstOfStep) queueMicrotask(() => this.#flush(file));
   }
 
   #replay(line: string, place: string): void {
@@ -105,12 +112,18 @@ export class Journal {
     }
   }
 
-  #flush(): void {
-    if (this.#file)
-      appendFileSync(
-        this.#file,
-        `${JSON.stringify([...this.#pending, ['clock', 'now', this.now()]])}\n`,
-      );
+  /** Rewrites the file with one line for each entry that remains. */
+  #compactInto(file: string): void {
+    const lines: string[] = [];
+    for (const [name, shelf] of this.#shelves) {
+      for (const [key, value] of shelf) lines.push(toLine([[name, key, value]]));
+    }
+    writeFileSync(`${file}.new`, lines.join(''));
+    renameSync(`${file}.new`, file);
+  }
+
+  #flush(file: string): void {
+    appendFileSync(file, toLine([...this.#pending, ['clock', 'now', this.now()]]));
     this.#pending = [];
   }
 }

@@ -15,6 +15,12 @@ export interface MailboxQuery {
   q?: string;
 }
 
+interface MailboxPage {
+  items: Numbered[];
+  next_cursor: string | null;
+  total: number;
+}
+
 /** A probe reaches nobody, so it is not shown as sent. */
 export const isProbe = ({ tags }: Sent): boolean =>
   readProbeTag(tags[ATTEMPT_TAG] ?? '') !== undefined;
@@ -31,44 +37,45 @@ function follow<T>(map: Map<string, T>): () => T[] {
   };
 }
 
+/** `text` is in lower case. */
+const mentions = ({ to, subject }: Sent, text: string): boolean =>
+  to.toLowerCase().includes(text) || Boolean(subject?.toLowerCase().includes(text));
+
 /** Pages of what the providers accepted, newest first, with no need to sort it all for each. */
 export class Mailbox {
   readonly #messages: Numbered[] = [];
-  readonly #fresh: () => Sent[];
+  readonly #newBySes: () => Omit<Sent, 'provider'>[];
+  readonly #newByOthers: () => Sent[];
 
   constructor({ ses, providers }: Cloud) {
-    const [bySes, byOthers] = [follow(ses.sent), follow(providers.sent)];
-    this.#fresh = (): Sent[] =>
-      [...bySes().map((mail) => ({ ...mail, provider: 'ses' })), ...byOthers()].filter(
-        (one) => !isProbe(one),
-      );
+    this.#newBySes = follow(ses.sent);
+    this.#newByOthers = follow(providers.sent);
   }
 
-  page({ limit, cursor = Infinity, channel, q = '' }: MailboxQuery): {
-    items: Numbered[];
-    next_cursor: string | null;
-    total: number;
-  } {
+  page({ limit, cursor = Infinity, channel, q = '' }: MailboxQuery): MailboxPage {
+    this.#catchUp();
     const messages = this.#messages;
-    for (const sent of this.#fresh().sort((a, b) => Date.parse(a.at) - Date.parse(b.at)))
-      messages.push({ ...sent, number: messages.length + 1 });
-
     const wanted = q.trim().toLowerCase();
+    // One more than the limit is sought, since its number is the next cursor.
     const found: Numbered[] = [];
-    for (
-      let number = Math.min(cursor, messages.length);
-      number > 0 && found.length <= limit;
-      number--
-    ) {
+    const newest = Math.min(cursor, messages.length);
+    for (let number = newest; number > 0 && found.length <= limit; number--) {
       const one = messages[number - 1] as Numbered;
       if (channel && one.channel !== channel) continue;
-      if (one.to.toLowerCase().includes(wanted) || one.subject?.toLowerCase().includes(wanted))
-        found.push(one);
+      if (mentions(one, wanted)) found.push(one);
     }
     return {
       items: found.slice(0, limit),
       next_cursor: found[limit]?.number.toString() ?? null,
       total: messages.length,
     };
+  }
+
+  /** Numbers what has been accepted since the last page. */
+  #catchUp(): void {
+    const bySes = this.#newBySes().map((mail) => ({ ...mail, provider: 'ses' }));
+    const fresh = [...bySes, ...this.#newByOthers()].filter((one) => !isProbe(one));
+    fresh.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    for (const sent of fresh) this.#messages.push({ ...sent, number: this.#messages.length + 1 });
   }
 }

@@ -1,5 +1,6 @@
-import { CHANNELS } from '../channels/specs.ts';
+import { CHANNELS, type Channel } from '../channels/specs.ts';
 import type { Preview } from '../core/api/replies.ts';
+import type { Type } from '../core/catalog/compiled.ts';
 import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/catalog/render.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
@@ -19,45 +20,54 @@ export interface Previews {
 /** Every message of the catalog as it is on disk now, rendered with its example. */
 export function previewsOf(file: string): Previews {
   try {
-    return { items: rendered(Catalog.fromFile(file)), error: null };
+    return { items: renderAll(Catalog.fromFile(file)), error: null };
   } catch (error) {
     if (error instanceof CatalogError) return { items: [], error: error.message };
     throw error;
   }
 }
 
-function rendered({ compiled, examples }: Catalog): TemplatePreview[] {
-  return compiled.types.flatMap((type) => {
-    const owner = compiled.types.find(({ into }) => into === type.name) ?? type;
-    return CHANNELS.flatMap((channel) => {
+function renderAll(catalog: Catalog): TemplatePreview[] {
+  const previews: TemplatePreview[] = [];
+  for (const type of catalog.compiled.types) {
+    for (const channel of CHANNELS) {
       const sending = type.channels[channel];
-      return (sending ? ['', ...Object.keys(sending.locales)] : []).map((locale) => {
-        const content = {
-          user: { ...SAMPLE_USER, locale },
-          data: examples[owner.name] ?? {},
-          group: owner.groupBy && 'group',
-        };
-        const message = renderMessage(
-          type,
-          channel,
-          { ...sampleScope(type, channel, owner.name, content), ...sampleLinks(type, channel) },
-          'UTC',
-        );
-        if (message.fault)
-          throw new CatalogError(
-            `${type.name} ${channel} ${message.fault.part} ${message.fault.cause}.`,
-          );
-        const from = channel === 'email' ? type.from : null;
-        return {
-          type: type.name,
-          class: type.class,
-          channel,
-          locale,
-          from,
-          parts: message.parts,
-          attachments: [],
-        };
-      });
-    });
-  });
+      if (!sending) continue;
+      const locales = ['', ...Object.keys(sending.locales)];
+      for (const locale of locales) previews.push(renderOne(catalog, type, channel, locale));
+    }
+  }
+  return previews;
+}
+
+function renderOne(
+  { compiled, examples }: Catalog,
+  type: Type,
+  channel: Channel,
+  locale: string,
+): TemplatePreview {
+  // A digest is rendered with the example of the type that goes into it.
+  const owner = compiled.types.find(({ into }) => into === type.name) ?? type;
+  const content = {
+    user: { ...SAMPLE_USER, locale },
+    data: examples[owner.name] ?? {},
+    group: owner.groupBy && 'group',
+  };
+  const scope = {
+    ...sampleScope(type, channel, owner.name, content),
+    ...sampleLinks(type, channel),
+  };
+  const message = renderMessage(type, channel, scope, 'UTC');
+  if (message.fault) {
+    throw new CatalogError(`${type.name} ${channel} ${message.fault.part} ${message.fault.cause}.`);
+  }
+  return {
+    type: type.name,
+    class: type.class,
+    channel,
+    locale,
+    from: channel === 'email' ? type.from : null,
+    parts: message.parts,
+    attachments: [],
+  };
 }

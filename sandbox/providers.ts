@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from '../base/time.ts';
+import { DAY, iso, SECOND } from '../base/time.ts';
 import type { Sent } from '../client/testing/sent.ts';
 import type { HttpApi } from './aws/http-api.ts';
 import type { HttpReply, HttpRequest } from './aws/protocol.ts';
@@ -11,7 +11,7 @@ import { postmark } from './providers/postmark.ts';
 import { resend } from './providers/resend.ts';
 import { sendgrid } from './providers/sendgrid.ts';
 import { solapi } from './providers/solapi.ts';
-import type { Host, StandIn } from './providers/stand-in.ts';
+import type { Host, Report, StandIn } from './providers/stand-in.ts';
 import { webhook } from './providers/webhook.ts';
 import { webpush } from './providers/webpush.ts';
 import type { World } from './world.ts';
@@ -28,21 +28,28 @@ export const STAND_INS: Record<string, StandIn> = {
   ...CHAT_STAND_INS,
 };
 
-/** The stack outputs that name a provider's key, and a feed's or the events' secret. */
-export const keyOutput = (name: string): string =>
-  `${name.charAt(0).toUpperCase()}${name.slice(1)}KeyArn`;
-export const secretOutput = (name: string): string =>
-  keyOutput(name).replace(/KeyArn$/, 'SecretArn');
+/** A report that a feed fails to take is posted again after this long, and then twice as long. */
+const FIRST_RETRY_AFTER = 5 * SECOND;
+
+const capitalized = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
+
+/** The stack output that names a provider's key. */
+export const keyOutput = (name: string): string => `${capitalized(name)}KeyArn`;
+/** The stack output that names a feed's secret, or the events'. */
+export const secretOutput = (name: string): string => `${capitalized(name)}SecretArn`;
 
 /** One request to a server outside AWS. */
-export interface Visit {
+export interface ProviderRequest {
   provider: string;
   isSend: boolean;
   isSlow: boolean;
   answer(): HttpReply;
 }
 
-/** Everything outside AWS that a function may call. Reports that have not yet been posted do not survive a restart. */
+/**
+ * Everything outside AWS that a function may call. Reports that have not yet been posted do not
+ * survive a restart.
+ */
 export class Providers {
   readonly sent: Shelf<Sent>;
   onAccepted?: (message: Sent) => void;
@@ -51,7 +58,10 @@ export class Providers {
   readonly #world: World;
   readonly #secrets: Secrets;
   readonly #api: () => HttpApi;
+  /** By provider. Empty where the feed's own secret is the key. */
   readonly #signingKeys: Shelf<string>;
+  /** The ARNs of the keys that have had their first value, so that a restart leaves them alone. */
+  readonly #seeded: Shelf<true>;
 
   constructor(world: World, secrets: Secrets, api: () => HttpApi) {
     this.#world = world;
@@ -59,19 +69,30 @@ export class Providers {
     this.#api = api;
     this.sent = world.journal.shelf('providers/sent');
     this.#signingKeys = world.journal.shelf('providers/signing');
-    const seeded = world.journal.shelf<true>('providers/seeded');
+    this.#seeded = world.journal.shelf('providers/seeded');
     for (const [name, standIn] of Object.entries(STAND_INS)) {
-      const [key, feed] = [keyOutput(name), secretOutput(name)].map(
-        (output) => world.resources.outputs[output],
-      );
-      if (key && standIn.newSecret && !seeded.has(key))
-        secrets.reset(key, [standIn.newSecret(world.random)]);
-      if (key) seeded.set(key, true);
-      const pair = feed && !this.#signingKeys.has(name) && standIn.newFeedKeys?.(world.random);
-      if (!pair) continue;
-      secrets.reset(feed, [pair.secret]);
-      this.#signingKeys.set(name, pair.signingKey === pair.secret ? '' : pair.signingKey);
+      this.#seedKey(name, standIn);
+      this.#seedFeedKeys(name, standIn);
     }
+  }
+
+  #seedKey(name: string, standIn: StandIn): void {
+    const { resources, random } = this.#world;
+    const arn = resources.outputs[keyOutput(name)];
+    if (!arn) return;
+    if (standIn.newSecret && !this.#seeded.has(arn)) {
+      this.#secrets.reset(arn, [standIn.newSecret(random)]);
+    }
+    this.#seeded.set(arn, true);
+  }
+
+  #seedFeedKeys(name: string, standIn: StandIn): void {
+    const { resources, random } = this.#world;
+    const arn = resources.outputs[secretOutput(name)];
+    if (!arn || !standIn.newFeedKeys || this.#signingKeys.has(name)) return;
+    const { signingKey, secret } = standIn.newFeedKeys(random);
+    this.#secrets.reset(arn, [secret]);
+    this.#signingKeys.set(name, signingKey === secret ? '' : signingKey);
   }
 
   secret(output: string): string {
@@ -88,7 +109,8 @@ export class Providers {
     this.onAccepted?.(message);
   }
 
-  visit(origin: string, request: HttpRequest): Visit | undefined {
+  /** Nothing, if no stand-in serves the address. */
+  route(origin: string, request: HttpRequest): ProviderRequest | undefined {
     const url = new URL(origin + request.path);
     // Any server may be a webhook's.
     const found = request.headers['webhook-id']
@@ -104,38 +126,44 @@ export class Providers {
     };
   }
 
+  async #post(provider: string, make: () => Report, retryAfter: number): Promise<void> {
+    const { clock, complain } = this.#world;
+    const { body, headers } = make();
+    const { status } = await this.#api().serve({
+      method: 'POST',
+      path: `/v1/feeds/${provider}`,
+      headers,
+      body: Buffer.from(body),
+    });
+    if (status < 300) {
+      this.onReport?.(provider, body);
+    } else if (status < 500) {
+      complain(`The ${provider} feed answered its provider's report with ${status}`);
+    } else if (retryAfter < DAY) {
+      clock.after(retryAfter, () => void this.#post(provider, make, 2 * retryAfter));
+    }
+  }
+
   #host(provider: string): Host {
     const { clock, random, journal, weather, complain } = this.#world;
-    const [secret, signingKey] = [this.secret(keyOutput(provider)), this.signingKey(provider)];
     let messageId = '';
-    const post = async (make: Parameters<Host['report']>[1], pause: number): Promise<void> => {
-      const { body, headers } = make();
-      const { status } = await this.#api().serve({
-        method: 'POST',
-        path: `/v1/feeds/${provider}`,
-        headers,
-        body: Buffer.from(body),
-      });
-      if (status < 300) this.onReport?.(provider, body);
-      else if (status < 500)
-        complain(`The ${provider} feed answered its provider's report with ${status}`);
-      else if (pause < DAY) clock.after(pause, () => void post(make, 2 * pause));
-    };
     return {
       get now() {
         return clock.now;
       },
       random,
-      secret,
-      signingKey,
+      secret: this.secret(keyOutput(provider)),
+      signingKey: this.signingKey(provider),
       memory: journal.shelf(`providers/${provider}`),
       accept: (message) => {
         messageId = message.message_id;
-        this.accept({ ...message, provider, at: new Date(clock.now).toISOString() });
+        this.accept({ ...message, provider, at: iso(clock.now) });
       },
-      report(delay, make) {
-        for (const extra of weather.receiptCopies({ eventType: provider, mail: { messageId } }))
-          clock.after(delay + extra, () => void post(make, MINUTE / 12));
+      report: (delay, make) => {
+        const copies = weather.receiptCopies({ eventType: provider, mail: { messageId } });
+        for (const extra of copies) {
+          clock.after(delay + extra, () => void this.#post(provider, make, FIRST_RETRY_AFTER));
+        }
       },
       refuse(why, reply) {
         complain(`${provider} refused a request: ${why}`);

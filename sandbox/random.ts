@@ -8,16 +8,14 @@ export class Random {
   #pool = Buffer.alloc(0);
 
   constructor(seed: string) {
-    this.#cipher = createCipheriv(
-      'aes-256-ctr',
-      createHash('sha256').update(seed).digest(),
-      Buffer.alloc(16),
-    );
+    const key = createHash('sha256').update(seed).digest();
+    this.#cipher = createCipheriv('aes-256-ctr', key, Buffer.alloc(16));
   }
 
   bytes = (count: number): Buffer => {
-    while (this.#pool.length < count)
+    while (this.#pool.length < count) {
       this.#pool = Buffer.concat([this.#pool, this.#cipher.update(ZEROS)]);
+    }
     const taken = this.#pool.subarray(0, count);
     this.#pool = this.#pool.subarray(count);
     return taken;
@@ -25,8 +23,9 @@ export class Random {
 
   fraction = (): number => this.bytes(6).readUIntBE(0, 6) / 2 ** 48;
 
-  uuid = (): string =>
-    this.bytes(16)
-      .toString('hex')
-      .replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12})/, '$1-$2-4$3-8$4-$5');
+  /** Version 4, which fixes two of the digits. */
+  uuid = (): string => {
+    const digits = this.bytes(16).toString('hex');
+    return digits.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12})/, '$1-$2-4$3-8$4-$5');
+  };
 }

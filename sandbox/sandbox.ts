@@ -4,16 +4,26 @@ import { Control } from './control.ts';
 import { secretOutput } from './providers.ts';
 import { listen } from './server.ts';
 
+/** How often a running clock catches up with the real one, in milliseconds. */
+const TICK = 100;
+
 export interface SandboxOptions extends Omit<CloudOptions, 'url'> {
   /** 0 takes any free port. */
   port: number;
-  /** Whether the clock keeps pace with the real one. If not, it stands still until it is advanced. */
+  /**
+   * Whether the clock keeps pace with the real one. If not, it stands still until it is advanced.
+   */
   running?: boolean;
   /** Each secret's values, oldest first. */
   secrets?: Record<string, string[]>;
-  /** Read again for each preview of its templates. The stack keeps the catalog that it was synthesized with. */
+  /**
+   * Read again for each preview of its templates. The stack keeps the catalog that it was
+   * synthesized with.
+   */
   catalogFile?: string;
-  /** Answers what it knows of the requests that are not for AWS. */
+  /**
+   * Is offered each request that is not for AWS. What it does not answer goes to the stack's API.
+   */
   pages?: (request: HttpRequest) => HttpReply | undefined;
 }
 
@@ -37,8 +47,9 @@ export async function startSandbox(
     throw error;
   }
   const { clock, resources } = cloud.world;
-  for (const [name, values] of Object.entries(secrets))
+  for (const [name, values] of Object.entries(secrets)) {
     cloud.secrets.reset(resources.outputs[secretOutput(name)] ?? '', values);
+  }
   const control = new Control(cloud, catalogFile);
 
   let lastTick = Date.now();
@@ -47,15 +58,14 @@ export async function startSandbox(
     lastTick += elapsed;
     void clock.advance(elapsed);
   };
-  const ticker = running ? setInterval(keepPace, 100) : undefined;
+  const ticker = running ? setInterval(keepPace, TICK) : undefined;
   await clock.advance(0);
 
   server.serve = async (request: HttpRequest): Promise<HttpReply> => {
     keepPace();
     if (request.path.startsWith('/_sandbox')) return control.serve(request);
-    return isAwsRequest(request)
-      ? cloud.endpoint.serve(request)
-      : (pages?.(request) ?? clock.until(cloud.api.serve(request)));
+    if (isAwsRequest(request)) return cloud.endpoint.serve(request);
+    return pages?.(request) ?? clock.until(cloud.api.serve(request));
   };
   return {
     url: server.url,

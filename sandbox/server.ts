@@ -13,19 +13,23 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** The sandbox asks for no credentials, so a page in the developer's browser must not be able to reach it. */
+/**
+ * The sandbox asks for no credentials, so a page in the developer's browser must not be able to
+ * reach it.
+ */
 function isForeign(request: Omit<HttpRequest, 'body'>, port: number): boolean {
   const { host, origin } = request.headers;
   const own = [`127.0.0.1:${port}`, `localhost:${port}`];
   if (!own.includes(host ?? '')) return true;
-  return (
-    origin !== undefined &&
-    !own.some((name) => origin === `http://${name}`) &&
-    !isLocalInboxCall(request, origin)
-  );
+  if (origin === undefined) return false;
+  const isOwnOrigin = own.some((name) => origin === `http://${name}`);
+  return !isOwnOrigin && !isLocalInboxCall(request, origin);
 }
 
-/** The developer's own front end is on another loopback port. The inbox asks it for a token. */
+/**
+ * The developer's own front end is on another loopback port. It may call the inbox's routes, since
+ * they need a token.
+ */
 const isLocalInboxCall = (request: Omit<HttpRequest, 'body'>, origin: string): boolean =>
   /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(origin) &&
   /^\/v1\/inbox($|[/?])/.test(request.path) &&
@@ -60,15 +64,14 @@ export async function listen(wantedPort: number): Promise<Server> {
       Object.entries(request.headersDistinct).map(([name, values]) => [name, values?.join(',')]),
     );
     const head = { method: request.method ?? 'GET', path: request.url ?? '/', headers };
-    if (isForeign(head, port))
-      return jsonReply(403, {
-        message: `The sandbox answers only to http://127.0.0.1:${port}, and to no other site's pages`,
-      });
+    if (isForeign(head, port)) {
+      const message = `The sandbox answers only to ${server.url}, and to no other site's pages`;
+      return jsonReply(403, { message });
+    }
     const body = await readBody(request);
     if (!body) return jsonReply(413, { message: 'Request Entity Too Large' });
-    return (
-      server.serve?.({ ...head, body }) ?? jsonReply(503, { message: 'The sandbox is starting' })
-    );
+    if (!server.serve) return jsonReply(503, { message: 'The sandbox is starting' });
+    return server.serve({ ...head, body });
   }
 
   const server: Server = {

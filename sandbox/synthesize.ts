@@ -24,7 +24,10 @@ export type StackOptions = Pick<
   topicArns?: string[];
   /** The name of a bus to give the construct. */
   bus?: string;
-  /** Adds an outbox table, named in the output `AppTableName`. Its keys are `pk` and `sk`, and its TTL is `expires_at`. */
+  /**
+   * Adds an outbox table, named in the output `AppTableName`. Its keys are `pk` and `sk`, and its
+   * TTL is `expires_at`.
+   */
   appTable?: boolean;
   /** The email providers, in their order. */
   mailers?: MailerName[];
@@ -43,7 +46,10 @@ function sharedBus(stack: Stack, name: string): IEventBus {
   return EventBus.fromEventBusName(stack, 'Bus', name);
 }
 
-/** The email providers that were asked for, and every provider of each other channel that the catalog uses. */
+/**
+ * The email providers that were asked for, and every provider of each other channel that the
+ * catalog uses.
+ */
 function providersIn(
   stack: Stack,
   { compiled }: Catalog,
@@ -53,8 +59,9 @@ function providersIn(
 ): Provider[] {
   const optionsFor = (name: ProviderName): object => {
     if (name === 'ses') return {};
-    if (name === 'sms')
+    if (name === 'sms') {
       return { originationIdentity: arnOf('sms-voice', 'pool/pool-sandbox'), allowedCountries };
+    }
     const secret = new Secret(stack, `${name}Key`);
     new CfnOutput(stack, keyOutput(name), { value: secret.secretArn });
     return { secret, ...STAND_INS[name]?.options?.(domain) };
@@ -85,6 +92,13 @@ function addAppTable(stack: Stack, postroom: Postroom): void {
   new CfnOutput(stack, 'AppTableName', { value: table.tableName });
 }
 
+function sendingDomain({ compiled }: Catalog): string {
+  const domains = compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? '');
+  // The shortest is the one that can cover the rest.
+  const [shortest = ''] = domains.sort((a, b) => a.length - b.length);
+  return shortest;
+}
+
 /** The real construct, in a stack with one feed of each kind. */
 export function synthesize(
   catalog: Catalog,
@@ -101,7 +115,8 @@ export function synthesize(
     hasAttachments,
     ...props
   } = options;
-  // The CDK's own template validation takes most of a start, and `npm run synth` and the construct's tests run it.
+  // The CDK's own template validation would take most of the time to start. `npm run synth` and the
+  // construct's tests run it.
   const app = new App({
     outdir: directory,
     builtinCloudFormationValidation: false,
@@ -110,11 +125,7 @@ export function synthesize(
     stackTraces: false,
   });
   const stack = new Stack(app, 'Sandbox', { env: { account: ACCOUNT, region: REGION } });
-  const domains = new Set(
-    catalog.compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? ''),
-  );
-  // The shortest is the one that can cover the rest.
-  const [domain = ''] = [...domains].sort((a, b) => a.length - b.length);
+  const domain = sendingDomain(catalog);
 
   const postroom = new Postroom(stack, 'Postroom', {
     catalog,
@@ -125,18 +136,20 @@ export function synthesize(
     ...props,
   });
   postroom.addFeed('ses', Feed.ses({ topicArns: [FEED_TOPIC, ...topicArns] }));
-  const secrets = SIGNED_FEEDS.map(
+  const feedSecrets = SIGNED_FEEDS.map(
     (kind) => [kind, postroom.addFeed(kind, feedOf(stack, kind)).secret] as const,
   );
-  const hook = webhook ? postroom.addWebhook('outcomes', { url: webhook }).secret : undefined;
+  const hook = webhook ? postroom.addWebhook('outcomes', { url: webhook }) : undefined;
   if (appTable) addAppTable(stack, postroom);
 
-  for (const [name, secret] of [
+  const secrets = [
     ['events', postroom.eventsSecret],
-    ['webhook', hook],
-    ...secrets,
-  ] as const)
+    ['webhook', hook?.secret],
+    ...feedSecrets,
+  ] as const;
+  for (const [name, secret] of secrets) {
     if (secret) new CfnOutput(stack, secretOutput(name), { value: secret.secretArn });
+  }
   new CfnOutput(stack, 'ApiUrl', { value: postroom.apiUrl });
   new CfnOutput(stack, 'BusName', { value: postroom.bus.eventBusName });
   return { template: app.synth().getStackByName(stack.stackName).template, directory };

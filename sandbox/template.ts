@@ -1,4 +1,7 @@
-// biome-ignore lint/suspicious/noExplicitAny: CloudFormation properties and AWS requests are JSON, and each stand-in reads what it needs.
+import { RESOURCE_TYPES } from './resource-types.ts';
+
+/** CloudFormation properties and AWS requests. */
+// biome-ignore lint/suspicious/noExplicitAny: each stand-in reads only what it needs of them.
 export type Json = any;
 
 export const ACCOUNT = '123456789012';
@@ -17,67 +20,7 @@ export interface Resource {
   props: Json;
 }
 
-/** For each type: the ARN's service and prefix, and the properties that are obeyed or that change nothing here. */
-const KNOWN: Record<string, [service: string, prefix: string, properties: string]> = {
-  'ApiGatewayV2::Api': ['execute-api', '', 'Name ProtocolType'],
-  'ApiGatewayV2::Integration': [
-    'apigateway',
-    '',
-    'ApiId IntegrationType IntegrationUri PayloadFormatVersion',
-  ],
-  'ApiGatewayV2::Route': ['apigateway', '', 'ApiId AuthorizationType RouteKey Target'],
-  'ApiGatewayV2::Stage': ['apigateway', '', 'ApiId AccessLogSettings AutoDeploy StageName'],
-  'CloudWatch::Alarm': [
-    'cloudwatch',
-    'alarm:',
-    'AlarmDescription ComparisonOperator Dimensions EvaluationPeriods ExtendedStatistic MetricName Namespace Period Statistic Threshold TreatMissingData',
-  ],
-  'CloudWatch::Dashboard': ['cloudwatch', 'dashboard/', 'DashboardBody'],
-  'DynamoDB::Table': [
-    'dynamodb',
-    'table/',
-    'AttributeDefinitions BillingMode GlobalSecondaryIndexes KeySchema PointInTimeRecoverySpecification StreamSpecification TimeToLiveSpecification',
-  ],
-  'Events::EventBus': ['events', 'event-bus/', 'Name'],
-  'Events::Rule': ['events', 'rule/', 'EventBusName EventPattern ScheduleExpression State Targets'],
-  'IAM::Policy': ['iam', 'policy/', 'PolicyDocument PolicyName Roles'],
-  'IAM::Role': ['iam', 'role/', 'AssumeRolePolicyDocument'],
-  'KMS::Key': ['kms', 'key/', 'Description EnableKeyRotation KeyPolicy RotationPeriodInDays'],
-  'Lambda::EventInvokeConfig': [
-    'lambda',
-    '',
-    'FunctionName MaximumEventAgeInSeconds MaximumRetryAttempts Qualifier',
-  ],
-  'Lambda::EventSourceMapping': [
-    'lambda',
-    '',
-    'BatchSize DestinationConfig EventSourceArn FilterCriteria FunctionName FunctionResponseTypes MaximumRecordAgeInSeconds MaximumRetryAttempts ScalingConfig StartingPosition',
-  ],
-  'Lambda::Function': [
-    'lambda',
-    'function:',
-    'Architectures Code Description Environment Handler LoggingConfig MemorySize ReservedConcurrentExecutions Role Runtime Timeout',
-  ],
-  'Lambda::Permission': ['lambda', '', 'Action FunctionName Principal SourceArn'],
-  'Logs::LogGroup': ['logs', 'log-group:', 'RetentionInDays'],
-  'SES::ConfigurationSet': ['ses', 'configuration-set/', 'SuppressionOptions'],
-  'SES::ConfigurationSetEventDestination': ['ses', '', 'ConfigurationSetName EventDestination'],
-  'SES::EmailIdentity': ['ses', 'identity/', 'EmailIdentity'],
-  'S3::Bucket': ['s3', '', 'Tags'],
-  'SMSVOICE::ConfigurationSet': ['sms-voice', 'configuration-set/', 'EventDestinations'],
-  'SNS::Subscription': ['sns', '', 'Endpoint Protocol RawMessageDelivery RedrivePolicy TopicArn'],
-  'SNS::Topic': ['sns', '', 'KmsMasterKeyId'],
-  'SNS::TopicPolicy': ['sns', '', 'PolicyDocument Topics'],
-  'SQS::Queue': [
-    'sqs',
-    '',
-    'FifoQueue MaximumMessageSize MessageRetentionPeriod RedrivePolicy SqsManagedSseEnabled VisibilityTimeout',
-  ],
-  'SQS::QueuePolicy': ['sqs', '', 'PolicyDocument Queues'],
-  'SecretsManager::Secret': ['secretsmanager', 'secret:', 'Description GenerateSecretString'],
-};
-
-const PSEUDO: Record<string, string> = {
+const PSEUDO_PARAMETERS: Record<string, string> = {
   'AWS::AccountId': ACCOUNT,
   'AWS::Region': REGION,
   'AWS::Partition': 'aws',
@@ -87,9 +30,24 @@ const PSEUDO: Record<string, string> = {
 export const arnOf = (service: string, resource: string): string =>
   `arn:aws:${service}:${service === 'iam' ? '' : REGION}:${ACCOUNT}:${resource}`;
 
-/** A template as CloudFormation would create it. What the sandbox cannot run is an error, never skipped. */
+function resourceArn(service: string, prefix: string, name: string): string {
+  if (service === 's3') return `arn:aws:s3:::${name.toLowerCase()}`;
+  const suffix = service === 'logs' ? ':*' : '';
+  return arnOf(service, prefix + name + suffix);
+}
+
+/** Buses and email identities have names of their own. Anything else goes by its logical id. */
+function physicalName(type: string, id: string, properties: Json): string {
+  if (type === 'Events::EventBus') return properties.Name;
+  return properties?.EmailIdentity ?? id;
+}
+
+/**
+ * A template as CloudFormation would create it. What the sandbox cannot run is an error, never
+ * skipped.
+ */
 export class Resources {
-  readonly outputs: Record<string, string>;
+  readonly outputs: Record<string, string> = {};
   readonly #template: Template;
   readonly #url: string;
   readonly #byType = new Map<string, Resource[]>();
@@ -100,21 +58,17 @@ export class Resources {
     for (const [id, { Properties = {} }] of Object.entries(template.Resources)) {
       const { type, ref, arn, allowed } = this.#identify(id);
       const unknown = Object.keys(Properties).find((name) => !allowed.includes(name));
-      if (unknown)
+      if (unknown) {
         throw new Error(
           `The sandbox does not know the property ${unknown} of ${id} (AWS::${type})`,
         );
-      this.#byType.set(type, [
-        ...this.all(type),
-        { id, ref, arn, props: this.#resolve(Properties) },
-      ]);
+      }
+      const resource = { id, ref, arn, props: this.#resolve(Properties) };
+      this.#byType.set(type, [...this.all(type), resource]);
     }
-    this.outputs = Object.fromEntries(
-      Object.entries(template.Outputs ?? {}).map(([name, { Value }]) => [
-        name,
-        this.#resolve(Value),
-      ]),
-    );
+    for (const [name, { Value }] of Object.entries(template.Outputs ?? {})) {
+      this.outputs[name] = this.#resolve(Value);
+    }
   }
 
   /** `type` is written without its `AWS::`. */
@@ -126,34 +80,32 @@ export class Resources {
     const resource = this.#template.Resources[id];
     if (!resource) throw new Error(`The template refers to ${id}, which it does not have`);
     const type = resource.Type.replace(/^AWS::/, '');
-    const [service, prefix, properties] = KNOWN[type] ?? [];
-    if (!service || !properties)
+    const known = RESOURCE_TYPES[type];
+    if (!known) {
       throw new Error(`The sandbox cannot run ${id}, a resource of type ${resource.Type}`);
-    const name: string =
-      type === 'Events::EventBus'
-        ? resource.Properties.Name
-        : (resource.Properties?.EmailIdentity ?? id);
-    const arn =
-      service === 's3'
-        ? `arn:aws:s3:::${name.toLowerCase()}`
-        : arnOf(service, prefix + name + (service === 'logs' ? ':*' : ''));
+    }
+    const name = physicalName(type, id, resource.Properties);
+    const arn = resourceArn(known.service, known.prefix ?? '', name);
+    const queueName = resource.Properties?.FifoQueue ? `${id}.fifo` : id;
+    // `Ref` gives the name, but for these types.
     const refs: Record<string, string> = {
-      'SQS::Queue': `${this.#url}/${ACCOUNT}/${id}${resource.Properties?.FifoQueue ? '.fifo' : ''}`,
+      'SQS::Queue': `${this.#url}/${ACCOUNT}/${queueName}`,
       'S3::Bucket': name.toLowerCase(),
       'SNS::Topic': arn,
       'SecretsManager::Secret': arn,
     };
-    return { type, ref: refs[type] ?? name, arn, allowed: properties.split(' ') };
+    return { type, ref: refs[type] ?? name, arn, allowed: known.properties };
   }
 
   #resolve(value: Json): Json {
     if (Array.isArray(value)) return value.map((item) => this.#resolve(item));
     if (typeof value !== 'object' || value === null) return value;
     const [name = '', argument] = Object.entries<Json>(value)[0] ?? [];
-    if (name === 'Ref') return PSEUDO[argument] ?? this.#identify(argument).ref;
+    if (name === 'Ref') return PSEUDO_PARAMETERS[argument] ?? this.#identify(argument).ref;
     if (name === 'Fn::Join') return this.#resolve(argument[1]).join(argument[0]);
-    if (name === 'Fn::Sub')
+    if (name === 'Fn::Sub') {
       return argument.replace(/\$\{(.+?)\}/g, (_: string, Ref: string) => this.#resolve({ Ref }));
+    }
     if (name === 'Fn::GetAtt') return this.#attribute(argument[0], argument[1]);
     if (name.startsWith('Fn::')) throw new Error(`The sandbox does not know the function ${name}`);
     return Object.fromEntries(
@@ -163,12 +115,13 @@ export class Resources {
 
   #attribute(id: string, attribute: string): string {
     const { arn, ref } = this.#identify(id);
-    const value = {
+    const attributes: Record<string, string> = {
       Arn: arn,
       StreamArn: `${arn}/stream/1`,
       QueueName: ref.replace(/.*\//, ''),
       ApiEndpoint: this.#url,
-    }[attribute];
+    };
+    const value = attributes[attribute];
     if (!value) throw new Error(`The sandbox does not know the attribute ${attribute} of ${id}`);
     return value;
   }

@@ -14,6 +14,9 @@ export interface World {
   journal: Journal;
   weather: Weather;
   iam: Iam;
-  /** Notes something that would be broken on AWS, whether or not the function that caused it notices. */
+  /**
+   * Notes something that would be broken on AWS, whether or not the function that caused it
+   * notices.
+   */
   complain(what: string): void;
 }
