@@ -6,11 +6,11 @@ import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Track } from '../../core/notification/classes.ts';
 import { REJECTED } from '../../core/stack/dead-letters.ts';
 import type { DeadLetters } from './dead-letters.ts';
-import { Hop, type Staffing } from './hop.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';
 import { catalogEvents, everyEvent } from './patterns.ts';
 import { secureQueue } from './queue.ts';
+import { Hop, type Staffing } from './queue-worker.ts';
 import type { Worker } from './worker.ts';
 
 interface IntakeProps {

@@ -11,10 +11,10 @@ import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { type Class, isBulk } from '../../core/notification/classes.ts';
 import { LEASE_SECONDS } from '../../core/notification/model.ts';
 import type { DeadLetters } from './dead-letters.ts';
-import type { Dispatch } from './dispatch.ts';
-import { Hop, type Staffing } from './hop.ts';
+import type { Dispatch } from './lane-providers.ts';
 import type { Ledger } from './ledger.ts';
 import type { Portal } from './portal.ts';
+import { Hop, type Staffing } from './queue-worker.ts';
 import type { Receipts } from './receipts.ts';
 
 interface LaneProps {

@@ -7,8 +7,8 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { Track } from '../../core/notification/classes.ts';
 import type { DeadLetters } from './dead-letters.ts';
-import { Hop, type Staffing } from './hop.ts';
 import type { Ledger } from './ledger.ts';
+import { Hop, type Staffing } from './queue-worker.ts';
 
 interface ReceiptsProps {
   ledger: Ledger;
