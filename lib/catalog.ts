@@ -1,3 +1,5 @@
+// Reads a catalog, compiles it, and says on which line each of its faults is.
+
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Token } from 'aws-cdk-lib';
@@ -19,6 +21,12 @@ import type { CatalogDefinition } from '../core/catalog/schema.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
+/** Gives `file:line` for an offset in the catalog's text. */
+type PlaceAt = (offset: number) => string;
+
+/** Says where a key of the catalog is written. */
+type Locate = (path: CatalogFault['path']) => string;
+
 /** Lists every fault found, one to a line, each with its place. */
 export class CatalogError extends Error {
   override readonly name = 'CatalogError';
@@ -29,42 +37,19 @@ export interface CatalogOverrides {
   readonly from?: string;
 }
 
-/** What is sent for each event. It is checked, and every template is rendered with its example, when it is made. */
+/**
+ * What is sent for each event. It is checked, and every template is rendered with its example, when
+ * it is made.
+ */
 export class Catalog {
   /** Reads YAML or JSON. Template files are relative to the catalog. */
   static fromFile(file: string, overrides: CatalogOverrides = {}): Catalog {
-    const lines = new LineCounter();
-    const text = readText(file);
-    const document = parseDocument(text, {
-      lineCounter: lines,
-      merge: true,
-      prettyErrors: false,
-      logLevel: 'error',
-    });
-    const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
-    const [error] = document.errors;
-    if (error) {
-      const line = text.split('\n')[lines.linePos(error.pos[0]).line - 1];
-      const cure = line?.includes('{{') ? ' Put quotes round text that holds {{ }}.' : '';
-      throw new CatalogError(
-        `${place(error.pos[0])} is not valid YAML or JSON: ${error.message}.${cure}`,
-      );
+    const { document, placeAt } = parseFile(file);
+    let definition = toValue(document, file);
+    if (isObject(definition) && overrides.from) {
+      definition = { ...definition, from: overrides.from };
     }
-    visit(document, {
-      Scalar(_, { type, comment, range }) {
-        const cut =
-          type === 'PLAIN' && comment !== undefined && /^(\S|\s*\{\{)/.test(comment ?? '');
-        if (cut)
-          throw new CatalogError(
-            `${place(range?.[0] ?? 0)} loses "#${comment}", which YAML reads as a comment. Put quotes round the text, or a space after the #.`,
-          );
-      },
-    });
-
-    const definition = toValue(document, file);
-    const overridden =
-      isObject(definition) && overrides.from ? { ...definition, from: overrides.from } : definition;
-    return new Catalog(overridden, dirname(file), (path) => place(offsetOf(document, path)));
+    return new Catalog(definition, dirname(file), (path) => placeAt(offsetOf(document, path)));
   }
 
   /** Template files are relative to `directory`, which defaults to the working directory. */
@@ -76,33 +61,64 @@ export class Catalog {
   /** Each type's `example`, by the type's name. */
   readonly examples: Record<string, Record<string, unknown>>;
 
-  private constructor(
-    definition: unknown,
-    directory: string,
-    locate: (path: CatalogFault['path']) => string,
-  ) {
+  private constructor(definition: unknown, directory: string, locate: Locate) {
     const tokens = tokenFaults(definition, []);
-    const result =
-      tokens.length > 0
-        ? { faults: tokens }
-        : compileCatalog(definition, (file) => readText(resolve(directory, file), file));
-    if ('faults' in result) {
-      const lines = result.faults.map(({ path, cause, template }) => {
-        const place = template
-          ? `${join(directory, template.file)}:${template.line}`
-          : locate(path);
-        return `${place} ${path.join('.') || 'The catalog'} ${cause}`;
-      });
-      throw new CatalogError([...new Set(lines)].join('\n'));
-    }
+    if (tokens.length > 0) throw errorOf(tokens, directory, locate);
+    const result = compileCatalog(definition, (file) => readText(resolve(directory, file), file));
+    if ('faults' in result) throw errorOf(result.faults, directory, locate);
+
     this.compiled = result.catalog;
-    this.examples = Object.fromEntries(
-      Object.entries((definition as CatalogDefinition).types).map(([name, { example }]) => [
-        name,
-        example,
-      ]),
+    const types = Object.entries((definition as CatalogDefinition).types);
+    this.examples = Object.fromEntries(types.map(([name, type]) => [name, type.example]));
+  }
+}
+
+function errorOf(faults: CatalogFault[], directory: string, locate: Locate): CatalogError {
+  const lines = faults.map(({ path, cause, template }) => {
+    const place = template ? `${join(directory, template.file)}:${template.line}` : locate(path);
+    return `${place} ${path.join('.') || 'The catalog'} ${cause}`;
+  });
+  return new CatalogError([...new Set(lines)].join('\n'));
+}
+
+function parseFile(file: string): { document: Document; placeAt: PlaceAt } {
+  const lines = new LineCounter();
+  const text = readText(file);
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
+  const placeAt: PlaceAt = (offset) => `${file}:${lines.linePos(offset).line}`;
+
+  const [error] = document.errors;
+  if (error) {
+    const [offset] = error.pos;
+    const line = text.split('\n')[lines.linePos(offset).line - 1];
+    const cure = line?.includes('{{') ? ' Put quotes round text that holds {{ }}.' : '';
+    throw new CatalogError(
+      `${placeAt(offset)} is not valid YAML or JSON: ${error.message}.${cure}`,
     );
   }
+  refuseAccidentalComments(document, placeAt);
+  return { document, placeAt };
+}
+
+/** In `subject: Order #{{ data.id }}`, YAML would silently drop the # and all that follows. */
+function refuseAccidentalComments(document: Document, placeAt: PlaceAt): void {
+  visit(document, {
+    Scalar(_, { type, comment, range }) {
+      const isUnquoted = type === 'PLAIN';
+      const looksLikeText = /^(\S|\s*\{\{)/.test(comment ?? '');
+      if (isUnquoted && looksLikeText) {
+        throw new CatalogError(
+          `${placeAt(range?.[0] ?? 0)} loses "#${comment}", which YAML reads as a comment. ` +
+            'Put quotes round the text, or a space after the #.',
+        );
+      }
+    },
+  });
 }
 
 function readText(file: string, shownAs = file): string {
@@ -125,9 +141,8 @@ function toValue(document: Document, file: string): unknown {
   try {
     return JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
-    throw new CatalogError(
-      `${file} has an alias that cannot be followed: ${(error as Error).message.split('\n')[0]}.`,
-    );
+    const [cause] = (error as Error).message.split('\n');
+    throw new CatalogError(`${file} has an alias that cannot be followed: ${cause}.`);
   }
 }
 
@@ -148,14 +163,10 @@ function offsetOf(document: Document, path: CatalogFault['path']): number {
 }
 
 function tokenFaults(value: unknown, path: CatalogFault['path']): CatalogFault[] {
-  if (Token.isUnresolved(value))
-    return [
-      {
-        path,
-        cause: 'holds a CDK token. A catalog is compiled at synth, before tokens have values.',
-      },
-    ];
-  return typeof value === 'object' && value !== null
-    ? Object.entries(value).flatMap(([key, child]) => tokenFaults(child, [...path, key]))
-    : [];
+  if (Token.isUnresolved(value)) {
+    const cause = 'holds a CDK token. A catalog is compiled at synth, before tokens have values.';
+    return [{ path, cause }];
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, child]) => tokenFaults(child, [...path, key]));
 }

@@ -1,3 +1,5 @@
+// `Feed.ses(…)` and the rest, for `addFeed`. Most are made from a provider's spec in channels/.
+
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ProviderSpec } from '../channels/provider.ts';
@@ -12,7 +14,7 @@ export type Feed =
 
 type FeedSpec = Extract<ListedProvider, { receipts: 'feed' }>;
 
-/** One for each provider that posts its receipts. With no `secret`, one is generated if it can be. */
+/** One for each provider that posts its receipts. A missing `secret` is generated, if it can be. */
 type ProviderFeeds = {
   [Spec in FeedSpec as Spec['name']]: Spec['feedSecret'] extends 'ours'
     ? (options?: { secret?: ISecret }) => Feed
@@ -31,32 +33,29 @@ const providerFeeds = PROVIDERS.filter(({ receipts }) => receipts === 'feed').ma
   (options?: { secret?: ISecret }) => providerFeed(spec, options?.secret),
 ]);
 
+const TOPIC_ARN = /^arn:[\w-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$/;
+
 export const Feed = {
-  /** SES events that SNS posts over HTTPS. Only the topics listed are heard, or have their subscription confirmed. */
+  /**
+   * SES events that SNS posts over HTTPS. Only the topics listed are heard, or have their
+   * subscription confirmed.
+   */
   ses({ topicArns }: { topicArns: string[] }): Feed {
-    const wrong = topicArns.find(
-      (arn) => !Token.isUnresolved(arn) && !/^arn:[\w-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$/.test(arn),
-    );
-    if (topicArns.length === 0 || wrong !== undefined) {
-      throw new Error(
-        `Feed.ses needs the full ARN of each standard SNS topic, with no wildcard${wrong === undefined ? '' : `; got "${wrong}"`}`,
-      );
-    }
+    const rule = 'Feed.ses needs the full ARN of each standard SNS topic, with no wildcard';
+    if (topicArns.length === 0) throw new Error(rule);
+    const wrong = topicArns.find((arn) => !Token.isUnresolved(arn) && !TOPIC_ARN.test(arn));
+    if (wrong !== undefined) throw new Error(`${rule}; got "${wrong}"`);
     return { kind: 'ses', topicArns };
   },
 
   /** Receipts signed with a hex HMAC-SHA256 of the body. With no `secret`, one is generated. */
-  sendhq({
-    secret,
-    header = 'X-SendHQ-Signature',
-  }: {
-    secret?: ISecret;
-    header?: string;
-  } = {}): Feed {
-    if (!/^[\w-]+$/.test(header))
+  sendhq(options: { secret?: ISecret; header?: string } = {}): Feed {
+    const { secret, header = 'X-SendHQ-Signature' } = options;
+    if (!/^[\w-]+$/.test(header)) {
       throw new Error(
         `Feed.sendhq needs a header name of letters, digits and hyphens; got "${header}"`,
       );
+    }
     return { kind: 'sendhq', secret, header: header.toLowerCase() };
   },
 

@@ -3,6 +3,7 @@ import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 
+/** Gives the app's own roles access to Postroom. */
 export class Grants {
   readonly #bus: IEventBus;
   readonly #api: IHttpApi;
@@ -21,7 +22,10 @@ export class Grants {
     });
   }
 
-  /** Allows every `GET` of the management API: evidence and the rest, including users' profiles, exports and previews. */
+  /**
+   * Allows every `GET` of the management API: evidence and the rest, including users' profiles,
+   * exports and previews.
+   */
   read(grantee: IGrantable): Grant {
     return this.#invoke(grantee, 'GET');
   }
@@ -31,7 +35,10 @@ export class Grants {
     return this.#invoke(grantee, '*');
   }
 
-  /** The stage is named. A wildcard there would span slashes, and so match a DELETE whose path holds `/GET/v1/`. */
+  /**
+   * The ARN names the `$default` stage. A wildcard in its place would span slashes, and so let
+   * `read` match a DELETE whose path holds `/GET/v1/`.
+   */
   #invoke(grantee: IGrantable, method: string): Grant {
     const routes = Stack.of(this.#api).formatArn({
       service: 'execute-api',

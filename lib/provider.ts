@@ -34,6 +34,7 @@ type Configurable = { configure(options: never, isToken: IsToken): object };
 type OptionsOf<Spec extends Configurable> = Parameters<Spec['configure']>[0] &
   (Spec extends { channel: 'email' } ? MailerOptions : unknown);
 
+/** A method for each spec that has a `configure`. Only SES's may be called with no options. */
 type Methods = {
   [Name in Exclude<keyof Specs, 'ses'> as Specs[Name] extends Configurable ? Name : never]: (
     options: OptionsOf<Extract<Specs[Name], Configurable>>,

@@ -24,16 +24,16 @@ export function providersInUse(catalog: CompiledCatalog, given: Provider[]): Pro
   if (repeated) throw new Error(`providers lists ${repeated} twice`);
 
   const hasMailer = given.some((provider) => channelOfProvider(provider) === 'email');
-  const needingNoSetUp = PROVIDERS.filter((spec) => !spec.configure).map(({ name }) => ({
-    kind: name,
-  }));
-  const all = [...(hasMailer ? [] : [Provider.ses()]), ...given, ...needingNoSetUp];
+  const defaultMailer = hasMailer ? [] : [Provider.ses()];
+  const needingNoSetUp = PROVIDERS.filter((spec) => !spec.configure);
+  const all = [...defaultMailer, ...given, ...needingNoSetUp.map(({ name }) => ({ kind: name }))];
   for (const type of catalog.types) checkServed(type, all);
   return all.filter(
     (provider) => provider.kind === 'ses' || usesChannel(catalog, channelOfProvider(provider)),
   );
 }
 
+/** Throws if one of the type's channels has no provider for its class. */
 function checkServed(type: Type, providers: Provider[]): void {
   const served = providers.filter((one) => carries(one, type.class)).map(channelOfProvider);
   const channel = CHANNELS.find((one) => type.channels[one] && !served.includes(one));

@@ -14,115 +14,126 @@ import type { StackMetrics } from './metrics.ts';
 
 const RUNBOOK = 'node_modules/postroom/docs/runbook.md';
 
-interface Watch {
+interface AlarmSpec {
   metric: Metric;
+  /** Begins the alarm's description. */
   meaning: string;
   /** @default 1 */
   atLeast?: number;
-  /** @default 5 */
+  /** The length of a period. @default 5 */
   minutes?: number;
   /** How many such periods in a row. @default 1 */
   periods?: number;
   missing?: TreatMissingData;
 }
 
+interface AlarmsProps {
+  topic?: ITopic;
+  metrics: StackMetrics;
+}
+
 const FIVE_MINUTES = Duration.minutes(5).toMilliseconds();
 
-/** Each is billed by the month, so trouble that has one cure has one alarm. */
+/** Each alarm is billed by the month, so trouble that has one cure has one alarm. */
 export class Alarms extends Construct {
   readonly all: Alarm[] = [];
   readonly #topic?: ITopic;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { topic, metrics: { own, aws } }: { topic?: ITopic; metrics: StackMetrics },
-  ) {
+  constructor(scope: Construct, id: string, { topic, metrics }: AlarmsProps) {
     super(scope, id);
     this.#topic = topic;
-    this.watch('ApiErrors', {
+    const { own, aws } = metrics;
+    this.add('ApiErrors', {
       metric: aws.apiErrors,
       atLeast: 5,
       meaning: 'The HTTP API is answering with 5xx.',
     });
-    this.watch('BadSignatures', {
+    this.add('BadSignatures', {
       metric: own('BadSignatures'),
       atLeast: 20,
       meaning:
-        'Events or receipts are being refused for their signatures. A sender may have the wrong secret.',
+        'Events or receipts are being refused for their signatures. ' +
+        'A sender may have the wrong secret.',
     });
-    this.watch('DeadLetters', {
+    this.add('DeadLetters', {
       metric: own('DeadLetters', 'Maximum'),
       // Sweep counts every five minutes, and one count that is missed must not clear the alarm.
       minutes: 15,
       meaning: 'A message keeps failing, or waits in a dead-letter queue.',
     });
-    this.watch('Rejected', {
+    this.add('Rejected', {
       metric: aws.rejected,
       meaning: 'An event, or one of its recipients, was rejected.',
     });
-    this.watch('StreamBehind', {
+    this.add('StreamBehind', {
       metric: aws.streamAge,
       atLeast: FIVE_MINUTES,
       meaning: "Relay is five minutes behind the ledger's stream, so mail and outcomes are late.",
     });
     for (const klass of CLASSES) {
       const goal = Duration.seconds(DELAY_GOAL_SECONDS[klass]);
-      this.watch(`${klass.charAt(0).toUpperCase()}${klass.slice(1)}Delay`, {
+      const capitalized = klass.charAt(0).toUpperCase() + klass.slice(1);
+      this.add(`${capitalized}Delay`, {
         metric: own('Delay', 'p95', { class: klass }),
         atLeast: goal.toSeconds(),
-        meaning: `Over one in twenty ${klass} notifications has waited ${goal.toHumanString()} or more.`,
+        meaning:
+          `Over one in twenty ${klass} notifications ` +
+          `has waited ${goal.toHumanString()} or more.`,
       });
     }
-    this.watch('SweepSilent', {
+    this.add('SweepSilent', {
       metric: aws.sweepErrors,
+      // The metric is an average, so this is half of its runs.
       atLeast: 0.5,
       periods: 2,
       missing: TreatMissingData.BREACHING,
       meaning:
-        'Sweep is failing or not running, so waiting mail is not woken, and dead letters are not counted.',
+        'Sweep is failing or not running, so waiting mail is not woken, ' +
+        'and dead letters are not counted.',
     });
-    this.watch('ReceiptsSilent', {
+    this.add('ReceiptsSilent', {
       metric: own('ReceiptsSilent'),
       minutes: 30,
       meaning:
-        'A mail that a provider accepted had no receipt in ten minutes. Bounces and complaints may be going unheard.',
+        'A mail that a provider accepted had no receipt in ten minutes. ' +
+        'Bounces and complaints may be going unheard.',
     });
-    // SES publishes these only now and then. The thresholds are those at which it puts an account under review.
+    // SES publishes these only now and then. The thresholds are those at which it puts an account
+    // under review.
     const reputation = { minutes: 60, missing: TreatMissingData.IGNORE };
-    this.watch('BounceRate', {
+    this.add('BounceRate', {
       ...reputation,
       metric: aws.bounceRate,
       atLeast: 0.05,
       meaning: "The SES account's bounce rate has reached 5 %. At 10 %, AWS may pause it.",
     });
-    this.watch('ComplaintRate', {
+    this.add('ComplaintRate', {
       ...reputation,
       metric: aws.complaintRate,
       atLeast: 0.001,
       meaning: "The SES account's complaint rate has reached 0.1 %. At 0.5 %, AWS may pause it.",
     });
-    this.watch('SendingPaused', {
+    this.add('SendingPaused', {
       metric: own('SendingPaused'),
       meaning:
-        'Mail cannot go to a provider: the account is paused, a key or permission is wrong, the daily quota is spent, or five calls in a row failed.',
+        'Mail cannot go to a provider: the account is paused, a key or permission is wrong, ' +
+        'the daily quota is spent, or five calls in a row failed.',
     });
-    this.watch('Held', {
+    this.add('Held', {
       metric: own('Held'),
       meaning:
-        'A notification waits for approval, a campaign has paused itself, or a type has gone to one user 500 times in an hour.',
+        'A notification waits for approval, a campaign has paused itself, ' +
+        'or a type has gone to one user 500 times in an hour.',
     });
-    this.watch('Unsent', {
+    this.add('Unsent', {
       metric: own('Unsent'),
       meaning: 'A notification has failed, or has ended unconfirmed.',
     });
   }
 
   /** `name` is also the heading of its entry in the runbook. */
-  watch(
-    name: string,
-    { metric, meaning, atLeast = 1, minutes = 5, periods = 1, missing }: Watch,
-  ): void {
+  add(name: string, spec: AlarmSpec): void {
+    const { metric, meaning, atLeast = 1, minutes = 5, periods = 1, missing } = spec;
     const alarm = new Alarm(this, name, {
       metric: metric.with({ period: Duration.minutes(minutes) }),
       threshold: atLeast,

@@ -17,7 +17,7 @@ import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Ledger } from './ledger.ts';
 import { logGroup, Worker } from './worker.ts';
 
-// The route's key, and not the path, which may hold an address.
+// It logs the route's key, and not the path, which may hold an address.
 const ACCESS_LOG = {
   request_id: '$context.requestId',
   route: '$context.routeKey',
@@ -25,17 +25,18 @@ const ACCESS_LOG = {
   latency: '$context.responseLatency',
 };
 
+interface ApiProps {
+  ledger: Ledger;
+  catalog: CompiledCatalog;
+}
+
 /** The HTTP API, and the function behind its IAM routes. */
 export class Api extends Construct {
   readonly http: HttpApi;
   readonly stage: HttpStage;
   readonly worker: Worker;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { ledger, catalog }: { ledger: Ledger; catalog: CompiledCatalog },
-  ) {
+  constructor(scope: Construct, id: string, { ledger, catalog }: ApiProps) {
     super(scope, id);
     this.http = new HttpApi(this, 'Http', { apiName: 'Postroom', createDefaultStage: false });
     this.stage = this.http.addStage('Stage', {
@@ -47,8 +48,8 @@ export class Api extends Construct {
       },
     });
 
-    const worker = new Worker(this, 'Worker', { bundle: 'api', seconds: 25, catalog });
-    ledger.open(worker, [
+    const worker = new Worker(this, 'Worker', { bundle: 'api', timeoutSeconds: 25, catalog });
+    ledger.grant(worker, [
       'BatchGetItem',
       'Query',
       'Scan',
@@ -57,33 +58,34 @@ export class Api extends Construct {
       'DeleteItem',
       'ConditionCheckItem',
     ]);
-    ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
+    ledger.grantIndexes(worker, ['Query'], ['user', 'address', 'campaign', 'status']);
     worker.allow(['ses:DeleteSuppressedDestination', 'cloudwatch:GetMetricData'], ['*']);
-    worker.excuseWildcard(
+    worker.acknowledgeWildcard(
       '*',
       "Neither SES's own suppression list nor a CloudWatch metric has an ARN.",
     );
-    this.#add(routeKeysFor('iam'), worker, new HttpIamAuthorizer());
+    this.#addRoutes(routeKeysFor('iam'), worker, new HttpIamAuthorizer());
     this.worker = worker;
   }
 
   /** Lets the API make users' tokens, with a key derived from this secret. */
-  issueTokens(secret: ISecret): void {
+  grantTokens(secret: ISecret): void {
     this.worker.readsSecret('LINKS_SECRET', secret);
   }
 
   /** For routes whose function checks the caller itself. */
   addOpenRoutes(routeKeys: readonly string[], worker: Worker, reason: string): void {
-    for (const route of this.#add(routeKeys, worker))
+    for (const route of this.#addRoutes(routeKeys, worker)) {
       Validations.of(route).acknowledge({ id: 'AwsSolutions-APIG4', reason });
+    }
   }
 
-  #add(
+  #addRoutes(
     routeKeys: readonly string[],
     worker: Worker,
     authorizer?: IHttpRouteAuthorizer,
   ): HttpRoute[] {
-    // One permission for the whole API, so that the function's policy does not grow with its routes.
+    // One permission for the whole API, so that the function's policy does not grow with routes.
     const integration = new HttpLambdaIntegration('Integration', worker.function, {
       scopePermissionToRoute: false,
     });

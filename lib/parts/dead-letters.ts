@@ -6,10 +6,14 @@ import type { DeadLetterSettings } from '../../core/stack/dead-letters.ts';
 import { secureQueue } from './queue.ts';
 import type { Worker } from './worker.ts';
 
-/** Knows every dead-letter queue, also those made later, so that sweep can count their messages and the API can move them. */
+/**
+ * Knows every dead-letter queue, also those made later, so that sweep can count their messages and
+ * the API can move them.
+ */
 export class DeadLetters {
   readonly #settings: DeadLetterSettings = { like: '', queues: {} };
   readonly #workers: Worker[] = [];
+  // Roles hold these very statements, so a queue that is added later is granted too.
   readonly #counting = new PolicyStatement({ actions: ['sqs:GetQueueAttributes'] });
   readonly #taking = new PolicyStatement({
     actions: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'],
@@ -23,30 +27,33 @@ export class DeadLetters {
       id: 'AwsSolutions-SQS3',
       reason: 'This is itself a dead-letter queue.',
     });
-    for (const statement of [this.#counting, this.#taking]) statement.addResources(queue.queueArn);
+    this.#counting.addResources(queue.queueArn);
+    this.#taking.addResources(queue.queueArn);
     this.#settings.like ||= queue.queueUrl;
-    this.#set(name, [queue.queueName]);
+    this.#setQueueNames(name, [queue.queueName]);
     return queue;
   }
 
+  /** Says to which queue a redrive moves the dead letters of `name`. */
   redrivesTo(name: string, to: IQueue): void {
     this.#sending.addResources(to.queueArn);
-    this.#set(name, [this.#settings.queues[name]?.[0] ?? '', to.queueName]);
+    const from = this.#settings.queues[name]?.[0] ?? '';
+    this.#setQueueNames(name, [from, to.queueName]);
   }
 
-  letCount(worker: Worker): void {
+  grantCount(worker: Worker): void {
     worker.function.addToRolePolicy(this.#counting);
     this.#workers.push(worker);
     worker.addSetting('DEAD_LETTERS', this.#settings);
   }
 
-  letMove(worker: Worker): void {
-    this.letCount(worker);
-    for (const statement of [this.#taking, this.#sending])
-      worker.function.addToRolePolicy(statement);
+  grantMove(worker: Worker): void {
+    this.grantCount(worker);
+    worker.function.addToRolePolicy(this.#taking);
+    worker.function.addToRolePolicy(this.#sending);
   }
 
-  #set(name: string, names: DeadLetterSettings['queues'][string]): void {
+  #setQueueNames(name: string, names: DeadLetterSettings['queues'][string]): void {
     this.#settings.queues[name] = names;
     for (const worker of this.#workers) worker.addSetting('DEAD_LETTERS', this.#settings);
   }

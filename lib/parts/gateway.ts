@@ -7,6 +7,7 @@ import type { Feed } from '../feed.ts';
 import type { Api } from './api.ts';
 import type { Intake } from './intake.ts';
 import type { Ledger } from './ledger.ts';
+import { checkNewName } from './name.ts';
 import type { Receipts } from './receipts.ts';
 import { generateSecret } from './secret.ts';
 import { Worker } from './worker.ts';
@@ -19,9 +20,13 @@ interface GatewayProps {
   receipts: Receipts;
 }
 
-const BY_HAND = 'Senders hold a copy, so rotation is by hand. The previous value still verifies.';
+const WHY_NOT_ROTATED =
+  'Senders hold a copy, so rotation is by hand. The previous value still verifies.';
 
-/** The routes that anyone can reach. Its function can read secrets and enqueue, and cannot touch the ledger. */
+/**
+ * The routes that anyone can reach. Its function can read secrets and enqueue, and cannot touch the
+ * ledger.
+ */
 export class Gateway extends Construct {
   readonly eventsSecret: ISecret;
   readonly #worker: Worker;
@@ -35,15 +40,18 @@ export class Gateway extends Construct {
   ) {
     super(scope, id);
     // SNS waits 15 seconds for an answer.
-    this.#worker = new Worker(this, 'Worker', { bundle: 'gateway', seconds: 14, catalog });
-    intake.hears(this.#worker);
+    this.#worker = new Worker(this, 'Worker', { bundle: 'gateway', timeoutSeconds: 14, catalog });
+    intake.grantSendEvents(this.#worker);
     this.#worker.sendsTo('RECEIPTS_QUEUE', receipts.tracks.standard.queue);
     // Only to name the stack in its metrics.
     this.#worker.addEnvironment('TABLE', ledger.table.tableName);
     this.#api = api;
-    this.#tell();
+    this.#updateFeedSettings();
 
-    this.eventsSecret = generateSecret(this, 'EventsSecret', 'Signs POST /v1/events', BY_HAND);
+    this.eventsSecret = generateSecret(this, 'EventsSecret', {
+      use: 'Signs POST /v1/events',
+      whyNotRotated: WHY_NOT_ROTATED,
+    });
     this.#worker.readsSecret('EVENTS_SECRET', this.eventsSecret);
     api.addOpenRoutes(
       routeKeysFor('webhook', 'feed'),
@@ -53,34 +61,29 @@ export class Gateway extends Construct {
   }
 
   addFeed(name: string, feed: Feed): ISecret | undefined {
-    if (!/^[a-z0-9][a-z0-9_-]{0,39}$/.test(name))
-      throw new Error(
-        `A feed's name is up to 40 lower-case letters, digits, "_" or "-"; got "${name}"`,
-      );
-    if (Object.hasOwn(this.#feeds, name))
-      throw new Error(`There is already a feed named "${name}"`);
-    let secret: ISecret | undefined;
+    checkNewName('feed', name, this.#feeds);
     if (feed.kind === 'ses') {
       this.#feeds[name] = feed;
-    } else {
-      secret =
-        feed.secret ??
-        generateSecret(this, `FeedSecret-${name}`, `Signs POST /v1/feeds/${name}`, BY_HAND);
-      this.#feeds[name] = {
-        kind: feed.kind,
-        header: feed.header,
-        secret: this.#worker.mayRead(secret),
-      };
+      this.#updateFeedSettings();
+      return undefined;
     }
-    this.#tell();
+    const secret = feed.secret ?? this.#generateFeedSecret(name);
+    const secretId = this.#worker.grantSecret(secret);
+    this.#feeds[name] = { kind: feed.kind, header: feed.header, secret: secretId };
+    this.#updateFeedSettings();
     return secret;
   }
 
-  #tell(): void {
+  #generateFeedSecret(name: string): ISecret {
+    return generateSecret(this, `FeedSecret-${name}`, {
+      use: `Signs POST /v1/feeds/${name}`,
+      whyNotRotated: WHY_NOT_ROTATED,
+    });
+  }
+
+  #updateFeedSettings(): void {
     this.#worker.addSetting('FEEDS', this.#feeds);
-    this.#api.worker.addSetting(
-      'FEED_KINDS',
-      Object.values(this.#feeds).map(({ kind }) => kind),
-    );
+    const kinds = Object.values(this.#feeds).map(({ kind }) => kind);
+    this.#api.worker.addSetting('FEED_KINDS', kinds);
   }
 }

@@ -8,16 +8,16 @@ import { REJECTED } from '../../core/stack/dead-letters.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';
-import { catalogEvents, everyEvent } from './patterns.ts';
+import { ownBusPatterns, sharedBusPatterns } from './patterns.ts';
 import { secureQueue } from './queue.ts';
-import { Hop, type Staffing } from './queue-worker.ts';
+import { type Concurrency, QueueWorker } from './queue-worker.ts';
 import type { Worker } from './worker.ts';
 
 interface IntakeProps {
   catalog: CompiledCatalog;
   ledger: Ledger;
   deadLetters: DeadLetters;
-  staffing: Staffing;
+  concurrency: Concurrency;
   securityLane: Lane;
   bus?: IEventBus;
 }
@@ -31,51 +31,49 @@ export class Intake extends Construct {
   constructor(scope: Construct, id: string, props: IntakeProps) {
     super(scope, id);
     this.bus = props.bus ?? new EventBus(this, 'Bus');
-    const rejected = props.deadLetters.create(this, 'Rejected', REJECTED);
-    this.rejected = rejected;
-    // SQS redrives only from a queue that is another's dead-letter queue. Nothing is ever sent to this one.
+    this.rejected = props.deadLetters.create(this, 'Rejected', REJECTED);
+    // SQS redrives only from a queue that is another's dead-letter queue. This one exists to make
+    // `rejected` such a queue, and nothing is ever sent to it.
     secureQueue(this, 'RejectedAnchor', {
-      deadLetterQueue: { queue: rejected, maxReceiveCount: 1 },
+      deadLetterQueue: { queue: this.rejected, maxReceiveCount: 1 },
     });
 
-    const security = this.#hop('security', rejected, props);
-    security.worker.sendsTo(`${props.securityLane.variable}_QUEUE`, props.securityLane.queue);
-    const standard = this.#hop('standard', rejected, props);
+    const security = this.#addTrack('security', props);
+    security.worker.sendsTo(props.securityLane.queueVariable, props.securityLane.queue);
+    const standard = this.#addTrack('standard', props);
     props.deadLetters.redrivesTo(REJECTED, standard.queue);
     this.#queues = { security: security.queue, standard: standard.queue };
   }
 
   /** Lets a function queue events without the bus. */
-  hears(worker: Worker): void {
+  grantSendEvents(worker: Worker): void {
     worker.sendsTo('EVENTS_QUEUE', this.#queues.standard);
     worker.sendsTo('SECURITY_EVENTS_QUEUE', this.#queues.security);
   }
 
-  #hop(
-    track: Track,
-    rejected: IQueue,
-    { catalog, ledger, deadLetters, staffing, bus }: IntakeProps,
-  ): Hop {
-    const hop = new Hop(this, track, {
+  #addTrack(track: Track, props: IntakeProps): QueueWorker {
+    const { catalog, ledger, deadLetters, concurrency } = props;
+    const events = new QueueWorker(this, track, {
       bundle: 'intake',
-      // A dead worker's security events come back after this long.
-      seconds: track === 'security' ? 15 : 60,
+      // If a worker dies, its security events come back after one timeout, so that is short.
+      timeoutSeconds: track === 'security' ? 15 : 60,
       catalog,
       deadLetters,
       track,
-      staffing,
+      concurrency,
       name: `events-${track}`,
     });
+    events.worker.sendsTo('REJECTED_QUEUE', this.rejected);
+    ledger.grant(events.worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
 
-    hop.worker.sendsTo('REJECTED_QUEUE', rejected);
-    ledger.open(hop.worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
-    for (const [index, pattern] of (bus ? catalogEvents : everyEvent)(catalog, track).entries()) {
-      new Rule(hop, `Rule${index || ''}`, {
+    const patterns = props.bus ? sharedBusPatterns(catalog, track) : ownBusPatterns(catalog, track);
+    for (const [index, pattern] of patterns.entries()) {
+      new Rule(events, index === 0 ? 'Rule' : `Rule${index}`, {
         eventBus: this.bus,
         eventPattern: pattern,
-        targets: [new SqsQueue(hop.queue, { deadLetterQueue: hop.deadLetters })],
+        targets: [new SqsQueue(events.queue, { deadLetterQueue: events.deadLetterQueue })],
       });
     }
-    return hop;
+    return events;
   }
 }

@@ -16,13 +16,12 @@ import type { Receipts } from './receipts.ts';
 import type { Senders } from './senders.ts';
 import type { Worker } from './worker.ts';
 
-/** A lane's SES configuration set. */
-interface ConfigurationSet {
+export interface SesConfigurationSet {
   name: string;
   arn: string;
 }
 
-interface DispatchProps {
+interface LaneProvidersProps {
   catalog: CompiledCatalog;
   providers: Provider[];
   senders: Senders;
@@ -31,23 +30,24 @@ interface DispatchProps {
 }
 
 /** Gives each lane its providers, and the grants that those need and no more. */
-export class Dispatch extends Construct {
-  readonly #props: DispatchProps;
+export class LaneProviders extends Construct {
+  readonly #props: LaneProvidersProps;
   readonly #smsSets = new Map<Track, CfnConfigurationSet>();
 
-  constructor(scope: Construct, id: string, props: DispatchProps) {
+  constructor(scope: Construct, id: string, props: LaneProvidersProps) {
     super(scope, id);
     this.#props = props;
   }
 
   /** Whether the class's mail has a way to go when SES has no room. */
-  goesBeyondSes(klass: Class): boolean {
+  hasOtherMailer(klass: Class): boolean {
     return this.#props.providers.some(
       (one) => channelOfProvider(one) === 'email' && one.kind !== 'ses' && carries(one, klass),
     );
   }
 
-  equip(worker: Worker, klass: Class, sesSet: ConfigurationSet): void {
+  /** Tells a lane's `deliver` of the providers that its class uses, and lets it call them. */
+  connect(worker: Worker, klass: Class, sesSet: SesConfigurationSet): void {
     const { catalog, providers, attachments } = this.#props;
     const sends = (channel: Channel): boolean =>
       catalog.types.some((type) => type.class === klass && type.channels[channel]);
@@ -59,19 +59,19 @@ export class Dispatch extends Construct {
       // The two that are AWS's own need resources and grants. Any other needs at most its secret.
       if (provider.kind === 'ses') return this.#connectSes(worker, sesSet, bucket !== undefined);
       if (isSms(provider)) return this.#connectSms(worker, klass, provider);
-      const { classes: _classes, secret, ...own } = provider;
-      return { ...own, secret: secret && worker.mayRead(secret) };
+      const { classes: _classes, secret, ...options } = provider;
+      return { ...options, secret: secret && worker.grantSecret(secret) };
     });
     worker.addSetting('PROVIDERS', settings);
     worker.addSetting('HOOKS', {});
-    this.#showReceiptQueues(worker, klass, settings);
+    this.#grantReceiptQueues(worker, klass, settings);
     worker.addSetting('ATTACHMENTS_BUCKET', bucket?.bucketName);
-    if (bucket) letReadAttachments(worker, bucket);
+    if (bucket) grantAttachments(worker, bucket);
   }
 
   #connectSes(
     worker: Worker,
-    set: ConfigurationSet,
+    set: SesConfigurationSet,
     withAttachments: boolean,
   ): ProviderSettings & SesSettings {
     this.#props.senders.grant(worker, set.arn, withAttachments);
@@ -88,33 +88,34 @@ export class Dispatch extends Construct {
     return { kind: 'sms', originationIdentity, configurationSet: set.ref };
   }
 
-  /** Nothing in doubt is repeated while its receipt may be waiting in one of these. */
-  #showReceiptQueues(worker: Worker, klass: Class, settings: ProviderSettings[]): void {
-    const tracks = new Set(
-      settings
-        .filter(({ kind }) => providerSpec(kind).receipts)
-        .map(({ kind }) => receiptTrackOf(kind, klass)),
-    );
-    const queues = [...tracks].map(
-      (track) => [track, this.#props.receipts.tracks[track].queue] as const,
-    );
-    for (const [, queue] of queues) worker.allow(['sqs:GetQueueAttributes'], [queue.queueArn]);
-    worker.addSetting(
-      'RECEIPT_QUEUES',
-      Object.fromEntries(queues.map(([track, queue]) => [track, queue.queueUrl])),
-    );
+  /**
+   * `deliver` looks for a backlog in these. It repeats no attempt in doubt while its receipt may be
+   * waiting there.
+   */
+  #grantReceiptQueues(worker: Worker, klass: Class, settings: ProviderSettings[]): void {
+    const withReceipts = settings.filter(({ kind }) => providerSpec(kind).receipts);
+    const tracks = new Set(withReceipts.map(({ kind }) => receiptTrackOf(kind, klass)));
+    const urls: Partial<Record<Track, string>> = {};
+    for (const track of tracks) {
+      const { queue } = this.#props.receipts.tracks[track];
+      worker.allow(['sqs:GetQueueAttributes'], [queue.queueArn]);
+      urls[track] = queue.queueUrl;
+    }
+    worker.addSetting('RECEIPT_QUEUES', urls);
   }
 
+  /** The track's SMS configuration set, which is made when it is first needed. */
   #smsSet(track: Track): CfnConfigurationSet {
-    const known = this.#smsSets.get(track);
-    if (known) return known;
-    // The set's own ARN would be a cycle: AWS may check the topic's policy as it creates the set.
+    const existing = this.#smsSets.get(track);
+    if (existing) return existing;
+    // AWS may check the topic's policy as it creates the set, so the set depends on the policy.
+    // Naming the set's own ARN there would be a cycle.
     const anySet = Stack.of(this).formatArn({
       service: 'sms-voice',
       resource: 'configuration-set',
       resourceName: '*',
     });
-    const topic = this.#props.receipts.admit(track, 'sms-voice.amazonaws.com', anySet);
+    const topic = this.#props.receipts.allowPublisher(track, 'sms-voice.amazonaws.com', anySet);
     const set = new CfnConfigurationSet(this, `Sms-${track}`, {
       eventDestinations: [
         {
@@ -131,10 +132,10 @@ export class Dispatch extends Construct {
   }
 }
 
-function letReadAttachments(worker: Worker, bucket: IBucket): void {
+function grantAttachments(worker: Worker, bucket: IBucket): void {
   const everyObject = bucket.arnForObjects('*');
   worker.allow(['s3:GetObject'], [everyObject]);
-  worker.excuseWildcard(
+  worker.acknowledgeWildcard(
     everyObject,
     'An event may name any object in the bucket that was granted for this.',
   );

@@ -5,16 +5,17 @@ import {
   EventDestination,
   SuppressionReasons,
 } from 'aws-cdk-lib/aws-ses';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { type Class, isBulk } from '../../core/notification/classes.ts';
 import { LEASE_SECONDS } from '../../core/notification/model.ts';
 import type { DeadLetters } from './dead-letters.ts';
-import type { Dispatch } from './lane-providers.ts';
+import type { LaneProviders, SesConfigurationSet } from './lane-providers.ts';
 import type { Ledger } from './ledger.ts';
 import type { Portal } from './portal.ts';
-import { Hop, type Staffing } from './queue-worker.ts';
+import { type Concurrency, QueueWorker } from './queue-worker.ts';
 import type { Receipts } from './receipts.ts';
 
 interface LaneProps {
@@ -22,8 +23,8 @@ interface LaneProps {
   catalog: CompiledCatalog;
   ledger: Ledger;
   deadLetters: DeadLetters;
-  staffing: Staffing;
-  dispatch: Dispatch;
+  concurrency: Concurrency;
+  laneProviders: LaneProviders;
   receipts: Receipts;
   portal: Portal;
 }
@@ -33,47 +34,50 @@ const { SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT } = EmailSendi
 /** One class's queue, dead-letter queue, `deliver` function and SES configuration set. */
 export class Lane extends Construct {
   readonly queue: IQueue;
-  /** Begins the names of the environment variables that tell other functions of this lane. */
-  readonly variable: string;
+  /** The environment variable in which other functions find its queue. */
+  readonly queueVariable: string;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { class: klass, catalog, ledger, deadLetters, staffing, dispatch, receipts, portal }: LaneProps,
-  ) {
+  constructor(scope: Construct, id: string, props: LaneProps) {
     super(scope, id);
+    const { class: klass, catalog, ledger, deadLetters, concurrency } = props;
     const track = klass === 'security' ? 'security' : 'standard';
-    // SES's own list would stop a password reset after any complaint. The ledger knows which complaints should.
-    const configurationSet = new ConfigurationSet(this, 'ConfigurationSet', {
+    const sesSet = this.#addConfigurationSet(klass, props.receipts.tracks[track].topic);
+
+    const { queue, worker } = new QueueWorker(this, 'Deliver', {
+      bundle: 'deliver',
+      timeoutSeconds: LEASE_SECONDS,
+      catalog,
+      deadLetters,
+      track,
+      concurrency,
+      name: `lane-${klass}`,
+    });
+    this.queue = queue;
+    this.queueVariable = `${klass.toUpperCase()}_LANE_QUEUE`;
+    worker.addEnvironment('LANE', klass);
+    props.portal.grantLinks(worker);
+    ledger.grant(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    props.laneProviders.connect(worker, klass, sesSet);
+  }
+
+  #addConfigurationSet(klass: Class, receiptsTopic: ITopic): SesConfigurationSet {
+    // SES's own suppression list would stop a password reset after any complaint. The ledger knows
+    // which complaints should stop which mail.
+    const set = new ConfigurationSet(this, 'ConfigurationSet', {
       suppressionReasons: isBulk(klass)
         ? SuppressionReasons.BOUNCES_AND_COMPLAINTS
         : SuppressionReasons.BOUNCES_ONLY,
     });
-    configurationSet.addEventDestination('Receipts', {
-      destination: EventDestination.snsTopic(receipts.tracks[track].topic),
+    set.addEventDestination('Receipts', {
+      destination: EventDestination.snsTopic(receiptsTopic),
       events: [SEND, DELIVERY, DELIVERY_DELAY, BOUNCE, COMPLAINT, REJECT],
     });
-    const name = configurationSet.configurationSetName;
+    const name = set.configurationSetName;
     const arn = Stack.of(this).formatArn({
       service: 'ses',
       resource: 'configuration-set',
       resourceName: name,
     });
-    this.variable = `${klass.toUpperCase()}_LANE`;
-
-    const { queue, worker } = new Hop(this, 'Deliver', {
-      bundle: 'deliver',
-      seconds: LEASE_SECONDS,
-      catalog,
-      deadLetters,
-      track,
-      staffing,
-      name: `lane-${klass}`,
-    });
-    this.queue = queue;
-    worker.addEnvironment('LANE', klass);
-    portal.lendLinks(worker);
-    ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
-    dispatch.equip(worker, klass, { name, arn });
+    return { name, arn };
   }
 }

@@ -20,11 +20,15 @@ type Action =
   | 'DeleteItem'
   | 'ConditionCheckItem';
 
+/** The DynamoDB table, and each function's access to it. */
 export class Ledger extends Construct {
   readonly table: Table;
   readonly #outcomes: Status[];
 
-  /** Whoever writes one of the statuses in `outcomes` writes with it that an outcome is owed. */
+  /**
+   * `outcomes` are the statuses that the stack announces. A function that writes one of them also
+   * writes that an outcome is owed, so `grant` passes the list on.
+   */
   constructor(scope: Construct, id: string, outcomes: Status[]) {
     super(scope, id);
     this.#outcomes = outcomes;
@@ -52,7 +56,7 @@ export class Ledger extends Construct {
   }
 
   /** Tells a function the table's name, and allows it these calls and no others. */
-  open(worker: Worker, actions: Action[]): void {
+  grant(worker: Worker, actions: Action[]): void {
     worker.addEnvironment('TABLE', this.table.tableName);
     worker.addSetting('OUTCOMES', this.#outcomes);
     worker.allow(
@@ -61,7 +65,7 @@ export class Ledger extends Construct {
     );
   }
 
-  openIndexes(worker: Worker, actions: ('Query' | 'Scan')[], indexes: IndexName[]): void {
+  grantIndexes(worker: Worker, actions: ('Query' | 'Scan')[], indexes: IndexName[]): void {
     worker.allow(
       actions.map((action) => `dynamodb:${action}`),
       indexes.map((index) => `${this.table.tableArn}/index/${index}`),

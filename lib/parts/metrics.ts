@@ -12,7 +12,7 @@ import type { Ledger } from './ledger.ts';
 import type { Relay } from './relay.ts';
 import type { Sweep } from './sweep.ts';
 
-interface Watched {
+interface MeasuredParts {
   ledger: Ledger;
   api: Api;
   intake: Intake;
@@ -20,7 +20,7 @@ interface Watched {
   sweep: Sweep;
 }
 
-/** What the alarms and the dashboard read: the functions' metrics, and those that AWS keeps for nothing. */
+/** What the alarms and the dashboard read: the functions' own metrics, and AWS's free ones. */
 export interface StackMetrics {
   own(name: CountName | TimingName, statistic?: string, dimensions?: Dimensions): Metric;
   aws: Record<
@@ -32,20 +32,22 @@ export interface StackMetrics {
 const reputation = (rate: string): Metric =>
   new Metric({ namespace: 'AWS/SES', metricName: `Reputation.${rate}`, statistic: 'Average' });
 
-export const metricsOf = ({ ledger, api, intake, relay, sweep }: Watched): StackMetrics => ({
-  own: (metricName, statistic = 'Sum', dimensions = {}) =>
-    new Metric({
-      namespace: METRIC_NAMESPACE,
-      metricName,
-      statistic,
-      dimensionsMap: { [METRIC_DIMENSION]: ledger.table.tableName, ...dimensions },
-    }),
-  aws: {
-    apiErrors: api.http.metricServerError({ statistic: 'Sum' }),
-    rejected: intake.rejected.metricApproximateNumberOfMessagesVisible({ statistic: 'Maximum' }),
-    streamAge: relay.worker.function.metric('IteratorAge', { statistic: 'Maximum' }),
-    sweepErrors: sweep.worker.function.metricErrors({ statistic: 'Average' }),
-    bounceRate: reputation('BounceRate'),
-    complaintRate: reputation('ComplaintRate'),
-  },
-});
+export function metricsOf({ ledger, api, intake, relay, sweep }: MeasuredParts): StackMetrics {
+  return {
+    own: (metricName, statistic = 'Sum', dimensions = {}) =>
+      new Metric({
+        namespace: METRIC_NAMESPACE,
+        metricName,
+        statistic,
+        dimensionsMap: { [METRIC_DIMENSION]: ledger.table.tableName, ...dimensions },
+      }),
+    aws: {
+      apiErrors: api.http.metricServerError({ statistic: 'Sum' }),
+      rejected: intake.rejected.metricApproximateNumberOfMessagesVisible({ statistic: 'Maximum' }),
+      streamAge: relay.worker.function.metric('IteratorAge', { statistic: 'Maximum' }),
+      sweepErrors: sweep.worker.function.metricErrors({ statistic: 'Average' }),
+      bounceRate: reputation('BounceRate'),
+      complaintRate: reputation('ComplaintRate'),
+    },
+  };
+}

@@ -18,74 +18,93 @@ export interface OutboxProps {
   intake: Intake;
 }
 
-const [text, bytes] = [{ S: FilterRule.exists() }, { B: FilterRule.exists() }];
+const ANY_STRING = { S: FilterRule.exists() };
+const ANY_BYTES = { B: FilterRule.exists() };
 
 /**
- * Any write that leaves the attribute in the item, so a replaced item counts and a delete does not. All but the first are
- * mistakes, let in to be rejected. They are listed one by one because `exists` works only on a leaf.
+ * What the outbox attribute may hold. Only a string is right: the rest are mistakes, let in so that
+ * they are rejected. They are listed one by one because `exists` works only on a leaf.
  */
-const SHAPES = [text, bytes, { M: { event_type: text } }, { M: { event_id: text } }];
+const ATTRIBUTE_SHAPES = [
+  ANY_STRING,
+  ANY_BYTES,
+  { M: { event_type: ANY_STRING } },
+  { M: { event_id: ANY_STRING } },
+];
 
-/** Synth cannot see an imported table's view type, so the records of a wrong one are let in, to raise the alarm. Lambda takes five filters. */
-const WANTED = [
-  ...SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })),
+/** Lambda takes five filters at most. */
+const STREAM_FILTERS = [
+  // Any write that leaves the attribute in the item: a replacement counts, and a delete does not.
+  ...ATTRIBUTE_SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })),
+  // Synth cannot see an imported table's view type, so the records of a wrong one are let in, to
+  // raise the alarm.
   { StreamViewType: BLIND_VIEWS },
 ];
 
 function checkStream(table: ITable): void {
-  const refuse = (cause: string): never => {
-    throw new Error(`addOutbox cannot read the table ${table.node.path}: ${cause}`);
-  };
+  const unreadable = (cause: string): Error =>
+    new Error(`addOutbox cannot read the table ${table.node.path}: ${cause}`);
   const resource = table.node.defaultChild;
   if (resource instanceof CfnTable || resource instanceof CfnGlobalTable) {
     // A TableV2 has a stream ARN whether or not it has a stream.
     const stream = Stack.of(table).resolve(resource.streamSpecification);
-    const cure = `Set its ${resource instanceof CfnTable ? 'stream' : 'dynamoStream'} to StreamViewType.NEW_IMAGE or NEW_AND_OLD_IMAGES`;
-    if (!stream) refuse(`it has no stream. ${cure}`);
-    if (BLIND_VIEWS.includes(stream.streamViewType))
-      refuse(`its stream is ${stream.streamViewType}, which leaves out the new item. ${cure}`);
+    const property = resource instanceof CfnTable ? 'stream' : 'dynamoStream';
+    const cure = `Set its ${property} to StreamViewType.NEW_IMAGE or NEW_AND_OLD_IMAGES`;
+    if (!stream) throw unreadable(`it has no stream. ${cure}`);
+    const view = stream.streamViewType;
+    if (BLIND_VIEWS.includes(view)) {
+      throw unreadable(`its stream is ${view}, which leaves out the new item. ${cure}`);
+    }
   }
-  if (!table.tableStreamArn)
-    refuse('it has no stream ARN. Import it with fromTableAttributes, and give tableStreamArn');
+  if (!table.tableStreamArn) {
+    throw unreadable(
+      'it has no stream ARN. Import it with fromTableAttributes, and give tableStreamArn',
+    );
+  }
 }
 
 /** From the streams of the app's tables to intake's queues. One function serves them all. */
 export class Outbox extends Construct {
   readonly #worker: Worker;
-  readonly #skipped: IQueue;
+  readonly #deadLetterQueue: IQueue;
   readonly #streams = new Set<string>();
 
   constructor(scope: Construct, id: string, { catalog, alarms, deadLetters, intake }: OutboxProps) {
     super(scope, id);
-    this.#worker = new Worker(this, 'Worker', { bundle: 'outbox', seconds: 30, catalog });
-    intake.hears(this.#worker);
-    this.#worker.excuseWildcard('*', 'dynamodb:ListStreams has no resource-level permissions.');
-    this.#skipped = deadLetters.create(this, 'DeadLetters', 'outbox');
-    alarms.watch('OutboxBehind', {
+    this.#worker = new Worker(this, 'Worker', { bundle: 'outbox', timeoutSeconds: 30, catalog });
+    intake.grantSendEvents(this.#worker);
+    this.#worker.acknowledgeWildcard(
+      '*',
+      'dynamodb:ListStreams has no resource-level permissions.',
+    );
+    this.#deadLetterQueue = deadLetters.create(this, 'DeadLetters', 'outbox');
+    alarms.add('OutboxBehind', {
       metric: this.#worker.function.metric('IteratorAge', { statistic: 'Maximum' }),
       atLeast: Duration.minutes(5).toMilliseconds(),
       meaning:
-        'An outbox is five minutes behind its table. After 22 hours, items must be replayed by hand.',
+        'An outbox is five minutes behind its table. ' +
+        'After 22 hours, items must be replayed by hand.',
     });
   }
 
-  read(table: ITable): void {
+  addTable(table: ITable): void {
     checkStream(table);
-    const stream = JSON.stringify(
-      Stack.of(table).resolve([table.stack.node.path, table.tableStreamArn]),
-    );
-    if (this.#streams.has(stream))
+    const resolved = Stack.of(table).resolve([table.stack.node.path, table.tableStreamArn]);
+    const stream = JSON.stringify(resolved);
+    if (this.#streams.has(stream)) {
       throw new Error(`The table ${table.node.path} is already an outbox`);
+    }
     this.#streams.add(stream);
     this.#worker.function.addEventSource(
       new DynamoEventSource(table, {
         startingPosition: StartingPosition.TRIM_HORIZON,
-        filters: WANTED.map((dynamodb) => FilterCriteria.filter({ dynamodb })),
+        filters: STREAM_FILTERS.map((dynamodb) => FilterCriteria.filter({ dynamodb })),
         batchSize: 100,
         reportBatchItemFailures: true,
-        // Nothing else would send these events, so retries are not counted. They end just before the stream forgets, with an alarm.
+        // Nothing else would send these events, so the number of retries has no limit. They end,
+        // with an alarm, just before the stream drops the record at 24 hours.
         maxRecordAge: Duration.hours(22),
-        onFailure: new SqsDlq(this.#skipped),
+        onFailure: new SqsDlq(this.#deadLetterQueue),
       }),
     );
   }

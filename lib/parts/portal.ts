@@ -31,57 +31,54 @@ interface PortalProps {
 export class Portal extends Construct {
   readonly domainTarget?: string;
   readonly #secret: ISecret;
-  readonly #base: string;
+  readonly #linkBase: string;
 
   constructor(scope: Construct, id: string, { catalog, ledger, api, domain }: PortalProps) {
     super(scope, id);
-    this.#secret = generateSecret(
-      this,
-      'LinksSecret',
-      'Seals the links in mail. Rotating it twice breaks every link sent before',
-      'Links in old mail must keep working.',
-    );
-    const worker = new Worker(this, 'Worker', { bundle: 'portal', seconds: 15, catalog });
+    this.#secret = generateSecret(this, 'LinksSecret', {
+      use: 'Seals the links in mail. Rotating it twice breaks every link sent before',
+      whyNotRotated: 'Links in old mail must keep working.',
+    });
+    const worker = new Worker(this, 'Worker', { bundle: 'portal', timeoutSeconds: 15, catalog });
     worker.readsSecret('LINKS_SECRET', this.#secret);
-    ledger.open(worker, ['BatchGetItem', 'PutItem']);
-    ledger.openIndexes(worker, ['Query'], ['user']);
+    ledger.grant(worker, ['BatchGetItem', 'PutItem']);
+    ledger.grantIndexes(worker, ['Query'], ['user']);
     api.addOpenRoutes(
       routeKeysFor('link'),
       worker,
       'The token in the path is the credential: RFC 8058 allows no other.',
     );
     if (usesChannel(catalog, 'inbox')) {
-      ledger.open(worker, ['Query', 'UpdateItem', 'DeleteItem']);
+      ledger.grant(worker, ['Query', 'UpdateItem', 'DeleteItem']);
       api.addOpenRoutes(
         [...routeKeysFor('token'), ...PREFLIGHT_ROUTES],
         worker,
         "The function checks the user's token. A CORS preflight carries none.",
       );
-      api.issueTokens(this.#secret);
+      api.grantTokens(this.#secret);
     }
 
     // The API's own address stays in service, for links that were sent before the domain was set.
-    this.#base = domain ? `https://${domain.name}` : api.http.apiEndpoint;
-    if (!domain) return;
-    const domainName = new DomainName(this, 'Domain', {
-      domainName: domain.name,
-      certificate: domain.certificate,
-    });
+    this.#linkBase = domain ? `https://${domain.name}` : api.http.apiEndpoint;
+    if (domain) this.domainTarget = this.#addDomain(domain, api);
+  }
+
+  /** Gives the name to which the domain's DNS record must point. */
+  #addDomain({ name, certificate, hostedZone }: LinkDomain, api: Api): string {
+    const domainName = new DomainName(this, 'Domain', { domainName: name, certificate });
     new ApiMapping(this, 'Mapping', { api: api.http, domainName, stage: api.stage });
-    this.domainTarget = domainName.regionalDomainName;
-    const target = RecordTarget.fromAlias(
-      new ApiGatewayv2DomainProperties(
-        domainName.regionalDomainName,
-        domainName.regionalHostedZoneId,
-      ),
-    );
-    if (domain.hostedZone)
-      new ARecord(this, 'Record', { zone: domain.hostedZone, recordName: domain.name, target });
+    const { regionalDomainName, regionalHostedZoneId } = domainName;
+    if (hostedZone) {
+      const alias = new ApiGatewayv2DomainProperties(regionalDomainName, regionalHostedZoneId);
+      const target = RecordTarget.fromAlias(alias);
+      new ARecord(this, 'Record', { zone: hostedZone, recordName: name, target });
+    }
+    return regionalDomainName;
   }
 
   /** Lets a function put links in mail. */
-  lendLinks(worker: Worker): void {
-    worker.addEnvironment('LINK_BASE', this.#base);
+  grantLinks(worker: Worker): void {
+    worker.addEnvironment('LINK_BASE', this.#linkBase);
     worker.readsSecret('LINKS_SECRET', this.#secret);
   }
 }

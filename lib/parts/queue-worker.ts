@@ -7,46 +7,50 @@ import type { DeadLetters } from './dead-letters.ts';
 import { secureQueue } from './queue.ts';
 import { Worker, type WorkerProps } from './worker.ts';
 
-/** How many workers may run on each of a track's queues, and how many are kept for each. */
-export type Staffing = Record<Track, { most?: number; reserved?: number }>;
+/** The bounds that Lambda sets on a queue's maximum concurrency. */
+export const FEWEST_WORKERS = 2;
+export const MOST_WORKERS = 1000;
 
-interface HopProps extends Omit<WorkerProps, 'reserved'> {
+/** How many workers may run on each of a track's queues, and how many are reserved for each. */
+export type Concurrency = Record<Track, { most?: number; reserved?: number }>;
+
+interface QueueWorkerProps extends Omit<WorkerProps, 'reserved'> {
   /** How operators know its dead-letter queue. */
   name: string;
   deadLetters: DeadLetters;
   track: Track;
-  staffing: Staffing;
-  /** One message to a worker, and one of a group at a time. */
-  byGroup?: true;
+  concurrency: Concurrency;
+  /** If set, a worker gets one message at a time, and each message group has one worker at most. */
+  fifo?: true;
 }
 
 /** A queue, the function that works it, and the dead-letter queue behind them. */
-export class Hop extends Construct {
+export class QueueWorker extends Construct {
   readonly queue: Queue;
-  readonly deadLetters: Queue;
+  readonly deadLetterQueue: Queue;
   readonly worker: Worker;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { name, deadLetters, track, staffing, byGroup, ...worker }: HopProps,
-  ) {
+  constructor(scope: Construct, id: string, props: QueueWorkerProps) {
     super(scope, id);
-    const staff = staffing[track];
-    this.deadLetters = deadLetters.create(this, 'DeadLetters', name, byGroup);
+    const { name, deadLetters, track, concurrency, fifo, ...workerProps } = props;
+    const { most, reserved } = concurrency[track];
+    this.deadLetterQueue = deadLetters.create(this, 'DeadLetters', name, fifo);
     this.queue = secureQueue(this, 'Queue', {
-      fifo: byGroup,
-      visibilityTimeout: Duration.seconds(6 * worker.seconds),
-      // A dead letter keeps its first enqueue time, so this leaves it at least a week there.
+      fifo,
+      // AWS advises six times the function's timeout.
+      visibilityTimeout: Duration.seconds(6 * workerProps.timeoutSeconds),
+      // A dead letter keeps its first enqueue time, so this leaves it at least 7 of the dead-letter
+      // queue's 14 days.
       retentionPeriod: Duration.days(7),
-      deadLetterQueue: { queue: this.deadLetters, maxReceiveCount: MOST_RECEIVES },
+      deadLetterQueue: { queue: this.deadLetterQueue, maxReceiveCount: MOST_RECEIVES },
     });
     deadLetters.redrivesTo(name, this.queue);
-    this.worker = new Worker(this, 'Worker', { ...worker, reserved: staff.reserved });
+    this.worker = new Worker(this, 'Worker', { ...workerProps, reserved });
     this.worker.addEnvironment('TRACK', track);
     this.worker.addEnvironment('SOURCE_QUEUE', this.queue.queueUrl);
-    // SQS's own count is high enough to outlast an outage, so the worker dead-letters a bad message itself.
-    this.worker.sendsTo('DEAD_LETTER_QUEUE', this.deadLetters);
+    // `maxReceiveCount` is high enough to outlast an outage, so the worker dead-letters a bad
+    // message itself.
+    this.worker.sendsTo('DEAD_LETTER_QUEUE', this.deadLetterQueue);
     this.worker.allow(
       [
         'sqs:ReceiveMessage',
@@ -58,9 +62,9 @@ export class Hop extends Construct {
     );
     this.worker.function.addEventSourceMapping('Source', {
       eventSourceArn: this.queue.queueArn,
-      batchSize: byGroup ? 1 : 10,
+      batchSize: fifo ? 1 : 10,
       reportBatchItemFailures: true,
-      maxConcurrency: staff.most ?? staff.reserved,
+      maxConcurrency: most ?? reserved,
     });
   }
 }

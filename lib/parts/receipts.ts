@@ -8,43 +8,47 @@ import { Construct } from 'constructs';
 import type { Track } from '../../core/notification/classes.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Ledger } from './ledger.ts';
-import { Hop, type Staffing } from './queue-worker.ts';
+import { type Concurrency, QueueWorker } from './queue-worker.ts';
 
 interface ReceiptsProps {
   ledger: Ledger;
   deadLetters: DeadLetters;
-  staffing: Staffing;
+  concurrency: Concurrency;
+}
+
+interface ReceiptTrack {
+  topic: Topic;
+  queue: IQueue;
 }
 
 /** From SES's events to `reconcile`, once for each track. */
 export class Receipts extends Construct {
   readonly #key: Key;
   readonly #publishers = new Set<string>();
-  readonly tracks: Record<Track, { topic: Topic; queue: IQueue }>;
+  readonly tracks: Record<Track, ReceiptTrack>;
 
   constructor(scope: Construct, id: string, props: ReceiptsProps) {
     super(scope, id);
-    // SES cannot publish to a topic under SNS's own key. It documents this statement without conditions,
-    // and a condition key that it did not send would silently end all receipts; the topic's policy pins the source.
-    const key = new Key(this, 'Key', {
+    // SES cannot publish to a topic that is encrypted with SNS's own key.
+    this.#key = new Key(this, 'Key', {
       description: 'Encrypts Postroom receipts in SNS',
       enableKeyRotation: true,
-      // Each of the first two rotations adds $1 a month, and nothing stays under this key for more than moments.
+      // The longest that KMS allows. Each of the first two rotations adds $1 a month, and nothing
+      // stays under this key for more than moments.
       rotationPeriod: Duration.days(2560),
       removalPolicy: RemovalPolicy.DESTROY,
     });
-    this.#key = key;
-    this.#lendKey('ses.amazonaws.com');
+    this.#grantKey('ses.amazonaws.com');
     this.tracks = {
-      security: this.#track('security', key, props),
-      standard: this.#track('standard', key, props),
+      security: this.#addTrack('security', props),
+      standard: this.#addTrack('standard', props),
     };
   }
 
   /** Lets another service's resources in this account publish their events to a track. */
-  admit(track: Track, service: string, sourceArn: string): Topic {
+  allowPublisher(track: Track, service: string, sourceArn: string): Topic {
     const { topic } = this.tracks[track];
-    this.#lendKey(service);
+    this.#grantKey(service);
     topic.addToResourcePolicy(
       new PolicyStatement({
         principals: [new ServicePrincipal(service)],
@@ -59,7 +63,11 @@ export class Receipts extends Construct {
     return topic;
   }
 
-  #lendKey(service: string): void {
+  /**
+   * The statement has no conditions, which is how SES documents it. A condition on a value that SES
+   * did not send would silently end all receipts. The topic's policy pins the source instead.
+   */
+  #grantKey(service: string): void {
     if (this.#publishers.has(service)) return;
     this.#publishers.add(service);
     this.#key.addToResourcePolicy(
@@ -71,31 +79,24 @@ export class Receipts extends Construct {
     );
   }
 
-  #track(
-    track: Track,
-    key: Key,
-    { ledger, deadLetters, staffing }: ReceiptsProps,
-  ): { topic: Topic; queue: IQueue } {
-    const {
-      queue,
-      deadLetters: undelivered,
-      worker,
-    } = new Hop(this, track, {
+  #addTrack(track: Track, { ledger, deadLetters, concurrency }: ReceiptsProps): ReceiptTrack {
+    const { queue, deadLetterQueue, worker } = new QueueWorker(this, track, {
       bundle: 'reconcile',
-      seconds: 10,
+      timeoutSeconds: 10,
       deadLetters,
       track,
-      // Receipts come no faster than mail goes, and must not fall behind it. With no maximum, Lambda also polls less.
-      staffing: { ...staffing, standard: {} },
+      // No maximum: receipts come no faster than mail goes, and must not fall behind it. Without
+      // one, Lambda also polls less.
+      concurrency: { ...concurrency, standard: {} },
       name: `receipts-${track}`,
     });
-    ledger.open(worker, ['BatchGetItem', 'PutItem', 'UpdateItem']);
+    ledger.grant(worker, ['BatchGetItem', 'PutItem', 'UpdateItem']);
     // Only the standard track has receipts from feeds, which are matched by address.
-    if (track === 'standard') ledger.openIndexes(worker, ['Query'], ['address']);
+    if (track === 'standard') ledger.grantIndexes(worker, ['Query'], ['address']);
 
-    const topic = new Topic(this, `${track}Topic`, { masterKey: key, enforceSSL: true });
+    const topic = new Topic(this, `${track}Topic`, { masterKey: this.#key, enforceSSL: true });
     topic.addSubscription(
-      new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue: undelivered }),
+      new SqsSubscription(queue, { rawMessageDelivery: true, deadLetterQueue }),
     );
     return { topic, queue };
   }

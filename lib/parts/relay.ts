@@ -19,14 +19,24 @@ interface RelayProps {
   outcomes: Status[];
 }
 
-/** The writes that relay acts on; Lambda allows five filters. After its first, a transactional mail that goes well matches none. */
-const wanted = (outcomes: Status[]): object[] => [
-  { status: { S: ['ready', ...outcomes] } },
-  { notBefore: { N: FilterRule.exists() }, status: { S: ['deferred'] } },
-  { campaignKey: { S: FilterRule.exists() } },
-  { class: { S: ['marketing'] } },
-  { sk: { S: [CAMPAIGN_STATE, ...FilterRule.beginsWith(HISTORY_PREFIX)] } },
-];
+/**
+ * The writes that relay acts on. Lambda takes five filters at most. After its first write, a
+ * transactional mail that goes well matches none.
+ */
+function streamFilters(outcomes: Status[]): Record<string, unknown>[] {
+  const rows = [
+    // It needs a hint, or makes an outcome.
+    { status: { S: ['ready', ...outcomes] } },
+    // It is scheduled, and needs a hint if its wait is short.
+    { notBefore: { N: FilterRule.exists() }, status: { S: ['deferred'] } },
+    // These two are counted.
+    { campaignKey: { S: FilterRule.exists() } },
+    { class: { S: ['marketing'] } },
+    // A campaign's state or a change of preferences may make an outcome.
+    { sk: { S: [CAMPAIGN_STATE, ...FilterRule.beginsWith(HISTORY_PREFIX)] } },
+  ];
+  return rows.map((NewImage) => FilterCriteria.filter({ dynamodb: { NewImage } }));
+}
 
 /** From the ledger's stream to the lanes, the bus and the campaigns' counts. */
 export class Relay extends Construct {
@@ -38,29 +48,28 @@ export class Relay extends Construct {
     { ledger, deadLetters, lanes, bus, outcomes }: RelayProps,
   ) {
     super(scope, id);
-    const worker = new Worker(this, 'Worker', { bundle: 'relay', seconds: 30 });
+    const worker = new Worker(this, 'Worker', { bundle: 'relay', timeoutSeconds: 30 });
     this.worker = worker;
+    // `WebhookLane` sets this, if the stack has one.
     worker.addSetting('WEBHOOK_LANE_QUEUE', undefined);
-    for (const lane of Object.values(lanes)) worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
+    for (const lane of Object.values(lanes)) worker.sendsTo(lane.queueVariable, lane.queue);
 
-    ledger.open(worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.grant(worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
     worker.publishesOutcomes(bus);
 
-    const skipped = deadLetters.create(this, 'DeadLetters', 'relay');
+    const deadLetterQueue = deadLetters.create(this, 'DeadLetters', 'relay');
     worker.function.addEventSource(
       new DynamoEventSource(ledger.table, {
         startingPosition: StartingPosition.TRIM_HORIZON,
-        filters: wanted(outcomes).map((NewImage) =>
-          FilterCriteria.filter({ dynamodb: { NewImage } }),
-        ),
+        filters: streamFilters(outcomes),
         batchSize: 400,
         reportBatchItemFailures: true,
-        // A record that is given up on loses nothing, whereas one retried for ever would block its shard.
+        // Giving up on a record loses nothing, whereas endless retries would block its shard.
         retryAttempts: 10,
         maxRecordAge: Duration.hours(6),
-        onFailure: new SqsDlq(skipped),
+        onFailure: new SqsDlq(deadLetterQueue),
       }),
     );
-    worker.excuseWildcard('*', 'dynamodb:ListStreams has no resource-level permissions.');
+    worker.acknowledgeWildcard('*', 'dynamodb:ListStreams has no resource-level permissions.');
   }
 }

@@ -19,39 +19,50 @@ export class Senders {
       resource: 'identity',
       resourceName: '*',
     });
-
-    const name = identity.emailIdentityName;
-    const written = Token.isUnresolved(name)
-      ? (identity.node.defaultChild as { emailIdentity?: string } | undefined)?.emailIdentity
-      : name;
-    const stray =
-      written &&
-      !Token.isUnresolved(written) &&
-      this.#addresses.find((address) => !covers(written, address));
-    if (stray)
-      throw new Error(
-        `The catalog sends from ${stray}, which the SES identity ${written} does not cover. Change the catalog's "from" or the identity.`,
-      );
+    checkCovered(this.#addresses, identity);
   }
 
-  /** AWS does not say whether a mail with attachments counts as raw, so for those both actions are allowed. */
+  /** AWS does not say whether a mail with attachments counts as raw, so both are allowed for it. */
   grant(worker: Worker, configurationSetArn: string, withAttachments: boolean): void {
     const actions = withAttachments ? ['ses:SendEmail', 'ses:SendRawEmail'] : ['ses:SendEmail'];
     worker.allow(actions, [this.#anyIdentity], {
       StringEquals: { 'ses:FromAddress': this.#addresses },
     });
     worker.allow(actions, [configurationSetArn]);
-    worker.excuseWildcard(
+    worker.acknowledgeWildcard(
       this.#anyIdentity,
       "In the SES sandbox, the recipient's identity is checked too. A condition pins the sender.",
     );
   }
 }
 
+function checkCovered(addresses: string[], identity: IEmailIdentity): void {
+  const name = nameAtSynth(identity);
+  if (!name) return;
+  const uncovered = addresses.find((address) => !covers(name, address));
+  if (uncovered) {
+    throw new Error(
+      `The catalog sends from ${uncovered}, which the SES identity ${name} does not cover. ` +
+        `Change the catalog's "from" or the identity.`,
+    );
+  }
+}
+
+/** The identity's domain or address, unless that is known only at deploy. */
+function nameAtSynth(identity: IEmailIdentity): string | undefined {
+  if (!Token.isUnresolved(identity.emailIdentityName)) return identity.emailIdentityName;
+  // An identity that the app creates has a token for its name, but its resource has the text.
+  const resource = identity.node.defaultChild as { emailIdentity?: string } | undefined;
+  const written = resource?.emailIdentity;
+  return Token.isUnresolved(written) ? undefined : written;
+}
+
 /** A domain identity covers its subdomains. An address identity is case-sensitive. */
 function covers(identity: string, address: string): boolean {
+  if (identity.includes('@')) {
+    const withoutPlusTag = address.replace(/\+[^@]*@/, '@');
+    return identity === address || identity === withoutPlusTag;
+  }
   const domain = identity.toLowerCase();
-  return identity.includes('@')
-    ? identity === address.replace(/\+[^@]*@/, '@') || identity === address
-    : address.endsWith(`@${domain}`) || address.endsWith(`.${domain}`);
+  return address.endsWith(`@${domain}`) || address.endsWith(`.${domain}`);
 }

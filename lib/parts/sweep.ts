@@ -18,7 +18,10 @@ interface SweepProps {
   beyondSes: Class[];
 }
 
-/** Every minute: wakes what is due or stuck, finishes what was left undone, reads SES's quota, and watches for trouble. */
+/**
+ * Every minute: wakes what is due or stuck, finishes what was left undone, reads SES's quota, and
+ * watches for trouble.
+ */
 export class Sweep extends Construct {
   readonly worker: Worker;
 
@@ -28,23 +31,24 @@ export class Sweep extends Construct {
     { ledger, deadLetters, lanes, bus, rateShare, beyondSes }: SweepProps,
   ) {
     super(scope, id);
-    const worker = new Worker(this, 'Worker', { bundle: 'sweep', seconds: 55 });
+    const worker = new Worker(this, 'Worker', { bundle: 'sweep', timeoutSeconds: 55 });
     this.worker = worker;
+    // `WebhookLane` sets this, if the stack has one.
     worker.addSetting('WEBHOOK_LANE_QUEUE', undefined);
     worker.addSetting('BEYOND_SES', beyondSes);
-    deadLetters.letCount(worker);
-    ledger.open(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
-    ledger.openIndexes(worker, ['Query'], ['user', 'address', 'campaign']);
-    ledger.openIndexes(worker, ['Query', 'Scan'], ['due']);
+    deadLetters.grantCount(worker);
+    ledger.grant(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.grantIndexes(worker, ['Query'], ['user', 'address', 'campaign']);
+    ledger.grantIndexes(worker, ['Query', 'Scan'], ['due']);
     for (const lane of Object.values(lanes)) {
-      worker.sendsTo(`${lane.variable}_QUEUE`, lane.queue);
+      worker.sendsTo(lane.queueVariable, lane.queue);
       worker.allow(['sqs:GetQueueAttributes'], [lane.queue.queueArn]);
     }
 
     worker.publishesOutcomes(bus);
     worker.addEnvironment('RATE_SHARE', String(rateShare));
     worker.allow(['ses:GetAccount'], ['*']);
-    worker.excuseWildcard('*', 'ses:GetAccount has no resource-level permissions.');
+    worker.acknowledgeWildcard('*', 'ses:GetAccount has no resource-level permissions.');
 
     // A sweep that fails or is late is not worth running again: the next is a minute away.
     worker.function.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });

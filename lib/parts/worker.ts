@@ -25,34 +25,40 @@ export interface WorkerProps {
     | 'api'
     | 'portal'
     | 'outbox';
-  seconds: number;
+  timeoutSeconds: number;
   catalog?: CompiledCatalog;
+  /** Its reserved concurrency. */
   reserved?: number;
 }
 
-export const logGroup = (scope: Construct, id: string): LogGroup =>
-  new LogGroup(scope, id, {
+export function logGroup(scope: Construct, id: string): LogGroup {
+  return new LogGroup(scope, id, {
     retention: RetentionDays.ONE_MONTH,
     removalPolicy: RemovalPolicy.DESTROY,
   });
+}
 
-/** A resolved value as cdk-nag spells it. */
-function spelt(value: string | Record<string, never>): string {
+/** A value as it stands in the template. */
+type Resolved =
+  string | { Ref?: string; 'Fn::GetAtt'?: string[]; 'Fn::Join'?: [string, Resolved[]] };
+
+/** How cdk-nag writes a value in the id of a finding. */
+function nagSpelling(value: Resolved): string {
   if (typeof value === 'string') return value;
-  const {
-    Ref,
-    'Fn::GetAtt': attribute,
-    'Fn::Join': join,
-  } = value as { Ref?: string; 'Fn::GetAtt'?: string[]; 'Fn::Join'?: [string, string[]] };
-  return join ? join[1].map(spelt).join(join[0]) : `<${Ref ?? attribute?.join('.')}>`;
+  if (value['Fn::Join']) {
+    const [separator, parts] = value['Fn::Join'];
+    return parts.map(nagSpelling).join(separator);
+  }
+  return `<${value.Ref ?? value['Fn::GetAtt']?.join('.')}>`;
 }
 
 /** One function, with a role that begins with nothing but its own log group. */
 export class Worker extends Construct {
   readonly function: LambdaFunction;
 
-  constructor(scope: Construct, id: string, { bundle, seconds, catalog, reserved }: WorkerProps) {
+  constructor(scope: Construct, id: string, props: WorkerProps) {
     super(scope, id);
+    const { bundle, timeoutSeconds, catalog, reserved } = props;
     const logs = logGroup(this, 'Logs');
     this.function = new LambdaFunction(this, 'Function', {
       description: `Postroom ${bundle}`,
@@ -61,7 +67,7 @@ export class Worker extends Construct {
       handler: 'index.handler',
       code: Code.fromAsset(this.#codeFolder(bundle, catalog)),
       memorySize: 512,
-      timeout: Duration.seconds(seconds),
+      timeout: Duration.seconds(timeoutSeconds),
       reservedConcurrentExecutions: reserved,
       role: new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') }),
       logGroup: logs,
@@ -73,20 +79,20 @@ export class Worker extends Construct {
     });
   }
 
-  /** The catalog lies beside the bundle, so that an edit to it changes the asset's hash. */
+  /**
+   * Copies the bundle, and puts the catalog beside it, so that an edit to the catalog changes the
+   * asset's hash.
+   */
   #codeFolder(bundle: string, catalog?: CompiledCatalog): string {
     const source = join(BUNDLES, bundle);
-    if (!existsSync(join(source, 'index.js')))
+    if (!existsSync(join(source, 'index.js'))) {
       throw new Error(`Postroom's ${bundle} bundle is missing. Run "npm run build" first.`);
+    }
     const names = readdirSync(source).filter((name) => name.endsWith('.js'));
-    const files = names
-      .sort()
-      .map((name) => [name, readFileSync(join(source, name), 'latin1')] as const);
-    const folder = join(
-      Stage.of(this)?.outdir ?? '',
-      'postroom',
-      `${bundle}-${hash(files, catalog)}`,
-    );
+    names.sort();
+    const files = names.map((name) => [name, readFileSync(join(source, name), 'latin1')] as const);
+    const outdir = Stage.of(this)?.outdir ?? '';
+    const folder = join(outdir, 'postroom', `${bundle}-${hash(files, catalog)}`);
     mkdirSync(folder, { recursive: true });
     for (const [name, text] of files) writeFileSync(join(folder, name), text, 'latin1');
     if (catalog) writeFileSync(join(folder, CATALOG_FILE), JSON.stringify(catalog));
@@ -97,20 +103,17 @@ export class Worker extends Construct {
     this.function.addEnvironment(name, value);
   }
 
-  /** For what the function reads with `setting`. */
+  /** An environment variable that holds JSON. The function reads it with `setting`. */
   addSetting(name: string, value: unknown): void {
-    this.addEnvironment(
-      name,
-      Stack.of(this).toJsonString(JSON.parse(JSON.stringify(value ?? null))),
-    );
+    const plain = JSON.parse(JSON.stringify(value ?? null));
+    this.addEnvironment(name, Stack.of(this).toJsonString(plain));
   }
 
-  /** Gives the id by which to read it. A secret that was imported by name has no whole ARN. */
-  mayRead(secret: ISecret): string {
-    this.allow(
-      ['secretsmanager:GetSecretValue'],
-      [secret.secretFullArn ?? `${secret.secretArn}-??????`],
-    );
+  /** Lets the function read a secret, and gives the id by which to read it. */
+  grantSecret(secret: ISecret): string {
+    // A secret that was imported by name has no whole ARN: its last six characters are unknown.
+    const arn = secret.secretFullArn ?? `${secret.secretArn}-??????`;
+    this.allow(['secretsmanager:GetSecretValue'], [arn]);
     secret.encryptionKey?.grantDecrypt(this.function);
     return secret.secretFullArn ?? secret.secretName;
   }
@@ -120,20 +123,18 @@ export class Worker extends Construct {
   }
 
   /** Tells cdk-nag why a grant cannot name its resources one by one. */
-  excuseWildcard(resource: string, reason: string): void {
-    Validations.of(this).acknowledge({
-      id: `AwsSolutions-IAM5[Resource::${spelt(Stack.of(this).resolve(resource))}]`,
-      reason,
-    });
+  acknowledgeWildcard(resource: string, reason: string): void {
+    const spelling = nagSpelling(Stack.of(this).resolve(resource));
+    Validations.of(this).acknowledge({ id: `AwsSolutions-IAM5[Resource::${spelling}]`, reason });
   }
 
   readsSecret(variable: string, secret: ISecret): void {
-    this.addEnvironment(variable, this.mayRead(secret));
+    this.addEnvironment(variable, this.grantSecret(secret));
   }
 
-  /** `Webhooks` adds to its `HOOKS`. */
   publishesOutcomes(bus: IEventBus): void {
     this.addEnvironment('BUS', bus.eventBusName);
+    // `WebhookLane` sets this again for each webhook that is added.
     this.addSetting('HOOKS', []);
     this.allow(['events:PutEvents'], [bus.eventBusArn]);
   }
