@@ -35,13 +35,14 @@ export type CallResult =
 /** The provider's own trouble. It delays a notification, and spends none of its attempts. */
 export type Obstacle = 'throttled' | 'provider_paused';
 
+/** The account or its set-up is at fault, and not the message. */
 export const paused = (code: string): CallResult => ({
   kind: 'retry',
   code,
   obstacle: 'provider_paused',
 });
 
-/** For a success. One with no id may be a reply that was cut off. */
+/** For a reply that says the message was taken. With no id, it may have been cut off. */
 export function acceptedAs(id: unknown): CallResult {
   if (typeof id === 'string' && id !== '') return { kind: 'accepted', providerMessageId: id };
   return { kind: 'unknown', code: 'NoMessageId' };
@@ -56,11 +57,12 @@ export interface Message<Device = object> {
   to: string;
   /** As it was registered. It is an empty object on a channel that has no devices. */
   device: Device;
-  /** Then `to` is the provider's sink. */
+  /** A probe's `to` is the provider's sink. */
   isProbe?: boolean;
   /** By the keys of the channel's `templates`. */
   parts: Parts;
-  /** The rest is for email. The mailboxes are as a header holds them, in 7 bits. */
+
+  // The rest is for email. `from` and `replyTo` are ready for a header, in 7-bit ASCII.
   from: string;
   replyTo?: string;
   unsubscribeUrl?: string;

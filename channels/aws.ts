@@ -4,18 +4,20 @@
 import { SECOND } from '../base/time.ts';
 import type { CallResult } from './adapter.ts';
 import { CALL_DEADLINE } from './adapter.ts';
+import { isRefusal } from './http.ts';
 
 export type SdkError = Error & { code?: string; $metadata?: { httpStatusCode?: number } };
 
 /**
- * Gives a function that makes each call's options, and first drops the client's connections if they
- * have been idle. One may have died unseen while Lambda was frozen, and a reset on it would leave in
- * doubt a message that never left.
+ * Gives a function that makes each call's options, and first drops the client's connections if
+ * they have been idle. One may have died unseen while Lambda was frozen, and a reset on it would
+ * leave in doubt a message that never left.
  */
-export function callOptions(client: { destroy(): void }): () => { abortSignal: AbortSignal } {
+export function callOptionsFor(client: { destroy(): void }): () => { abortSignal: AbortSignal } {
   let lastCallAt = Date.now();
   return () => {
-    if (Date.now() - lastCallAt > CALL_DEADLINE + SECOND) client.destroy();
+    const isIdle = Date.now() - lastCallAt > CALL_DEADLINE + SECOND;
+    if (isIdle) client.destroy();
     lastCallAt = Date.now();
     return { abortSignal: AbortSignal.timeout(CALL_DEADLINE) };
   };
@@ -27,9 +29,8 @@ const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
  * The result of a call that AWS did not clearly refuse: a reset, a timeout, a 5xx or a cut-off 200.
  * Gives nothing for a 4xx, which is the adapter's to judge.
  */
-export function unanswered({ name, code, $metadata }: SdkError): CallResult | undefined {
+export function resultIfUnanswered({ name, code, $metadata }: SdkError): CallResult | undefined {
   if (code && NEVER_CONNECTED.includes(code)) return { kind: 'retry', code };
   const status = $metadata?.httpStatusCode ?? 0;
-  const isRefusal = status >= 400 && status < 500 && status !== 408;
-  return isRefusal ? undefined : { kind: 'unknown', code: code ?? name };
+  return isRefusal(status) ? undefined : { kind: 'unknown', code: code ?? name };
 }

@@ -30,8 +30,12 @@ export const NOT_PUBLIC = 'AddressNotPublic';
 
 export const isSuccess = ({ status }: HttpReply): boolean => status >= 200 && status < 300;
 
+/** Whether the status says that the request was not acted on. A 408 is a timeout, and does not. */
+export const isRefusal = (status: number): boolean =>
+  status >= 400 && status < 500 && status !== 408;
+
 /** The reply's JSON object, or an empty one. */
-export const fieldsIn = ({ body }: HttpReply): Record<string, unknown> => objectIn(body);
+export const jsonOf = ({ body }: HttpReply): Record<string, unknown> => objectIn(body);
 
 /** `Retry-After`, which is seconds or a date, in milliseconds. */
 export function retryAfter({ headers }: HttpReply): number | undefined {
@@ -58,10 +62,10 @@ export function resultOf(
 function resultByStatus(reply: HttpReply): CallResult {
   const { status } = reply;
   const code = `Http${status}`;
-  if (status === 429)
+  if (status === 429) {
     return { kind: 'retry', code, obstacle: 'throttled', after: retryAfter(reply) };
+  }
   const isRedirect = status >= 300 && status < 400;
   if (isRedirect || ABOUT_ACCOUNT.includes(status)) return paused(code);
-  const isRefusal = status >= 400 && status < 500 && status !== 408;
-  return { kind: isRefusal ? 'rejected' : 'unknown', code };
+  return { kind: isRefusal(status) ? 'rejected' : 'unknown', code };
 }

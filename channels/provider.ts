@@ -25,7 +25,7 @@ export interface ProviderSpec {
   idempotentFor?: number;
   /** Where a probe goes. Nothing that is sent there reaches anybody. */
   sink?: string;
-  /** For a channel that reaches devices or endpoints. The device's `kind` is the provider's name. */
+  /** For a channel that reaches devices or endpoints. A device's `kind` is the provider's name. */
   device?: DeviceSpec;
 }
 
@@ -35,7 +35,7 @@ export type IsToken = (value: string) => boolean;
 export interface DeviceSpec {
   /** The body of `POST /v1/users/{id}/devices`. */
   schema: v.GenericSchema<{ kind: string }> & { entries: v.ObjectEntries };
-  /** The field that tells one device from another. The API shows only a URL's host, and no token. */
+  /** The field that tells devices apart. The API shows only a URL's host, and no token. */
   address: 'token' | 'endpoint' | 'url';
   /** What to store, if not the body itself. `old` is what is stored for that address already. */
   toStored?(body: never, old: never): { kind: string };

@@ -22,15 +22,25 @@ export interface Receipt {
   reportId?: string;
   /** The provider sent nothing, because the address was already on its own suppression list. */
   listed?: true;
-  /** For a soft bounce: it says that the message did not arrive. An auto-reply is reported as one too, and does not. */
+  /**
+   * Set on a soft bounce which says that the message did not arrive. An auto-reply is reported as a
+   * soft bounce too, and does not say so.
+   */
   failed?: true;
   deployment?: string;
   attempt?: string;
-  /** For a signature that does not cover the report. The first report under an `id` is the only one, until the signature is stale. */
+  /**
+   * For a provider whose signature does not cover the report, and so could be put on another. Only
+   * the first report under an `id` is taken. `digest` is the report's hash, and `until` is when the
+   * signature goes stale.
+   */
   nonce?: { id: string; digest: string; until: number };
 }
 
-/** What the gateway puts on the receipts queue. The stack's own SES events arrive there as SES wrote them. */
+/**
+ * What the gateway puts on the receipts queue. The stack's own SES events arrive there as SES wrote
+ * them.
+ */
 export interface ReceiptMessage {
   v: 1;
   receipt: Receipt;

@@ -6,8 +6,9 @@ export function secretFields<Name extends string>(
   ...names: Name[]
 ): Record<Name, string> {
   const fields = objectIn(secret);
-  if (names.every((name) => typeof fields[name] === 'string' && fields[name]))
+  if (names.every((name) => typeof fields[name] === 'string' && fields[name])) {
     return fields as Record<Name, string>;
+  }
   throw Object.assign(new Error(`The secret must be a JSON object with ${names.join(', ')}`), {
     name: 'MalformedSecret',
   });

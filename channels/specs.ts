@@ -23,17 +23,16 @@ export type ListedProvider = (typeof PROVIDER_SPECS)[keyof typeof PROVIDER_SPECS
 export type ProviderName = ListedProvider['name'];
 export type MailerName = Extract<ListedProvider, { channel: 'email' }>['name'];
 
-type KnownProvider = ProviderSpec & { name: ProviderName; channel: Channel };
+type ListedSpec = ProviderSpec & { name: ProviderName; channel: Channel };
 
-export const PROVIDERS: KnownProvider[] = Object.values(PROVIDER_SPECS);
+export const PROVIDERS: ListedSpec[] = Object.values(PROVIDER_SPECS);
 
-export const MAILERS = PROVIDERS.filter(({ channel }) => channel === 'email').map(
-  ({ name }) => name as MailerName,
-);
+const MAILER_SPECS = PROVIDERS.filter(({ channel }) => channel === 'email');
+export const MAILERS = MAILER_SPECS.map(({ name }) => name as MailerName);
 
-const PROVIDERS_BY_NAME = new Map<string, KnownProvider>(PROVIDERS.map((one) => [one.name, one]));
+const PROVIDERS_BY_NAME = new Map<string, ListedSpec>(PROVIDERS.map((one) => [one.name, one]));
 
-export function providerSpec(name: string): KnownProvider {
+export function providerSpec(name: string): ListedSpec {
   const spec = PROVIDERS_BY_NAME.get(name);
   if (!spec) throw new Error(`There is no provider named ${name}`);
   return spec;

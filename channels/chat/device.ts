@@ -21,9 +21,8 @@ export function chatDevice<Kind extends string>(
   function isAllowed(text: string): boolean {
     if (!URL.canParse(text)) return false;
     const url = new URL(text);
-    return (
-      url.protocol === 'https:' && !url.username && !url.password && !url.port && isOfService(url)
-    );
+    if (url.protocol !== 'https:' || url.username || url.password || url.port) return false;
+    return isOfService(url);
   }
   const url = v.pipe(DeviceText, v.check(isAllowed, rule));
   return { schema: v.strictObject({ kind: v.literal(kind), url }), address: 'url' };

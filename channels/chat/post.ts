@@ -51,7 +51,7 @@ function read(reply: HttpReply, attempt: string): CallResult | undefined {
   // Where the service names no message, the attempt's id stands in.
   if (isSuccess(reply)) return acceptedAs(attempt);
   if (status === 404 || status === 410) return gone(reply);
-  // From any other provider these would mean that our account is paused. Here they are about one URL.
+  // From any other provider these would pause our account. Here they are about one URL.
   const isAboutUrl = status >= 300 && status <= 403;
   return isAboutUrl ? { kind: 'rejected', code: `Http${status}` } : undefined;
 }

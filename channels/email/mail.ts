@@ -14,7 +14,10 @@ interface Mail {
 /** It cannot be seen, and does not break a line. */
 const WORD_JOINER = '\u2060';
 
-/** `placeholder` matches the start of what the provider would replace. None documents an escape, so each is broken apart. */
+/**
+ * Some providers replace placeholders of their own in a mail, and none documents an escape. So
+ * `placeholder` matches the start of one, and an unseen character is put there to break it.
+ */
 export function mailOf(
   { parts, unsubscribeUrl, attachments }: Message,
   placeholder?: RegExp,

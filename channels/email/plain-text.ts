@@ -2,14 +2,14 @@
 export async function textFrom(html: string): Promise<string> {
   // Loaded on first use, so that types with a text part do not pay for it at a cold start.
   const { convert } = await import('html-to-text');
-  const asWritten = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
+  const headingsAsWritten = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
     selector,
     options: { uppercase: false },
   }));
   const text = convert(html, {
     wordwrap: false,
     selectors: [
-      ...asWritten,
+      ...headingsAsWritten,
       { selector: 'a', options: { hideLinkHrefIfSameAsText: true } },
       { selector: 'img', format: 'skip' },
       { selector: 'title', format: 'skip' },
@@ -22,5 +22,6 @@ export async function textFrom(html: string): Promise<string> {
       })),
     ],
   });
+  // Drops the spaces that the cells leave at a line's ends. A list item keeps its indent.
   return text.replace(/^ (?!\*|\d+\.)| +$/gm, '');
 }

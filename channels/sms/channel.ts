@@ -4,14 +4,17 @@ import type { ChannelSpec } from '../channel.ts';
 import type { Excess, Parts } from '../templates.ts';
 import { Template } from '../templates.ts';
 
-/** The alphabet of GSM 03.38. A message with any other character goes as UCS-2, which holds less. */
+/** The alphabet of GSM 03.38. With any other character a message goes as UCS-2, and holds less. */
 const GSM = /^[\n\r -_a-z£¥èéùìòÇØøÅåΔΦΓΛΩΠΨΣΘΞÆæßÉ¤¡ÄÖÑÜ§¿äöñüà{|}~€\f]*$/;
 const COUNT_TWICE_IN_GSM = /[\^{}\\[\]~|€\f]/g;
 
+const MOST_IN_GSM = 1530;
+const MOST_IN_UCS2 = 630;
+
 function measure(text: string): { length: number; most: number } {
-  if (!GSM.test(text)) return { length: text.length, most: 630 };
+  if (!GSM.test(text)) return { length: text.length, most: MOST_IN_UCS2 };
   const doubled = text.match(COUNT_TWICE_IN_GSM) ?? [];
-  return { length: text.length + doubled.length, most: 1530 };
+  return { length: text.length + doubled.length, most: MOST_IN_GSM };
 }
 
 function excessIn({ text }: Parts): Excess | undefined {

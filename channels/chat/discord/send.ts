@@ -2,7 +2,7 @@ import { SECOND } from '../../../base/time.ts';
 import type { CallResult, OpenAdapter } from '../../adapter.ts';
 import { acceptedAs } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, isSuccess } from '../../http.ts';
+import { isSuccess, jsonOf } from '../../http.ts';
 import type { ChatDevice } from '../device.ts';
 import type { ChatText } from '../post.ts';
 import { chatAdapter, gone } from '../post.ts';
@@ -35,7 +35,7 @@ function urlOf(deviceUrl: string): string {
 }
 
 function read(reply: HttpReply): CallResult | undefined {
-  const { id, retry_after: seconds } = fieldsIn(reply);
+  const { id, retry_after: seconds } = jsonOf(reply);
   if (isSuccess(reply)) return acceptedAs(id);
   // The token was reset. Discord bans an IP address that keeps calling with a bad one.
   if (reply.status === 401) return gone(reply);

@@ -3,8 +3,8 @@ import { hash } from '../../../base/hash.ts';
 import { invalid, isObject, objectIn } from '../../../base/problem.ts';
 import { sameText } from '../../../base/same-text.ts';
 import { HOUR, SECOND } from '../../../base/time.ts';
-import type { ReceiptKind } from '../../receipt.ts';
-import { addressesIn, epochOf, fieldsOf, tagsIn, textOf } from '../../receipt-fields.ts';
+import type { Receipt, ReceiptKind } from '../../receipt.ts';
+import { addressesIn, epochOf, fieldsOf, flag, tagsIn, textOf } from '../../receipt-fields.ts';
 import type { SignedFeed } from '../../signed-feed.ts';
 
 /** Mailgun retries for a little over 8 hours, and does not promise to sign again. */
@@ -19,6 +19,7 @@ const KINDS = new Map<unknown, ReceiptKind>([
   ['clicked', 'clicked'],
 ]);
 
+/** By the `reason` of a permanent failure. */
 const FAILURES = new Map<unknown, ReceiptKind>([
   ['bounce', 'hard_bounce'],
   ['suppress-bounce', 'hard_bounce'],
@@ -44,45 +45,45 @@ function signatureIn(json: unknown): { timestamp: string; token: string; signatu
 }
 
 export const feed: SignedFeed = {
-  fault(posted) {
-    const { timestamp, token, signature } = signatureIn(objectIn(posted.body));
-    if (!timestamp || !token || !signature)
+  fault(request) {
+    const { timestamp, token, signature } = signatureIn(objectIn(request.body));
+    if (!timestamp || !token || !signature) {
       return 'The body must be JSON with signature.timestamp, .token and .signature';
-    // Nothing parts the two in the HMAC, so a looser reading would let the timestamp take in some of the token, and make it new.
-    const fresh =
-      /^\d{10}$/.test(timestamp) && Math.abs(posted.now - Number(timestamp) * SECOND) <= TOLERANCE;
-    return fresh
-      ? undefined
-      : 'signature.timestamp must be in epoch seconds, and within 9 hours of now';
+    }
+    // The HMAC is of the timestamp and the token, with nothing between. If the timestamp could have
+    // any length, it could take in the start of a used token, whose rest would then pass as new.
+    const isEpochSeconds = /^\d{10}$/.test(timestamp);
+    const isFresh = Math.abs(request.now - Number(timestamp) * SECOND) <= TOLERANCE;
+    if (isEpochSeconds && isFresh) return undefined;
+    return 'signature.timestamp must be in epoch seconds, and within 9 hours of now';
   },
-  verify(secret, posted) {
-    const { timestamp, token, signature } = signatureIn(objectIn(posted.body));
+  verify(secret, request) {
+    const { timestamp, token, signature } = signatureIn(objectIn(request.body));
     const key = secret.trim();
-    return (
-      key !== '' &&
-      sameText(signature, createHmac('sha256', key).update(`${timestamp}${token}`).digest('hex'))
-    );
+    if (key === '') return false;
+    const expected = createHmac('sha256', key).update(`${timestamp}${token}`).digest('hex');
+    return sameText(signature, expected);
   },
   read(json, { now }) {
     const event = fieldsOf(json)['event-data'];
     if (!isObject(event)) return { problem: invalid('event-data', 'is required') };
     const { timestamp, token } = signatureIn(json);
-    return {
-      value: [
-        {
-          kind: kindOf(event),
-          failed: kindOf(event) === 'soft_bounce' || undefined,
-          recipients: addressesIn([event.recipient]),
-          at: epochOf(event.timestamp) ?? now,
-          providerMessageId: textOf(
-            fieldsOf(fieldsOf(event.message).headers)['message-id'],
-          )?.replace(/^<|>$/g, ''),
-          reportId: textOf(event.id),
-          listed: textOf(event.reason)?.startsWith('suppress-') || undefined,
-          ...tagsIn(event['user-variables']),
-          nonce: { id: token, digest: hash(event), until: Number(timestamp) * SECOND + TOLERANCE },
-        },
-      ],
-    };
+    const nonce = { id: token, digest: hash(event), until: Number(timestamp) * SECOND + TOLERANCE };
+    return { value: [{ ...receiptOf(event, now), nonce }] };
   },
 };
+
+function receiptOf(event: Record<string, unknown>, arrivedAt: number): Receipt {
+  const kind = kindOf(event);
+  const headers = fieldsOf(fieldsOf(event.message).headers);
+  return {
+    kind,
+    failed: flag(kind === 'soft_bounce'),
+    recipients: addressesIn([event.recipient]),
+    at: epochOf(event.timestamp) ?? arrivedAt,
+    providerMessageId: textOf(headers['message-id'])?.replace(/^<|>$/g, ''),
+    reportId: textOf(event.id),
+    listed: flag(textOf(event.reason)?.startsWith('suppress-')),
+    ...tagsIn(event['user-variables']),
+  };
+}

@@ -1,13 +1,16 @@
 import type { CallResult, Message, OpenAdapter, Tags } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, resultOf } from '../../http.ts';
+import { jsonOf, resultOf } from '../../http.ts';
 import { mailOf } from '../mail.ts';
 import type { MailgunSettings } from './spec.ts';
 
 const HOSTS = { us: 'api.mailgun.net', eu: 'api.eu.mailgun.net' };
 
-/** As in `%recipient.name%` and `%unsubscribe_url%`. None starts with two hex digits, so no percent-encoded link is touched. */
+/**
+ * As in `%recipient.name%` and `%unsubscribe_url%`. None starts with two hex digits, so no
+ * percent-encoded link is touched.
+ */
 const PLACEHOLDER = /%(?=recipient[%._]|(?:tag_|mailing_list_)?unsubscribe_\w{1,10}%)/gi;
 
 /** Mailgun has no error codes, and gives some trouble with the account as a 400. */
@@ -18,7 +21,8 @@ const NO_TRACKING = { tracking: 'no', 'tracking-clicks': 'no', 'tracking-opens':
 
 export const open: OpenAdapter<MailgunSettings> = (settings, tools) => ({
   async prepare(message) {
-    const url = `https://${HOSTS[settings.region]}/v3/${encodeURIComponent(settings.domain)}/messages`;
+    const domain = encodeURIComponent(settings.domain);
+    const url = `https://${HOSTS[settings.region]}/v3/${domain}/messages`;
     const key = (await tools.secret()).trim();
     const authorization = `Basic ${Buffer.from(`api:${key}`).toString('base64')}`;
     return async (tags) => {
@@ -50,10 +54,11 @@ function formOf(message: Message, tags: Tags): FormData {
 }
 
 function read(reply: HttpReply): CallResult | undefined {
-  const { id, message } = fieldsIn(reply);
+  const { id, message } = jsonOf(reply);
   // Its events give the id without the angle brackets.
   if (reply.status === 200) return acceptedAs(typeof id === 'string' && id.replace(/^<|>$/g, ''));
-  return reply.status === 400 && ABOUT_ACCOUNT.test(String(message))
-    ? paused('SenderNotAllowed')
-    : undefined;
+  if (reply.status === 400 && ABOUT_ACCOUNT.test(String(message))) {
+    return paused('SenderNotAllowed');
+  }
+  return undefined;
 }

@@ -22,8 +22,9 @@ export const mailgun = {
   // Mailgun has no sink. A probe goes in test mode, in which it takes a mail and does not send it.
   sink: 'probe@example.com',
   configure({ secret, domain, region }: MailgunOptions): MailgunSettings & WithSecret {
-    if (!domain)
+    if (!domain) {
       throw new Error('Provider.mailgun needs the sending domain, such as mg.example.com');
+    }
     return { secret, domain, region: checkedRegion('mailgun', region) };
   },
 } as const satisfies ProviderSpec;

@@ -1,9 +1,9 @@
 import { hash } from '../../../base/hash.ts';
 import { invalid, isObject } from '../../../base/problem.ts';
 import { sameText } from '../../../base/same-text.ts';
-import type { ReceiptKind } from '../../receipt.ts';
-import { addressesIn, tagsIn, textOf, timeOf } from '../../receipt-fields.ts';
-import type { Posted, SignedFeed } from '../../signed-feed.ts';
+import type { Receipt, ReceiptKind } from '../../receipt.ts';
+import { addressesIn, flag, tagsIn, textOf, timeOf } from '../../receipt-fields.ts';
+import type { FeedRequest, SignedFeed } from '../../signed-feed.ts';
 
 const RECORDS = new Map<unknown, ReceiptKind>([
   ['Delivery', 'delivered'],
@@ -28,49 +28,52 @@ const BOUNCES = new Map<unknown, ReceiptKind>([
 
 function kindOf(record: Record<string, unknown>): ReceiptKind | undefined {
   if (record.RecordType === 'Bounce') return BOUNCES.get(record.Type);
-  if (record.RecordType === 'SubscriptionChange' && record.SuppressSending === true)
+  if (record.RecordType === 'SubscriptionChange' && record.SuppressSending === true) {
     return BOUNCES.get(record.SuppressionReason);
+  }
   return RECORDS.get(record.RecordType);
 }
 
-function passwordIn({ headers }: Posted): string | undefined {
+function passwordIn({ headers }: FeedRequest): string | undefined {
   const [, credentials = ''] = /^Basic +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
-  return /^[^:]*:(.+)$/s.exec(Buffer.from(credentials, 'base64').toString())?.[1];
+  const userAndPassword = Buffer.from(credentials, 'base64').toString();
+  return /^[^:]*:(.+)$/s.exec(userAndPassword)?.[1];
 }
 
 // Postmark signs nothing. The password is all there is.
 export const feed: SignedFeed = {
-  fault: (posted) =>
-    passwordIn(posted)
-      ? undefined
-      : 'The authorization header must hold Basic credentials with a password',
-  verify(secret, posted) {
-    const password = passwordIn(posted);
+  fault(request) {
+    if (passwordIn(request)) return undefined;
+    return 'The authorization header must hold Basic credentials with a password';
+  },
+  verify(secret, request) {
+    const password = passwordIn(request);
     // Hashed, because a password's length is a secret too.
     return password !== undefined && sameText(hash(password), hash(secret.trim()));
   },
   read(record, { now }) {
-    if (!isObject(record) || typeof record.RecordType !== 'string')
+    if (!isObject(record) || typeof record.RecordType !== 'string') {
       return { problem: invalid('RecordType', 'is required') };
-    const kind = kindOf(record) ?? 'other';
-    const at = timeOf(
-      record.DeliveredAt ?? record.BouncedAt ?? record.ChangedAt ?? record.ReceivedAt,
-    );
-    const providerMessageId = textOf(record.MessageID);
-    return {
-      value: [
-        {
-          kind,
-          recipients: addressesIn([record.Email ?? record.Recipient]),
-          at: at ?? now,
-          providerMessageId,
-          // A bounce and the subscription change that follows it are one report, and only the bounce has an id.
-          reportId: hash(kind, providerMessageId ?? at),
-          // A spam notification is about a mail that did arrive.
-          failed: (kind === 'soft_bounce' && record.Type !== 'SpamNotification') || undefined,
-          ...tagsIn(record.Metadata),
-        },
-      ],
-    };
+    }
+    return { value: [receiptOf(record, now)] };
   },
 };
+
+function receiptOf(record: Record<string, unknown>, arrivedAt: number): Receipt {
+  const kind = kindOf(record) ?? 'other';
+  const { DeliveredAt, BouncedAt, ChangedAt, ReceivedAt } = record;
+  const at = timeOf(DeliveredAt ?? BouncedAt ?? ChangedAt ?? ReceivedAt);
+  const providerMessageId = textOf(record.MessageID);
+  return {
+    kind,
+    recipients: addressesIn([record.Email ?? record.Recipient]),
+    at: at ?? arrivedAt,
+    providerMessageId,
+    // A bounce and the subscription change that follows it must count as one report. Only the
+    // bounce has an id, so one is made from what they share.
+    reportId: hash(kind, providerMessageId ?? at),
+    // A spam notification is about a mail that did arrive.
+    failed: flag(kind === 'soft_bounce' && record.Type !== 'SpamNotification'),
+    ...tagsIn(record.Metadata),
+  };
+}

@@ -1,7 +1,7 @@
 import type { CallResult, OpenAdapter } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, resultOf } from '../../http.ts';
+import { jsonOf, resultOf } from '../../http.ts';
 import { mailOf } from '../mail.ts';
 import type { PostmarkSettings } from './spec.ts';
 
@@ -10,8 +10,13 @@ const PLACEHOLDER = /\{\{\s*pm(?=:)/gi;
 
 const MAINTENANCE = 100;
 const INVALID_EMAIL = 300;
-/** The codes that blame the mail: bad JSON twice, an inactive recipient, a forbidden attachment. The rest blame the account. */
+/**
+ * The codes that blame the mail: bad JSON twice, an inactive recipient, a forbidden attachment. The
+ * rest blame the account.
+ */
 const REFUSALS = [INVALID_EMAIL, 402, 403, 406, 411];
+/** An INVALID_EMAIL with this text is about the sender, and so blames the account too. */
+const ABOUT_SENDER = /^(Invalid|Error parsing) '(From|ReplyTo)'/;
 
 export const open: OpenAdapter<PostmarkSettings> = (settings, tools) => ({
   async prepare(message) {
@@ -47,15 +52,13 @@ export const open: OpenAdapter<PostmarkSettings> = (settings, tools) => ({
 });
 
 function read(reply: HttpReply): CallResult | undefined {
-  const { ErrorCode, Message, MessageID } = fieldsIn(reply);
+  const { ErrorCode, Message, MessageID } = jsonOf(reply);
   if (reply.status === 200 && !ErrorCode) return acceptedAs(MessageID);
   if (typeof ErrorCode !== 'number') return undefined;
   const code = `Postmark${ErrorCode}`;
   if (ErrorCode === MAINTENANCE) return paused(code);
   if (reply.status !== 422) return undefined;
   if (ErrorCode === 429) return { kind: 'retry', code, obstacle: 'throttled' };
-  const aboutSender =
-    ErrorCode === INVALID_EMAIL &&
-    /^(Invalid|Error parsing) '(From|ReplyTo)'/.test(String(Message));
-  return REFUSALS.includes(ErrorCode) && !aboutSender ? { kind: 'rejected', code } : paused(code);
+  if (ErrorCode === INVALID_EMAIL && ABOUT_SENDER.test(String(Message))) return paused(code);
+  return REFUSALS.includes(ErrorCode) ? { kind: 'rejected', code } : paused(code);
 }

@@ -1,7 +1,7 @@
 import type { CallResult, OpenAdapter } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, resultOf } from '../../http.ts';
+import { isSuccess, jsonOf, resultOf } from '../../http.ts';
 import { mailOf } from '../mail.ts';
 
 /** Trouble with the account that comes as a 422 or a 429. */
@@ -46,15 +46,14 @@ export const open: OpenAdapter = (_settings, tools) => ({
 });
 
 function read(reply: HttpReply): CallResult | undefined {
-  const { id, name, message } = fieldsIn(reply);
-  if (reply.status >= 200 && reply.status < 300) return acceptedAs(id);
-  const code =
-    typeof name === 'string' && /^[a-z_]{1,40}$/.test(name) ? name : `Http${reply.status}`;
-  // The key is in use, or was used for another body. Either way an earlier request arrived.
+  const { id, name, message } = jsonOf(reply);
+  if (isSuccess(reply)) return acceptedAs(id);
+  const hasErrorName = typeof name === 'string' && /^[a-z_]{1,40}$/.test(name);
+  const code = hasErrorName ? name : `Http${reply.status}`;
+  // The idempotency key is in use, or was used for another body. So an earlier request arrived.
   if (reply.status === 409) return { kind: 'unknown', code };
   if (reply.status >= 500) return undefined;
   if (/^API key is invalid/.test(String(message))) return paused('invalid_api_key');
-  return PAUSES.includes(code) || /^Invalid `(from|reply_to)` field/.test(String(message))
-    ? paused(code)
-    : undefined;
+  const isAboutSender = /^Invalid `(from|reply_to)` field/.test(String(message));
+  return PAUSES.includes(code) || isAboutSender ? paused(code) : undefined;
 }

@@ -2,7 +2,7 @@ import { parseMailbox } from '../../../base/address.ts';
 import type { CallResult, OpenAdapter } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, resultOf } from '../../http.ts';
+import { jsonOf, resultOf } from '../../http.ts';
 import { mailOf } from '../mail.ts';
 import type { SendgridSettings } from './spec.ts';
 
@@ -20,6 +20,7 @@ export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
   async prepare(message) {
     const key = (await tools.secret()).trim();
     const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
+    const url = `https://${HOSTS[settings.region]}/v3/mail/send`;
     const mail = mailOf(message);
     const attachments = mail.files.map((file) => ({
       filename: file.filename,
@@ -41,27 +42,24 @@ export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
     };
     return async (tags) => {
       const body = JSON.stringify({ ...request, custom_args: namedTags(tags) });
-      return resultOf(
-        await tools.post(`https://${HOSTS[settings.region]}/v3/mail/send`, headers, body),
-        read,
-      );
+      return resultOf(await tools.post(url, headers, body), read);
     };
   },
 });
 
+/** One word of `encodedWords`, with the space that parts it from the next. */
+const ENCODED_WORD = /=\?UTF-8\?B\?([\w+/=]*)\?=(?: (?==\?))?/gi;
+
 /** SendGrid takes the name apart from the address, and encodes it itself. */
 function personOf(header: string): { email: string; name?: string } {
   const { name = '', address = header } = parseMailbox(header) ?? {};
-  const decoded = name.replace(/=\?UTF-8\?B\?([\w+/=]*)\?=(?: (?==\?))?/gi, (_, word) =>
-    Buffer.from(word, 'base64').toString(),
-  );
+  const decoded = name.replace(ENCODED_WORD, (_, word) => Buffer.from(word, 'base64').toString());
   return { email: address, name: decoded || undefined };
 }
 
 function read(reply: HttpReply): CallResult | undefined {
   if (reply.status === 202) return acceptedAs(reply.headers['x-message-id']);
-  const aboutSender = [fieldsIn(reply).errors]
-    .flat()
-    .some((error) => /^(from|reply_to)\b/.test(Object(error).field));
-  return reply.status === 400 && aboutSender ? paused('InvalidSender') : undefined;
+  const errors = [jsonOf(reply).errors].flat();
+  const isAboutSender = errors.some((error) => /^(from|reply_to)\b/.test(Object(error).field));
+  return reply.status === 400 && isAboutSender ? paused('InvalidSender') : undefined;
 }

@@ -1,3 +1,5 @@
+// Postroom does not send by SendHQ, and only takes its receipts. So it has no spec or adapter.
+
 import { createHmac } from 'node:crypto';
 import { type Checked, invalid, isObject } from '../../../base/problem.ts';
 import { sameText } from '../../../base/same-text.ts';
@@ -11,27 +13,28 @@ const KINDS = new Map<string, ReceiptKind>([
   ['complained', 'complaint'],
 ]);
 
-const verifySendhq = (secret: string, signature: string, body: Uint8Array): boolean =>
-  sameText(signature.trim().toLowerCase(), createHmac('sha256', secret).update(body).digest('hex'));
+function verifySendhq(secret: string, signature: string, body: Uint8Array): boolean {
+  const expected = createHmac('sha256', secret).update(body).digest('hex');
+  return sameText(signature.trim().toLowerCase(), expected);
+}
 
 function readSendhqEvent(event: unknown, arrivedAt: number): Checked<Receipt[]> {
-  if (!isObject(event) || typeof event.event_type !== 'string')
+  if (!isObject(event) || typeof event.event_type !== 'string') {
     return { problem: invalid('event_type', 'is required') };
+  }
   const kind = KINDS.get(event.event_type.toLowerCase()) ?? 'other';
   const recipients = addressesIn([event.recipient].flat());
-  if (kind !== 'other' && recipients.length === 0)
+  if (kind !== 'other' && recipients.length === 0) {
     return { problem: invalid('recipient', 'must be an email address') };
-  return {
-    value: [
-      {
-        kind,
-        recipients,
-        at: timeOf(event.timestamp) ?? arrivedAt,
-        providerMessageId: textOf(event.message_id),
-        reportId: textOf(event.event_id),
-      },
-    ],
+  }
+  const receipt: Receipt = {
+    kind,
+    recipients,
+    at: timeOf(event.timestamp) ?? arrivedAt,
+    providerMessageId: textOf(event.message_id),
+    reportId: textOf(event.event_id),
   };
+  return { value: [receipt] };
 }
 
 export const sendhqFeed = (header: string): SignedFeed => ({

@@ -1,48 +1,51 @@
 import { isObject, objectIn } from '../../../base/problem.ts';
 import { ATTEMPT_TAG, DEPLOYMENT_TAG, type Receipt, type ReceiptKind } from '../../receipt.ts';
-import { addressesIn, fieldsOf, textOf, timeOf } from '../../receipt-fields.ts';
+import { addressesIn, fieldsOf, flag, textOf, timeOf } from '../../receipt-fields.ts';
 
-/** For each type: its kind, the key of its details, and the key there that lists whom it is about. */
-const TYPES = new Map<string, [ReceiptKind, string, string?]>([
-  ['Send', ['sent', 'send']],
-  ['Delivery', ['delivered', 'delivery', 'recipients']],
-  ['DeliveryDelay', ['delayed', 'deliveryDelay', 'delayedRecipients']],
-  ['Bounce', ['soft_bounce', 'bounce', 'bouncedRecipients']],
-  ['Complaint', ['complaint', 'complaint', 'complainedRecipients']],
-  ['Reject', ['rejected', 'reject']],
-  ['Rendering Failure', ['rejected', 'failure']],
-  ['Open', ['opened', 'open']],
-  ['Click', ['clicked', 'click']],
+interface EventType {
+  kind: ReceiptKind;
+  /** The key of the event's details. */
+  details: string;
+  /** The key, in the details, that lists whom it is about. By default, every recipient. */
+  about?: string;
+}
+
+const TYPES = new Map<string, EventType>([
+  ['Send', { kind: 'sent', details: 'send' }],
+  ['Delivery', { kind: 'delivered', details: 'delivery', about: 'recipients' }],
+  ['DeliveryDelay', { kind: 'delayed', details: 'deliveryDelay', about: 'delayedRecipients' }],
+  ['Bounce', { kind: 'soft_bounce', details: 'bounce', about: 'bouncedRecipients' }],
+  ['Complaint', { kind: 'complaint', details: 'complaint', about: 'complainedRecipients' }],
+  ['Reject', { kind: 'rejected', details: 'reject' }],
+  ['Rendering Failure', { kind: 'rejected', details: 'failure' }],
+  ['Open', { kind: 'opened', details: 'open' }],
+  ['Click', { kind: 'clicked', details: 'click' }],
 ]);
 
+const OTHER_TYPE: EventType = { kind: 'other', details: '' };
+
 /**
- * Reads an identity notification, a configuration set's event, or either inside an EventBridge envelope.
- * Anything else, such as the plain text with which SES tests a topic, is of kind `other`.
+ * Reads an identity notification, a configuration set's event, or either inside an EventBridge
+ * envelope. Anything else, such as the plain text with which SES tests a topic, is of kind `other`.
  */
 export function readSesEvent(text: string, arrivedAt: number): Receipt {
   const message = objectIn(text);
   const event = isObject(message.detail) ? message.detail : message;
-  const [kind, detailKey, listKey] = TYPES.get(
-    String(event.eventType ?? event.notificationType),
-  ) ?? ['other', ''];
+  const type = TYPES.get(String(event.eventType ?? event.notificationType)) ?? OTHER_TYPE;
   const mail = fieldsOf(event.mail);
-  const detail = fieldsOf(event[detailKey]);
+  const detail = fieldsOf(event[type.details]);
+  const kind = refine(type.kind, detail);
+  const about = [type.about ? detail[type.about] : mail.destination].flat();
+  const subType = String(detail.bounceSubType ?? detail.complaintSubType);
   const tag = (name: string): string | undefined => textOf([fieldsOf(mail.tags)[name]].flat()[0]);
-  const refined = refine(kind, detail);
   return {
-    kind: refined,
-    recipients: addressesIn(
-      [listKey ? detail[listKey] : mail.destination]
-        .flat()
-        .map((entry) => (isObject(entry) ? entry.emailAddress : entry)),
-    ),
+    kind,
+    recipients: addressesIn(about.map((entry) => (isObject(entry) ? entry.emailAddress : entry))),
     at: timeOf(detail.timestamp) ?? arrivedAt,
     providerMessageId: textOf(mail.messageId),
     reportId: textOf(detail.feedbackId),
-    listed:
-      /^On\w+SuppressionList$/.test(String(detail.bounceSubType ?? detail.complaintSubType)) ||
-      undefined,
-    failed: (refined === 'soft_bounce' && reportsFailure(detail)) || undefined,
+    listed: flag(/^On\w+SuppressionList$/.test(subType)),
+    failed: flag(kind === 'soft_bounce' && reportsFailure(detail)),
     deployment: tag(DEPLOYMENT_TAG),
     attempt: tag(ATTEMPT_TAG),
   };
@@ -56,11 +59,11 @@ function refine(kind: ReceiptKind, detail: Record<string, unknown>): ReceiptKind
 
 /** SES calls an auto-reply a Transient, General bounce, and gives it no action. */
 function reportsFailure({ bouncedRecipients, bounceSubType }: Record<string, unknown>): boolean {
-  const actions = [bouncedRecipients]
-    .flat()
-    .flatMap((recipient) => textOf(fieldsOf(recipient).action)?.toLowerCase() ?? []);
-  return actions.length > 0 ? actions.includes('failed') : namesFailure(bounceSubType);
+  const recipients = [bouncedRecipients].flat().map(fieldsOf);
+  const actions = recipients.flatMap(({ action }) => textOf(action)?.toLowerCase() ?? []);
+  return actions.length > 0 ? actions.includes('failed') : isFailureSubType(bounceSubType);
 }
 
-export const namesFailure = (subType: unknown): boolean =>
+/** Whether a soft bounce's subtype alone shows that the mail did not arrive. */
+export const isFailureSubType = (subType: unknown): boolean =>
   /^(MailboxFull|MessageTooLarge|\w+Rejected)$/.test(String(subType));

@@ -1,12 +1,12 @@
 import { SESv2Client, SendEmailCommand, type Message as SesMessage } from '@aws-sdk/client-sesv2';
 import type { Adapter, CallResult, Message } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
-import { callOptions, type SdkError, unanswered } from '../../aws.ts';
+import { callOptionsFor, resultIfUnanswered, type SdkError } from '../../aws.ts';
 import { encodedWords, oneClickHeaders } from '../headers.ts';
 import type { SesSettings } from './spec.ts';
 
 const client = new SESv2Client({ maxAttempts: 1 });
-const options = callOptions(client);
+const callOptions = callOptionsFor(client);
 
 export const open = (settings: SesSettings): Adapter => ({
   async prepare(message) {
@@ -23,10 +23,10 @@ export const open = (settings: SesSettings): Adapter => ({
         EmailTags: namesAndValues(namedTags(tags)),
       });
       try {
-        const { MessageId } = await client.send(command, options());
+        const { MessageId } = await client.send(command, callOptions());
         return acceptedAs(MessageId);
       } catch (error) {
-        return resultOfError(error as SdkError);
+        return resultIfUnanswered(error as SdkError) ?? refusalOf(error as SdkError);
       }
     };
   },
@@ -65,17 +65,17 @@ const PAUSES = [
   'NotFoundException',
 ];
 
-export const resultOfError = (error: SdkError): CallResult => unanswered(error) ?? refusalOf(error);
-
 function refusalOf({ name, message, $metadata }: SdkError): CallResult {
   const status = $metadata?.httpStatusCode;
   // SES does not document which error carries this text.
   if (/daily message quota/i.test(message)) return paused('DailyQuotaExceeded');
-  if (status === 429 || name.startsWith('Throttling'))
+  if (status === 429 || name.startsWith('Throttling')) {
     return { kind: 'retry', code: name, obstacle: 'throttled' };
+  }
   if (status === 403 || PAUSES.includes(name)) return paused(name);
-  if (name === 'MessageRejected' && /not verified/i.test(message))
+  if (name === 'MessageRejected' && /not verified/i.test(message)) {
     return paused('AddressNotVerified');
+  }
   const isFinal = name === 'MessageRejected' || name === 'BadRequestException';
   return { kind: isFinal ? 'rejected' : 'retry', code: name };
 }

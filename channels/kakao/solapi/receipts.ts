@@ -27,16 +27,20 @@ function readReport(entry: Record<string, unknown>, arrivedAt: number): Receipt 
   };
 }
 
-/** Solapi signs nothing. Each request carries the SHA-1 of the webhook's secret, which is in effect a password. */
+/**
+ * Solapi signs nothing. Each request carries the SHA-1 of the webhook's secret, which is in effect
+ * a password.
+ */
 export const feed: SignedFeed = {
   fault: ({ headers }) => (headers[HEADER] ? undefined : 'The X-Solapi-Secret header is missing'),
-  verify: (secret, { headers }) =>
-    sameText(
-      headers[HEADER]?.trim().toLowerCase() ?? '',
-      createHash('sha1').update(secret).digest('hex'),
-    ),
-  read: (json, { now }) =>
-    Array.isArray(json)
-      ? { value: json.filter(isObject).map((entry) => readReport(entry, now)) }
-      : { problem: invalid('body', 'must be an array of message reports') },
+  verify(secret, { headers }) {
+    const given = headers[HEADER]?.trim().toLowerCase() ?? '';
+    return sameText(given, createHash('sha1').update(secret).digest('hex'));
+  },
+  read(json, { now }) {
+    if (!Array.isArray(json)) {
+      return { problem: invalid('body', 'must be an array of message reports') };
+    }
+    return { value: json.filter(isObject).map((entry) => readReport(entry, now)) };
+  },
 };

@@ -1,7 +1,8 @@
 import { MINUTE, SECOND } from '../../../base/time.ts';
 import type { Adapter, CallResult, Message, Tools } from '../../adapter.ts';
+import { paused } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { fieldsIn, resultOf, retryAfter } from '../../http.ts';
+import { jsonOf, resultOf, retryAfter } from '../../http.ts';
 import { fieldsOf } from '../../receipt-fields.ts';
 import { secretFields } from '../../secret-fields.ts';
 import { handlingOf } from '../handling.ts';
@@ -38,9 +39,10 @@ function requestOf(message: Message<Registration>): object {
 }
 
 function read(reply: HttpReply): CallResult | undefined {
-  const { name, error } = fieldsIn(reply);
-  if (reply.status === 200 && typeof name === 'string')
+  const { name, error } = jsonOf(reply);
+  if (reply.status === 200 && typeof name === 'string') {
     return { kind: 'accepted', providerMessageId: name };
+  }
   const { details, message } = fieldsOf(error);
   const entries = [details].flat().map(fieldsOf);
   const code = entries.find(({ errorCode }) => errorCode)?.errorCode;
@@ -48,19 +50,14 @@ function read(reply: HttpReply): CallResult | undefined {
     case 'UNREGISTERED':
       return { kind: 'rejected', code, blocks: 'hard_bounce' };
     case 'INVALID_ARGUMENT': {
-      // Google's own example of a bad token names no field, and says so only in its text.
-      const aboutToken =
-        entries
-          .flatMap((entry) => entry.fieldViolations)
-          .some((violation) => fieldsOf(violation).field === 'message.token') ||
-        /not a valid FCM registration token/i.test(String(message));
-      return { kind: 'rejected', code, blocks: aboutToken ? 'hard_bounce' : undefined };
+      const blocks = blamesToken(entries, message) ? 'hard_bounce' : undefined;
+      return { kind: 'rejected', code, blocks };
     }
     // The token is another project's. If the fault is our secret, blocking would lose every device.
     case 'SENDER_ID_MISMATCH':
       return { kind: 'rejected', code };
     case 'THIRD_PARTY_AUTH_ERROR':
-      return { kind: 'retry', code, obstacle: 'provider_paused' };
+      return paused(code);
     case 'QUOTA_EXCEEDED':
       return { kind: 'retry', code, obstacle: 'throttled', after: retryAfter(reply) ?? MINUTE };
     default:
@@ -68,25 +65,29 @@ function read(reply: HttpReply): CallResult | undefined {
   }
 }
 
+function blamesToken(details: Record<string, unknown>[], message: unknown): boolean {
+  const violations = details.flatMap((entry) => entry.fieldViolations).map(fieldsOf);
+  if (violations.some(({ field }) => field === 'message.token')) return true;
+  // Google's own example of a bad token names no field, and says so only in its text.
+  return /not a valid FCM registration token/i.test(String(message));
+}
+
 export function open(_settings: object, tools: Tools): Adapter<Registration> {
-  const token = googleToken(tools.post);
+  const accessToken = googleToken(tools.post);
   return {
     async prepare(message) {
-      const account = secretFields(
-        await tools.secret(),
-        'project_id',
-        'client_email',
-        'private_key',
-      );
-      const url = `https://fcm.googleapis.com/v1/projects/${encodeURIComponent(account.project_id)}/messages:send`;
+      const secret = await tools.secret();
+      const account = secretFields(secret, 'project_id', 'client_email', 'private_key');
+      const project = encodeURIComponent(account.project_id);
+      const url = `https://fcm.googleapis.com/v1/projects/${project}/messages:send`;
       const headers = {
-        authorization: `Bearer ${await token.get(account)}`,
+        authorization: `Bearer ${await accessToken.get(account)}`,
         'content-type': 'application/json',
       };
       const body = JSON.stringify({ message: requestOf(message) });
       return async () => {
         const result = resultOf(await tools.post(url, headers, body), read);
-        if (result.kind === 'retry' && result.code === 'Http401') token.forget();
+        if (result.kind === 'retry' && result.code === 'Http401') accessToken.forget();
         return result;
       };
     },

@@ -2,7 +2,7 @@ import { encrypt, getVapidHeaders } from 'web-push';
 import { HOUR } from '../../../base/time.ts';
 import type { Adapter, CallResult, Tools } from '../../adapter.ts';
 import type { HttpReply } from '../../http.ts';
-import { resultOf } from '../../http.ts';
+import { isSuccess, resultOf } from '../../http.ts';
 import { secretFields } from '../../secret-fields.ts';
 import { handlingOf } from '../handling.ts';
 import type { Subscription, WebPushSettings } from './spec.ts';
@@ -13,29 +13,37 @@ const ENCODING = 'aes128gcm';
 /** A VAPID token lasts 12 hours, and Apple asks for at most one new one an hour. */
 const TOKEN_KEPT = 6 * HOUR;
 
-function read({ status, headers }: HttpReply, attempt: string): CallResult | undefined {
+const INVALID_SUBSCRIPTION: CallResult = {
+  kind: 'rejected',
+  code: 'InvalidSubscription',
+  blocks: 'hard_bounce',
+};
+
+function read(reply: HttpReply, attempt: string): CallResult | undefined {
+  const { status, headers } = reply;
+  if (isSuccess(reply)) {
+    const idInLocation = /\/([\w:%=-]{1,256})$/.exec(headers.location ?? '')?.[1];
+    return { kind: 'accepted', providerMessageId: idInLocation ?? attempt };
+  }
   const code = `Http${status}`;
-  if (status >= 200 && status < 300)
-    return {
-      kind: 'accepted',
-      providerMessageId: /\/([\w:%=-]{1,256})$/.exec(headers.location ?? '')?.[1] ?? attempt,
-    };
   if (status === 404 || status === 410) return { kind: 'rejected', code, blocks: 'hard_bounce' };
-  // This one subscription may have been made with another key, so it spends its own attempts and holds up no other.
+  // This one subscription may have been made with another key. So it spends its own attempts, and
+  // does not pause the provider.
   return status === 401 || status === 403 ? { kind: 'retry', code } : undefined;
 }
 
 export function open(settings: WebPushSettings, tools: Tools): Adapter<Subscription> {
-  let kept = { secret: '', until: 0, byOrigin: new Map<string, string>() };
+  let cached = { secret: '', until: 0, byOrigin: new Map<string, string>() };
 
   function authorizationFor(origin: string, secret: string): string {
     const { publicKey, privateKey } = secretFields(secret, 'publicKey', 'privateKey');
-    if (kept.secret !== secret || kept.until <= Date.now())
-      kept = { secret, until: Date.now() + TOKEN_KEPT, byOrigin: new Map() };
+    if (cached.secret !== secret || cached.until <= Date.now()) {
+      cached = { secret, until: Date.now() + TOKEN_KEPT, byOrigin: new Map() };
+    }
     const header =
-      kept.byOrigin.get(origin) ??
+      cached.byOrigin.get(origin) ??
       getVapidHeaders(origin, settings.subject, publicKey, privateKey, ENCODING).Authorization;
-    kept.byOrigin.set(origin, header);
+    cached.byOrigin.set(origin, header);
     return header;
   }
 
@@ -43,12 +51,9 @@ export function open(settings: WebPushSettings, tools: Tools): Adapter<Subscript
     async prepare(message) {
       const { notification, device } = message;
       const { title, body, url } = message.parts;
-      if (!isPushService(device.endpoint) || !isPushKeys(device.keys))
-        return async () => ({
-          kind: 'rejected',
-          code: 'InvalidSubscription',
-          blocks: 'hard_bounce',
-        });
+      if (!isPushService(device.endpoint) || !isPushKeys(device.keys)) {
+        return async () => INVALID_SUBSCRIPTION;
+      }
       const { ttl, topic, urgency } = handlingOf(message);
       const headers = {
         authorization: authorizationFor(new URL(device.endpoint).origin, await tools.secret()),
@@ -60,10 +65,10 @@ export function open(settings: WebPushSettings, tools: Tools): Adapter<Subscript
       };
       const payload = JSON.stringify({ title, body, url, notification_id: notification.id });
       const { cipherText } = encrypt(device.keys.p256dh, device.keys.auth, payload, ENCODING);
-      return async ({ attempt }) =>
-        resultOf(await tools.post(device.endpoint, headers, cipherText), (reply) =>
-          read(reply, attempt),
-        );
+      return async ({ attempt }) => {
+        const reply = await tools.post(device.endpoint, headers, cipherText);
+        return resultOf(reply, (answered) => read(answered, attempt));
+      };
     },
   };
 }

@@ -1,12 +1,13 @@
 import type { Receipt, ReceiptKind } from '../../receipt.ts';
-import { fieldsOf, tagsIn, textOf } from '../../receipt-fields.ts';
+import { fieldsOf, flag, tagsIn, textOf } from '../../receipt-fields.ts';
 
 function kindOf({ eventType, messageStatus, isFinal }: Record<string, unknown>): ReceiptKind {
   if (messageStatus === 'OPTED_OUT') return 'opted_out';
   switch (eventType) {
     case 'TEXT_DELIVERED':
       return 'delivered';
-    // The carrier has it. In some countries nothing more is ever said, and AWS uses this in place of TEXT_DELIVERED.
+    // The carrier has it. In some countries nothing more is ever said, and AWS uses this in place
+    // of TEXT_DELIVERED.
     case 'TEXT_SUCCESSFUL':
       return isFinal === true ? 'delivered' : 'sent';
     case 'TEXT_QUEUED':
@@ -15,7 +16,7 @@ function kindOf({ eventType, messageStatus, isFinal }: Record<string, unknown>):
       return 'sent';
     case 'TEXT_INVALID':
       return 'hard_bounce';
-    // Also what AWS says after 72 hours without word from the carrier, so it is no proof of failure.
+    // AWS also says this after 72 hours without word from the carrier, so it proves no failure.
     case 'TEXT_UNKNOWN':
       return 'other';
     default:
@@ -28,10 +29,10 @@ export function readSmsEvent(json: unknown, arrivedAt: number): Receipt | undefi
   const event = fieldsOf(json);
   if (!textOf(event.eventType)?.startsWith('TEXT_')) return undefined;
   const [, digits] = /^\+?([1-9]\d{1,14})$/.exec(textOf(event.destinationPhoneNumber) ?? '') ?? [];
-
+  const kind = kindOf(event);
   return {
-    kind: kindOf(event),
-    failed: kindOf(event) === 'soft_bounce' || undefined,
+    kind,
+    failed: flag(kind === 'soft_bounce'),
     recipients: digits ? [`+${digits}`] : [],
     at: typeof event.eventTimestamp === 'number' ? event.eventTimestamp : arrivedAt,
     providerMessageId: textOf(event.messageId),

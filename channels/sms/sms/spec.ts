@@ -39,7 +39,8 @@ export const smsProvider = {
   configure({ originationIdentity, allowedCountries }: SmsOptions, isToken: IsToken): SmsOptions {
     if (!isToken(originationIdentity) && !IDENTITY_ARN.test(originationIdentity)) {
       throw new Error(
-        `Provider.sms needs the ARN of a phone number, pool or sender id; got "${originationIdentity}"`,
+        'Provider.sms needs the ARN of a phone number, pool or sender id; ' +
+          `got "${originationIdentity}"`,
       );
     }
     return { originationIdentity, allowedCountries: checkedCountries(allowedCountries) };

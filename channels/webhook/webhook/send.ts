@@ -23,8 +23,9 @@ export const open: OpenAdapter<object, Endpoint> = (_settings, tools) => ({
 
 function payloadOf({ notification, parts }: Message): { id: string; body: string } {
   // An outcome brings its whole body, and its own id.
-  if (parts.json !== undefined)
+  if (parts.json !== undefined) {
     return { id: notification.eventId ?? notification.id, body: parts.json };
+  }
   const body = JSON.stringify({
     event_id: notification.id,
     event_type: notification.type,
@@ -37,8 +38,9 @@ function payloadOf({ notification, parts }: Message): { id: string; body: string
 
 /** A receiver knows a repeat by its id, so a call that may have arrived is simply made again. */
 function read(reply: HttpReply | HttpFailure, id: string): CallResult {
-  if ('error' in reply)
+  if ('error' in reply) {
     return { kind: reply.error === NOT_PUBLIC ? 'rejected' : 'retry', code: reply.error };
+  }
   if (isSuccess(reply)) return acceptedAs(id);
   const { status } = reply;
   const code = `Http${status}`;
