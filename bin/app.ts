@@ -1,12 +1,15 @@
-// Deploys the example shop: cdk deploy -c domain=example.com -c sender="Shop <no-reply@example.com>"
+// Deploys the example shop:
+// cdk deploy -c domain=example.com -c sender="Shop <no-reply@example.com>"
+
 import { join } from 'node:path';
 import { App, CfnOutput, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
-import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
+import { EmailIdentity, Identity, type IEmailIdentity } from 'aws-cdk-lib/aws-ses';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Catalog, Feed, Postroom } from '../lib/index.ts';
 
-// A mistake in the catalog or the context is the reader's to mend, and a stack trace would only bury it.
+// A mistake in the catalog or the context is the reader's to mend, and a stack trace would only
+// bury it.
 process.on('uncaughtException', (error) => {
   console.error(error.message);
   process.exit(1);
@@ -14,44 +17,50 @@ process.on('uncaughtException', (error) => {
 
 const app = new App();
 const context = (name: string): string | undefined => app.node.tryGetContext(name);
-const [domain, sender] = [context('domain'), context('sender')];
-if (!domain || !sender)
+const domain = context('domain');
+const sender = context('sender');
+if (!domain || !sender) {
   throw new Error(
     'Say whom the mail is from: -c domain=example.com -c sender="Shop <no-reply@example.com>"',
   );
+}
 
 const stack = new Stack(app, context('stackName') ?? 'Postroom');
-const output = (name: string, value: string | undefined, description: string): unknown =>
-  value && new CfnOutput(stack, name, { value, description });
 
-// CloudFormation cannot create an identity that the account already has.
-const created =
-  String(context('identityExists')) === 'true'
-    ? undefined
-    : new EmailIdentity(stack, 'Identity', { identity: Identity.domain(domain) });
-for (const [index, { name, value }] of created?.dkimRecords.entries() ?? [])
-  output(`Dkim${index + 1}`, `${name} CNAME ${value}`, 'Add this DNS record');
+function contextList(name: string): string[] | undefined {
+  const items = context(name)?.split(',');
+  return items?.map((item) => item.trim());
+}
 
-// Other senders may come to depend on it.
-created?.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+function output(name: string, value: string | undefined, description: string): void {
+  if (value) new CfnOutput(stack, name, { value, description });
+}
 
-const list = (name: string): string[] | undefined =>
-  context(name)
-    ?.split(',')
-    .map((item) => item.trim());
+function identityFor(domain: string): IEmailIdentity {
+  // CloudFormation cannot create an identity that the account already has.
+  if (String(context('identityExists')) === 'true') {
+    return EmailIdentity.fromEmailIdentityName(stack, 'Identity', domain);
+  }
+  const identity = new EmailIdentity(stack, 'Identity', { identity: Identity.domain(domain) });
+  for (const [index, { name, value }] of identity.dkimRecords.entries()) {
+    output(`Dkim${index + 1}`, `${name} CNAME ${value}`, 'Add this DNS record');
+  }
+  // Other senders may come to depend on it.
+  identity.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+  return identity;
+}
+
+const exampleCatalog = join(import.meta.dirname, '..', 'example', 'catalog.yaml');
 const alarmTopicArn = context('alarmTopicArn');
 const postroom = new Postroom(stack, 'Postroom', {
-  catalog: Catalog.fromFile(
-    context('catalog') ?? join(import.meta.dirname, '..', 'example', 'catalog.yaml'),
-    { from: sender },
-  ),
-  emailIdentity: created ?? EmailIdentity.fromEmailIdentityName(stack, 'Identity', domain),
+  emailIdentity: identityFor(domain),
+  catalog: Catalog.fromFile(context('catalog') ?? exampleCatalog, { from: sender }),
   alarmTopic: alarmTopicArn ? Topic.fromTopicArn(stack, 'AlarmTopic', alarmTopicArn) : undefined,
   sesRateShare: Number(context('sesRateShare') ?? 1),
-  allowRecipients: list('allowRecipients'),
+  allowRecipients: contextList('allowRecipients'),
 });
 const sendhq = postroom.addFeed('sendhq', Feed.sendhq());
-const topicArns = list('snsTopicArns');
+const topicArns = contextList('snsTopicArns');
 if (topicArns) postroom.addFeed('ses', Feed.ses({ topicArns }));
 
 output('ApiUrl', postroom.apiUrl, 'The HTTP API');

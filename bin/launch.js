@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The package's `postroom` command. It is plain, old JavaScript, so that any Node can say what is wrong.
+// The `postroom` command. It is plain, old JavaScript, so that any Node can say what is wrong.
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 22 || (major === 22 && minor < 12)) {
   console.error(

@@ -4,7 +4,8 @@ import { type Outputs, smoke } from '../cli/commands/smoke.ts';
 
 const program = new Command('npm run smoke --')
   .description(
-    "Runs a few journeys through a stack that has the example shop's catalog. It writes only to SES's mailbox simulator.",
+    "Runs a few journeys through a stack that has the example shop's catalog. " +
+      "It writes only to SES's mailbox simulator.",
   )
   .option(
     '--outputs <file>',
@@ -14,21 +15,28 @@ const program = new Command('npm run smoke --')
   .parse();
 const { outputs, url } = program.opts<{ outputs?: string; url?: string }>();
 
-async function find(): Promise<Outputs | undefined> {
-  if (url)
-    return ((await (await fetch(new URL('/_sandbox', url))).json()) as { outputs: Outputs })
-      .outputs;
-  if (!outputs)
+async function readOutputs(): Promise<Outputs | undefined> {
+  if (url) {
+    const response = await fetch(new URL('/_sandbox', url));
+    const sandbox = (await response.json()) as { outputs: Outputs };
+    return sandbox.outputs;
+  }
+  if (!outputs) {
     return program.error(
       'Say which stack: --outputs FILE for a deployed one, or --url URL for the sandbox.',
     );
-  return Object.values<Outputs>(JSON.parse(readFileSync(outputs, 'utf8'))).find(
-    (stack) => stack.EventsSecretArn,
-  );
+  }
+  const stacks = Object.values<Outputs>(JSON.parse(readFileSync(outputs, 'utf8')));
+  return stacks.find((stack) => stack.EventsSecretArn);
 }
 
-const stack = await find().catch((error: Error) =>
+const stack = await readOutputs().catch((error: Error) =>
   program.error(`Cannot read ${url ?? outputs}: ${error.message}`),
 );
-if (stack) process.exitCode = (await smoke(stack, url !== undefined)) ? 0 : 1;
-else program.error(`${url ?? outputs} has no Postroom stack's outputs.`);
+if (stack) {
+  const isSandbox = url !== undefined;
+  const hasPassed = await smoke(stack, isSandbox);
+  process.exitCode = hasPassed ? 0 : 1;
+} else {
+  program.error(`${url ?? outputs} has no Postroom stack's outputs.`);
+}

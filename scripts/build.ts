@@ -1,10 +1,13 @@
 // Bundles each function into dist/lambdas/<name>/, so that synth needs no bundler or Docker.
+// It also bundles the package's entry points, the inbox component and the console's page.
 
 import { globSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
+
+const DIST = join(PACKAGE_ROOT, 'dist');
 
 /** Names are not minified, because a fault is logged as little more than its stack frames. */
 const COMPACT = {
@@ -15,8 +18,8 @@ const COMPACT = {
   lineLimit: 200,
 } as const;
 
-const compile = (entryPoints: Record<string, string>, outdir: string, options: BuildOptions) =>
-  build({
+function compile(entryPoints: Record<string, string>, outdir: string, options: BuildOptions) {
+  return build({
     entryPoints,
     outdir,
     absWorkingDir: PACKAGE_ROOT,
@@ -29,12 +32,14 @@ const compile = (entryPoints: Record<string, string>, outdir: string, options: B
     write: false,
     metafile: true,
   });
+}
 
 /** Written whole and then renamed, since another command may be reading the file. */
 function save(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, text);
-  renameSync(`${path}.${process.pid}`, path);
+  const temporary = `${path}.${process.pid}`;
+  writeFileSync(temporary, text);
+  renameSync(temporary, path);
 }
 
 const COMMON_JS = { format: 'cjs', supported: { 'dynamic-import': false } } as const;
@@ -48,37 +53,48 @@ async function bundle(
   for (const { path, text } of outputFiles) save(path, text);
 }
 
-/** These bring large libraries to callers that cannot await an `import()`. They must export only functions, and keep no state. */
+/**
+ * These modules bring in large libraries, and their callers cannot await an `import()`. So each is
+ * read when it is first called. They must export only functions, and keep no state.
+ */
 const READ_AT_FIRST_CALL = /(base.phone|base.public-address|core.policy.local-time)\.ts$/;
 
-/** Puts in each one's place functions that require it, and notes it in `entryPoints`, to be bundled by itself. */
-const deferring = (entryPoints: Record<string, string>): Plugin => ({
-  name: 'defer',
-  setup(build): void {
-    build.onLoad({ filter: READ_AT_FIRST_CALL }, async ({ path }) => {
-      const file = basename(path, '.ts');
-      entryPoints[file] = path;
-      const exported = await import(pathToFileURL(path).href);
-      const names = Object.keys(exported);
-      if (names.some((name) => typeof exported[name] !== 'function'))
-        throw new Error(`${path} may export only functions`);
-      return {
-        contents: names
-          .map(
-            (name) => `export const ${name} = (...all) => require('./${file}.js').${name}(...all);`,
-          )
-          .join(''),
-      };
-    });
-    build.onResolve({ filter: /^\.\/[\w-]+\.js$/ }, ({ importer }) =>
-      READ_AT_FIRST_CALL.test(importer) ? { external: true } : undefined,
-    );
-  },
-});
+/**
+ * Replaces each of those modules with stubs that require it. The module itself is added to
+ * `deferred`, to be bundled by itself.
+ */
+function deferPlugin(deferred: Record<string, string>): Plugin {
+  return {
+    name: 'defer',
+    setup(build): void {
+      build.onLoad({ filter: READ_AT_FIRST_CALL }, async ({ path }) => {
+        const file = basename(path, '.ts');
+        deferred[file] = path;
+        return { contents: await stubsFor(path, `./${file}.js`) };
+      });
+      // The stubs' own `require` must be left for run time.
+      build.onResolve({ filter: /^\.\/[\w-]+\.js$/ }, ({ importer }) =>
+        READ_AT_FIRST_CALL.test(importer) ? { external: true } : undefined,
+      );
+    },
+  };
+}
+
+async function stubsFor(path: string, bundled: string): Promise<string> {
+  const exported = await import(pathToFileURL(path).href);
+  const names = Object.keys(exported);
+  if (names.some((name) => typeof exported[name] !== 'function')) {
+    throw new Error(`${path} may export only functions`);
+  }
+  const stubs = names.map(
+    (name) => `export const ${name} = (...all) => require('${bundled}').${name}(...all);`,
+  );
+  return stubs.join('');
+}
 
 /**
- * Writes index.js and, for each `import()`, a file that a cold start does not read. Code that they share has files of its own,
- * so each module is evaluated once. Gives the files that went in.
+ * Writes index.js and, for each `import()`, a file that a cold start does not read. Code that they
+ * share has files of its own, so each module is evaluated once. Gives the files that went in.
  */
 export async function bundleFunction(
   handler: string,
@@ -92,22 +108,28 @@ export async function bundleFunction(
     alias: { '@aws-sdk/credential-provider-node': './lambdas/runtime/credentials.ts' },
     // Only the SDK's code for browsers imports it.
     external: ['bowser'],
-    plugins: [...plugins, deferring(deferred)],
+    plugins: [...plugins, deferPlugin(deferred)],
   });
   const builds = [main, await compile(deferred, folder, { format: 'esm', plugins })];
   const files = builds.flatMap(({ outputFiles }) => outputFiles);
-  // esbuild splits only ES modules. As CommonJS they load with no turn of the event loop, which the sandbox's clock needs.
-  for (const { path, text } of files)
-    save(path, (await transform(text, { ...COMPACT, ...COMMON_JS, banner: '"use strict";' })).code);
-  for (const name of globSync('*.js', { cwd: folder }))
-    if (!files.some(({ path }) => basename(path) === name))
-      rmSync(join(folder, name), { force: true });
+  // esbuild splits only ES modules. As CommonJS they load with no turn of the event loop, which the
+  // sandbox's clock needs.
+  for (const { path, text } of files) {
+    const { code } = await transform(text, { ...COMPACT, ...COMMON_JS, banner: '"use strict";' });
+    save(path, code);
+  }
+  // Remove what an earlier build left.
+  const written = new Set(files.map(({ path }) => basename(path)));
+  for (const name of globSync('*.js', { cwd: folder })) {
+    if (!written.has(name)) rmSync(join(folder, name), { force: true });
+  }
   return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 
 export async function bundleFunctions(outdir: string, plugins?: Plugin[]): Promise<string[]> {
-  const bundled = globSync('*/handler.ts', { cwd: join(PACKAGE_ROOT, 'lambdas') }).map((handler) =>
-    bundleFunction(join(PACKAGE_ROOT, 'lambdas', handler), join(outdir, dirname(handler)), plugins),
+  const lambdas = join(PACKAGE_ROOT, 'lambdas');
+  const bundled = globSync('*/handler.ts', { cwd: lambdas }).map((handler) =>
+    bundleFunction(join(lambdas, handler), join(outdir, dirname(handler)), plugins),
   );
   return (await Promise.all(bundled)).flat();
 }
@@ -119,9 +141,12 @@ const ENTRIES = {
   cli: 'bin/postroom.ts',
 };
 
-/** The package's own doors. They are CommonJS because the jest set-up of a stock CDK app cannot load ES modules. */
-export const bundleEntries = (): Promise<void> =>
-  bundle(ENTRIES, join(PACKAGE_ROOT, 'dist'), {
+/**
+ * The package's entry points. They are CommonJS because the jest set-up of a stock CDK app cannot
+ * load ES modules.
+ */
+export function bundleEntries(): Promise<void> {
+  return bundle(ENTRIES, DIST, {
     outExtension: { '.js': '.cjs' },
     packages: 'external',
     target: 'node20',
@@ -130,30 +155,26 @@ export const bundleEntries = (): Promise<void> =>
     lineLimit: 0,
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
   });
+}
+
+const FOR_BROWSER = { platform: 'browser', format: 'esm' } as const;
 
 /** The web component, which a page can load as it is. */
-export const bundleInbox = (): Promise<void> =>
-  bundle({ inbox: 'client/browser/inbox.ts' }, join(PACKAGE_ROOT, 'dist'), {
-    platform: 'browser',
-    format: 'esm',
-    target: 'es2022',
-  });
+export function bundleInbox(): Promise<void> {
+  const entryPoints = { inbox: 'client/browser/inbox.ts' };
+  return bundle(entryPoints, DIST, { ...FOR_BROWSER, target: 'es2022' });
+}
 
-export const bundleConsole = (): Promise<void> =>
-  bundle(
-    { main: 'cli/console/page/main.ts', style: 'cli/console/page/style.css' },
-    join(PACKAGE_ROOT, 'dist', 'console'),
-    {
-      platform: 'browser',
-      format: 'esm',
-      target: 'es2023',
-    },
-  );
+export function bundleConsole(): Promise<void> {
+  const entryPoints = { main: 'cli/console/page/main.ts', style: 'cli/console/page/style.css' };
+  return bundle(entryPoints, join(DIST, 'console'), { ...FOR_BROWSER, target: 'es2023' });
+}
 
-if (import.meta.main)
+if (import.meta.main) {
   await Promise.all([
-    bundleFunctions(join(PACKAGE_ROOT, 'dist', 'lambdas')),
+    bundleFunctions(join(DIST, 'lambdas')),
     bundleEntries(),
     bundleInbox(),
     bundleConsole(),
   ]);
+}

@@ -19,6 +19,8 @@ export const DOCUMENTS = {
 };
 
 if (import.meta.main) {
-  for (const [path, make] of Object.entries(DOCUMENTS))
-    writeFileSync(new URL(`../${path}`, import.meta.url), `${JSON.stringify(make(), null, 2)}\n`);
+  for (const [path, make] of Object.entries(DOCUMENTS)) {
+    const json = JSON.stringify(make(), null, 2);
+    writeFileSync(new URL(`../${path}`, import.meta.url), `${json}\n`);
+  }
 }

@@ -1,4 +1,5 @@
-// Runs a command with dummy credentials and a closed loopback endpoint, so that it cannot reach an AWS account.
+// Runs a command with dummy credentials and a closed loopback endpoint, so that it cannot reach an
+// AWS account.
 import { spawnSync } from 'node:child_process';
 
 const env = {
@@ -14,6 +15,5 @@ const env = {
   CDK_DISABLE_VERSION_CHECK: 'true',
   TZ: 'UTC',
 };
-process.exit(
-  spawnSync(process.execPath, process.argv.slice(2), { env, stdio: 'inherit' }).status ?? 1,
-);
+const { status } = spawnSync(process.execPath, process.argv.slice(2), { env, stdio: 'inherit' });
+process.exit(status ?? 1);

@@ -1,3 +1,5 @@
+// Makes docs/openapi.json from the table of API operations.
+
 import { STATUS_CODES } from 'node:http';
 import type { JsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
@@ -10,6 +12,7 @@ import { ProfilePatch } from '../core/people/user.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { jsonSchemaOf } from './json-schema.ts';
 
+// Each export of replies.ts is a component, but two are left out and one is renamed.
 const { pageOf: _pageOf, Catalog: _Catalog, ProblemReply: Problem, ...REPLIES } = replies;
 
 /** The schemas that have a name in the document. */
@@ -50,6 +53,7 @@ const SCHEMES = {
   webhookSignature: header('webhook-signature', 'Standard Webhooks: made with the events secret'),
 };
 
+/** For each way to authenticate: its schemes, and the status with which it refuses a caller. */
 const AUTH = {
   iam: { security: [{ sigv4: [] }], errors: [403] },
   webhook: {
@@ -66,62 +70,65 @@ const asJson = (schema: v.GenericSchema, type = 'application/json'): object => (
   [type]: { schema: refer(schema) },
 });
 
-function responsesOf({
-  auth,
-  query,
-  body,
-  reply,
-  status = reply ? 200 : 204,
-  errors = [],
-}: Operation): object {
+function responsesOf(operation: Operation): object {
+  const { auth, query, body, reply, errors = [] } = operation;
+  const success = operation.status ?? (reply ? 200 : 204);
+
   function contentOf(code: number): object | undefined {
     // API Gateway gives these itself.
     if (code === 403 || code === 429) return asJson(v.object({ message: v.string() }));
     if (reply === 'page') return PAGE;
-    return code === status ? reply && asJson(reply) : asJson(Problem, 'application/problem+json');
+    if (code !== success) return asJson(Problem, 'application/problem+json');
+    return reply && asJson(reply);
   }
-  const codes = [
-    status,
-    ...AUTH[auth].errors,
-    ...errors,
-    ...(query ? [422] : []),
-    ...(body ? [400, 413, 422] : []),
-    429,
-    503,
-  ];
+
+  const codes = [success, ...AUTH[auth].errors, ...errors, 429, 503];
+  if (query) codes.push(422);
+  if (body) codes.push(400, 413, 422);
   return Object.fromEntries(
     codes.map((code) => [code, { description: STATUS_CODES[code], content: contentOf(code) }]),
   );
 }
 
-function parametersOf({ route, query }: Operation): object[] {
-  const inPath = [...route.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+function pathParametersOf({ route }: Operation): object[] {
+  return [...route.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
     required: true,
     schema: { type: 'string' },
   }));
-  const { properties = {}, required = [] } = query ? define(query) : {};
-  const inQuery = Object.entries(properties as Record<string, JsonSchema>).map(
-    ([name, { description, ...schema }]) => ({
-      name,
-      in: 'query',
-      description,
-      required: required.includes(name),
-      // A query's values arrive as text, so its defaults are written as text.
-      schema:
-        schema.type === 'integer' && schema.default
-          ? { ...schema, default: Number(schema.default) }
-          : schema,
-    }),
-  );
-  return [...inPath, ...inQuery];
+}
+
+function queryParametersOf({ query }: Operation): object[] {
+  if (!query) return [];
+  const { properties = {}, required = [] } = define(query);
+  const entries = Object.entries(properties as Record<string, JsonSchema>);
+  return entries.map(([name, { description, ...schema }]) => ({
+    name,
+    in: 'query',
+    description,
+    required: required.includes(name),
+    schema: withNumericDefault(schema),
+  }));
+}
+
+/** A query's values arrive as text, so its schema writes even an integer's default as text. */
+function withNumericDefault(schema: JsonSchema): JsonSchema {
+  if (schema.type !== 'integer' || !schema.default) return schema;
+  return { ...schema, default: Number(schema.default) };
+}
+
+function requestBodyOf({ auth, body }: Operation): object | undefined {
+  if (!body) return undefined;
+  // The IAM routes read a missing body as {}.
+  const mayBeLeftOut = auth === 'iam' && v.is(body, {});
+  return { required: !mayBeLeftOut, content: asJson(body) };
 }
 
 export function openApiDocument(): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [operationId, operation] of Object.entries<Operation>(OPERATIONS)) {
-    const { route, auth, summary, body } = operation;
+    const { route, auth, summary } = operation;
     const [method = '', path = ''] = route.split(' ');
     paths[path] ??= {};
     paths[path][method.toLowerCase()] = {
@@ -129,9 +136,8 @@ export function openApiDocument(): object {
       summary,
       tags: [auth === 'link' ? 'pages' : path.split('/')[2]],
       security: AUTH[auth].security,
-      parameters: parametersOf(operation),
-      // The IAM routes read no body as {}.
-      requestBody: body && { required: auth !== 'iam' || !v.is(body, {}), content: asJson(body) },
+      parameters: [...pathParametersOf(operation), ...queryParametersOf(operation)],
+      requestBody: requestBodyOf(operation),
       responses: responsesOf(operation),
     };
   }
