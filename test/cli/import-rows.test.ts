@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Progress } from '../../cli/commands/import/progress.ts';
 import { columnsFor, toEntry } from '../../cli/commands/import/records.ts';
 import { readDate } from '../../cli/rows/dates.ts';
 import { readRows } from '../../cli/rows/read.ts';
+import { Progress } from '../../cli/terminal/progress.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'postroom-rows-'));
 afterAll(() => rmSync(folder, { recursive: true }));

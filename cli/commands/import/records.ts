@@ -8,7 +8,7 @@ import { damageTo } from '../../rows/ids.ts';
 import type { Row } from '../../rows/row.ts';
 import { quoted } from '../../rows/text.ts';
 import { COLUMNS, DATES_OF_THE_DEED } from './columns.ts';
-import { weigh } from './meaning.ts';
+import { weigh } from './unknown-columns.ts';
 
 /** A row as the API takes it, or why it cannot be sent. */
 export type Entry =

@@ -6,10 +6,10 @@ import { readRows, sizeOf } from '../../rows/read.ts';
 import type { Row } from '../../rows/row.ts';
 import { printable, quoted } from '../../rows/text.ts';
 import { PARTLY, show } from '../../terminal/output.ts';
+import { Progress } from '../../terminal/progress.ts';
 import { findTarget, type TargetOptions } from '../../terminal/target.ts';
 import { sendAll } from './batches.ts';
 import { openCheckpoint } from './checkpoint.ts';
-import { Progress } from './progress.ts';
 import { columnsFor, type Entry, type Reading, toEntry } from './records.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 

@@ -2,8 +2,8 @@ import { Command } from 'commander';
 import { when } from '../../../base/words.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions } from '../../terminal/output.ts';
-import { gather, inStatus, isNarrowed, type Narrowing, withNarrowing } from './choose.ts';
 import { EACH_HELP, forEach } from './each.ts';
+import { gather, inStatus, isNarrowed, type Narrowing, withNarrowing } from './filters.ts';
 import { type ListOptions, listCommand, showList } from './listing.ts';
 import { refusable } from './refusal.ts';
 

@@ -3,8 +3,8 @@ import { counted } from '../../../base/words.ts';
 import type { Api, Campaign, Evidence } from '../../../client/api.ts';
 import { duration, operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions } from '../../terminal/output.ts';
-import { gather, inStatus, isNarrowed, MISHAPS, type Narrowing, withNarrowing } from './choose.ts';
 import { EACH_HELP, forEach } from './each.ts';
+import { gather, inStatus, isNarrowed, MISHAPS, type Narrowing, withNarrowing } from './filters.ts';
 import { Refusal, refusable } from './refusal.ts';
 import { retried, whyNotRetry } from './retrying.ts';
 

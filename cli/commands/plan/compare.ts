@@ -12,8 +12,8 @@ import {
 } from '../../../core/catalog/compiled.ts';
 import { differ, newDemand, predecessorsOf, touchedTypes } from './changes.ts';
 import type { Doubt } from './doubts.ts';
-import type { History } from './read.ts';
-import { decisionOf, type Outcome, recorded, wasReachable } from './record.ts';
+import { decisionOf, type Outcome, recorded, wasReachable } from './evidence.ts';
+import type { History } from './history.ts';
 import { type Entry, replay } from './replay.ts';
 
 export type Finding = { id: string; type: string; channel: Channel } & (

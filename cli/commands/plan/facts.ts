@@ -17,8 +17,8 @@ import { skip } from '../../../core/policy/rule.ts';
 import { allowedRecipients } from '../../../core/policy/rules/allowed-recipients.ts';
 import { RULES } from '../../../core/policy/rules.ts';
 import type { Doubt } from './doubts.ts';
-import type { History } from './read.ts';
-import { decisionOf, inputOf, recorded } from './record.ts';
+import { decisionOf, inputOf, recorded } from './evidence.ts';
+import type { History } from './history.ts';
 
 /** One notification, with its type in the deployed catalog and in the one being replayed. */
 export interface Case {

@@ -10,9 +10,9 @@ import type { Facts } from '../../../core/policy/facts.ts';
 import { countsFrom, LOOP_WINDOW } from '../../../core/policy/loop-counts.ts';
 import { poolOf, type Slot, slotFor, slotLife } from '../../../core/policy/slots.ts';
 import type { Doubt } from './doubts.ts';
+import { decisionOf, inputOf, keepsSlot, lookAt, type Outcome, recorded } from './evidence.ts';
 import { born, type Case, factsOf, rulesFor } from './facts.ts';
-import type { History } from './read.ts';
-import { decisionOf, inputOf, keepsSlot, lookAt, type Outcome, recorded } from './record.ts';
+import type { History } from './history.ts';
 
 export interface Entry extends Case {
   /** It is not replayed, and counts towards the others' caps as it really did. */

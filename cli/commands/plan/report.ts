@@ -5,7 +5,7 @@ import { table } from '../../terminal/output.ts';
 import { type Change, changesBetween } from './changes.ts';
 import { compare } from './compare.ts';
 import { DOUBTS, type Doubt } from './doubts.ts';
-import type { History } from './read.ts';
+import type { History } from './history.ts';
 
 type Group = { type: string; channel: string; count: number; ids: string[] };
 

@@ -1,7 +1,7 @@
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
 import { Catalog, CatalogError } from '../../../lib/catalog.ts';
 import { apiFor, type OperateOptions, PARTLY, show } from '../../terminal/output.ts';
-import { readHistory } from './read.ts';
+import { readHistory } from './history.ts';
 import { linesOf, planOf } from './report.ts';
 
 export interface PlanOptions extends OperateOptions {

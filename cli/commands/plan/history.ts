@@ -7,7 +7,7 @@ import { type CompiledCatalog, typeNamed } from '../../../core/catalog/compiled.
 import { OUTCOME_TYPE } from '../../../core/catalog/outcome-type.ts';
 import { notificationId } from '../../../core/notification/id.ts';
 import { differ } from './changes.ts';
-import { inputOf } from './record.ts';
+import { inputOf } from './evidence.ts';
 
 export interface Today {
   preferences: Preferences;

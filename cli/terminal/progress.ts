@@ -1,4 +1,4 @@
-import { printable } from '../../rows/text.ts';
+import { printable } from '../rows/text.ts';
 
 const WIDTH = 24;
 
