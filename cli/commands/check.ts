@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { Command } from 'commander';
 import { counted } from '../../base/words.ts';
+import type { Type } from '../../core/catalog/compiled.ts';
 import { describePolicy } from '../../core/explain/policy.ts';
 import { catalogFile, USUAL_CATALOG } from '../terminal/catalog-file.ts';
-import { PARTLY, show, table } from '../terminal/output.ts';
+import { PARTLY_FAILED, show, table } from '../terminal/output.ts';
 
 const HELP = `
 Example:
@@ -11,7 +12,12 @@ Example:
 
 Exit status: 0 if the catalog is sound, 2 if it has faults, 1 if it could not be checked.`;
 
-/** These have a column of their own, or would crowd the table. `--json` has them all. */
+interface CheckOptions {
+  catalog?: string;
+  json?: boolean;
+}
+
+/** Keys left out of the RULES column: they have their own, or would crowd it. `--json` has all. */
 const NOT_UNDER_RULES = [
   'event',
   'class',
@@ -43,35 +49,39 @@ export const checkCommand = (): Command =>
     .addHelpText('after', HELP)
     .action(check);
 
-async function check(options: { catalog?: string; json?: boolean }): Promise<void> {
+async function check(options: CheckOptions): Promise<void> {
   const file = catalogFile(options.catalog);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new Error(`cannot read ${file}: there is no such file.`);
+  }
   const { Catalog, CatalogError } = await import('../../lib/catalog.ts');
   try {
-    const types = Catalog.fromFile(file).compiled.types.map((type) => ({
-      type: type.name,
-      policy: describePolicy(type),
-      policy_version: type.policyVersion,
-      template_version: type.templateVersion,
-    }));
-    const rows = types.map(({ type, policy, policy_version }) => [
-      type,
-      ...[policy.class, policy.channels, policy.topic].map((words) => words ?? '-'),
-      policy_version,
-      rulesIn(policy),
-    ]);
-    const header = ['TYPE', 'CLASS', 'CHANNELS', 'TOPIC', 'POLICY', 'RULES'];
-    show(options, { catalog: file, faults: [], types }, [
-      ...table([header, ...rows]),
-      '',
-      `${file} has no faults.`,
-    ]);
+    showTypes(options, file, Catalog.fromFile(file).compiled.types);
   } catch (error) {
     if (!(error instanceof CatalogError)) throw error;
     const faults = error.message.split('\n');
     const total = `${file} has ${counted(faults.length, 'fault')}.`;
     show(options, { catalog: file, faults, types: [] }, [...faults, '', total]);
-    process.exitCode = PARTLY;
+    process.exitCode = PARTLY_FAILED;
   }
+}
+
+function showTypes(options: CheckOptions, file: string, compiled: Type[]): void {
+  const types = compiled.map((type) => ({
+    type: type.name,
+    policy: describePolicy(type),
+    policy_version: type.policyVersion,
+    template_version: type.templateVersion,
+  }));
+  const header = ['TYPE', 'CLASS', 'CHANNELS', 'TOPIC', 'POLICY', 'RULES'];
+  const rows = types.map(({ type, policy, policy_version }) => [
+    type,
+    policy.class ?? '-',
+    policy.channels ?? '-',
+    policy.topic ?? '-',
+    policy_version,
+    rulesIn(policy),
+  ]);
+  const lines = [...table([header, ...rows]), '', `${file} has no faults.`];
+  show(options, { catalog: file, faults: [], types }, lines);
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { Command } from 'commander';
 import { parseMailbox } from '../../base/address.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { USUAL_CATALOG } from '../terminal/catalog-file.ts';
@@ -44,25 +45,26 @@ types:
       email: { subject: "{{ data.title }}", text: "{{ data.text }}" }
 `;
 
-export function init({
-  catalog: file = USUAL_CATALOG,
-  from,
-}: {
-  catalog?: string;
-  from: string;
-}): void {
+export const initCommand = (): Command =>
+  new Command('init')
+    .description('write a starter catalog')
+    .option('--catalog <file>', 'where to write it', USUAL_CATALOG)
+    .option('--from <address>', 'whom the mail is from', 'Acme <no-reply@example.com>')
+    .action(init);
+
+function init({ catalog: file, from }: { catalog: string; from: string }): void {
   const domain = parseMailbox(from)?.address.replace(/.*@/, '');
-  if (!domain)
+  if (!domain) {
     throw new Error(
       `--from must be one address, such as "Acme <no-reply@example.com>"; got ${from}`,
     );
-  if (!/\.ya?ml$/i.test(file))
+  }
+  if (!/\.ya?ml$/i.test(file)) {
     throw new Error(`The starter catalog is YAML, so its name must end in .yaml; got ${file}`);
+  }
   if (existsSync(file)) throw new Error(`${file} exists already, and was left as it is.`);
-  const schema = relative(
-    dirname(file),
-    join(PACKAGE_ROOT, 'docs', 'catalog.schema.json'),
-  ).replaceAll(sep, '/');
+  const schemaFile = join(PACKAGE_ROOT, 'docs', 'catalog.schema.json');
+  const schema = relative(dirname(file), schemaFile).replaceAll(sep, '/');
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, starter(from, schema), { flag: 'wx' });
   console.log(`Wrote ${file}.

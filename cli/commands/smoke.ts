@@ -1,3 +1,5 @@
+// The smoke test: a few journeys through a stack that has the example shop's catalog.
+
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
@@ -17,7 +19,13 @@ interface Evidence {
   attempts: unknown[];
 }
 
-const PATIENCE_SECONDS = 120;
+interface EventReport {
+  notifications?: Evidence[];
+  error?: { detail: string };
+}
+
+const SECONDS_TO_WAIT = 120;
+const FORGED_SECRET = 'A'.repeat(44);
 
 /** A stack as its users reach it: by the bus, by signed HTTP and by the IAM routes. */
 class Target {
@@ -29,28 +37,23 @@ class Target {
   constructor(outputs: Outputs, isSandbox: boolean) {
     this.#outputs = outputs;
     this.#region = outputs.EventsSecretArn.split(':')[3];
-    const local = isSandbox
-      ? {
-          endpoint: outputs.ApiUrl,
-          credentials: { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' },
-        }
-      : {};
+    const credentials = { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' };
+    const local = isSandbox ? { endpoint: outputs.ApiUrl, credentials } : {};
     this.#events = new EventBridgeClient({ region: this.#region, ...local });
     this.#secrets = new SecretsManagerClient({ region: this.#region, ...local });
   }
 
   async put(type: string, detail: object): Promise<void> {
-    const Entries = [
-      {
-        EventBusName: this.#outputs.BusName,
-        Source: 'postroom.smoke',
-        DetailType: type,
-        Detail: JSON.stringify(detail),
-      },
-    ];
-    const reply = await this.#events.send(new PutEventsCommand({ Entries }));
-    if (reply.FailedEntryCount)
+    const entry = {
+      EventBusName: this.#outputs.BusName,
+      Source: 'postroom.smoke',
+      DetailType: type,
+      Detail: JSON.stringify(detail),
+    };
+    const reply = await this.#events.send(new PutEventsCommand({ Entries: [entry] }));
+    if (reply.FailedEntryCount) {
       throw new Error(`EventBridge refused the event: ${reply.Entries?.[0]?.ErrorCode}`);
+    }
   }
 
   async post(event: object, wrongSecret?: string): Promise<number> {
@@ -62,8 +65,9 @@ class Target {
       'content-type': 'application/json',
       ...signedHeaders(wrongSecret ?? SecretString, 'smoke', Date.now(), body),
     };
-    return (await fetch(`${this.#outputs.ApiUrl}/v1/events`, { method: 'POST', headers, body }))
-      .status;
+    const url = `${this.#outputs.ApiUrl}/v1/events`;
+    const response = await fetch(url, { method: 'POST', headers, body });
+    return response.status;
   }
 
   async call(method: string, path: string): Promise<Response> {
@@ -74,27 +78,25 @@ class Target {
       retries: 2,
     });
     const response = await signer.fetch(this.#outputs.ApiUrl + path, { method });
-    if (!response.ok && response.status !== 404)
+    if (!response.ok && response.status !== 404) {
       throw new Error(`${method} ${path} answered ${response.status}: ${await response.text()}`);
+    }
     return response;
   }
 
   /** Waits for an event's one notification to reach a status. */
   async reaches(eventId: string, status: string): Promise<Evidence> {
     let evidence: Evidence | undefined;
-    for (let waited = 0; waited < PATIENCE_SECONDS; waited++) {
-      const event = (await (await this.call('GET', `/v1/events/${eventId}`)).json()) as {
-        notifications?: Evidence[];
-        error?: { detail: string };
-      };
+    for (let waited = 0; waited < SECONDS_TO_WAIT; waited++) {
+      const response = await this.call('GET', `/v1/events/${eventId}`);
+      const event = (await response.json()) as EventReport;
       if (event.error) throw new Error(`The event was rejected: ${event.error.detail}`);
       evidence = event.notifications?.[0];
       if (evidence?.status === status) return evidence;
       await sleep(1000);
     }
-    throw new Error(
-      `${eventId} is ${evidence ? `${evidence.status} (${evidence.reason})` : 'not on record'} after ${PATIENCE_SECONDS} s, and should be ${status}`,
-    );
+    const actual = evidence ? `${evidence.status} (${evidence.reason})` : 'not on record';
+    throw new Error(`${eventId} is ${actual} after ${SECONDS_TO_WAIT} s, and should be ${status}`);
   }
 }
 
@@ -117,14 +119,18 @@ const reset = (id: string, email: string): object => ({
 
 const JOURNEYS: Record<string, (target: Target, id: string) => Promise<void>> = {
   async 'an event put on the bus twice is delivered once'(target, id) {
-    for (const _ of [1, 2]) await target.put('order.paid', order(id, mailbox('success', id)));
+    const event = order(id, mailbox('success', id));
+    await target.put('order.paid', event);
+    await target.put('order.paid', event);
     const { attempts } = await target.reaches(id, 'delivered');
     demand(attempts.length === 1, `It took ${attempts.length} attempts`);
   },
 
   async 'a signed security event is delivered, and a forged one refused'(target, id) {
     const event = reset(id, mailbox('success', id));
-    const statuses = `${await target.post(event, 'A'.repeat(44))} ${await target.post(event)}`;
+    const forged = await target.post(event, FORGED_SECRET);
+    const signed = await target.post(event);
+    const statuses = `${forged} ${signed}`;
     demand(statuses === '401 202', `The gateway answered ${statuses}, and should answer 401 202`);
     await target.reaches(id, 'delivered');
   },
@@ -137,7 +143,8 @@ const JOURNEYS: Record<string, (target: Target, id: string) => Promise<void>> = 
     await target.reaches(`${id}-next`, 'skipped');
     const path = `/v1/suppressions/${encodeURIComponent(address)}`;
     await target.call('DELETE', path);
-    demand((await target.call('GET', path)).status === 404, 'The suppression is still there');
+    const { status } = await target.call('GET', path);
+    demand(status === 404, 'The suppression is still there');
   },
 
   async 'a complaint does not block security mail'(target, id) {
@@ -150,7 +157,7 @@ const JOURNEYS: Record<string, (target: Target, id: string) => Promise<void>> = 
   },
 };
 
-/** Runs the journeys one at a time, since the SES sandbox takes one mail a second. True if all pass. */
+/** True if all pass. They run one at a time, since the SES sandbox takes one mail a second. */
 export async function smoke(outputs: Outputs, isSandbox: boolean): Promise<boolean> {
   const target = new Target(outputs, isSandbox);
   let failed = 0;

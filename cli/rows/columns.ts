@@ -5,20 +5,27 @@ export type Columns = Record<string, string[]>;
 export const plainName = (name: string): string =>
   name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
-/** Gives each name its field's, if it has one. Of several names for a field the likeliest wins, and the rest stay as they are. */
-export function nameColumns(
-  names: string[],
-  columns: Columns,
-): { fields: string[]; known: number; repeated?: string } {
-  const plain = names.map(plainName);
+interface NamedColumns {
+  /** For each column, the field that it holds, or else the file's own name for it. */
+  fields: string[];
+  /** How many of the columns hold a field. */
+  known: number;
+  /** A name or a field that two columns share. */
+  repeated?: string;
+}
+
+/** If several columns could hold one field, the one with the likeliest name does. */
+export function nameColumns(names: string[], columns: Columns): NamedColumns {
+  const plainNames = names.map(plainName);
   const fields = [...names];
   let known = 0;
   let repeated = names.find((name, index) => name !== '' && names.indexOf(name) !== index);
   for (const [field, aliases] of Object.entries(columns)) {
-    const best = [field, ...aliases].map(plainName).find((name) => plain.includes(name));
+    const best = [field, ...aliases].map(plainName).find((name) => plainNames.includes(name));
     if (best === undefined) continue;
-    if (plain.indexOf(best) !== plain.lastIndexOf(best)) repeated = field;
-    fields[plain.indexOf(best)] = field;
+    const index = plainNames.indexOf(best);
+    if (index !== plainNames.lastIndexOf(best)) repeated = field;
+    fields[index] = field;
     known++;
   }
   return { fields, known, repeated };

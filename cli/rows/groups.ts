@@ -1,7 +1,8 @@
 export async function* inGroups<T>(items: AsyncIterable<T>, size: number): AsyncGenerator<T[]> {
   let group: T[] = [];
   for await (const item of items) {
-    if (group.push(item) < size) continue;
+    group.push(item);
+    if (group.length < size) continue;
     yield group;
     group = [];
   }

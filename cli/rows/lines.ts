@@ -11,15 +11,13 @@ export interface Line {
 }
 
 function lineOf(line: number, text: string): Line {
-  if (text.length > MAX_ROW_LENGTH)
+  if (text.length > MAX_ROW_LENGTH) {
     return { line, text: '', problem: `is longer than ${MAX_ROW_LENGTH} characters` };
+  }
   // Files that were joined end to end have a byte order mark in the middle.
   const clean = text.replace(/^\uFEFF/, '');
-  return {
-    line,
-    text: clean,
-    problem: /[\uFFFD\0]/.test(text) ? `is not UTF-8 text. ${SAVE_AS_UTF8}` : undefined,
-  };
+  const problem = /[\uFFFD\0]/.test(text) ? `is not UTF-8 text. ${SAVE_AS_UTF8}` : undefined;
+  return { line, text: clean, problem };
 }
 
 /** Unlike readline, this never holds the whole of an over-long line. */
@@ -28,13 +26,20 @@ export async function* readLines(
   onRead?: (bytes: number) => void,
 ): AsyncGenerator<Line> {
   const stream = createReadStream(file, { encoding: 'utf8', highWaterMark: 16 * 1024 });
-  let [line, rest, afterReturn] = [0, '', false];
+  let line = 1;
+  let unfinished = '';
+  let endedInReturn = false;
   for await (const chunk of stream as AsyncIterable<string>) {
     onRead?.(stream.bytesRead);
-    const texts = (rest + (afterReturn ? chunk.replace(/^\n/, '') : chunk)).split(/\r\n?|\n/);
-    afterReturn = chunk.endsWith('\r');
-    rest = (texts.pop() ?? '').slice(0, MAX_ROW_LENGTH + 1);
-    for (const text of texts) yield lineOf(++line, text);
+    // A CRLF may fall between two chunks, and is still one line break.
+    const fresh = endedInReturn ? chunk.replace(/^\n/, '') : chunk;
+    endedInReturn = chunk.endsWith('\r');
+    const texts = (unfinished + fresh).split(/\r\n?|\n/);
+    unfinished = (texts.pop() ?? '').slice(0, MAX_ROW_LENGTH + 1);
+    for (const text of texts) {
+      yield lineOf(line, text);
+      line++;
+    }
   }
-  if (rest) yield lineOf(++line, rest);
+  if (unfinished) yield lineOf(line, unfinished);
 }

@@ -1,12 +1,16 @@
-/** Writes out the characters by which a file could move a terminal's cursor, or reorder what it shows. */
-export const printable = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
-    character
-      .split('')
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-      .join(''),
-  );
+const MOST_QUOTED = 60;
 
-/** A file's own words, for a message. */
-export const quoted = (text: string): string =>
-  `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;
+function escaped(character: string): string {
+  const units = character.split('').map((unit) => unit.charCodeAt(0));
+  return units.map((unit) => `\\u${unit.toString(16).padStart(4, '0')}`).join('');
+}
+
+/** Escapes the characters that could move a terminal's cursor, or reorder what it shows. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped);
+
+/** A file's own words, made short and safe for a message. */
+export function quoted(text: string): string {
+  const short = text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
+  return `"${printable(short)}"`;
+}

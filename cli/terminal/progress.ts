@@ -1,8 +1,14 @@
 import { printable } from '../rows/text.ts';
 
 const WIDTH = 24;
+const ERASE_LINE = '\r\x1b[K';
 
-/** Standard error: notes always, and beneath them a bar if it is a terminal. */
+function barFor(share: number): string {
+  const filled = '#'.repeat(share * WIDTH);
+  return `[${filled.padEnd(WIDTH, '.')}] ${Math.floor(share * 100)}%  `;
+}
+
+/** Writes notes to standard error and, if that is a terminal, keeps a progress bar beneath them. */
 export class Progress {
   readonly #out: NodeJS.WriteStream;
 
@@ -15,18 +21,15 @@ export class Progress {
     this.#out.write(`${printable(text)}\n`);
   }
 
-  /** With no `share`, the total is not known. */
+  /** `share` is how much is done, from 0 to 1. Without it there are only the counts. */
   show(rows: number, bad: number, share?: number): void {
     if (!this.#out.isTTY) return;
-    const bar =
-      share === undefined
-        ? ''
-        : `[${'#'.repeat(share * WIDTH).padEnd(WIDTH, '.')}] ${Math.floor(share * 100)}%  `;
+    const bar = share === undefined ? '' : barFor(share);
     this.clear();
     this.#out.write(`${bar}${rows.toLocaleString('en')} rows, ${bad.toLocaleString('en')} bad`);
   }
 
   clear(): void {
-    if (this.#out.isTTY) this.#out.write('\r\x1b[K');
+    if (this.#out.isTTY) this.#out.write(ERASE_LINE);
   }
 }

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { sendCommand } from '../../cli/commands/send/command.ts';
-import { prepare } from '../../cli/commands/send/mailing.ts';
+import { prepareMailing } from '../../cli/commands/send/mailing.ts';
 import { identify, People } from '../../cli/commands/send/people.ts';
 import { runSend } from '../../cli/commands/send/run.ts';
 import { Api } from '../../client/api.ts';
@@ -230,7 +230,7 @@ test('a bus that refuses stops the run with status 1, and says how to go on', as
 test('what else would happen is refused or named', async () => {
   const room = await start(stack);
   const ask = (type, campaign = 'spring') =>
-    prepare(new Api({ url: room.url }), { type, campaign });
+    prepareMailing(new Api({ url: room.url }), { type, campaign });
   await expect(ask('sael')).rejects.toThrow('Did you mean sale?');
   await expect(ask('twin')).rejects.toThrow('would also send other_twin');
   await expect(ask('sale', ' ')).rejects.toThrow('--campaign must be');

@@ -29,59 +29,69 @@ export interface DevOptions {
 const EXAMPLE = join(PACKAGE_ROOT, 'example', 'catalog.yaml');
 const DEFAULT_PORT = 4599;
 
-export async function dev(options: DevOptions): Promise<void> {
-  if (options.tour && (options.catalog || options.data))
+export async function runDev(options: DevOptions): Promise<void> {
+  if (options.tour && (options.catalog || options.data)) {
     throw new Error(
-      'The tour plays the example shop from a clean start. For --catalog or --data, run "postroom dev" without it.',
+      'The tour plays the example shop from a clean start. ' +
+        'For --catalog or --data, run "postroom dev" without it.',
     );
+  }
   if (options.once && !options.tour) throw new Error('--once goes with --tour.');
   const file = options.tour ? EXAMPLE : catalogFile(options.catalog, EXAMPLE);
   const catalog = Catalog.fromFile(file);
-  const name = file === EXAMPLE ? 'the example shop' : file;
-  const directory = mkdtempSync(join(tmpdir(), 'postroom-stack-'));
-  process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
-  for (const signal of ['SIGINT', 'SIGTERM', 'disconnect'])
-    process.once(signal, () => process.exit());
-
-  const { bus, email: mailers, webhook, attachments } = options;
-  const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
-  const sandbox = await startSandbox(
-    synthesize(catalog, directory, {
-      bus,
-      mailers,
-      webhook,
-      hasAttachments: attachments !== undefined,
-    }),
-    {
-      attachments,
-      catalogFile: file,
-      pages: consoleInSandbox(name),
-      port,
-      now: options.now ?? (options.tour ? tourStart(Date.now()) : Date.now()),
-      running: options.now === undefined,
-      dataDirectory: options.data,
-      secrets: options.secret,
-      ses: { rate: options.sesRate },
-      onComplaint: (what) => console.error(`This would be broken on AWS: ${what}`),
-    },
-  ).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EADDRINUSE'
-      ? new Error(`Port ${port} is in use. Choose another with --port.`)
-      : error;
-  });
+  const sandbox = await start(catalog, file, options);
 
   if (options.tour) await playTour(sandbox.url);
-  if (options.once) return sandbox.stop();
+  if (options.once) {
+    await sandbox.stop();
+    return;
+  }
+  // The tour begins in the past, so catch the clock up.
   const { clock } = sandbox.cloud.world;
   if (options.now === undefined) await clock.advance(Math.max(0, Date.now() - clock.now));
-  console.log(welcome(sandbox, catalog, name));
+  console.log(welcome(sandbox, catalog, nameOf(file)));
   announceMail(sandbox);
   // `postroom/testing` waits for this.
   process.send?.(sandbox.url);
 }
 
+const nameOf = (file: string): string => (file === EXAMPLE ? 'the example shop' : file);
+
+/** It is removed when the process ends. */
+function temporaryDirectory(): string {
+  const directory = mkdtempSync(join(tmpdir(), 'postroom-stack-'));
+  process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
+  for (const signal of ['SIGINT', 'SIGTERM', 'disconnect']) {
+    process.once(signal, () => process.exit());
+  }
+  return directory;
+}
+
+function start(catalog: Catalog, file: string, options: DevOptions): Promise<Sandbox> {
+  const { bus, email: mailers, webhook, attachments } = options;
+  const hasAttachments = attachments !== undefined;
+  const directory = temporaryDirectory();
+  const stack = synthesize(catalog, directory, { bus, mailers, webhook, hasAttachments });
+  const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
+  return startSandbox(stack, {
+    attachments,
+    catalogFile: file,
+    pages: consoleInSandbox(nameOf(file)),
+    port,
+    now: options.now ?? (options.tour ? tourStart(Date.now()) : Date.now()),
+    running: options.now === undefined,
+    dataDirectory: options.data,
+    secrets: options.secret,
+    ses: { rate: options.sesRate },
+    onComplaint: (what) => console.error(`This would be broken on AWS: ${what}`),
+  }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    throw new Error(`Port ${port} is in use. Choose another with --port.`);
+  });
+}
+
 function welcome({ url, cloud }: Sandbox, { compiled, examples }: Catalog, name: string): string {
-  // One that needs no opt-in and no wait, if there is one.
+  // The sample event is for a type that needs no opt-in and no wait, if there is one.
   const type = compiled.types.find(({ topic, delay }) => !topic && !delay) ?? compiled.types[0];
   const detail = {
     event_id: 'my-first',
@@ -94,14 +104,15 @@ function welcome({ url, cloud }: Sandbox, { compiled, examples }: Catalog, name:
     DetailType: type?.event,
     Detail: JSON.stringify(detail),
   };
-  const quoted = JSON.stringify({ Entries: [entry] }).replaceAll("'", "'\\''");
+  const shellQuoted = JSON.stringify({ Entries: [entry] }).replaceAll("'", "'\\''");
+  const whatConsoleHas = "the mailbox, template previews and each notification's story";
   return `The sandbox is serving ${name} at ${url}. No mail leaves this machine. Ctrl-C stops it.
 
-Open ${url}/ in a browser for the console: the mailbox, template previews and each notification's story.
+Open ${url}/ in a browser for the console: ${whatConsoleHas}.
 
 Send an event of your own:
   curl ${url} -H 'X-Amz-Target: AWSEvents.PutEvents' \\
-    -d '${quoted}'
+    -d '${shellQuoted}'
 
 Then read the mail, and the evidence:
   curl ${url}/_sandbox/sent

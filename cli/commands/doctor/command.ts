@@ -2,18 +2,23 @@ import { Command } from 'commander';
 import { withTarget } from '../../terminal/target.ts';
 import type { DoctorOptions } from './run.ts';
 
+const EXIT_STATUS =
+  'Exit status: 0 if all is well or there are only warnings, ' +
+  '2 if a check failed or could not be made, 1 if it could not run.';
+
 const HELP = `
 It changes nothing. On a sandbox, DNS is looked up only with --dns.
 
 Example:
   postroom doctor --stack Shop
 
-Exit status: 0 if all is well or there are only warnings, 2 if a check failed or could not be made, 1 if it could not run.`;
+${EXIT_STATUS}`;
 
 export const doctorCommand = (): Command =>
   withTarget(new Command('doctor'))
     .description(
-      "check SES, the senders' DNS records, the pipeline and Lambda's concurrency, and give each fault's cure",
+      "check SES, the senders' DNS records, the pipeline and Lambda's concurrency, " +
+        "and give each fault's cure",
     )
     .option(
       '--dns <server>',

@@ -1,7 +1,7 @@
 import type { MxRecord } from 'node:dns';
 import { Resolver } from 'node:dns/promises';
 import { quoted } from '../../rows/text.ts';
-import { unknown, type Verdict } from './finding.ts';
+import { type CheckResult, unknown } from './finding.ts';
 
 /** The server gave no answer, which is not the same as answering that there is no record. */
 class Unanswered extends Error {}
@@ -26,29 +26,31 @@ export class Dns {
       if (server !== undefined) this.#resolver.setServers([server]);
     } catch {
       throw new Error(
-        `--dns must be an IP address with an optional port, such as 127.0.0.1:5353; got ${quoted(server ?? '')}`,
+        '--dns must be an IP address with an optional port, such as 127.0.0.1:5353; ' +
+          `got ${quoted(server ?? '')}`,
       );
     }
   }
 
   /** A long record comes in pieces, which are joined with nothing between. */
   async txt(name: string): Promise<string[]> {
-    return (await records(name, this.#resolver.resolveTxt(name))).map((pieces) => pieces.join(''));
+    const texts = await records(name, this.#resolver.resolveTxt(name));
+    return texts.map((pieces) => pieces.join(''));
   }
 
   async cname(name: string): Promise<string[]> {
-    return (await records(name, this.#resolver.resolveCname(name))).map(plainHost);
+    const hosts = await records(name, this.#resolver.resolveCname(name));
+    return hosts.map(plainHost);
   }
 
   async mx(name: string): Promise<MxRecord[]> {
-    return (await records(name, this.#resolver.resolveMx(name))).map((mx) => ({
-      ...mx,
-      exchange: plainHost(mx.exchange),
-    }));
+    const found = await records(name, this.#resolver.resolveMx(name));
+    return found.map((mx) => ({ ...mx, exchange: plainHost(mx.exchange) }));
   }
 }
 
-export function unanswered(error: unknown): Verdict {
+/** For a `catch`: a lookup that got no answer leaves its check unknown. Other errors are thrown. */
+export function unanswered(error: unknown): CheckResult {
   if (!(error instanceof Unanswered)) throw error;
   return unknown(error.message, 'Run this again, or ask another server with --dns.');
 }

@@ -5,7 +5,7 @@ import { isLoopback } from '../../../client/loopback.ts';
 import { findTarget, type TargetOptions } from '../../terminal/target.ts';
 import { checkConcurrency, checkSesAccount } from './account.ts';
 import { Dns } from './dns.ts';
-import { type Finding, finding, refused, skipped, unknown, type Verdict } from './finding.ts';
+import { type CheckResult, type Finding, finding, refused, skipped, unknown } from './finding.ts';
 import {
   checkIdentity,
   checkMailFrom,
@@ -18,34 +18,45 @@ import { checkPaused } from './paused.ts';
 import { checkDeadLetters, checkPipeline } from './pipeline.ts';
 import { checkRecords } from './records.ts';
 
+const NO_SES = skipped("SES is not a provider. Check DKIM and SPF in your provider's console.");
+const NO_DNS = skipped(
+  'This is a sandbox, so no DNS record was looked up. --dns SERVER does that.',
+);
+
 async function checkSender(address: string, ses?: SESv2Client, dns?: Dns): Promise<Finding[]> {
   let sender: Sender | undefined;
-  let verdicts: Record<string, Verdict | undefined> = {};
-  try {
-    sender = ses && (await readSender(ses, address));
-    if (sender)
-      verdicts = {
-        identity: checkIdentity(sender),
-        dkim: checkSigning(sender),
-        mail_from: sender.identity && checkMailFrom(sender),
-      };
-  } catch (error) {
-    const rest = unknown(
-      "DKIM, SPF and their alignment depend on SES's identity.",
-      'See the identity finding.',
-    );
-    verdicts = { identity: refused(error as Error, 'ses:GetEmailIdentity'), dkim: rest };
+  const results: Record<string, CheckResult | undefined> = {};
+  if (ses) {
+    try {
+      sender = await readSender(ses, address);
+      results.identity = checkIdentity(sender);
+      results.dkim = checkSigning(sender);
+      if (sender.identity) results.mail_from = checkMailFrom(sender);
+    } catch (error) {
+      results.identity = refused(error as Error, 'ses:GetEmailIdentity');
+      results.dkim = unknown(
+        "DKIM, SPF and their alignment depend on SES's identity.",
+        'See the identity finding.',
+      );
+    }
   }
-  return Object.entries({
-    ...verdicts,
-    ...(dns && (await checkRecords(dns, domainOf(address), sender))),
-  }).flatMap(([check, verdict]) => (verdict ? finding(check, verdict, address) : []));
+  if (dns) Object.assign(results, await checkRecords(dns, domainOf(address), sender));
+  return Object.entries(results).flatMap(([check, result]) =>
+    result ? finding(check, result, address) : [],
+  );
 }
 
+/** The options that name this Postroom, for the commands in a cure. */
+function targetFlags({ stack, url, region }: TargetOptions): string {
+  const flags = stack ? `--stack ${stack}` : `--url ${url}`;
+  return region ? `${flags} --region ${region}` : flags;
+}
+
+/** Makes every check, in the order in which they are shown. */
 export async function examine(options: TargetOptions & { dns?: string }): Promise<Finding[]> {
   const target = await findTarget(options);
-  const dns =
-    options.dns === undefined && isLoopback(target.api.url) ? undefined : new Dns(options.dns);
+  const skipsDns = options.dns === undefined && isLoopback(target.api.url);
+  const dns = skipsDns ? undefined : new Dns(options.dns);
   const api = new Api(target.api);
   const health = await api.getHealth();
   const aws = { ...target.aws, requestHandler: { connectionTimeout: 5000, socketTimeout: 10_000 } };
@@ -54,30 +65,14 @@ export async function examine(options: TargetOptions & { dns?: string }): Promis
     ? new SESv2Client({ ...aws, maxAttempts: 6 })
     : undefined;
 
-  const findings = ses
-    ? await checkSesAccount(ses)
-    : [
-        finding(
-          'ses_account',
-          skipped("SES is not a provider. Check DKIM and SPF in your provider's console."),
-        ),
-      ];
-  if (!dns)
-    findings.push(
-      finding(
-        'dns',
-        skipped('This is a sandbox, so no DNS record was looked up. --dns SERVER does that.'),
-      ),
-    );
+  const findings = ses ? await checkSesAccount(ses) : [finding('ses_account', NO_SES)];
+  if (!dns) findings.push(finding('dns', NO_DNS));
   for (const address of health.senders) findings.push(...(await checkSender(address, ses, dns)));
-  const named = `${options.stack ? `--stack ${options.stack}` : `--url ${options.url}`}${options.region ? ` --region ${options.region}` : ''}`;
-  return [
-    ...findings,
-    ...checkPipeline(health, await checkPaused(api)),
-    ...(await checkDeadLetters(api, named)),
-    finding(
-      'lambda_concurrency',
-      await checkConcurrency(new LambdaClient(aws), health.reserved_security_workers),
-    ),
-  ];
+  const paused = await checkPaused(api);
+  findings.push(...checkPipeline(health, paused));
+  findings.push(...(await checkDeadLetters(api, targetFlags(options))));
+  const lambda = new LambdaClient(aws);
+  const concurrency = await checkConcurrency(lambda, health.reserved_security_workers);
+  findings.push(finding('lambda_concurrency', concurrency));
+  return findings;
 }

@@ -2,39 +2,48 @@
 export const LEVELS = ['fail', 'unknown', 'warn', 'ok', 'skipped'] as const;
 export type Level = (typeof LEVELS)[number];
 
-export interface Verdict {
+export interface CheckResult {
   level: Level;
   detail: string;
   cure: string | null;
 }
 
-export type Finding = { check: string; subject: string | null } & Verdict;
+export type Finding = { check: string; subject: string | null } & CheckResult;
 
-export const ok = (detail: string): Verdict => ({ level: 'ok', detail, cure: null });
-export const skipped = (detail: string): Verdict => ({ level: 'skipped', detail, cure: null });
-export const warn = (detail: string, cure: string): Verdict => ({ level: 'warn', detail, cure });
-export const fail = (detail: string, cure: string): Verdict => ({ level: 'fail', detail, cure });
-export const unknown = (cause: string, cure: string): Verdict => ({
+export const ok = (detail: string): CheckResult => ({ level: 'ok', detail, cure: null });
+export const skipped = (detail: string): CheckResult => ({ level: 'skipped', detail, cure: null });
+export const warn = (detail: string, cure: string): CheckResult => ({
+  level: 'warn',
+  detail,
+  cure,
+});
+export const fail = (detail: string, cure: string): CheckResult => ({
+  level: 'fail',
+  detail,
+  cure,
+});
+export const unknown = (cause: string, cure: string): CheckResult => ({
   level: 'unknown',
   detail: `Could not check: ${cause}`,
   cure,
 });
 
-export const finding = (
+export function finding(
   check: string,
-  verdict: Verdict,
+  result: CheckResult,
   subject: string | null = null,
-): Finding => ({
-  check,
-  subject,
-  ...verdict,
-});
+): Finding {
+  return { check, subject, ...result };
+}
 
-/** For a call to AWS that needs the IAM `action`. */
-export const refused = (error: Error, action: string): Verdict =>
-  unknown(
-    `${error.name}: ${error.message}`,
-    /AccessDenied/.test(error.name)
-      ? `Allow ${action} to your credentials.`
-      : 'Check your credentials and region, and run this again.',
-  );
+/** For a failed call to AWS that needs the IAM `action`. */
+export function refused(error: Error, action: string): CheckResult {
+  const cure = /AccessDenied/.test(error.name)
+    ? `Allow ${action} to your credentials.`
+    : 'Check your credentials and region, and run this again.';
+  return unknown(`${error.name}: ${error.message}`, cure);
+}
+
+/** For a failed call to Postroom's own API. */
+export const unreadable = (error: Error): CheckResult =>
+  unknown(error.message, 'See that you have grants.read, and run this again.');

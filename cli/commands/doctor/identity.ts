@@ -4,7 +4,7 @@ import {
   type SESv2Client,
 } from '@aws-sdk/client-sesv2';
 import { organisationOf } from './dmarc.ts';
-import { fail, ok, type Verdict, warn } from './finding.ts';
+import { type CheckResult, fail, ok, warn } from './finding.ts';
 
 export type Identity = GetEmailIdentityResponse & { name: string };
 
@@ -20,34 +20,38 @@ export interface Sender {
 
 export const domainOf = (address: string): string => address.slice(address.indexOf('@') + 1);
 
-export async function readSender(ses: SESv2Client, address: string): Promise<Sender> {
+/** The identities that could cover an address, the most specific first. */
+function identityNamesFor(address: string): Set<string> {
   const domain = domainOf(address);
   const labels = domain.split('.');
   const domains = labels
     .map((_, index) => labels.slice(index).join('.'))
     .filter((name) => name.length >= organisationOf(domain).length);
+  const withoutPlusTag = address.replace(/\+[^@]*@/, '@');
+  return new Set([address, withoutPlusTag, ...domains]);
+}
+
+export async function readSender(ses: SESv2Client, address: string): Promise<Sender> {
   const found: Identity[] = [];
   // One at a time, since SES allows about one such call a second.
-  for (const name of new Set([address, address.replace(/\+[^@]*@/, '@'), ...domains])) {
+  for (const name of identityNamesFor(address)) {
     try {
-      found.push({
-        ...(await ses.send(new GetEmailIdentityCommand({ EmailIdentity: name }))),
-        name,
-      });
+      const identity = await ses.send(new GetEmailIdentityCommand({ EmailIdentity: name }));
+      found.push({ ...identity, name });
     } catch (error) {
       if ((error as Error).name !== 'NotFoundException') throw error;
     }
   }
   const signers = found.filter(({ name }) => !name.includes('@'));
   return {
-    domain,
+    domain: domainOf(address),
     region: await ses.config.region(),
     identity: found.find((one) => one.VerifiedForSendingStatus) ?? found[0],
     signer: signers.find((one) => one.DkimAttributes?.Status === 'SUCCESS') ?? signers[0],
   };
 }
 
-const aws = ({ region }: Sender, command: string, name: string): string =>
+const sesCommand = ({ region }: Sender, command: string, name: string): string =>
   `aws sesv2 ${command} --region ${region} --email-identity ${name}`;
 
 /** Easy DKIM's CNAMEs. There are none for a key of your own. */
@@ -64,80 +68,78 @@ export function dkimRecords({ signer }: Sender): { name: string; value: string }
   }));
 }
 
+/** Where the TXT record for a key of your own belongs. */
+export const ownKeyName = ({ signer }: Sender): string =>
+  `${signer?.DkimAttributes?.Tokens?.[0]}._domainkey.${signer?.name}`;
+
 export const addCnames = (records: { name: string; value: string }[]): string =>
   records.map(({ name, value }) => `Add: ${name} CNAME ${value}`).join('\n');
 
 export const mailFromHost = ({ region }: Sender): string => `feedback-smtp.${region}.amazonses.com`;
 
-export function checkIdentity(sender: Sender): Verdict {
-  const { identity, domain, region } = sender;
-  if (!identity)
-    return fail(
-      `SES has no identity for it in ${region}.`,
-      `Run: ${aws(sender, 'create-email-identity', domain)}`,
-    );
-  const { name, VerifiedForSendingStatus, VerificationStatus } = identity;
+const createIdentity = (sender: Sender): string =>
+  `Run: ${sesCommand(sender, 'create-email-identity', sender.domain)}`;
+
+export function checkIdentity(sender: Sender): CheckResult {
+  const { identity, region } = sender;
+  if (!identity) return fail(`SES has no identity for it in ${region}.`, createIdentity(sender));
+  const { name, VerifiedForSendingStatus, VerificationStatus: status } = identity;
   if (VerifiedForSendingStatus) return ok(`The identity ${name} is verified.`);
-  return fail(
-    `The identity ${name} is not verified (${VerificationStatus}), so its mail waits.`,
-    name.includes('@')
-      ? `Follow the link that SES mailed to ${name}.`
-      : 'Mend DKIM, as its findings say. SES verifies a domain by those records.',
-  );
+  const cure = name.includes('@')
+    ? `Follow the link that SES mailed to ${name}.`
+    : 'Mend DKIM, as its findings say. SES verifies a domain by those records.';
+  return fail(`The identity ${name} is not verified (${status}), so its mail waits.`, cure);
 }
 
-export function checkSigning(sender: Sender): Verdict {
+const hasSigningOff = (identity?: Identity): boolean =>
+  identity?.DkimAttributes?.Status === 'SUCCESS' && !identity.DkimAttributes.SigningEnabled;
+
+export function checkSigning(sender: Sender): CheckResult {
   const { identity, signer, domain } = sender;
-  if (!signer)
-    return fail(
-      `SES has no DKIM keys for ${domain}.`,
-      `Run: ${aws(sender, 'create-email-identity', domain)}`,
-    );
-  const { Status = 'NOT_STARTED' } = signer.DkimAttributes ?? {};
+  if (!signer) return fail(`SES has no DKIM keys for ${domain}.`, createIdentity(sender));
+  const { Status = 'NOT_STARTED', SigningAttributesOrigin } = signer.DkimAttributes ?? {};
   if (Status === 'SUCCESS') {
-    const off = [identity, signer].find(
-      (one) => one?.DkimAttributes?.Status === 'SUCCESS' && !one.DkimAttributes.SigningEnabled,
-    );
-    return off
-      ? fail(
-          `DKIM signing is off for ${off.name}.`,
-          `Run: ${aws(sender, 'put-email-identity-dkim-attributes', off.name)} --signing-enabled`,
-        )
-      : ok(`SES signs with the DKIM keys of ${signer.name}.`);
+    const off = [identity, signer].find(hasSigningOff);
+    if (!off) return ok(`SES signs with the DKIM keys of ${signer.name}.`);
+    const command = sesCommand(sender, 'put-email-identity-dkim-attributes', off.name);
+    return fail(`DKIM signing is off for ${off.name}.`, `Run: ${command} --signing-enabled`);
   }
+
   const detail = `DKIM for ${signer.name} is ${Status}.`;
-  if (signer.DkimAttributes?.SigningAttributesOrigin === 'EXTERNAL')
-    return fail(
-      detail,
-      `Publish your public key as TXT at ${signer.DkimAttributes.Tokens?.[0]}._domainkey.${signer.name}.`,
-    );
-  const restart = `Run: ${aws(sender, 'put-email-identity-dkim-signing-attributes', signer.name)} --signing-attributes-origin AWS_SES`;
-  const isLooking = Status === 'PENDING' || Status === 'TEMPORARY_FAILURE';
+  if (SigningAttributesOrigin === 'EXTERNAL') {
+    return fail(detail, `Publish your public key as TXT at ${ownKeyName(sender)}.`);
+  }
+  const isSesLooking = Status === 'PENDING' || Status === 'TEMPORARY_FAILURE';
+  if (isSesLooking) {
+    const cure = `${addCnames(dkimRecords(sender))}\nSES looks for these for up to 72 hours.`;
+    return fail(detail, cure);
+  }
+  const restart = sesCommand(sender, 'put-email-identity-dkim-signing-attributes', signer.name);
   return fail(
     detail,
-    isLooking
-      ? `${addCnames(dkimRecords(sender))}\nSES looks for these for up to 72 hours.`
-      : `${restart}\nThen run this again, for the records to add.`,
+    `Run: ${restart} --signing-attributes-origin AWS_SES\n` +
+      'Then run this again, for the records to add.',
   );
 }
 
-export function checkMailFrom(sender: Sender): Verdict {
+export function checkMailFrom(sender: Sender): CheckResult {
   const { name = sender.domain, MailFromAttributes } = sender.identity ?? {};
   const { MailFromDomain, MailFromDomainStatus, BehaviorOnMxFailure } = MailFromAttributes ?? {};
-  const set = (domain: string): string =>
-    `${aws(sender, 'put-email-identity-mail-from-attributes', name)} --mail-from-domain ${domain}`;
-  if (!MailFromDomain)
+  const command = sesCommand(sender, 'put-email-identity-mail-from-attributes', name);
+  const setTo = (domain: string): string => `${command} --mail-from-domain ${domain}`;
+  if (!MailFromDomain) {
     return warn(
       "The MAIL FROM domain is SES's own. SPF passes, but does not count for DMARC.",
-      `Set mailFromDomain on the EmailIdentity, or run: ${set(`bounce.${sender.domain}`)}`,
+      `Set mailFromDomain on the EmailIdentity, or run: ${setTo(`bounce.${sender.domain}`)}`,
     );
+  }
   if (MailFromDomainStatus === 'SUCCESS') return ok(`The MAIL FROM domain is ${MailFromDomain}.`);
+
   const detail = `The MAIL FROM domain ${MailFromDomain} is ${MailFromDomainStatus}`;
-  const again =
-    MailFromDomainStatus === 'FAILED'
-      ? `\nSES has stopped looking, so then run: ${set(MailFromDomain)}`
-      : '';
-  const cure = `Add: ${MailFromDomain} MX 10 ${mailFromHost(sender)}${again}`;
+  let cure = `Add: ${MailFromDomain} MX 10 ${mailFromHost(sender)}`;
+  if (MailFromDomainStatus === 'FAILED') {
+    cure += `\nSES has stopped looking, so then run: ${setTo(MailFromDomain)}`;
+  }
   return BehaviorOnMxFailure === 'REJECT_MESSAGE'
     ? fail(`${detail}, so SES refuses every mail.`, cure)
     : warn(`${detail}, so SES uses its own.`, cure);

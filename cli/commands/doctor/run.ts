@@ -1,4 +1,4 @@
-import { type OperateOptions, PARTLY, show, table } from '../../terminal/output.ts';
+import { type OperateOptions, PARTLY_FAILED, show, table } from '../../terminal/output.ts';
 import { examine } from './examine.ts';
 import { LEVELS } from './finding.ts';
 
@@ -15,10 +15,7 @@ export async function runDoctor(options: DoctorOptions): Promise<void> {
     [level, check, subject ? `${subject}: ${detail}` : detail],
     ...(cure?.split('\n') ?? []).map((step) => ['', '', `→ ${step}`]),
   ]);
-  show(options, { counts, findings }, [
-    ...table(rows),
-    '',
-    `${LEVELS.map((level) => `${counts[level]} ${level}`).join(', ')}.`,
-  ]);
-  if (counts.fail || counts.unknown) process.exitCode = PARTLY;
+  const totals = LEVELS.map((level) => `${counts[level]} ${level}`).join(', ');
+  show(options, { counts, findings }, [...table(rows), '', `${totals}.`]);
+  if (counts.fail || counts.unknown) process.exitCode = PARTLY_FAILED;
 }

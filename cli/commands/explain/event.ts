@@ -1,28 +1,31 @@
-// What came of an event, apart from its notifications. The console shows this too, so nothing here may need Node.
+// What came of an event, apart from its notifications. The console shows this too, so nothing here
+// may need Node.
+
 import { isRefusal } from '../../../core/events/limits.ts';
 import type { Found } from './find.ts';
 
 export function duplicateNote({ duplicate_of, all_duplicate }: Found): string | undefined {
   if (duplicate_of.length === 0) return undefined;
-  const of = `a duplicate of the event ${duplicate_of.join(', ')}`;
-  return all_duplicate
-    ? `This event was ${of}, by its dedupKey, and made nothing new. What follows was made by that event.`
-    : `Part of this event was ${of}, by its dedupKey. That part made nothing new.`;
+  const duplicate = `a duplicate of the event ${duplicate_of.join(', ')}, by its dedupKey`;
+  if (!all_duplicate) return `Part of this event was ${duplicate}. That part made nothing new.`;
+  return `This event was ${duplicate}, and made nothing new. What follows was made by that event.`;
 }
 
 const AFTER_REFUSAL =
-  'If the event is wrong, mend it and send it again under the same id. If the catalog is, deploy a mended one and run "postroom dead-letters redrive rejected".';
+  'If the event is wrong, mend it and send it again under the same id. ' +
+  'If the catalog is, deploy a mended one and run "postroom dead-letters redrive rejected".';
 
 /** The words that go above and below an event's problems. */
 export function aroundProblems({ event_status, problems }: Found): {
   heading: string;
   advice: string;
 } {
-  if (!problems.some(isRefusal))
+  if (!problems.some(isRefusal)) {
     return {
       heading: 'This event was accepted, with something left out',
       advice: 'Mend it where the event is made.',
     };
+  }
   const heading =
     event_status === 'rejected'
       ? 'All of this event was refused'

@@ -6,14 +6,15 @@ import type {
   Suppression,
 } from '../../../client/api.ts';
 
-/** What one piece of text turned out to name. Ids are the app's own, so it may be several things at once. */
+/** What a piece of text turned out to name. Ids are the app's own, so it may be several things. */
 export interface Found {
   matched: ('notification' | 'event' | 'user' | 'address')[];
   /** Why an event, or some of its recipients, were refused. */
   problems: EventReport['problems'];
   event_status: EventReport['status'] | null;
-  /** The earlier events that had already made this event's notifications, and whether they had made them all. */
+  /** The earlier events that had already made some of this event's notifications. */
   duplicate_of: string[];
+  /** They had made them all. */
   all_duplicate: boolean;
   suppression?: Suppression;
   /** Newest first. */
@@ -24,8 +25,9 @@ export interface Found {
 
 type Finder = Pick<Api, 'getNotification' | 'getEvent' | 'getSuppression' | 'listNotifications'>;
 
-/** An address that many users share, such as a team's, is not followed to them all. */
+/** Of an address that many users share, such as a team's, only this many users are looked up. */
 const MOST_USERS = 5;
+const LARGEST_PAGE = 100;
 
 /** Text that the API refuses as one kind of id is simply not of that kind. */
 const unlessRefused = <T>(lookup: Promise<T>): Promise<T | undefined> =>
@@ -34,17 +36,34 @@ const unlessRefused = <T>(lookup: Promise<T>): Promise<T | undefined> =>
     return undefined;
   });
 
+/** Reads one more than `limit`, which shows whether there are more. */
+async function readNewest(
+  api: Finder,
+  filter: NotificationFilter,
+  limit: number,
+): Promise<Evidence[]> {
+  const pageSize = Math.min(LARGEST_PAGE, limit + 1);
+  const found: Evidence[] = [];
+  for await (const one of api.listNotifications({ ...filter, pageSize })) {
+    found.push(one);
+    if (found.length > limit) break;
+  }
+  return found;
+}
+
+function duplicatesIn(event?: EventReport): Pick<Found, 'duplicate_of' | 'all_duplicate'> {
+  const sources = (event?.notifications ?? []).map((one) => one.source_event_id);
+  const earlier = sources.filter((id) => id !== null).filter((id) => id !== event?.event_id);
+  return {
+    duplicate_of: [...new Set(earlier)],
+    all_duplicate: earlier.length > 0 && earlier.length === sources.length,
+  };
+}
+
 export async function find(api: Finder, text: string, limit: number): Promise<Found> {
   const query = text.trim();
-  const newest = async (filter: NotificationFilter): Promise<Evidence[]> => {
-    const found: Evidence[] = [];
-    for await (const one of api.listNotifications({
-      ...filter,
-      pageSize: Math.min(100, limit + 1),
-    }))
-      if (found.push(one) > limit) break;
-    return found;
-  };
+  const newest = (filter: NotificationFilter): Promise<Evidence[]> =>
+    readNewest(api, filter, limit);
   // An attempt's id, which is in a mail's tags, begins with its notification's.
   const id = /^ntf_[0-9a-f]+/i.exec(query)?.[0].toLowerCase();
   const address = /@|^\+/.test(query) ? query.replace(/^mailto:/i, '') : undefined;
@@ -55,11 +74,10 @@ export async function find(api: Finder, text: string, limit: number): Promise<Fo
     address ? unlessRefused(newest({ address })) : undefined,
     address ? unlessRefused(api.getSuppression(address)) : undefined,
   ]);
-  // Push has no address, and mail to a user id has none until it is due.
-  const users = [...new Set(atAddress.flatMap(({ user_id }) => user_id ?? []))].slice(
-    0,
-    MOST_USERS,
-  );
+  // Look up the address's users too: push has no address, and mail to a user id has none until it
+  // is due.
+  const userIds = new Set(atAddress.flatMap(({ user_id }) => user_id ?? []));
+  const users = [...userIds].slice(0, MOST_USERS);
   const ofItsUsers = await Promise.all(users.map((user_id) => newest({ user_id })));
 
   const all = [
@@ -71,17 +89,12 @@ export async function find(api: Finder, text: string, limit: number): Promise<Fo
   ].flat();
   const notifications = [...new Map(all.map((one) => [one.notification_id, one])).values()];
   notifications.sort((a, b) => b.created_at.localeCompare(a.created_at));
-  const made = event?.notifications ?? [];
-  const earlier = made.flatMap(({ source_event_id: id }) =>
-    id === null || id === event?.event_id ? [] : id,
-  );
   const kinds = { notification, event, user: ofUser[0], address: atAddress[0] ?? suppression };
   return {
     matched: (Object.keys(kinds) as Found['matched']).filter((kind) => kinds[kind]),
     problems: event?.problems ?? [],
     event_status: event?.status ?? null,
-    duplicate_of: [...new Set(earlier)],
-    all_duplicate: earlier.length > 0 && earlier.length === made.length,
+    ...duplicatesIn(event),
     suppression,
     notifications: notifications.slice(0, limit),
     more: notifications.length > limit,

@@ -10,7 +10,7 @@ import type { Entry } from './records.ts';
 
 const BATCHES_AT_ONCE = 4;
 
-export type Verdict =
+export type RowResult =
   { line: number; outcome: ImportOutcome } | { line: number; outcome: 'bad'; problem: string };
 
 interface Destination {
@@ -22,36 +22,40 @@ interface Destination {
 const recordsIn = (batch: Entry[]): Record<string, unknown>[] =>
   batch.flatMap((entry) => (entry.problem === undefined ? [entry.record] : []));
 
-async function send({ api, kind, dryRun }: Destination, batch: Entry[]): Promise<Verdict[]> {
+async function send({ api, kind, dryRun }: Destination, batch: Entry[]): Promise<RowResult[]> {
   const records = recordsIn(batch);
-  const results = records.length > 0 ? await api.importRecords(kind, records, { dryRun }) : [];
-  return batch.map(({ line, problem }): Verdict => {
+  const replies = records.length > 0 ? await api.importRecords(kind, records, { dryRun }) : [];
+  return batch.map(({ line, problem }): RowResult => {
     if (problem !== undefined) return { line, outcome: 'bad', problem };
-    const result = results?.shift();
-    if (!result) throw new Error('The server did not answer as Postroom does');
-    return result.outcome === 'invalid'
-      ? { line, outcome: 'bad', problem: result.problem.detail }
-      : { line, outcome: result.outcome };
+    const reply = replies?.shift();
+    if (!reply) throw new Error('The server did not answer as Postroom does');
+    if (reply.outcome === 'invalid') return { line, outcome: 'bad', problem: reply.problem.detail };
+    return { line, outcome: reply.outcome };
   });
 }
 
-/** Sends a few batches at once, and gives their verdicts in the file's order. Two that name one person never overlap. */
+/**
+ * Sends a few batches at once, and gives their results in the file's order. Two batches that name
+ * one person are never under way together.
+ */
 export async function* sendAll(
   destination: Destination,
   entries: AsyncIterable<Entry>,
-): AsyncGenerator<Verdict[]> {
-  const flying: { people: Set<string>; verdicts: Promise<Verdict[]> }[] = [];
+): AsyncGenerator<RowResult[]> {
+  const underWay: { people: Set<string>; results: Promise<RowResult[]> }[] = [];
   for await (const batch of inGroups(entries, MAX_IMPORT_RECORDS)) {
     const people = new Set(recordsIn(batch).map(personIn));
-    while (
-      flying.length === BATCHES_AT_ONCE ||
-      flying.some((other) => !other.people.isDisjointFrom(people))
-    )
-      for (const { verdicts } of flying.splice(0, 1)) yield await verdicts;
-    const verdicts = send(destination, batch);
-    // A failure is thrown when its turn comes.
-    verdicts.catch(() => {});
-    flying.push({ people, verdicts });
+    const mustWait = (): boolean =>
+      underWay.length === BATCHES_AT_ONCE ||
+      underWay.some((other) => !other.people.isDisjointFrom(people));
+    while (mustWait()) {
+      const oldest = underWay.shift();
+      if (oldest) yield await oldest.results;
+    }
+    const results = send(destination, batch);
+    // A failure is thrown where it is awaited. Until then it must not count as unhandled.
+    results.catch(() => {});
+    underWay.push({ people, results });
   }
-  for (const { verdicts } of flying) yield await verdicts;
+  for (const { results } of underWay) yield await results;
 }

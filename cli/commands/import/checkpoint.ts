@@ -10,13 +10,16 @@ export interface Checkpoint {
   remove(): void;
 }
 
-async function identify(file: string, settings: unknown): Promise<string> {
+async function fingerprintOf(file: string, settings: unknown): Promise<string> {
   const hash = createHash('sha256').update(JSON.stringify(settings));
   const handle = await open(file);
   // One buffer, since a stream's chunks would pile up faster than they are collected.
   const buffer = Buffer.alloc(256 * 1024);
-  for (let read = await handle.read(buffer); read.bytesRead > 0; read = await handle.read(buffer))
-    hash.update(buffer.subarray(0, read.bytesRead));
+  while (true) {
+    const { bytesRead } = await handle.read(buffer);
+    if (bytesRead === 0) break;
+    hash.update(buffer.subarray(0, bytesRead));
+  }
   await handle.close();
   return hash.digest('hex').slice(0, 24);
 }
@@ -25,17 +28,19 @@ async function identify(file: string, settings: unknown): Promise<string> {
 function load(path: string): Tally | undefined {
   try {
     const tally = JSON.parse(readFileSync(path, 'utf8'));
-    return tally.line > 0 && tally.counts.rows > 0 && Array.isArray(tally.problems)
-      ? tally
-      : undefined;
+    const isSound = tally.line > 0 && tally.counts.rows > 0 && Array.isArray(tally.problems);
+    return isSound ? tally : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** A file in the working directory, named after the input's content and `settings`, so that no other import finds it. */
+/**
+ * A checkpoint is a file in the working directory. It is named after the input's content and
+ * `settings`, so that no other import finds it.
+ */
 export async function openCheckpoint(file: string, settings: unknown): Promise<Checkpoint> {
-  const path = `.postroom-import-${await identify(file, settings)}.json`;
+  const path = `.postroom-import-${await fingerprintOf(file, settings)}.json`;
   return {
     path,
     saved: load(path),
@@ -45,7 +50,8 @@ export async function openCheckpoint(file: string, settings: unknown): Promise<C
         renameSync(`${path}.new`, path);
       } catch (error) {
         throw new Error(
-          `Cannot keep a checkpoint. Run the import in a folder that you can write to. ${(error as Error).message}`,
+          'Cannot keep a checkpoint. Run the import in a folder that you can write to. ' +
+            (error as Error).message,
         );
       }
     },

@@ -1,11 +1,10 @@
 import type { ImportKind } from '../../../core/api/imports.ts';
-import type { Columns } from '../../rows/columns.ts';
+import { type Columns, plainName } from '../../rows/columns.ts';
 
 const user_id = ['user', 'uid', 'external id', 'customer id', 'subscriber id'];
 const email = ['email address', 'mail', 'recipient', 'address'];
 const anyDate = ['timestamp', 'time', 'at', 'created at', 'created'];
 
-/** In an export of all users, an empty one of these means that it never happened. */
 const OPTED_OUT_AT = [
   'opted out at',
   'opt out date',
@@ -14,7 +13,9 @@ const OPTED_OUT_AT = [
   'unsub time',
 ];
 const SUPPRESSED_AT = ['suppressed at', 'bounced at', 'complained at'];
-export const DATES_OF_THE_DEED = [...OPTED_OUT_AT, ...SUPPRESSED_AT];
+
+/** In an export of all users, an empty one of these means that it never happened. */
+export const EMPTY_MEANS_NEVER = [...OPTED_OUT_AT, ...SUPPRESSED_AT].map(plainName);
 
 export const COLUMNS: Record<ImportKind, Columns> = {
   profiles: {

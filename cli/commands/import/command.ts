@@ -4,6 +4,9 @@ import { DATE_ORDERS } from '../../rows/dates.ts';
 import { withTarget } from '../../terminal/target.ts';
 import type { ImportOptions } from './run.ts';
 
+const HELP = `
+Exit status: 0 if every row was good, 2 if some were bad and the rest went in, 1 if it stopped.`;
+
 export const importCommand = (): Command =>
   withTarget(new Command('import'))
     .description('bring in profiles, opt-outs or suppressions from another system')
@@ -11,27 +14,35 @@ export const importCommand = (): Command =>
     .argument('[file]', 'CSV with a header, or JSON Lines')
     .option('--from-ses', "read suppressions from the SES account's own list, in place of a file")
     .option('--dry-run', 'check every row and write nothing')
-    .addOption(
-      new Option('--date-order <order>', 'how to read a date such as 03/04/2026').choices(
-        DATE_ORDERS,
-      ),
-    )
+    .addOption(dateOrderOption())
     .option(
       '--ignore <column>',
       'pass over a column; can be repeated',
       (name, names: string[] = []) => [...names, name],
     )
     .option('--json', 'print the summary as JSON')
-    .addHelpText(
-      'after',
-      '\nExit status: 0 if every row was good, 2 if some were bad and the rest went in, 1 if it stopped.',
-    )
-    .action(async (kind: ImportKind, file: string | undefined, options: ImportOptions) => {
-      if (options.fromSes && (file !== undefined || kind !== 'suppressions'))
-        throw new Error(
-          '--from-ses takes no file, and reads only suppressions: postroom import suppressions --from-ses',
-        );
-      if (!options.fromSes && !file)
-        throw new Error(`Name the file to read: postroom import ${kind} FILE`);
-      await (await import('./run.ts')).runImport(kind, file, options);
-    });
+    .addHelpText('after', HELP)
+    .action(startImport);
+
+function dateOrderOption(): Option {
+  const option = new Option('--date-order <order>', 'how to read a date such as 03/04/2026');
+  return option.choices(DATE_ORDERS);
+}
+
+async function startImport(
+  kind: ImportKind,
+  file: string | undefined,
+  options: ImportOptions,
+): Promise<void> {
+  if (options.fromSes && (file !== undefined || kind !== 'suppressions')) {
+    throw new Error(
+      '--from-ses takes no file, and reads only suppressions: ' +
+        'postroom import suppressions --from-ses',
+    );
+  }
+  if (!options.fromSes && !file) {
+    throw new Error(`Name the file to read: postroom import ${kind} FILE`);
+  }
+  const { runImport } = await import('./run.ts');
+  await runImport(kind, file, options);
+}

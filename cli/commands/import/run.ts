@@ -3,15 +3,15 @@ import type { ImportKind } from '../../../core/api/imports.ts';
 import { plainName } from '../../rows/columns.ts';
 import type { DateOrder } from '../../rows/dates.ts';
 import { readRows, sizeOf } from '../../rows/read.ts';
-import type { Row } from '../../rows/row.ts';
+import type { BadRow, Row } from '../../rows/row.ts';
 import { printable, quoted } from '../../rows/text.ts';
-import { PARTLY, show } from '../../terminal/output.ts';
+import { PARTLY_FAILED, show, withCommas } from '../../terminal/output.ts';
 import { Progress } from '../../terminal/progress.ts';
-import { findTarget, type TargetOptions } from '../../terminal/target.ts';
+import { findTarget, type Target, type TargetOptions } from '../../terminal/target.ts';
 import { sendAll } from './batches.ts';
 import { openCheckpoint } from './checkpoint.ts';
-import { columnsFor, type Entry, type Reading, toEntry } from './records.ts';
-import { count, emptyTally, type Tally } from './tally.ts';
+import { columnsFor, type Entry, type ReadOptions, toEntry } from './records.ts';
+import { addToTally, emptyTally, type Tally } from './tally.ts';
 
 export interface ImportOptions extends TargetOptions {
   fromSes?: boolean;
@@ -26,20 +26,41 @@ const MOST_COLUMNS_NAMED = 100;
 async function* entriesAfter(
   line: number,
   rows: AsyncIterable<Row>,
-  reading: Reading,
+  reading: ReadOptions,
 ): AsyncGenerator<Entry> {
-  for await (const row of rows) if (row.line > line) yield toEntry(row, reading);
+  for await (const row of rows) {
+    if (row.line > line) yield toEntry(row, reading);
+  }
+}
+
+async function rowsFromSes({ aws }: Target): Promise<AsyncIterable<Row>> {
+  const { readSesList } = await import('./ses.ts');
+  return readSesList(aws);
+}
+
+const problemLine = (source: string, { line, problem }: BadRow): string =>
+  `${source}:${line} ${problem}`;
+
+/** Where the earlier run stopped, and the bad rows that it had found. */
+function resumingLines({ line, counts, problems }: Tally, path: string, source: string): string[] {
+  const lines = [
+    `Resuming after line ${line}. To start again instead, delete ${path}.`,
+    ...problems.map((row) => problemLine(source, row)),
+  ];
+  const unlisted = counts.bad - problems.length;
+  if (unlisted > 0) {
+    lines.push(`${unlisted} more of the earlier rows were bad. --dry-run lists them all.`);
+  }
+  return lines;
 }
 
 function inWords({ counts }: Tally, dryRun: boolean): string {
-  const [rows, imported, unchanged, superseded, bad] = [
-    counts.rows,
-    counts.imported,
-    counts.unchanged,
-    counts.superseded,
-    counts.bad,
-  ].map((n) => n.toLocaleString('en'));
-  const words = `${rows} ${counts.rows === 1 ? 'row' : 'rows'}: ${imported} ${dryRun ? 'to import' : 'imported'}, ${unchanged} unchanged, ${superseded} superseded, ${bad} bad.`;
+  const { rows, imported, unchanged, superseded, bad } = counts;
+  const words =
+    `${withCommas(rows)} ${rows === 1 ? 'row' : 'rows'}: ` +
+    `${withCommas(imported)} ${dryRun ? 'to import' : 'imported'}, ` +
+    `${withCommas(unchanged)} unchanged, ${withCommas(superseded)} superseded, ` +
+    `${withCommas(bad)} bad.`;
   return dryRun ? `${words} This was a dry run, and nothing was written.` : words;
 }
 
@@ -54,8 +75,7 @@ export async function runImport(
   const target = await findTarget(options);
   const api = new Api(target.api);
   const progress = new Progress(process.stderr);
-  const report = (bad: Tally['problems'][number]): void =>
-    progress.note(`${file ?? 'SES'}:${bad.line} ${bad.problem}`);
+  const source = file ?? 'SES';
 
   const ignored = new Set<string>();
   const onIgnored = (column: string): void => {
@@ -65,47 +85,35 @@ export async function runImport(
   };
   const reading = { kind, dateOrder, ignore: (options.ignore ?? []).map(plainName), onIgnored };
 
-  const checkpoint =
-    file && !dryRun
-      ? await openCheckpoint(file, [kind, target.api.url, dateOrder, reading.ignore])
-      : undefined;
+  const settings = [kind, target.api.url, dateOrder, reading.ignore];
+  const checkpoint = file && !dryRun ? await openCheckpoint(file, settings) : undefined;
   const tally = checkpoint?.saved ?? emptyTally();
   const resumedAfter = tally.line;
   if (checkpoint?.saved) {
-    progress.note(
-      `Resuming after line ${resumedAfter}. To start again instead, delete ${checkpoint.path}.`,
-    );
-    tally.problems.forEach(report);
-    const unlisted = tally.counts.bad - tally.problems.length;
-    if (unlisted > 0)
-      progress.note(`${unlisted} more of the earlier rows were bad. --dry-run lists them all.`);
+    for (const line of resumingLines(tally, checkpoint.path, source)) progress.note(line);
   }
 
   let bytesRead = 0;
   const onRead = (bytes: number): void => {
     bytesRead = bytes;
   };
-  const rows = file
-    ? readRows(file, columnsFor(reading), onRead)
-    : (await import('./ses.ts')).readSesList(target.aws);
+  const rows = file ? readRows(file, columnsFor(reading), onRead) : await rowsFromSes(target);
+  const entries = entriesAfter(resumedAfter, rows, reading);
   try {
-    for await (const verdicts of sendAll(
-      { api, kind, dryRun },
-      entriesAfter(resumedAfter, rows, reading),
-    )) {
-      for (const verdict of verdicts) {
-        count(tally, verdict);
-        if (verdict.outcome === 'bad') report(verdict);
+    for await (const results of sendAll({ api, kind, dryRun }, entries)) {
+      for (const result of results) {
+        addToTally(tally, result);
+        if (result.outcome === 'bad') progress.note(problemLine(source, result));
       }
       checkpoint?.save(tally);
       progress.show(tally.counts.rows, tally.counts.bad, size ? bytesRead / size : undefined);
     }
   } catch (error) {
-    const next =
-      checkpoint && tally.line > 0
-        ? `\nStopped after line ${tally.line}. Run the same command to go on from there.`
-        : '';
-    throw new Error(printable((error as Error).message) + next);
+    const message = printable((error as Error).message);
+    if (!checkpoint || tally.line === 0) throw new Error(message);
+    throw new Error(
+      `${message}\nStopped after line ${tally.line}. Run the same command to go on from there.`,
+    );
   } finally {
     progress.clear();
   }
@@ -120,5 +128,5 @@ export async function runImport(
     problems: tally.problems,
   };
   show(options, summary, [inWords(tally, dryRun)]);
-  if (tally.counts.bad > 0) process.exitCode = PARTLY;
+  if (tally.counts.bad > 0) process.exitCode = PARTLY_FAILED;
 }

@@ -10,26 +10,21 @@ export async function* readSesList(aws: Target['aws']): AsyncGenerator<Row> {
   let line = 0;
   let NextToken: string | undefined;
   do {
-    const page = await ses
-      .send(new ListSuppressedDestinationsCommand({ NextToken }))
-      .catch((error: Error) => {
-        throw new Error(
-          `Cannot read SES's suppression list (ses:ListSuppressedDestinations): ${error.message}`,
-        );
-      });
+    const list = new ListSuppressedDestinationsCommand({ NextToken });
+    const page = await ses.send(list).catch((error: Error) => {
+      throw new Error(
+        `Cannot read SES's suppression list (ses:ListSuppressedDestinations): ${error.message}`,
+      );
+    });
     NextToken = page.NextToken;
-    // SES allows one call a second to everything but sending.
-    const pause = NextToken && sleep(SECOND);
-    for (const {
-      EmailAddress = '',
-      Reason = '',
-      LastUpdateTime,
-    } of page.SuppressedDestinationSummaries ?? [])
-      yield {
-        line: ++line,
-        fields: { email: EmailAddress, reason: Reason, date: LastUpdateTime?.toISOString() ?? '' },
-        names: {},
-      };
+    // SES allows one call a second to everything but sending. The rows are used during the wait.
+    const pause = NextToken ? sleep(SECOND) : undefined;
+    for (const destination of page.SuppressedDestinationSummaries ?? []) {
+      const { EmailAddress: email = '', Reason: reason = '', LastUpdateTime } = destination;
+      const date = LastUpdateTime?.toISOString() ?? '';
+      line++;
+      yield { line, fields: { email, reason, date }, names: {} };
+    }
     await pause;
   } while (NextToken);
 }

@@ -1,13 +1,14 @@
-import type { Verdict } from './batches.ts';
+import type { BadRow } from '../../rows/row.ts';
+import type { RowResult } from './batches.ts';
 
 const PROBLEMS_KEPT = 100;
 
 /** How far an import has come. Every row up to `line` is counted here, and none after it. */
 export interface Tally {
   line: number;
-  counts: Record<'rows' | Verdict['outcome'], number>;
+  counts: Record<'rows' | RowResult['outcome'], number>;
   /** The first few. */
-  problems: { line: number; problem: string }[];
+  problems: BadRow[];
 }
 
 export const emptyTally = (): Tally => ({
@@ -16,10 +17,11 @@ export const emptyTally = (): Tally => ({
   problems: [],
 });
 
-export function count(tally: Tally, verdict: Verdict): void {
-  tally.line = verdict.line;
+export function addToTally(tally: Tally, result: RowResult): void {
+  tally.line = result.line;
   tally.counts.rows++;
-  tally.counts[verdict.outcome]++;
-  if (verdict.outcome === 'bad' && tally.problems.length < PROBLEMS_KEPT)
-    tally.problems.push({ line: verdict.line, problem: verdict.problem });
+  tally.counts[result.outcome]++;
+  if (result.outcome === 'bad' && tally.problems.length < PROBLEMS_KEPT) {
+    tally.problems.push({ line: result.line, problem: result.problem });
+  }
 }

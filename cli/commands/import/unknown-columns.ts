@@ -1,4 +1,5 @@
-// A column that Postroom does not know can still reverse a row: `subscribed` is true, in a file of opt-outs.
+// A column that Postroom does not know can still reverse a row's meaning, as when `subscribed` is
+// true in a file of opt-outs. So such a column is ignored only if it looks harmless.
 
 import { distance } from 'fastest-levenshtein';
 import type { ImportKind } from '../../../core/api/imports.ts';
@@ -9,8 +10,14 @@ import { COLUMNS } from './columns.ts';
 const YES = /^(true|t|yes|y|1|on)$/;
 const NO = /^(false|f|no|n|0|off)$/;
 
-/** By name: a column whose yes confirms the row, and one whose no does. By value: a status that confirms it. */
-const FLAGS: Partial<Record<ImportKind, { confirms: RegExp; denies: RegExp }>> = {
+interface Flags {
+  /** Names of columns whose yes confirms the row. As a value, each of them confirms it too. */
+  confirms: RegExp;
+  /** Names of columns whose no confirms the row. */
+  denies: RegExp;
+}
+
+const FLAGS: Partial<Record<ImportKind, Flags>> = {
   'opt-outs': {
     confirms: /^(is)?(unsubscribed?|opt(ed)?out)$/,
     denies: /^(is)?(subscribed|opt(ed)?in|consent|acceptsmarketing)$/,
@@ -22,7 +29,8 @@ const FLAGS: Partial<Record<ImportKind, { confirms: RegExp; denies: RegExp }>> =
 };
 const STATUS = /^(subscription)?(status|state)$|^bouncetype$/;
 
-const TELLING: Record<ImportKind, RegExp> = {
+/** Names of columns that may change what a row means. */
+const SUSPECT_NAMES: Record<ImportKind, RegExp> = {
   profiles:
     /unsub|subscribed|opt(ed)?(in|out)|consent|marketing|suppress|bounce|donot|deleted|erased/,
   'opt-outs':
@@ -30,38 +38,47 @@ const TELLING: Record<ImportKind, RegExp> = {
   suppressions:
     /subscri(be$|bed|ption)|opt(ed)?(in|out)|topic|list|group|channel|scope|type|expir|until|deleted|removed|lifted/,
 };
+/** Names of columns in which 0 and 1 are numbers, and not a no and a yes. */
 const COUNTER = /(id|no|number|count|index|row)$|^column\d+$|^$/;
 
-/** Whether the column was understood, or why its row cannot be taken. With neither, it is safe to ignore. */
-export function weigh(
+/** Whether the column was understood, or why its row is bad. With neither, it is safe to ignore. */
+export function checkUnknownColumn(
   kind: ImportKind,
   column: string,
   value: string,
 ): { understood?: true; problem?: string } {
-  const [name, word] = [plainName(column), plainName(value)];
+  const name = plainName(column);
+  const word = plainName(value);
   const flags = FLAGS[kind];
-  if (flags && (flags.confirms.test(name) || flags.denies.test(name) || STATUS.test(name))) {
-    const agrees = flags.denies.test(name)
-      ? NO.test(word)
-      : flags.confirms.test(word) || (flags.confirms.test(name) && YES.test(word));
-    if (agrees) return { understood: true };
+  const orIgnore = `or pass --ignore ${quoted(column)}`;
+
+  if (flags && isFlag(flags, name)) {
+    if (confirmsRow(flags, name, word)) return { understood: true };
     const what = kind === 'opt-outs' ? 'an opt-out' : 'a suppression';
-    return {
-      problem: `${quoted(column)} is ${quoted(value)}, so this does not look like ${what}. Remove the row, or pass --ignore ${quoted(column)}`,
-    };
+    const cause = `${quoted(column)} is ${quoted(value)}, so this does not look like ${what}`;
+    return { problem: `${cause}. Remove the row, ${orIgnore}` };
   }
-  const isSwitch = flags && (YES.test(word) || NO.test(word)) && !COUNTER.test(name);
-  const isMisspelt =
-    name.length > 3 &&
-    Object.keys(COLUMNS[kind]).some(
-      (field) => field.length > 4 && distance(name, plainName(field)) === 1,
-    );
-  if (value === '' || !(isSwitch || isMisspelt || TELLING[kind].test(name))) return {};
+
+  const fields = Object.keys(COLUMNS[kind]);
+  const isYesOrNo = flags && (YES.test(word) || NO.test(word)) && !COUNTER.test(name);
+  const isMisspelt = fields.some((field) => isMisspellingOf(field, name));
+  const isSuspect = isYesOrNo || isMisspelt || SUSPECT_NAMES[kind].test(name);
+  if (value === '' || !isSuspect) return {};
   const cure =
     kind === 'profiles' && !isMisspelt
       ? 'Import opt-outs and suppressions from files of their own'
-      : `If it holds one of ${Object.keys(COLUMNS[kind]).join(', ')}, rename it`;
-  return {
-    problem: `${quoted(column)} may change what the row means. ${cure}, or pass --ignore ${quoted(column)}`,
-  };
+      : `If it holds one of ${fields.join(', ')}, rename it`;
+  return { problem: `${quoted(column)} may change what the row means. ${cure}, ${orIgnore}` };
 }
+
+const isFlag = ({ confirms, denies }: Flags, name: string): boolean =>
+  confirms.test(name) || denies.test(name) || STATUS.test(name);
+
+function confirmsRow({ confirms, denies }: Flags, name: string, word: string): boolean {
+  if (denies.test(name)) return NO.test(word);
+  return confirms.test(word) || (confirms.test(name) && YES.test(word));
+}
+
+/** One letter out. Short names are not compared. */
+const isMisspellingOf = (field: string, name: string): boolean =>
+  name.length > 3 && field.length > 4 && distance(name, plainName(field)) === 1;

@@ -6,69 +6,68 @@ import { apiFor, confirm, type OperateOptions, show } from '../../terminal/outpu
 import { type ListOptions, listCommand, showList } from './listing.ts';
 import { Refusal, refusable } from './refusal.ts';
 
-async function sizeOf(api: Api, name: string): Promise<number> {
-  const names: string[] = [];
-  for await (const { queue, count } of api.listDeadLetterQueues()) {
-    if (queue === name) return count;
-    names.push(queue);
-  }
-  throw new Refusal(`There is no dead-letter queue "${name}". There are ${names.join(', ')}.`);
-}
-
 export function deadLettersCommand(): Command {
   const list = listCommand('count the messages in each queue, or show a sample of one queue')
     .argument('[queue]')
-    .action(
-      refusable(async (name: string | undefined, options: ListOptions) => {
-        const api = await apiFor(options);
-        if (name === undefined)
-          return showList(options, api.listDeadLetterQueues(), {
-            QUEUE: ({ queue }) => queue,
-            MESSAGES: ({ count }) => count,
-          });
-        const size = await sizeOf(api, name);
-        await showList(options, api.listDeadLetters(name), {
-          QUEUED: ({ queued_at }) => when(queued_at),
-          ABOUT: (one) =>
-            one.event_type
-              ? `${one.event_type} ${one.event_id}`
-              : (one.notification_id ?? one.message_id),
-          "WHY TODAY'S CATALOG REFUSES IT": ({ problem }) => problem,
-        });
-        if (!options.json) console.log(`The queue holds about ${size}.`);
-      }),
-    );
+    .action(refusable(listDeadLetters));
   const redrive = operation(
     'redrive',
     'put its messages back in the pipeline; a repeat sends nothing twice',
   )
     .argument('<queue>')
-    .action(
-      refusable(async (name: string, options: OperateOptions) => {
-        const api = await apiFor(options);
-        await sizeOf(api, name);
-        const moved = await api.redriveDeadLetters(name);
-        show(options, { moved }, [
-          `Put back ${counted(moved, 'message')}. Any that fail again will return here.`,
-        ]);
-      }),
-    );
+    .action(refusable(redriveQueue));
   const purge = operation('purge', 'delete its messages for good')
     .argument('<queue>')
     .option('--yes', 'do not ask')
-    .action(
-      refusable(async (name: string, options: OperateOptions) => {
-        const api = await apiFor(options);
-        await confirm(
-          options,
-          `Delete about ${counted(await sizeOf(api, name), 'message')} from ${name} for good?`,
-        );
-        const deleted = await api.purgeDeadLetters(name);
-        show(options, { deleted }, [`Deleted ${counted(deleted, 'message')}.`]);
-      }),
-    );
-  const command = new Command('dead-letters').description(
-    'see, redrive or purge rejected events and other dead letters',
-  );
-  return command.addCommand(list).addCommand(redrive).addCommand(purge);
+    .action(refusable(purgeQueue));
+  return new Command('dead-letters')
+    .description('see, redrive or purge rejected events and other dead letters')
+    .addCommand(list)
+    .addCommand(redrive)
+    .addCommand(purge);
+}
+
+/** Refuses a name that no queue has. */
+async function findQueue(api: Api, name: string): Promise<{ count: number }> {
+  const names: string[] = [];
+  for await (const found of api.listDeadLetterQueues()) {
+    if (found.queue === name) return found;
+    names.push(found.queue);
+  }
+  throw new Refusal(`There is no dead-letter queue "${name}". There are ${names.join(', ')}.`);
+}
+
+async function listDeadLetters(name: string | undefined, options: ListOptions): Promise<void> {
+  const api = await apiFor(options);
+  if (name === undefined) {
+    await showList(options, api.listDeadLetterQueues(), {
+      QUEUE: ({ queue }) => queue,
+      MESSAGES: ({ count }) => count,
+    });
+    return;
+  }
+  const { count } = await findQueue(api, name);
+  await showList(options, api.listDeadLetters(name), {
+    QUEUED: ({ queued_at }) => when(queued_at),
+    ABOUT: ({ event_type, event_id, notification_id, message_id }) =>
+      event_type ? `${event_type} ${event_id}` : (notification_id ?? message_id),
+    "WHY TODAY'S CATALOG REFUSES IT": ({ problem }) => problem,
+  });
+  if (!options.json) console.log(`The queue holds about ${count}.`);
+}
+
+async function redriveQueue(name: string, options: OperateOptions): Promise<void> {
+  const api = await apiFor(options);
+  await findQueue(api, name);
+  const moved = await api.redriveDeadLetters(name);
+  const line = `Put back ${counted(moved, 'message')}. Any that fail again will return here.`;
+  show(options, { moved }, [line]);
+}
+
+async function purgeQueue(name: string, options: OperateOptions): Promise<void> {
+  const api = await apiFor(options);
+  const { count } = await findQueue(api, name);
+  await confirm(options, `Delete about ${counted(count, 'message')} from ${name} for good?`);
+  const deleted = await api.purgeDeadLetters(name);
+  show(options, { deleted }, [`Deleted ${counted(deleted, 'message')}.`]);
 }

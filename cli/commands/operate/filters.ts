@@ -1,23 +1,27 @@
+// Chooses notifications by their status, and by --type, --campaign and --reason.
+
 import type { Command } from 'commander';
 import { suggestion } from '../../../base/suggestion.ts';
 import { counted } from '../../../base/words.ts';
 import type { Api, Evidence } from '../../../client/api.ts';
 import { Refusal } from './refusal.ts';
 
-export interface Narrowing {
+export interface Filters {
   type?: string;
   campaign?: string;
   reason?: string;
 }
 
-export const withNarrowing = (command: Command): Command =>
+const FILTER_NAMES = ['type', 'campaign', 'reason'] as const;
+
+export const withFilters = (command: Command): Command =>
   command
     .option('--type <type>', 'only those of this type')
     .option('--campaign <campaign>', 'only those of this campaign')
     .option('--reason <reason>', 'only those with this reason');
 
-export const isNarrowed = ({ type, campaign, reason }: Narrowing): boolean =>
-  (type ?? campaign ?? reason) !== undefined;
+export const hasFilters = (filters: Filters): boolean =>
+  FILTER_NAMES.some((name) => filters[name] !== undefined);
 
 const FAILURES = [
   'provider_rejected',
@@ -27,8 +31,8 @@ const FAILURES = [
   'type_removed',
 ];
 
-/** An unconfirmed notification with any other reason was stopped on purpose, as by a cancel or an opt-out. */
-export const MISHAPS = [
+/** With any other reason, an unconfirmed one was stopped on purpose, as by a cancel or opt-out. */
+export const UNINTENDED_REASONS = [
   ...FAILURES,
   'receipts_behind',
   'no_witness_possible',
@@ -39,59 +43,67 @@ export const MISHAPS = [
 const REASONS = {
   held: ['approval_required', 'loop_guard'],
   failed: FAILURES,
-  unconfirmed: MISHAPS,
+  unconfirmed: UNINTENDED_REASONS,
 };
 
-function demandKnown(word: string | undefined, what: string, known: string[]): void {
-  if (word !== undefined && !known.includes(word))
-    throw new Refusal(
-      `"${word}" is not ${what}.${suggestion(word, known) || ` There are ${known.join(', ')}.`}`,
-    );
-}
+type Status = keyof typeof REASONS;
 
-/** The status index is the small one, so the rest is sifted here. */
+/** Asks the API by status, since that index is the small one, and applies the filters here. */
 export async function* inStatus(
   api: Api,
-  statuses: (keyof typeof REASONS)[],
-  narrowing: Narrowing,
+  statuses: Status[],
+  filters: Filters,
 ): AsyncGenerator<Evidence> {
-  const names = ['type', 'campaign', 'reason'] as const;
-  const unseen = { ...narrowing };
+  const unmatched = { ...filters };
+  const passes = (one: Evidence): boolean =>
+    FILTER_NAMES.every((name) => filters[name] === undefined || filters[name] === one[name]);
   for (const status of statuses) {
     for await (const one of api.listNotifications({ status, pageSize: 100 })) {
-      for (const name of names) if (unseen[name] === one[name]) unseen[name] = undefined;
-      if (names.every((name) => narrowing[name] === undefined || narrowing[name] === one[name]))
-        yield one;
+      for (const name of FILTER_NAMES) {
+        if (unmatched[name] === one[name]) unmatched[name] = undefined;
+      }
+      if (passes(one)) yield one;
     }
   }
-  // Only now, since a type that has left the catalog may still have notifications.
-  const { type, campaign, reason } = unseen;
-  demandKnown(reason, `a reason for a ${statuses.join(' or ')} notification`, [
-    ...new Set(statuses.flatMap((status) => REASONS[status])),
-  ]);
-  if (type !== undefined)
-    demandKnown(
-      type,
-      'a type in the deployed catalog',
-      (await api.getCatalog()).types.map(({ name }) => name),
-    );
-  if (campaign !== undefined && !(await api.getCampaign(campaign)))
-    throw new Refusal(`There is no campaign "${campaign}".`);
+  // Only a filter that matched nothing is checked, since a type that has left the catalog may
+  // still have notifications.
+  await refuseMisspelt(api, statuses, unmatched);
 }
 
-/** Keeps only the ids, and says what they are, such as "3 notifications (2 order_paid, 1 receipt)". */
-export async function gather(
+async function refuseMisspelt(api: Api, statuses: Status[], filters: Filters): Promise<void> {
+  const { type, campaign, reason } = filters;
+  if (reason !== undefined) {
+    const reasons = new Set(statuses.flatMap((status) => REASONS[status]));
+    demandKnown(reason, `a reason for a ${statuses.join(' or ')} notification`, [...reasons]);
+  }
+  if (type !== undefined) {
+    const { types } = await api.getCatalog();
+    const names = types.map(({ name }) => name);
+    demandKnown(type, 'a type in the deployed catalog', names);
+  }
+  if (campaign !== undefined && !(await api.getCampaign(campaign))) {
+    throw new Refusal(`There is no campaign "${campaign}".`);
+  }
+}
+
+function demandKnown(word: string, what: string, known: string[]): void {
+  if (known.includes(word)) return;
+  const advice = suggestion(word, known) || ` There are ${known.join(', ')}.`;
+  throw new Refusal(`"${word}" is not ${what}.${advice}`);
+}
+
+/** Keeps only the ids, with a `summary` such as "3 notifications (2 order_paid, 1 receipt)". */
+export async function collectIds(
   source: AsyncIterable<Evidence>,
   keep = (_: Evidence): boolean => true,
-): Promise<[string[], string]> {
-  const [ids, types] = [[] as string[], new Map<string, number>()];
+): Promise<{ ids: string[]; summary: string }> {
+  const ids: string[] = [];
+  const countByType = new Map<string, number>();
   for await (const one of source) {
     if (!keep(one)) continue;
     ids.push(one.notification_id);
-    types.set(one.type, (types.get(one.type) ?? 0) + 1);
+    countByType.set(one.type, (countByType.get(one.type) ?? 0) + 1);
   }
-  return [
-    ids,
-    `${counted(ids.length, 'notification')} (${[...types].map(([type, count]) => `${count} ${type}`).join(', ')})`,
-  ];
+  const types = [...countByType].map(([type, count]) => `${count} ${type}`).join(', ');
+  return { ids, summary: `${counted(ids.length, 'notification')} (${types})` };
 }

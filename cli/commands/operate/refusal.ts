@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { ApiError } from '../../../client/connection.ts';
-import { PARTLY, show } from '../../terminal/output.ts';
+import { PARTLY_FAILED, show } from '../../terminal/output.ts';
 
 /** What was asked for does not exist, or may not be done. */
 export class Refusal extends Error {}
@@ -16,6 +16,6 @@ export const refusable = <Args extends unknown[]>(action: (...args: Args) => Pro
     } catch (error) {
       if (!isRefusal(error)) throw error;
       show(this.opts(), { error: error.message }, [error.message]);
-      process.exitCode = PARTLY;
+      process.exitCode = PARTLY_FAILED;
     }
   };

@@ -1,4 +1,4 @@
-// The console shows these too, so nothing here may need Node.
+// What is said of a retry. The console shows this too, so nothing here may need Node.
 
 import { when } from '../../../base/words.ts';
 import type { Campaign, Evidence } from '../../../core/api/replies.ts';
@@ -8,10 +8,13 @@ export function whyNotRetry(
   { status, reason, due_at }: Evidence,
   campaign?: Campaign,
 ): string | undefined {
-  if (campaign?.status === 'cancelled')
+  if (campaign?.status === 'cancelled') {
     return `its campaign ${campaign.campaign} was cancelled, and that is final`;
-  if (status === 'deferred' && reason === 'scheduled')
-    return `it is waiting for its scheduled time, ${when(due_at)}. A retry would not send it sooner`;
+  }
+  if (status === 'deferred' && reason === 'scheduled') {
+    const time = when(due_at);
+    return `it is waiting for its scheduled time, ${time}. A retry would not send it sooner`;
+  }
   return undefined;
 }
 

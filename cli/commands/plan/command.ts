@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { DAY } from '../../../base/time.ts';
-import { count, duration } from '../../terminal/options.ts';
+import { countOption, durationOption } from '../../terminal/options.ts';
 import { withTarget } from '../../terminal/target.ts';
 import type { PlanOptions } from './run.ts';
 
@@ -11,18 +11,19 @@ Example:
 It only reads. Exit status: 0 if it made a plan, whatever would change; 2 if the catalog has faults
 or --limit cut the evidence short; 1 if it could not run.`;
 
+function sinceOption(): Option {
+  const option = new Option('--since <duration>', 'how far back to replay');
+  return option.argParser(durationOption).default(7 * DAY, '7d');
+}
+
 export const planCommand = (): Command =>
   withTarget(new Command('plan'))
     .description(
       'replay recent evidence under a changed catalog, and show what would have gone otherwise',
     )
     .requiredOption('--catalog <file>', 'the changed catalog')
-    .addOption(
-      new Option('--since <duration>', 'how far back to replay')
-        .argParser(duration)
-        .default(7 * DAY, '7d'),
-    )
-    .option('--limit <number>', 'the most notifications to read, of any age', count, 50_000)
+    .addOption(sinceOption())
+    .option('--limit <number>', 'the most notifications to read, of any age', countOption, 50_000)
     .option('--json', 'print the plan as JSON, with every id')
     .addHelpText('after', HELP)
     .action(async (options: PlanOptions) => (await import('./run.ts')).runPlan(options));

@@ -28,7 +28,10 @@ export interface Case {
 }
 
 /** The notification as intake would have made it. */
-export function born({ evidence, old, type }: Case): { notification: Notification; doubt?: Doubt } {
+export function asAtIntake({ evidence, old, type }: Case): {
+  notification: Notification;
+  doubt?: Doubt;
+} {
   const createdAt = Date.parse(evidence.created_at);
   const firstDue = Date.parse(evidence.expires_at) - old.expiresAfter;
   const happenedAt = firstDue - (old.delay ?? 0);
@@ -42,26 +45,28 @@ export function born({ evidence, old, type }: Case): { notification: Notificatio
     campaign: evidence.campaign ?? undefined,
     happenedAt: Math.min(happenedAt, createdAt),
   };
-  const fresh = newNotification(
-    type,
-    evidence.channel,
-    origin,
-    hasSendAt ? firstDue : happenedAt + (type.delay ?? 0),
-    createdAt,
-  );
-  const id = inputOf(evidence, 'caused_by');
-  const cause = id
-    ? { id, type: inputOf(evidence, 'causing_type'), depth: Number(inputOf(evidence, 'depth')) - 1 }
-    : undefined;
+  const newFirstDue = hasSendAt ? firstDue : happenedAt + (type.delay ?? 0);
+  const fresh = newNotification(type, evidence.channel, origin, newFirstDue, createdAt);
+  const cause = causeOf(evidence);
   const hold = holdAtIntake(type, cause);
   const notification = hold ? withDecision(fresh, hold, createdAt) : fresh;
-  if (old.delay !== type.delay && createdAt - happenedAt > MINUTE)
-    return { notification, doubt: 'send_at' };
+
+  // An event that seems to have arrived late may instead have had an early send_at.
+  const mayHaveSendAt = createdAt - happenedAt > MINUTE;
+  if (old.delay !== type.delay && mayHaveSendAt) return { notification, doubt: 'send_at' };
   const mayFollowLess = old.mayFollow?.some((name) => !type.mayFollow?.includes(name));
   return { notification, doubt: !cause && mayFollowLess ? 'cause' : undefined };
 }
 
-/** Nothing if the evidence and today's preferences leave it open. */
+/** The notification that caused its event, if a decision recorded one. */
+function causeOf(evidence: Evidence): { id: string; type?: string; depth: number } | undefined {
+  const id = inputOf(evidence, 'caused_by');
+  if (!id) return undefined;
+  const depth = Number(inputOf(evidence, 'depth')) - 1;
+  return { id, type: inputOf(evidence, 'causing_type'), depth };
+}
+
+/** The user's choices by `now`, unless the evidence and today's preferences leave them open. */
 function choicesOf(
   { evidence, type: { topic } }: Case,
   { deployed, users }: History,
@@ -70,20 +75,25 @@ function choicesOf(
   if (!topic) return [];
   const { channel, preference_basis: basis, user_id } = evidence;
   const choice = (name: string, on: boolean): MadeChoice[] => [{ topic: name, channel, on, at: 0 }];
-  const [kind = '', about] = basis.split(':');
-  if (kind === 'channel_off' || about === topic.name) {
-    if (Date.parse(inputOf(evidence, 'chosen_at') ?? '') > now) return undefined;
+  const [kind = '', basisTopic] = basis.split(':');
+  const isInEvidence = kind === 'channel_off' || basisTopic === topic.name;
+  if (isInEvidence) {
+    const chosenAt = Date.parse(inputOf(evidence, 'chosen_at') ?? '');
+    if (chosenAt > now) return undefined;
     if (kind === 'channel_off') return choice(EVERY_TOPIC, false);
     return kind.startsWith('default_') ? [] : choice(topic.name, kind === 'subscribed');
   }
+
   const today = users.get(user_id ?? '')?.preferences;
   if (!today) return undefined;
   if (kind === 'required' && today.channels[channel] === false) return choice(EVERY_TOPIC, false);
   const on = today.topics[topic.name]?.[channel];
   if (on === undefined) return [];
-  // The API shows a default and a choice that agrees with it alike.
-  const usual = deployed.topics.find(({ name }) => name === topic.name)?.subscribedByDefault;
-  return on === usual && usual !== topic.subscribedByDefault ? undefined : choice(topic.name, on);
+  // The API does not tell a default from a choice that agrees with it, which matters if the
+  // default changes.
+  const oldDefault = deployed.topics.find(({ name }) => name === topic.name)?.subscribedByDefault;
+  if (on === oldDefault && oldDefault !== topic.subscribedByDefault) return undefined;
+  return choice(topic.name, on);
 }
 
 function zoneOf(
@@ -92,8 +102,29 @@ function zoneOf(
   catalog: CompiledCatalog,
 ): string | undefined {
   const seen = inputOf(evidence, 'time_zone');
-  const mayBeTheCatalogs = seen === deployed.timeZone && seen !== catalog.timeZone;
-  return seen && !mayBeTheCatalogs ? seen : users.get(evidence.user_id ?? '')?.timeZone;
+  // The zone in the evidence may have been only the catalog's default, which has changed.
+  const mayBeOldDefault = seen === deployed.timeZone && seen !== catalog.timeZone;
+  if (seen && !mayBeOldDefault) return seen;
+  return users.get(evidence.user_id ?? '')?.timeZone;
+}
+
+/** The quiet hours that the user had chosen, if any. */
+function ownQuietHoursOf({ evidence, old }: Case, { users }: History): string | undefined {
+  const today = users.get(evidence.user_id ?? '')?.preferences.quiet_hours ?? undefined;
+  const seen = inputOf(evidence, 'quiet_hours');
+  if (!seen) return today;
+  const usual = old.quietHours?.[evidence.channel];
+  const isUsual = typeof usual === 'object' && seen === formatWindow(usual);
+  return isUsual && seen !== today ? undefined : seen;
+}
+
+/** Whether it had been cancelled by `now`. */
+function cancellationOf({ evidence, type }: Case, now: number): 'yes' | 'no' | 'maybe' {
+  const cancel = decisionOf(evidence, 'cancelled');
+  if (cancel && now >= Date.parse(inputOf(evidence, 'cancelled_at') ?? cancel.at)) return 'yes';
+  if (!type.cancelKey) return 'no';
+  const isLaterThanEvidence = now > (recorded(evidence)?.at ?? now);
+  return cancel || isLaterThanEvidence ? 'maybe' : 'no';
 }
 
 function suppressionIn(evidence: Evidence): SuppressionInForce {
@@ -115,64 +146,46 @@ export function rulesFor({ reason }: Evidence): Rule[] {
   return RULES.map((rule) => (rule === allowedRecipients ? asRecorded : rule));
 }
 
-/** All but the slots. `unknown` names the facts that were filled in only so that the rules can run. */
+/**
+ * All the facts but the slots. `unknown` names those that were filled in only so that the rules
+ * can run.
+ */
 export function factsOf(
   one: Case,
   notification: Notification,
-  catalog: CompiledCatalog,
-  history: History,
-  now: number,
+  { catalog, history, now }: { catalog: CompiledCatalog; history: History; now: number },
 ): { facts: Facts; unknown: Doubt[] } {
   const { evidence, old, type } = one;
   const { reason, channel } = evidence;
-  const stop = reason === 'digested' ? inputOf(evidence, 'instead_of') : reason;
+  const stoppedBy = reason === 'digested' ? inputOf(evidence, 'instead_of') : reason;
   const choices = choicesOf(one, history, now);
   const zone = zoneOf(one, history, catalog);
+  const ownHours = ownQuietHoursOf(one, history);
+  const cancellation = cancellationOf(one, now);
 
-  const seenHours = inputOf(evidence, 'quiet_hours');
-  const usual = old.quietHours?.[channel];
-  const usualHours = typeof usual === 'object' && formatWindow(usual);
-  const today = history.users.get(evidence.user_id ?? '')?.preferences.quiet_hours;
-  const ownHours =
-    seenHours && (seenHours !== usualHours || seenHours === today)
-      ? seenHours
-      : seenHours
-        ? undefined
-        : today;
-
-  const cancel = decisionOf(evidence, 'cancelled');
-  const cancelledAt = cancel && Date.parse(inputOf(evidence, 'cancelled_at') ?? cancel.at);
-  const isCancelled = cancelledAt !== undefined && now >= cancelledAt;
-  const mayBeCancelled =
-    type.cancelKey && !isCancelled && (cancel || now > (recorded(evidence)?.at ?? now));
-
+  const mayHaveComplained =
+    stoppedBy !== 'suppressed' && history.complainers.has(evidence.address ?? '');
   const hours = type.quietHours?.[channel];
-  const unknown: (Doubt | false | undefined | '')[] = [
-    mayBeCancelled && 'cancel',
-    type.class !== old.class &&
-      stop !== 'suppressed' &&
-      history.complainers.has(evidence.address ?? '') &&
-      'complaint',
-    !choices && 'choice',
-    hours && (hours !== 'own' || ownHours) && !zone ? 'time_zone' : undefined,
-  ];
-  return {
-    unknown: unknown.flatMap((doubt) => doubt || []),
-    facts: {
-      isReachable: stop !== 'no_address',
-      suppression: stop === 'suppressed' ? suppressionIn(evidence) : undefined,
-      notification,
-      type: typeNamed(catalog, type.name),
-      content: { user: {}, data: {} },
-      cancelledAt: isCancelled ? now : undefined,
-      preferences: [
-        { choices: choices ?? [], quietHours: ownHours ? parseWindow(ownHours) : undefined },
-      ],
-      timeZone: zone ?? catalog.timeZone,
-      slots: [],
-      loops: countsFrom([]),
+  const hasQuietHours = hours === 'own' ? ownHours : hours;
+  const unknown: Doubt[] = [];
+  if (cancellation === 'maybe') unknown.push('cancel');
+  if (type.class !== old.class && mayHaveComplained) unknown.push('complaint');
+  if (!choices) unknown.push('choice');
+  if (hasQuietHours && !zone) unknown.push('time_zone');
 
-      now,
-    },
+  const quietHours = ownHours ? parseWindow(ownHours) : undefined;
+  const facts: Facts = {
+    isReachable: stoppedBy !== 'no_address',
+    suppression: stoppedBy === 'suppressed' ? suppressionIn(evidence) : undefined,
+    notification,
+    type: typeNamed(catalog, type.name),
+    content: { user: {}, data: {} },
+    cancelledAt: cancellation === 'yes' ? now : undefined,
+    preferences: [{ choices: choices ?? [], quietHours }],
+    timeZone: zone ?? catalog.timeZone,
+    slots: [],
+    loops: countsFrom([]),
+    now,
   };
+  return { facts, unknown };
 }

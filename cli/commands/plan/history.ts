@@ -9,7 +9,8 @@ import { notificationId } from '../../../core/notification/id.ts';
 import { differ } from './changes.ts';
 import { inputOf } from './evidence.ts';
 
-export interface Today {
+/** A user's settings as they are today, which are used where the evidence is silent. */
+export interface UserToday {
   preferences: Preferences;
   timeZone?: string;
 }
@@ -19,13 +20,17 @@ export interface History {
   /** What is older is not replayed, but still counts towards caps. */
   from: number;
   evidence: Evidence[];
+  /** `--limit` stopped the reading. */
   cutShort: boolean;
-  users: Map<string, Today>;
+  users: Map<string, UserToday>;
   /** Masked addresses that are suppressed for a complaint today. */
   complainers: Set<string>;
 }
 
 const AT_ONCE = 10;
+
+export const isRecent = ({ created_at }: Evidence, from: number): boolean =>
+  Date.parse(created_at) >= from;
 
 export async function readHistory(
   api: Api,
@@ -33,7 +38,26 @@ export async function readHistory(
   next: CompiledCatalog,
   { since, limit }: { since: number; limit: number },
 ): Promise<History> {
-  const from = Date.parse((await api.getHealth()).now) - since;
+  const { now } = await api.getHealth();
+  const from = Date.parse(now) - since;
+  const { evidence, cutShort } = await readEvidence(api, limit);
+  const recent = evidence.filter((one) => isRecent(one, from));
+
+  const userIds = new Set<string>();
+  for (const one of recent) {
+    if (one.user_id && needsUserToday(one, deployed, next)) userIds.add(one.user_id);
+  }
+  const users = await readUsers(api, [...userIds]);
+
+  const changesClass = recent.some((one) => one.class !== (typeNamed(next, one.type) ?? one).class);
+  const complainers = changesClass ? await readComplainers(api) : new Set<string>();
+  return { deployed, from, evidence, cutShort, users, complainers };
+}
+
+async function readEvidence(
+  api: Api,
+  limit: number,
+): Promise<Pick<History, 'evidence' | 'cutShort'>> {
   const all: Evidence[] = [];
   let cutShort = false;
   for await (const one of api.listNotifications({ pageSize: 100 })) {
@@ -41,59 +65,58 @@ export async function readHistory(
     if (cutShort) break;
     if (one.type !== OUTCOME_TYPE.name) all.push(one);
   }
-  const evidence = withoutSiblings(all);
-  const recent = evidence.filter(({ created_at }) => Date.parse(created_at) >= from);
-
-  const users = new Map<string, Today>();
-  const wanted = new Set(
-    recent.flatMap((one) => (one.user_id && needsToday(one, deployed, next) ? one.user_id : [])),
-  );
-  for (const some of chunks([...wanted], AT_ONCE))
-    await Promise.all(
-      some.map(async (id) => {
-        // An id that cannot go in a path has no settings to read, and its notifications stay in doubt.
-        const read = await Promise.all([api.getPreferences(id), api.getUser(id)]).catch(
-          (error: { code?: string }) => {
-            if (error.code !== 'invalid_field') throw error;
-          },
-        );
-        if (read)
-          users.set(id, {
-            preferences: read[0],
-            timeZone: read[0].time_zone ?? read[1]?.time_zone,
-          });
-      }),
-    );
-
-  const complainers = new Set<string>();
-  if (recent.some((one) => one.class !== (typeNamed(next, one.type) ?? one).class))
-    for await (const { address, reason } of api.listSuppressions({ pageSize: 100 }))
-      if (address && reason === 'complaint') complainers.add(maskAddress(address));
-  return { deployed, from, evidence, cutShort, users, complainers };
+  return { evidence: withoutDeviceCopies(all), cutShort };
 }
 
-function needsToday(evidence: Evidence, deployed: CompiledCatalog, next: CompiledCatalog): boolean {
-  const [old, type] = [typeNamed(deployed, evidence.type), typeNamed(next, evidence.type)];
+async function readUsers(api: Api, ids: string[]): Promise<Map<string, UserToday>> {
+  const users = new Map<string, UserToday>();
+  async function read(id: string): Promise<void> {
+    try {
+      const [preferences, user] = await Promise.all([api.getPreferences(id), api.getUser(id)]);
+      users.set(id, { preferences, timeZone: preferences.time_zone ?? user?.time_zone });
+    } catch (error) {
+      // An id that cannot go in a path has no settings to read, so its notifications stay in doubt.
+      if ((error as { code?: string }).code !== 'invalid_field') throw error;
+    }
+  }
+  for (const some of chunks(ids, AT_ONCE)) await Promise.all(some.map(read));
+  return users;
+}
+
+async function readComplainers(api: Api): Promise<Set<string>> {
+  const complainers = new Set<string>();
+  for await (const { address, reason } of api.listSuppressions({ pageSize: 100 })) {
+    if (address && reason === 'complaint') complainers.add(maskAddress(address));
+  }
+  return complainers;
+}
+
+/** Whether the next catalog may ask something about the user that the evidence does not say. */
+function needsUserToday(
+  evidence: Evidence,
+  deployed: CompiledCatalog,
+  next: CompiledCatalog,
+): boolean {
+  const old = typeNamed(deployed, evidence.type);
+  const type = typeNamed(next, evidence.type);
   if (!old || !type || old.policyVersion === type.policyVersion) return false;
+  if (type.topic && type.topic.name !== old.topic?.name) return true;
   const hours = type.quietHours?.[evidence.channel];
-  const isNew =
-    differ(hours, old.quietHours?.[evidence.channel]) || deployed.timeZone !== next.timeZone;
-  return Boolean(
-    (type.topic && type.topic.name !== old.topic?.name) ||
-      (hours && (isNew || !inputOf(evidence, 'time_zone'))),
-  );
+  if (!hours) return false;
+  const hasNewHours = differ(hours, old.quietHours?.[evidence.channel]);
+  return hasNewHours || deployed.timeZone !== next.timeZone || !inputOf(evidence, 'time_zone');
 }
 
 /** A message counts once, however many devices it went to. */
-function withoutSiblings(all: Evidence[]): Evidence[] {
+function withoutDeviceCopies(all: Evidence[]): Evidence[] {
   const messages = Map.groupBy(all, (one) =>
     JSON.stringify([one.type, one.channel, one.user_id, one.dedup_key, one.created_at]),
   );
-  return [...messages.values()].flatMap((group) =>
-    group.filter(
-      ({ notification_id: id, device_id }) =>
-        !device_id ||
-        !group.some((other) => notificationId(other.notification_id, device_id) === id),
-    ),
-  );
+  return [...messages.values()].flatMap((group) => group.filter((one) => !isCopy(one, group)));
+}
+
+/** The id of a copy for a device is made from its parent's id and the device's. */
+function isCopy({ notification_id: id, device_id }: Evidence, group: Evidence[]): boolean {
+  if (!device_id) return false;
+  return group.some((parent) => notificationId(parent.notification_id, device_id) === id);
 }

@@ -1,4 +1,4 @@
-// Takes one recipient's notifications on one channel through the product's own rules, in time order.
+// Takes one recipient's notifications on one channel through the real rules, in time order.
 
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
 import type { Notification } from '../../../core/notification/model.ts';
@@ -10,22 +10,24 @@ import type { Facts } from '../../../core/policy/facts.ts';
 import { countsFrom, LOOP_WINDOW } from '../../../core/policy/loop-counts.ts';
 import { poolOf, type Slot, slotFor, slotLife } from '../../../core/policy/slots.ts';
 import type { Doubt } from './doubts.ts';
-import { decisionOf, inputOf, keepsSlot, lookAt, type Outcome, recorded } from './evidence.ts';
-import { born, type Case, factsOf, rulesFor } from './facts.ts';
+import { decisionOf, inputOf, keepsSlot, type Result, recorded, whenRulesRun } from './evidence.ts';
+import { asAtIntake, type Case, factsOf, rulesFor } from './facts.ts';
 import type { History } from './history.ts';
 
 export interface Entry extends Case {
   /** It is not replayed, and counts towards the others' caps as it really did. */
   pinned?: boolean;
+  /** Why it is known beforehand that the evidence cannot tell. */
   doubt?: Doubt;
 }
 
 /** A mail that went at `slot.at` or, if it has `until`, may have gone at some time up to then. */
-type Taken = { pool: string; slot: Slot; until?: number };
+type TakenSlot = { pool: string; slot: Slot; until?: number };
+/** A notification for which the rules will run at `at`. */
 type Waiting = { entry: Entry; notification: Notification; at: number };
 
-/** The fates that the rules reach before they need each fact. */
 const BEFORE_CHOICE = ['expired', 'cancelled', 'no_address', 'not_allowed', 'suppressed'];
+/** For each fact that may be unknown, the reasons that the rules reach before they need it. */
 const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
   cancel: ['expired'],
   complaint: BEFORE_CHOICE,
@@ -33,128 +35,176 @@ const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
   time_zone: [...BEFORE_CHOICE, 'unsubscribed'],
 };
 
-const reasonIn = (step: NextStep): string =>
-  step.kind === 'stop' ? `${step.decision.reason}` : step.kind === 'digest' ? 'digested' : 'sent';
-
-/** Evidence has no data, so messages count as alike only for one that really was held for that. */
-function sentBefore(
-  slots: Slot[],
-  { evidence }: Entry,
-): Pick<Facts, 'slots' | 'loops' | 'fingerprint'> {
-  const loops = countsFrom(slots);
-  const alike = inputOf(evidence, 'identical')
-    ? loops.counters.map((counter) => ({ ...counter, fingerprint: 'alike' }))
-    : [];
-  return {
-    slots,
-    loops: { ...loops, counters: [...loops.counters, ...alike] },
-    fingerprint: 'alike',
-  };
-}
-
-/** With the deployed catalog it raises no doubts, since its outcomes can be held against the evidence. */
+/** With the deployed catalog it raises no doubts, since the evidence can check those results. */
 export function replay(
   entries: Entry[],
   catalog: CompiledCatalog,
   history: History,
-): Map<Entry, Outcome> {
-  const isBaseline = catalog === history.deployed;
-  const outcomes = new Map<Entry, Outcome>();
-  const queue: Waiting[] = [];
-  const due: Taken[] = [];
-  let taken: Taken[] = [];
-
-  const slotOf = (
-    { evidence, type }: Entry,
-    notification: Notification,
-    at: number,
-    until?: number,
-  ): Taken => ({
-    pool: poolOf(type),
-    slot: slotFor(notification, '', at),
-    // Masked addresses that look alike may be different people's.
-    until: until ?? (isBaseline || evidence.user_id ? undefined : at),
-  });
-  const giveUp = ({ entry, notification, at }: Waiting, doubt: Doubt): Taken => {
-    outcomes.set(entry, { fate: 'cannot tell', at, doubt });
-    return slotOf(entry, notification, at, notification.expiresAt);
-  };
-  const schedule = (entry: Entry, waiting: Notification, now: number): void => {
-    const { status, reason } = statusOf(waiting);
-    const approval = status === 'held' ? decisionOf(entry.evidence, 'approved') : undefined;
-    if (status === 'held' && !approval) {
-      outcomes.set(entry, { fate: `held: ${reason}`, at: now });
-      return;
-    }
-    const approved = approval && approve(waiting, '', Math.max(now, Date.parse(approval.at)));
-    const notification =
-      approved && approved.refusal === undefined ? approved.notification : waiting;
-    const at = lookAt(entry.evidence, Math.max(now, notification.dueAt));
-    queue.splice(queue.findLastIndex((other) => other.at > at) + 1, 0, { entry, notification, at });
-  };
-
-  // Both lists are kept latest first, so that the next is the last.
-  for (const entry of entries.toSorted((a, b) =>
-    b.evidence.created_at.localeCompare(a.evidence.created_at),
-  )) {
-    const { notification, doubt = entry.doubt } = born(entry);
-    const real = recorded(entry.evidence);
-    if (entry.pinned) {
-      if (real?.fate === 'sent' && keepsSlot(entry.evidence))
-        due.push(slotOf(entry, notification, real.at));
-    } else if (doubt)
-      due.push(giveUp({ entry, notification, at: notification.createdAt }, entry.doubt ?? doubt));
-    else schedule(entry, notification, notification.createdAt);
-  }
-  due.sort((a, b) => b.slot.at - a.slot.at);
-  const life = Math.max(LOOP_WINDOW, ...catalog.types.map((type) => slotLife(catalog, type)));
-
-  for (let next = takeNext(queue); next; next = takeNext(queue)) {
-    const { entry, notification, at: now } = next;
-    taken.push(...due.splice(due.findLastIndex(({ slot }) => slot.at > now) + 1));
-    taken = taken.filter(({ slot, until = slot.at }) => until > now - life);
-    const { facts, unknown } = factsOf(entry, notification, catalog, history, now);
-    const rules = rulesFor(entry.evidence);
-    const pool = taken.filter((one) => one.pool === poolOf(entry.type));
-    const sure = pool.flatMap(({ slot, until }) => (until === undefined ? slot : []));
-    const step = decide({ ...facts, ...sentBefore(sure, entry) }, rules);
-    const reason = reasonIn(step);
-
-    // More slots can only stop more, so if the fewest and the most agree, so does everything between.
-    const most = pool.map(({ slot, until = slot.at }) => ({ ...slot, at: Math.min(now, until) }));
-    if (
-      most.length > sure.length &&
-      reasonIn(decide({ ...facts, ...sentBefore(most, entry) }, rules)) !== reason
-    )
-      unknown.push('count');
-    const { cap, repeatWindow, loopLimit } = entry.type;
-    if (
-      history.cutShort &&
-      reason === 'sent' &&
-      (cap || repeatWindow || (loopLimit && loopLimit !== entry.old.loopLimit))
-    )
-      unknown.push('limit');
-    const doubt = isBaseline
-      ? undefined
-      : unknown.find((fact) => !SETTLED_WITHOUT[fact]?.includes(reason));
-
-    if (doubt) taken.push(giveUp(next, doubt));
-    else if (step.kind !== 'stop') {
-      outcomes.set(entry, { fate: reason === 'sent' ? reason : `skipped: ${reason}`, at: now });
-      if (reason === 'sent' && keepsSlot(entry.evidence))
-        taken.push(slotOf(entry, notification, now));
-    } else if (step.decision.verdict === 'deferred' || step.decision.verdict === 'held')
-      schedule(entry, withDecision(notification, step.decision, now), now);
-    else outcomes.set(entry, { fate: `${step.decision.verdict}: ${reason}`, at: now });
-  }
-  return outcomes;
+): Map<Entry, Result> {
+  return new Replay(catalog, history).run(entries);
 }
 
-/** Of those due at one moment, the ones that really went come first: they won the race for the cap. */
+class Replay {
+  readonly #catalog: CompiledCatalog;
+  readonly #history: History;
+  readonly #isBaseline: boolean;
+  readonly #results = new Map<Entry, Result>();
+  /** Latest first, so that the next is the last. */
+  readonly #queue: Waiting[] = [];
+  /** The slots of entries that are not replayed, until their time comes. Also latest first. */
+  readonly #upcoming: TakenSlot[] = [];
+  /** The slots that count at the time that the replay has reached. */
+  #taken: TakenSlot[] = [];
+
+  constructor(catalog: CompiledCatalog, history: History) {
+    this.#catalog = catalog;
+    this.#history = history;
+    this.#isBaseline = catalog === history.deployed;
+  }
+
+  run(entries: Entry[]): Map<Entry, Result> {
+    const latestFirst = entries.toSorted((a, b) =>
+      b.evidence.created_at.localeCompare(a.evidence.created_at),
+    );
+    for (const entry of latestFirst) this.#admit(entry);
+    this.#upcoming.sort((a, b) => b.slot.at - a.slot.at);
+
+    const catalog = this.#catalog;
+    const lookBack = Math.max(LOOP_WINDOW, ...catalog.types.map((type) => slotLife(catalog, type)));
+    for (let next = takeNext(this.#queue); next; next = takeNext(this.#queue)) {
+      this.#moveSlotsTo(next.at, lookBack);
+      this.#runRules(next);
+    }
+    return this.#results;
+  }
+
+  #admit(entry: Entry): void {
+    const { notification, doubt: intakeDoubt } = asAtIntake(entry);
+    if (entry.pinned) {
+      const real = recorded(entry.evidence);
+      if (real?.fate === 'sent' && keepsSlot(entry.evidence)) {
+        this.#upcoming.push(this.#slotOf({ entry, notification, at: real.at }));
+      }
+      return;
+    }
+    const waiting = { entry, notification, at: notification.createdAt };
+    const doubt = entry.doubt ?? intakeDoubt;
+    if (doubt) this.#upcoming.push(this.#giveUp(waiting, doubt));
+    else this.#schedule(entry, notification, notification.createdAt);
+  }
+
+  /** Queues it for when it is next due. One that is held goes on only if it really was approved. */
+  #schedule(entry: Entry, given: Notification, now: number): void {
+    let notification = given;
+    const { status, reason } = statusOf(notification);
+    if (status === 'held') {
+      const approval = decisionOf(entry.evidence, 'approved');
+      if (!approval) {
+        this.#results.set(entry, { fate: `held: ${reason}`, at: now });
+        return;
+      }
+      const approved = approve(notification, '', Math.max(now, Date.parse(approval.at)));
+      if (approved.refusal === undefined) notification = approved.notification;
+    }
+    const at = whenRulesRun(entry.evidence, Math.max(now, notification.dueAt));
+    const place = this.#queue.findLastIndex((other) => other.at > at) + 1;
+    this.#queue.splice(place, 0, { entry, notification, at });
+  }
+
+  /** Takes in the slots whose time has come, and drops those too old for any rule to count. */
+  #moveSlotsTo(now: number, lookBack: number): void {
+    const firstReached = this.#upcoming.findLastIndex(({ slot }) => slot.at > now) + 1;
+    this.#taken.push(...this.#upcoming.splice(firstReached));
+    this.#taken = this.#taken.filter(({ slot, until = slot.at }) => until > now - lookBack);
+  }
+
+  #runRules(waiting: Waiting): void {
+    const { entry, notification, at: now } = waiting;
+    const { step, doubt } = this.#decide(waiting);
+    if (doubt) {
+      this.#taken.push(this.#giveUp(waiting, doubt));
+    } else if (step.kind === 'stop') {
+      const { verdict, reason } = step.decision;
+      const waits = verdict === 'deferred' || verdict === 'held';
+      if (waits) this.#schedule(entry, withDecision(notification, step.decision, now), now);
+      else this.#results.set(entry, { fate: `${verdict}: ${reason}`, at: now });
+    } else if (step.kind === 'digest') {
+      this.#results.set(entry, { fate: 'skipped: digested', at: now });
+    } else {
+      this.#results.set(entry, { fate: 'sent', at: now });
+      if (keepsSlot(entry.evidence)) this.#taken.push(this.#slotOf(waiting));
+    }
+  }
+
+  /** The next step, and a doubt if it rests on a fact that is not known. */
+  #decide({ entry, notification, at: now }: Waiting): { step: NextStep; doubt?: Doubt } {
+    const history = this.#history;
+    const catalog = this.#catalog;
+    const { facts, unknown } = factsOf(entry, notification, { catalog, history, now });
+    const rules = rulesFor(entry.evidence);
+    const decideWith = (slots: Slot[]): NextStep =>
+      decide({ ...facts, ...countsFor(entry, slots) }, rules);
+
+    const pool = this.#taken.filter((one) => one.pool === poolOf(entry.type));
+    const fewest = pool.filter(({ until }) => until === undefined).map(({ slot }) => slot);
+    const step = decideWith(fewest);
+    if (this.#isBaseline) return { step };
+    const reason = reasonIn(step);
+
+    // More slots can only stop more, so if the fewest and the most agree, so does all between.
+    const most = pool.map(({ slot, until = slot.at }) => ({ ...slot, at: Math.min(now, until) }));
+    if (most.length > fewest.length && reasonIn(decideWith(most)) !== reason) unknown.push('count');
+    if (history.cutShort && reason === 'sent' && dependsOnOthers(entry)) unknown.push('limit');
+    return { step, doubt: unknown.find((fact) => !SETTLED_WITHOUT[fact]?.includes(reason)) };
+  }
+
+  /** Records that it cannot be told. It may have gone at any time until it expired. */
+  #giveUp(waiting: Waiting, doubt: Doubt): TakenSlot {
+    this.#results.set(waiting.entry, { fate: 'cannot tell', at: waiting.at, doubt });
+    return { ...this.#slotOf(waiting), until: waiting.notification.expiresAt };
+  }
+
+  #slotOf({ entry, notification, at }: Waiting): TakenSlot {
+    // With no user id it may be another person's, whose masked address looks the same.
+    const isCertain = this.#isBaseline || Boolean(entry.evidence.user_id);
+    const slot = slotFor(notification, '', at);
+    return { pool: poolOf(entry.type), slot, until: isCertain ? undefined : at };
+  }
+}
+
+function reasonIn(step: NextStep): string {
+  if (step.kind === 'stop') return `${step.decision.reason}`;
+  return step.kind === 'digest' ? 'digested' : 'sent';
+}
+
+/** Whether notifications that were left unread could have stopped it. */
+function dependsOnOthers({ type, old }: Entry): boolean {
+  const hasNewLoopLimit = type.loopLimit && type.loopLimit !== old.loopLimit;
+  return Boolean(type.cap || type.repeatWindow || hasNewLoopLimit);
+}
+
+/**
+ * The facts about what was sent before. Evidence has no data, so the earlier messages count as
+ * identical only for a notification that really was held for that.
+ */
+function countsFor(
+  { evidence }: Entry,
+  slots: Slot[],
+): Pick<Facts, 'slots' | 'loops' | 'fingerprint'> {
+  const fingerprint = 'alike';
+  const loops = countsFrom(slots);
+  if (!inputOf(evidence, 'identical')) return { slots, loops, fingerprint };
+  const identical = loops.counters.map((counter) => ({ ...counter, fingerprint }));
+  return { slots, loops: { ...loops, counters: [...loops.counters, ...identical] }, fingerprint };
+}
+
+/** Of those due at one moment, any that really went come first: they won the race for the cap. */
 function takeNext(queue: Waiting[]): Waiting | undefined {
   const at = queue.at(-1)?.at;
-  const winner = queue.findLastIndex(
+  // The search ends at the first that really went, or else at the first that is due later.
+  const index = queue.findLastIndex(
     (one) => one.at !== at || one.entry.evidence.attempts.length > 0,
   );
-  return queue[winner]?.at === at ? queue.splice(winner, 1)[0] : queue.pop();
+  const hasWinner = queue[index]?.at === at;
+  return hasWinner ? queue.splice(index, 1)[0] : queue.pop();
 }

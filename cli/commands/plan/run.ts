@@ -1,6 +1,6 @@
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
 import { Catalog, CatalogError } from '../../../lib/catalog.ts';
-import { apiFor, type OperateOptions, PARTLY, show } from '../../terminal/output.ts';
+import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
 import { readHistory } from './history.ts';
 import { linesOf, planOf } from './report.ts';
 
@@ -15,13 +15,17 @@ export async function runPlan(options: PlanOptions): Promise<void> {
   try {
     next = Catalog.fromFile(options.catalog).compiled;
   } catch (error) {
-    if (!(error instanceof CatalogError) || error.message.startsWith('cannot read')) throw error;
+    const hasFaults = error instanceof CatalogError && !error.message.startsWith('cannot read');
+    if (!hasFaults) throw error;
     const faults = error.message.split('\n');
-    process.exitCode = PARTLY;
-    return show(options, { faults }, faults);
+    process.exitCode = PARTLY_FAILED;
+    show(options, { faults }, faults);
+    return;
   }
   const api = await apiFor(options);
-  const plan = planOf(await readHistory(api, await api.getCatalog(), next, options), next);
+  const deployed = await api.getCatalog();
+  const history = await readHistory(api, deployed, next, options);
+  const plan = planOf(history, next);
   show(options, plan, linesOf(plan));
-  if (plan.cut_short) process.exitCode = PARTLY;
+  if (plan.cut_short) process.exitCode = PARTLY_FAILED;
 }

@@ -4,11 +4,15 @@ import { Command } from 'commander';
 import { ApiError } from '../../../client/connection.ts';
 import type { Preview } from '../../../core/api/replies.ts';
 import { USUAL_CATALOG } from '../../terminal/catalog-file.ts';
-import { apiFor, type OperateOptions, PARTLY, show } from '../../terminal/output.ts';
+import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
 import { withTarget } from '../../terminal/target.ts';
-import type { SampleOptions } from './sample.ts';
+import type { PreviewResult, SampleOptions } from './sample.ts';
 
 type PreviewOptions = OperateOptions & SampleOptions & { out?: string };
+
+const EXIT_STATUS =
+  'Exit status: 0 if it rendered, 2 if the data does not render or the notification is gone, ' +
+  '1 if it could not run.';
 
 const HELP = `
 Examples:
@@ -17,7 +21,7 @@ Examples:
   postroom preview ntf_… --stack Shop
 
 The unsubscribe and preference links are samples.
-Exit status: 0 if it rendered, 2 if the data does not render or the notification is gone, 1 if it could not run.`;
+${EXIT_STATUS}`;
 
 export const previewCommand = (): Command =>
   withTarget(new Command('preview'))
@@ -28,7 +32,8 @@ export const previewCommand = (): Command =>
     .option('--locale <tag>', "the recipient's language, such as ko")
     .option(
       '--data <file>',
-      "JSON with the event's data; for a digest, a list of them, newest first (default: the example)",
+      "JSON with the event's data; for a digest, a list of them, newest first " +
+        '(default: the example)',
     )
     .option('--out <file>', 'also write the HTML body to this .html file')
     .option('--json', 'print every part as JSON')
@@ -36,63 +41,73 @@ export const previewCommand = (): Command =>
     .action(preview);
 
 async function preview(name: string, options: PreviewOptions): Promise<void> {
-  const { out, url, stack } = options;
-  if (out !== undefined && !/\.html?$/i.test(out))
+  const { out } = options;
+  if (out !== undefined && !/\.html?$/i.test(out)) {
     throw new Error(`--out must name an .html file; got ${out}`);
-  const message =
-    url || stack || /^ntf_[0-9a-f]{16}/.test(name)
-      ? await real(name, options)
-      : await (await import('./sample.ts')).sample(name, options);
-  if (typeof message === 'string') {
-    process.exitCode = PARTLY;
-    return show(options, { fault: message }, [message]);
   }
-  const { parts } = message;
-  if (parts.html !== undefined)
-    parts.text ??= await (await import('../../../channels/email/plain-text.ts')).textFrom(
-      parts.html,
-    );
-  if (out) {
-    if (parts.html === undefined)
-      throw new Error(`The ${message.channel} of ${name} has no HTML to write. Leave out --out.`);
-    mkdirSync(dirname(out), { recursive: true });
-    // A mail states its charset in a header. A file needs the mark, or a browser guesses.
-    writeFileSync(out, `\ufeff${parts.html}`);
+  const { message, fault } = await render(name, options);
+  if (fault !== undefined) {
+    process.exitCode = PARTLY_FAILED;
+    show(options, { fault }, [fault]);
+    return;
   }
+  const { channel, parts } = message;
+  if (parts.html === undefined) {
+    if (out) throw new Error(`The ${channel} of ${name} has no HTML to write. Leave out --out.`);
+    show(options, message, linesOf(message));
+    return;
+  }
+  parts.text ??= await plainTextOf(parts.html);
+  if (out) writeHtml(out, parts.html);
   const footer = out
     ? `Wrote the HTML to ${out}.`
     : 'It also has an HTML body: write it with --out FILE.html';
-  show(options, message, [...linesOf(message), ...(parts.html === undefined ? [] : ['', footer])]);
+  show(options, message, [...linesOf(message), '', footer]);
 }
 
-async function real(id: string, options: PreviewOptions): Promise<Preview | string> {
-  if (!id.startsWith('ntf_'))
+async function render(name: string, options: PreviewOptions): Promise<PreviewResult> {
+  const isNotification = options.url || options.stack || /^ntf_[0-9a-f]{16}/.test(name);
+  if (isNotification) return renderNotification(name, options);
+  const { renderSample } = await import('./sample.ts');
+  return renderSample(name, options);
+}
+
+async function renderNotification(id: string, options: PreviewOptions): Promise<PreviewResult> {
+  if (!id.startsWith('ntf_')) {
     throw new Error("--url and --stack are for a notification's id. For a type, leave them out.");
-  const stray = (['catalog', 'channel', 'locale', 'data'] as const).find(
-    (key) => options[key] !== undefined,
-  );
-  if (stray) throw new Error(`--${stray} is for a type. A notification has its own.`);
-  return (await apiFor(options)).previewNotification(id).catch((error: unknown) => {
-    if (error instanceof ApiError && (error.code === 'not_found' || error.status === 409))
-      return error.message;
+  }
+  for (const key of ['catalog', 'channel', 'locale', 'data'] as const) {
+    if (options[key] === undefined) continue;
+    throw new Error(`--${key} is for a type. A notification has its own.`);
+  }
+  const api = await apiFor(options);
+  try {
+    return { message: await api.previewNotification(id) };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code === 'not_found' || error.status === 409) return { fault: error.message };
     throw error;
-  });
+  }
 }
 
-function linesOf({
-  channel,
-  from,
-  parts: { html: _, text, body = text, ...fields },
-  attachments,
-}: Preview): string[] {
-  const head = Object.entries({
-    channel,
-    from,
-    ...fields,
-    attachments: attachments.join(', ') || undefined,
-  });
-  return [
-    ...head.flatMap(([name, value]) => (value == null ? [] : `${name}: ${value}`)),
-    ...(body === undefined ? [] : ['', ...body.trimEnd().replaceAll('\t', '    ').split(/\r?\n/)]),
-  ];
+async function plainTextOf(html: string): Promise<string> {
+  const { textFrom } = await import('../../../channels/email/plain-text.ts');
+  return textFrom(html);
+}
+
+function writeHtml(file: string, html: string): void {
+  mkdirSync(dirname(file), { recursive: true });
+  // A mail states its charset in a header. A file needs a byte order mark, or a browser guesses.
+  writeFileSync(file, `\ufeff${html}`);
+}
+
+function linesOf({ channel, from, parts, attachments }: Preview): string[] {
+  const { html: _, text, body = text, ...otherParts } = parts;
+  const head = { channel, from, ...otherParts, attachments: attachments.join(', ') || undefined };
+  const headLines = Object.entries(head)
+    .filter(([, value]) => value != null)
+    .map(([name, value]) => `${name}: ${value}`);
+  if (body === undefined) return headLines;
+  const bodyLines = body.trimEnd().replaceAll('\t', '    ').split(/\r?\n/);
+  return [...headLines, '', ...bodyLines];
 }

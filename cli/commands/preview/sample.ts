@@ -7,7 +7,12 @@ import { suggestion } from '../../../base/suggestion.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
-import { inLocale, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  inLocale,
+  type Type,
+  typeNamed,
+} from '../../../core/catalog/compiled.ts';
 import { renderKey, renderToFit, SAMPLE_USER, sampleLinks } from '../../../core/catalog/render.ts';
 import type { Data } from '../../../core/events/event.ts';
 import type { DigestItem } from '../../../core/notification/model.ts';
@@ -23,23 +28,31 @@ export interface SampleOptions {
   data?: string;
 }
 
+/** The message, or why there is none to show. */
+export type PreviewResult =
+  { message: Preview; fault?: undefined } | { message?: undefined; fault: string };
+
 /** As many as the ledger gives a digest's template. */
 const MOST_ITEMS = 50;
 
-const unknown = (word: string, what: string, known: string[]): Error =>
-  new Error(
-    `${quoted(word)} is not ${what}.${suggestion(word, known) || ` It has: ${known.join(', ')}.`}`,
-  );
+function notKnownError(word: string, what: string, known: string[]): Error {
+  const advice = suggestion(word, known) || ` It has: ${known.join(', ')}.`;
+  return new Error(`${quoted(word)} is not ${what}.${advice}`);
+}
 
-/** The message, or why the data cannot make one. A type that only feeds a digest is shown in that digest. */
-export function sample(name: string, options: SampleOptions): Preview | string {
+/** A type that only feeds a digest is shown in that digest. */
+function typeToShow(catalog: CompiledCatalog, named: Type): Type {
+  const hasTemplates = Object.keys(named.channels).length > 0;
+  return hasTemplates ? named : (typeNamed(catalog, named.into) ?? named);
+}
+
+export function renderSample(name: string, options: SampleOptions): PreviewResult {
   const { compiled, examples } = Catalog.fromFile(catalogFile(options.catalog));
   const { types, timeZone } = compiled;
   const named = typeNamed(compiled, name);
   const names = types.map((type) => type.name);
-  if (!named) throw unknown(name, 'a type in the catalog', names);
-  const type =
-    Object.keys(named.channels).length > 0 ? named : (typeNamed(compiled, named.into) ?? named);
+  if (!named) throw notKnownError(name, 'a type in the catalog', names);
+  const type = typeToShow(compiled, named);
   const isDigest = type.when !== undefined;
   const channel = channelOf(type, options.channel);
   const user = {
@@ -48,16 +61,17 @@ export function sample(name: string, options: SampleOptions): Preview | string {
     locale: localeOf(type, channel, options.locale),
   };
 
-  const owners = named.when === undefined ? [named] : types.filter(({ into }) => into === name);
-  const [owner = named] = owners;
+  // A digest's data is that of the types that go into it.
+  const sources = named.when === undefined ? [named] : types.filter(({ into }) => into === name);
+  const [firstSource = named] = sources;
   const given: [Type, Data][] = options.data
-    ? readData(options.data, isDigest).map((data) => [owner, data])
-    : owners.map((one) => [one, examples[one.name] ?? {}]);
+    ? readData(options.data, isDigest).map((data) => [firstSource, data])
+    : sources.map((source) => [source, examples[source.name] ?? {}]);
   const items: DigestItem[] = [];
   for (const [{ name, groupBy }, data] of given.slice(0, MOST_ITEMS)) {
     const group =
       groupBy === undefined ? undefined : renderKey(groupBy, { user, data }, 'event_id');
-    if (group?.fault) return `The groupBy of ${name} ${group.fault.cause}.`;
+    if (group?.fault) return { fault: `The groupBy of ${name} ${group.fault.cause}.` };
     items.push({ type: name, user, data, group: group?.text, eventId: 'event_id', at: Date.now() });
   }
 
@@ -69,20 +83,18 @@ export function sample(name: string, options: SampleOptions): Preview | string {
   };
   const scope = isDigest ? { ...content, items, total: given.length } : content;
   const rendered = renderToFit(type, channel, scope, timeZone);
-  if (rendered.fault)
-    return `The ${channel} ${rendered.fault.part} of ${type.name} ${rendered.fault.cause}.`;
-  return {
-    channel,
-    from: channel === 'email' ? type.from : null,
-    parts: rendered.parts,
-    attachments: [],
-  };
+  if (rendered.fault) {
+    const { part, cause } = rendered.fault;
+    return { fault: `The ${channel} ${part} of ${type.name} ${cause}.` };
+  }
+  const from = channel === 'email' ? type.from : null;
+  return { message: { channel, from, parts: rendered.parts, attachments: [] } };
 }
 
 function channelOf(type: Type, wanted: string | undefined): Channel {
   const channels = CHANNELS.filter((channel) => type.channels[channel]);
   const channel = channels.find((one) => wanted === undefined || one === wanted.toLowerCase());
-  if (!channel) throw unknown(wanted ?? '', `a channel of ${type.name}`, channels);
+  if (!channel) throw notKnownError(wanted ?? '', `a channel of ${type.name}`, channels);
   return channel;
 }
 
@@ -90,12 +102,14 @@ function localeOf(type: Type, channel: Channel, wanted: string | undefined): str
   if (wanted === undefined) return undefined;
   const locales = type.channels[channel]?.locales ?? {};
   const tag = v.safeParse(Locale, wanted);
-  if (!tag.success)
+  if (!tag.success) {
     throw new Error(`--locale must be a language tag, such as ko or pt-BR; got ${quoted(wanted)}`);
+  }
   if (!inLocale(locales, tag.output)) {
     const known = Object.keys(locales).join(', ') || 'none';
     console.error(
-      `The ${channel} of ${type.name} has no locale ${quoted(wanted)} (it has ${known}), so such a user gets this default.`,
+      `The ${channel} of ${type.name} has no locale ${quoted(wanted)} (it has ${known}), ` +
+        'so such a user gets this default.',
     );
   }
   return tag.output;
@@ -109,9 +123,9 @@ function readData(file: string, isDigest: boolean): Data[] {
     throw new Error(printable(`Cannot read ${file} as JSON in UTF-8: ${(error as Error).message}`));
   }
   const all: unknown[] = isDigest && Array.isArray(value) ? value : [value];
-  if (all.length === 0 || !all.every(isObject))
-    throw new Error(
-      `${file} must hold the event's data as one JSON object${isDigest ? ', or a list of them' : ''}.`,
-    );
+  if (all.length === 0 || !all.every(isObject)) {
+    const orList = isDigest ? ', or a list of them' : '';
+    throw new Error(`${file} must hold the event's data as one JSON object${orList}.`);
+  }
   return all as Data[];
 }

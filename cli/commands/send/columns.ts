@@ -6,7 +6,7 @@ import { COLUMNS } from '../import/columns.ts';
 export const RECIPIENT_COLUMNS = COLUMNS.profiles;
 
 /** JSON Lines can have new keys on every line. */
-const MOST_TOLD = 100;
+const MOST_READINGS = 100;
 
 /** Passes the rows on, and adds to `readings` how each column was read. */
 export async function* notingColumns(
@@ -14,26 +14,31 @@ export async function* notingColumns(
   readings: Set<string>,
 ): AsyncGenerator<Row> {
   for await (const row of rows) {
-    for (const [field, name] of Object.entries(row.problem === undefined ? row.names : {})) {
-      if (field === 'user_id' && plainName(name) === 'id')
-        throw new Error(
-          `The column ${quoted(name)} may be a row number, and as a user_id that would mix people up. Rename it to user_id if it holds your users' ids, or else to something such as row. Nothing was sent.`,
-        );
-      if (readings.size < MOST_TOLD)
-        readings.add(
-          `${quoted(name)} as ${Object.hasOwn(RECIPIENT_COLUMNS, field) ? field : `data.${field}`}`,
-        );
+    const names = row.problem === undefined ? row.names : {};
+    for (const [field, name] of Object.entries(names)) {
+      if (field === 'user_id' && plainName(name) === 'id') throw rowNumberError(name);
+      if (readings.size === MOST_READINGS) continue;
+      const use = Object.hasOwn(RECIPIENT_COLUMNS, field) ? field : `data.${field}`;
+      readings.add(`${quoted(name)} as ${use}`);
     }
     yield row;
   }
 }
 
-/** For a problem about `data.code`, when the column is `Code`. */
+function rowNumberError(column: string): Error {
+  return new Error(
+    `The column ${quoted(column)} may be a row number, ` +
+      'and as a user_id that would mix people up. ' +
+      "Rename it to user_id if it holds your users' ids, or else to something such as row. " +
+      'Nothing was sent.',
+  );
+}
+
+/** What to add to a problem about `data.code`, when the column is `Code`. */
 export function spellingHint(problem: string, columns: string[]): string {
   const wanted = /\bdata\.([\p{L}\p{N}_-]+)/u.exec(problem)?.[1];
   if (!wanted || columns.includes(wanted)) return '';
   const near = columns.find((name) => plainName(name) === plainName(wanted));
-  return near
-    ? `. Names must match exactly, case too: rename the column ${quoted(near)} to ${wanted}`
-    : '';
+  if (!near) return '';
+  return `. Names must match exactly, case too: rename the column ${quoted(near)} to ${wanted}`;
 }

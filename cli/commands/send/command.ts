@@ -2,14 +2,19 @@ import { Command } from 'commander';
 import { withTarget } from '../../terminal/target.ts';
 import type { SendOptions } from './run.ts';
 
-const HELP = `
-The columns user_id, email, phone, name, time_zone and locale are the recipient; any others are its data.
-Every row is checked before anything is sent. Running it again sends only to those whom the campaign has not reached.
-
-Example:
-  postroom send --stack Shop --type spring_sale --to people.csv --campaign spring-2027 --dry-run
-
-Exit status: 0 if every row was good, 2 if some were bad and the rest went, 1 if it stopped.`;
+const HELP = [
+  '',
+  'The columns user_id, email, phone, name, time_zone and locale are the recipient; ' +
+    'any others are its data.',
+  'Every row is checked before anything is sent. ' +
+    'Running it again sends only to those whom the campaign has not reached.',
+  '',
+  'Example:',
+  '  postroom send --stack Shop --type spring_sale --to people.csv ' +
+    '--campaign spring-2027 --dry-run',
+  '',
+  'Exit status: 0 if every row was good, 2 if some were bad and the rest went, 1 if it stopped.',
+].join('\n');
 
 export const sendCommand = (): Command =>
   withTarget(new Command('send'))

@@ -1,12 +1,14 @@
-// Intake drops a repeated event only if it names the person in the same way and gives the same dedup key.
-// An edited file can change either, so the ledger is asked whom the campaign has reached.
+// Intake drops a repeated event only if it names the person in the same way and gives the same
+// dedup key. An edited file can change either, so the ledger is asked whom the campaign reached.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../../../base/time.ts';
 import type { Api } from '../../../client/api.ts';
 import type { User } from '../../../core/people/user.ts';
 import type { Mailing } from './mailing.ts';
 import { ID_PREFIX, identify } from './people.ts';
 
-const QUIET_FOR = 2000;
+const QUIET_FOR = 2 * SECOND;
 
 /** Returns once an earlier run's events have stopped reaching the ledger. */
 export async function awaitIntake(
@@ -14,16 +16,17 @@ export async function awaitIntake(
   { campaign }: Mailing,
   onBusy: () => void,
 ): Promise<void> {
-  const newest = async (): Promise<string | undefined> => {
+  const newestFromSend = async (): Promise<string | undefined> => {
     const { value } = await api.listNotifications({ campaign, pageSize: 1 }).next();
     return value?.source_event_id?.startsWith(ID_PREFIX) ? value.notification_id : undefined;
   };
-  let last = await newest();
+  let last = await newestFromSend();
   for (let round = 0; last; round++) {
     if (round === 1) onBusy();
     await sleep(QUIET_FOR);
-    const latest = await newest();
-    last = latest === last ? undefined : latest;
+    const latest = await newestFromSend();
+    if (latest === last) return;
+    last = latest;
   }
 }
 
@@ -33,27 +36,30 @@ export async function readEarlier(
   mailing: Mailing,
 ): Promise<(user: User) => Promise<boolean>> {
   const { campaign, type } = mailing;
-  const [userIds, anonymous] = [new Set<string>(), new Set<string>()];
-  for await (const { type: name, user_id, source_event_id } of api.listNotifications({
-    campaign,
-    pageSize: 100,
-  })) {
-    if (name !== type.name) continue;
-    if (user_id) userIds.add(user_id);
-    else if (source_event_id) anonymous.add(source_event_id);
+  const userIds = new Set<string>();
+  // Of those sent to an address with no user id. Such an event's id is made from the address.
+  const eventIds = new Set<string>();
+  for await (const one of api.listNotifications({ campaign, pageSize: 100 })) {
+    if (one.type !== type.name) continue;
+    if (one.user_id) userIds.add(one.user_id);
+    else if (one.source_event_id) eventIds.add(one.source_event_id);
   }
-  const byAddress = (user: User): boolean =>
-    identify(mailing, user).some((name = '') => anonymous.has(name));
+  const wasReachedByAddress = (user: User): boolean =>
+    identify(mailing, user).some((eventId = '') => eventIds.has(eventId));
 
   return async (user) => {
     const { user_id, email } = user;
-    if (userIds.has(user_id ?? '') || byAddress(user)) return true;
-    // Only a campaign that names people in both ways costs a call for each row.
-    if (user_id)
-      return !email && anonymous.size > 0 && byAddress((await api.getUser(user_id)) ?? {});
+    if (userIds.has(user_id ?? '') || wasReachedByAddress(user)) return true;
+    // Only a campaign that names people both by id and by address costs a call for each row.
+    if (user_id) {
+      if (email || eventIds.size === 0) return false;
+      const profile = await api.getUser(user_id);
+      return wasReachedByAddress(profile ?? {});
+    }
     if (!email || userIds.size === 0) return false;
-    for await (const one of api.listNotifications({ campaign, address: email }))
+    for await (const one of api.listNotifications({ campaign, address: email })) {
       if (one.type === type.name) return true;
+    }
     return false;
   };
 }

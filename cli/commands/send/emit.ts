@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import { SECOND } from '../../../base/time.ts';
 import type { Api } from '../../../client/api.ts';
 import { Producer } from '../../../client/producer.ts';
 import { inGroups } from '../../rows/groups.ts';
@@ -22,14 +23,15 @@ export interface Route {
 async function awaitArrival({ api, bus }: Route, eventId: string | number): Promise<void> {
   for (let second = 0; second < SECONDS_TO_ARRIVE; second++) {
     if (await api.getEvent(eventId)) return;
-    await sleep(1000);
+    await sleep(SECOND);
   }
   throw new Error(
-    `The first event did not reach Postroom in ${SECONDS_TO_ARRIVE} seconds. Is ${bus} this stack's bus?`,
+    `The first event did not reach Postroom in ${SECONDS_TO_ARRIVE} seconds. ` +
+      `Is ${bus} this stack's bus?`,
   );
 }
 
-/** The second pass. Yields how many more events the bus has taken, and throws once it refuses one. */
+/** Yields how many more events the bus has taken, and throws once it refuses one. */
 export async function* emitAll(
   route: Route,
   mailing: Mailing,
@@ -43,7 +45,8 @@ export async function* emitAll(
     if (!isProven && failures.length === 0) await awaitArrival(route, events[0]?.event_id ?? '');
     isProven = true;
     yield events.length - failures.length;
-    if (failures[0])
+    if (failures[0]) {
       throw new Error(`The bus ${route.bus} refused an event: ${failures[0].detail}`);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { check, isObject } from '../../../base/problem.ts';
 import { suggestion } from '../../../base/suggestion.ts';
-import type { Api } from '../../../client/api.ts';
+import type { Api, Campaign } from '../../../client/api.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import { type Data, MAX_DATA_BYTES } from '../../../core/events/event.ts';
 import { Id } from '../../../core/people/user.ts';
@@ -19,8 +19,9 @@ export interface Mailing {
 }
 
 async function readData(file: string): Promise<Data> {
-  if ((await sizeOf(file)) > MAX_DATA_BYTES)
+  if ((await sizeOf(file)) > MAX_DATA_BYTES) {
     throw new Error(`${file} is larger than ${MAX_DATA_BYTES / 1024} KB.`);
+  }
   try {
     const data = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
     if (isObject(data)) return data;
@@ -32,22 +33,27 @@ async function readData(file: string): Promise<Data> {
 
 const named = (types: Type[]): string => types.map(({ name }) => name).join(', ');
 
-function soleType(catalog: CompiledCatalog, name: string): Type {
+/** Refuses a type that no event would send by itself. */
+function typeToSend(catalog: CompiledCatalog, name: string): Type {
   const type = typeNamed(catalog, name);
   const known = catalog.types.map((one) => one.name);
-  if (!type)
+  if (!type) {
     throw new Error(`The deployed catalog has no type ${quoted(name)}.${suggestion(name, known)}`);
-  if (type.when !== undefined)
+  }
+  if (type.when !== undefined) {
     throw new Error(`${name} is a digest, which no event triggers. Send a type that goes into it.`);
+  }
   const others = catalog.types.filter((other) => other !== type && other.event === type.event);
-  if (others.length > 0)
+  if (others.length > 0) {
     throw new Error(
-      `The event ${type.event} would also send ${named(others)} to everyone in the file. Give ${name} an event of its own in the catalog.`,
+      `The event ${type.event} would also send ${named(others)} to everyone in the file. ` +
+        `Give ${name} an event of its own in the catalog.`,
     );
+  }
   return type;
 }
 
-export async function prepare(
+export async function prepareMailing(
   api: Api,
   options: { type: string; campaign: string; data?: string },
 ): Promise<Mailing> {
@@ -56,21 +62,26 @@ export async function prepare(
   if (problem) throw new Error(problem.detail);
   const data = options.data === undefined ? {} : await readData(options.data);
   const catalog = await api.getCatalog();
-  const type = soleType(catalog, options.type);
-  const { status, reason } = (await api.getCampaign(campaign)) ?? {};
-  if (status === 'cancelled')
+  const type = typeToSend(catalog, options.type);
+  const existing = await api.getCampaign(campaign);
+  if (existing?.status === 'cancelled') {
     throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
+  }
+  return { catalog, type, campaign, data, notes: notesFor(catalog, type, existing) };
+}
 
+function notesFor(catalog: CompiledCatalog, type: Type, campaign?: Campaign): string[] {
   const cancelled = catalog.types.filter(({ cancelOn = [] }) => cancelOn.includes(type.event));
-  const notes = [
-    status === 'paused' &&
-      `The campaign is paused (${reason}). Its mail will wait until it is resumed, or expires.`,
+  return [
+    campaign?.status === 'paused' &&
+      `The campaign is paused (${campaign.reason}). ` +
+        'Its mail will wait until it is resumed, or expires.',
     cancelled.length > 0 &&
       `The event ${type.event} also cancels waiting mail of ${named(cancelled)}.`,
     type.dedupKey !== undefined &&
-      `${type.name} has the dedupKey ${type.dedupKey}. Whoever has had it with the same key, in any campaign, gets nothing.`,
+      `${type.name} has the dedupKey ${type.dedupKey}. ` +
+        'Whoever has had it with the same key, in any campaign, gets nothing.',
     type.into !== undefined && `${type.name} is collected into the digest ${type.into}.`,
     type.needsApproval === true && 'Each notification will be held until it is approved.',
   ].filter((note) => note !== false);
-  return { catalog, type, campaign, data, notes };
 }

@@ -5,56 +5,53 @@ import { interpretEvent } from '../../../core/events/interpret.ts';
 import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { addressOn } from '../../../core/people/recipient.ts';
 import type { User } from '../../../core/people/user.ts';
-import type { Row } from '../../rows/row.ts';
-import { readField, textOf } from '../import/records.ts';
+import { readField, textOf } from '../../rows/fields.ts';
+import type { BadRow, Row } from '../../rows/row.ts';
 import { damageIn } from './cells.ts';
 import { RECIPIENT_COLUMNS, spellingHint } from './columns.ts';
 import type { Mailing } from './mailing.ts';
 import { eventIdFor, identify } from './people.ts';
 
-export type BadRow = { line: number; problem: string };
 export type GoodRow = { line: number; user: User; data: Data; problem?: undefined };
 
-/** Puts a row through the checks that intake will. An empty value is left out, so that it counts as missing. */
+/** Puts a row through intake's checks. An empty value is left out, so that it counts as missing. */
 export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
   if (row.problem !== undefined) return row;
   const { line } = row;
   const damage = damageIn(row);
   if (damage) return { line, problem: damage };
   const to: Record<string, unknown> = {};
-  const own: [string, unknown][] = [];
+  const ownData: [string, unknown][] = [];
   for (const [field, raw] of Object.entries(row.fields)) {
     if (textOf(raw) === '') continue;
     if (Object.hasOwn(RECIPIENT_COLUMNS, field)) {
       const { value, problem } = readField(field, raw);
       if (problem) return { line, problem: `${field} ${problem}` };
       to[field] = value;
-    } else own.push([field, raw]);
+    } else {
+      ownData.push([field, raw]);
+    }
   }
 
   const { catalog, type, campaign } = mailing;
   const now = Date.now();
-  const detail = {
-    event_id: 'unsent',
-    campaign,
-    to,
-    data: { ...mailing.data, ...Object.fromEntries(own) },
-  };
-  const { drafts, problems } = interpretEvent(
-    catalog,
-    { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail },
-    now,
-  );
+  const data = { ...mailing.data, ...Object.fromEntries(ownData) };
+  const detail = { event_id: 'unsent', campaign, to, data };
+  const event = { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail };
+  const { drafts, problems } = interpretEvent(catalog, event, now);
   const [draft] = drafts;
   if (!draft || problems.length > 0) {
+    // The file's column is `email`, where the event's field is `to.email`.
     const problem = problems.map((one) => one.detail.replace(/^to[. ]/, '')).join('; ');
     return { line, problem: problem + spellingHint(problem, Object.keys(row.fields)) };
   }
-  if (!drafts.some(({ channel, content: { user } }) => user.user_id ?? addressOn(channel, user)))
-    return {
-      line,
-      problem: `has no user_id, and no address for ${drafts.map(({ channel }) => channel).join(' or ')}`,
-    };
+  const isReachable = drafts.some(
+    ({ channel, content: { user } }) => user.user_id ?? addressOn(channel, user),
+  );
+  if (!isReachable) {
+    const channels = drafts.map(({ channel }) => channel).join(' or ');
+    return { line, problem: `has no user_id, and no address for ${channels}` };
+  }
   return { line, user: draft.content.user, data: draft.content.data };
 }
 

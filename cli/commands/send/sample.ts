@@ -19,40 +19,34 @@ export async function sampleOf(
   { type, catalog }: Mailing,
   { line, user: given, data }: GoodRow,
 ): Promise<Sample> {
-  const user = { ...(given.user_id && (await api.getUser(given.user_id))), ...given };
-  const channels = channelsOf(type)
-    .filter((channel) => type.channels[channel])
-    .map((channel) => {
-      const rendered = renderMessage(
-        type,
-        channel,
-        { user, data, ...sampleLinks(type, channel) },
-        catalog.timeZone,
-      );
-      return [
-        channel,
-        rendered.fault
-          ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` }
-          : rendered.parts,
-      ];
-    });
-  return {
-    line,
-    to: user.email ?? user.phone ?? `user ${user.user_id}`,
-    channels: Object.fromEntries(channels),
-  };
+  const profile = given.user_id ? await api.getUser(given.user_id) : undefined;
+  const user = { ...profile, ...given };
+  const channels: Sample['channels'] = {};
+  for (const channel of channelsOf(type)) {
+    if (!type.channels[channel]) continue;
+    const scope = { user, data, ...sampleLinks(type, channel) };
+    const rendered = renderMessage(type, channel, scope, catalog.timeZone);
+    channels[channel] = rendered.fault
+      ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` }
+      : rendered.parts;
+  }
+  return { line, to: user.email ?? user.phone ?? `user ${user.user_id}`, channels };
 }
 
-export const sampleInWords = ({ line, to, channels }: Sample): string[] => [
-  `Line ${line}, to ${to}:`,
-  ...Object.entries(channels).flatMap(([channel, parts]) =>
-    Object.entries(parts).flatMap(([part, text]) => {
-      if (text === undefined || (part === 'html' && parts.text !== undefined)) return [];
-      const lines = text.trim().split(/\r?\n/);
-      const shown = lines.length > LINES_SHOWN ? [...lines.slice(0, LINES_SHOWN), '…'] : lines;
-      return shown.length === 1
-        ? `  ${channel} ${part}: ${shown}`
-        : [`  ${channel} ${part}:`, ...shown.map((one) => `    ${one}`)];
-    }),
-  ),
-];
+export function sampleInWords({ line, to, channels }: Sample): string[] {
+  const lines = [`Line ${line}, to ${to}:`];
+  for (const [channel, parts] of Object.entries(channels)) {
+    for (const [part, text] of Object.entries(parts)) {
+      const isShownAsText = part === 'html' && parts.text !== undefined;
+      if (text !== undefined && !isShownAsText) lines.push(...excerpt(`${channel} ${part}`, text));
+    }
+  }
+  return lines;
+}
+
+function excerpt(label: string, text: string): string[] {
+  const lines = text.trim().split(/\r?\n/);
+  if (lines.length === 1) return [`  ${label}: ${lines[0]}`];
+  const shown = lines.length > LINES_SHOWN ? [...lines.slice(0, LINES_SHOWN), '…'] : lines;
+  return [`  ${label}:`, ...shown.map((line) => `    ${line}`)];
+}

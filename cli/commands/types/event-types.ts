@@ -2,78 +2,94 @@
 
 import { isObject } from '../../../base/problem.ts';
 import { iso, parseInstant } from '../../../base/time.ts';
-import { eventsIn, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  eventsIn,
+  type Type,
+  typeNamed,
+} from '../../../core/catalog/compiled.ts';
 import { interpretEvent } from '../../../core/events/interpret.ts';
 import type { Catalog } from '../../../lib/catalog.ts';
 
 /** Keys from the top of `data`. A list takes no step: a path goes through all its members. */
 type Path = string[];
 
-function without(value: unknown, [key, ...rest]: Path): unknown {
-  if (Array.isArray(value)) return value.map((member) => without(member, [key ?? '', ...rest]));
+type IsRequired = (path: Path) => boolean;
+
+/** A copy of `value` with the field at `path` removed. */
+function without(value: unknown, path: Path): unknown {
+  if (Array.isArray(value)) return value.map((member) => without(member, path));
   if (!isObject(value)) return value;
-  const kept = Object.entries(value).filter(([name]) => name !== key || rest.length > 0);
-  return Object.fromEntries(
-    kept.map(([name, child]) => [name, name === key ? without(child, rest) : child]),
-  );
+  const [key, ...rest] = path;
+  const kept: [string, unknown][] = [];
+  for (const [name, child] of Object.entries(value)) {
+    if (name !== key) kept.push([name, child]);
+    else if (rest.length > 0) kept.push([name, without(child, rest)]);
+  }
+  return Object.fromEntries(kept);
 }
 
 /** `samples` are all the values that the examples have at `path`. */
-function typeOf(samples: unknown[], path: Path, isRequired: (path: Path) => boolean): string {
-  const known = samples.filter((sample) => sample != null);
-  const [objects, lists] = [known.filter(isObject), known.filter(Array.isArray)];
-  const kinds = known
-    .filter((sample) => typeof sample !== 'object')
-    .flatMap((sample) =>
-      typeof sample === 'string' && parseInstant(sample) !== undefined
-        ? ['string', 'Date']
-        : typeof sample,
-    );
-  if (lists.length > 0) kinds.push(`ReadonlyArray<${typeOf(lists.flat(), path, isRequired)}>`);
-  if (objects.length > 0) {
-    const indent = '  '.repeat(path.length + 2);
-    const fields = [...new Set(objects.flatMap(Object.keys))].map((key) => {
-      const type = typeOf(
-        objects.map((object) => Object.getOwnPropertyDescriptor(object, key)?.value),
-        [...path, key],
-        isRequired,
-      );
-      const name = /^[a-z_$][\w$]*$/i.test(key) ? key : JSON.stringify(key);
-      return `${indent}  ${name}${isRequired([...path, key]) ? `: ${type}` : `?: ${type === 'unknown' ? type : `${type} | null`}`};\n`;
-    });
-    kinds.push(
-      fields.length > 0
-        ? `{\n${fields.join('')}${indent}}`
-        : `Record<string, ${path.length > 0 ? 'unknown' : 'never'}>`,
-    );
+function typeOf(samples: unknown[], path: Path, isRequired: IsRequired): string {
+  const present = samples.filter((sample) => sample != null);
+  const members = new Set<string>();
+  for (const sample of present) {
+    if (typeof sample !== 'object') members.add(typeof sample);
+    if (typeof sample === 'string' && parseInstant(sample) !== undefined) members.add('Date');
   }
-  return [...new Set(kinds)].join(' | ') || 'unknown';
+  const lists = present.filter(Array.isArray);
+  if (lists.length > 0) members.add(`ReadonlyArray<${typeOf(lists.flat(), path, isRequired)}>`);
+  const objects = present.filter(isObject);
+  if (objects.length > 0) members.add(objectType(objects, path, isRequired));
+  return [...members].join(' | ') || 'unknown';
+}
+
+function objectType(objects: object[], path: Path, isRequired: IsRequired): string {
+  const keys = [...new Set(objects.flatMap(Object.keys))];
+  if (keys.length === 0) return `Record<string, ${path.length > 0 ? 'unknown' : 'never'}>`;
+  const indent = '  '.repeat(path.length + 2);
+  const fields = keys.map((key) => {
+    const samples = objects.map((object) => Object.getOwnPropertyDescriptor(object, key)?.value);
+    const type = typeOf(samples, [...path, key], isRequired);
+    return `${indent}  ${declaration(key, type, isRequired([...path, key]))};\n`;
+  });
+  return `{\n${fields.join('')}${indent}}`;
+}
+
+function declaration(key: string, type: string, isRequired: boolean): string {
+  const name = /^[a-z_$][\w$]*$/i.test(key) ? key : JSON.stringify(key);
+  if (isRequired) return `${name}: ${type}`;
+  return type === 'unknown' ? `${name}?: unknown` : `${name}?: ${type} | null`;
+}
+
+/** Whether intake would find a problem with `data`, if `type` were the event's only type. */
+function isRefused(compiled: CompiledCatalog, type: Type, event: string, data: unknown): boolean {
+  const digest = typeNamed(compiled, type.into);
+  const alone = { ...compiled, types: digest ? [type, digest] : [type] };
+  const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, data };
+  const { problems } = interpretEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0);
+  return problems.length > 0;
+}
+
+/** A sample that has, with no value, each field that these types or their digests mention. */
+function mentionedFields(compiled: CompiledCatalog, types: Type[]): Record<string, undefined> {
+  const templates = JSON.stringify(types.map((type) => [type, typeNamed(compiled, type.into)]));
+  const mentions = [...templates.matchAll(/(?:[\s(|:,]|\{\{|item\.)data\.(\w+)/g)];
+  return Object.fromEntries(mentions.map(([, key]) => [key, undefined]));
 }
 
 function eventType({ compiled, examples }: Catalog, event: string): string {
   const sent = compiled.types.filter((type) => type.event === event);
-  const users = [...sent, ...compiled.types.filter((type) => type.cancelOn?.includes(event))];
+  const cancelled = compiled.types.filter((type) => type.cancelOn?.includes(event));
+  const types = [...sent, ...cancelled];
 
-  // The pipeline's own check says what is required: a field is, if an example is refused without it.
-  const refuses = (type: Type, data: unknown): boolean => {
-    const alone = { ...compiled, types: [type, typeNamed(compiled, type.into) ?? []].flat() };
-    const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, data };
-    return (
-      interpretEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0).problems.length > 0
-    );
-  };
-  const isRequired = (path: Path): boolean =>
-    users.some((type) => refuses(type, without(examples[type.name], path)));
+  // A field is required if the pipeline's own check refuses an example without it.
+  const isRequired: IsRequired = (path) =>
+    types.some((type) => isRefused(compiled, type, event, without(examples[type.name], path)));
 
   // A template may test for a field that the example leaves out.
-  const templates = JSON.stringify(sent.map((type) => [type, typeNamed(compiled, type.into)]));
-  const tested = Object.fromEntries(
-    [...templates.matchAll(/(?:[\s(|:,]|\{\{|item\.)data\.(\w+)/g)].map(([, key]) => [
-      key,
-      undefined,
-    ]),
-  );
-  const data = typeOf([...users.map(({ name }) => examples[name]), tested], [], isRequired);
+  const samples = [...types.map(({ name }) => examples[name]), mentionedFields(compiled, sent)];
+  const data = typeOf(samples, [], isRequired);
   return `  | ${sent.length > 0 ? 'Sending' : 'Cancelling'}<${JSON.stringify(event)}, ${data}>`;
 }
 

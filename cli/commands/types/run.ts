@@ -4,9 +4,17 @@ import { Catalog } from '../../../lib/catalog.ts';
 import { catalogFile } from '../../terminal/catalog-file.ts';
 import { eventTypes } from './event-types.ts';
 
-export function types({ catalog, out }: { catalog?: string; out?: string }): void {
+export interface TypesOptions {
+  catalog?: string;
+  out?: string;
+}
+
+export function runTypes({ catalog, out }: TypesOptions): void {
   const text = eventTypes(Catalog.fromFile(catalogFile(catalog)));
-  if (out === undefined) return void process.stdout.write(text);
+  if (out === undefined) {
+    process.stdout.write(text);
+    return;
+  }
   if (!/\.[cm]?ts$/.test(out)) throw new Error(`--out must name a TypeScript file; got ${out}`);
   mkdirSync(dirname(out), { recursive: true });
   writeFileSync(out, text);

@@ -1,0 +1,94 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { isUsableSecret } from '../../../base/standard-webhooks.ts';
+import { parseInstant } from '../../../base/time.ts';
+import type { MailerName } from '../../../channels/specs.ts';
+import { MAILERS } from '../../../channels/specs.ts';
+import { USUAL_CATALOG } from '../../terminal/catalog-file.ts';
+import type { DevOptions } from './run.ts';
+
+export const devCommand = (): Command =>
+  new Command('dev')
+    .description('run the real stack on this machine, with no AWS account')
+    .option(
+      '--catalog <file>',
+      `a catalog in YAML or JSON (default: ${USUAL_CATALOG}, or else the example shop)`,
+    )
+    .option(
+      '--bus <name>',
+      "take the catalog's events from a bus of this name, as the bus prop does",
+      busOption,
+    )
+    .option(
+      '--email <providers>',
+      `the email providers, in order, from ${MAILERS.join(',')} (default: ses)`,
+      mailersOption,
+    )
+    .option('--webhook <url>', 'post outcomes to a stand-in at this https address')
+    .option('--attachments <directory>', 'serve the files here as the attachments bucket')
+    .option(
+      '--port <number>',
+      'the loopback port; 0 takes any free one (default: 4599)',
+      portOption,
+    )
+    .option('--now <time>', 'start the clock here, and hold it until it is advanced', timeOption)
+    .option('--data <directory>', 'keep state here, so that it survives a restart')
+    .option(
+      '--secret <name=value>',
+      "set the events secret or a feed's; given twice, the first is the previous value",
+      secretOption,
+    )
+    .option('--ses-rate <number>', 'mails a second that SES takes', rateOption, 1000)
+    .option('--tour', 'play a short tour of the example shop first')
+    .option('--once', 'exit after the tour')
+    // Loaded late, because the CDK takes a second and --help should not.
+    .action(async (options: DevOptions) => (await import('./run.ts')).runDev(options));
+
+function busOption(text: string): string {
+  if (/^[\w.-]{1,256}$/.test(text)) return text;
+  throw new InvalidArgumentError("It must be a bus's name, not its ARN.");
+}
+
+function mailersOption(text: string): MailerName[] {
+  return text.split(',').map((name) => {
+    const mailer = MAILERS.find((known) => known === name.trim().toLowerCase());
+    if (mailer) return mailer;
+    throw new InvalidArgumentError(`It must be some of ${MAILERS.join(',')}.`);
+  });
+}
+
+function portOption(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('It must be a port from 0 to 65535.');
+}
+
+function timeOption(text: string): number {
+  const time = parseInstant(text);
+  if (time !== undefined) return time;
+  throw new InvalidArgumentError('It must be a time with an offset, such as 2027-03-01T12:00:00Z.');
+}
+
+/** Adds one `--secret` to those that came earlier on the command line. */
+function secretOption(
+  text: string,
+  earlier: Record<string, string[]> = {},
+): Record<string, string[]> {
+  const match = /^(events|sendhq|postmark|resend|mailgun|solapi)=(.+)$/.exec(text);
+  if (!match) {
+    throw new InvalidArgumentError(
+      'It must be NAME=VALUE, for events, sendhq, postmark, resend, mailgun or solapi.',
+    );
+  }
+  const [, name = '', value = ''] = match;
+  if (name === 'events' && !isUsableSecret(value)) {
+    throw new InvalidArgumentError(
+      'The events secret must be whsec_ and then at least 24 bytes in base64.',
+    );
+  }
+  return { ...earlier, [name]: [...(earlier[name] ?? []), value] };
+}
+
+function rateOption(text: string): number {
+  const rate = Number(text);
+  if (rate > 0 && Number.isFinite(rate)) return rate;
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
