@@ -1,6 +1,6 @@
 // Times of day and of the week, as people write them. They are in no zone.
 
-import { parsed } from './problem.ts';
+import { parsedString } from './problem.ts';
 
 /** Minutes after local midnight. It runs over midnight when `to` is the smaller. */
 export interface DailyWindow {
@@ -29,7 +29,7 @@ export function parseWindow(text: string): DailyWindow | undefined {
 export const formatWindow = ({ from, to }: DailyWindow): string =>
   `${formatClock(from)}-${formatClock(to)}`;
 
-export const DailyWindow = parsed(
+export const DailyWindow = parsedString(
   parseWindow,
   'must be two different times on the 24-hour clock, such as "22:00-08:00"',
 );

@@ -74,7 +74,7 @@ export function check<S extends v.GenericSchema>(
 }
 
 /** A string that `parse` turns into a value, or else refuses with `cause`. */
-export function parsed<T>(
+export function parsedString<T>(
   parse: (text: string) => T | undefined,
   cause: string,
 ): v.GenericSchema<string, T> {

@@ -2,7 +2,8 @@
 import { DAY, HOUR, MINUTE, SECOND } from './time.ts';
 
 /** `2027-03-01 12:00:00 UTC`, from a time in ISO 8601. */
-export const when = (time: unknown): string => `${String(time).slice(0, 19).replace('T', ' ')} UTC`;
+export const timeInWords = (time: unknown): string =>
+  `${String(time).slice(0, 19).replace('T', ' ')} UTC`;
 
 export const counted = (count: unknown, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -17,7 +18,7 @@ export function spanInWords(seconds: unknown): string {
 }
 
 /** As a catalog writes it: `90m` or `3d`. */
-export function duration(time: number): string {
+export function formatDuration(time: number): string {
   if (time % DAY === 0) return `${time / DAY}d`;
   if (time % HOUR === 0) return `${time / HOUR}h`;
   if (time % MINUTE === 0) return `${time / MINUTE}m`;

@@ -41,7 +41,7 @@ export interface CloudOptions {
   ses?: Partial<SesAccount>;
   /** The folder whose files the stack's bucket holds. */
   attachments?: string;
-  onComplaint?: (what: string) => void;
+  onDefect?: (what: string) => void;
 }
 
 const DEFAULT_SES_ACCOUNT: SesAccount = {
@@ -53,7 +53,7 @@ const DEFAULT_SES_ACCOUNT: SesAccount = {
 function createWorld(
   template: Template,
   options: CloudOptions,
-  complain: World['complain'],
+  reportDefect: World['reportDefect'],
 ): World {
   const { url, now, seed = randomUUID(), dataDirectory } = options;
   const resources = new Resources(template, url);
@@ -66,7 +66,7 @@ function createWorld(
     resources,
     journal,
     clock,
-    complain,
+    reportDefect,
     random: new Random(seed),
     weather: new Weather(),
     iam: new Iam(resources),
@@ -80,7 +80,7 @@ function createWorld(
 export class Cloud {
   readonly world: World;
   /** Each distinct thing that would have been broken on AWS. */
-  readonly complaints = new Set<string>();
+  readonly defects = new Set<string>();
   readonly endpoint: Endpoint;
   readonly functions: Functions;
   readonly api: HttpApi;
@@ -94,10 +94,10 @@ export class Cloud {
   readonly cloudwatch: CloudWatch;
 
   constructor({ template, directory }: Assembly, options: CloudOptions) {
-    const { ses, attachments, onComplaint } = options;
+    const { ses, attachments, onDefect } = options;
     const world = createWorld(template, options, (what) => {
-      if (!this.complaints.has(what)) onComplaint?.(what);
-      this.complaints.add(what);
+      if (!this.defects.has(what)) onDefect?.(what);
+      this.defects.add(what);
     });
     this.world = world;
 

@@ -120,7 +120,7 @@ export class Control {
   }
 
   #state(): HttpReply {
-    const { world, sqs, cloudwatch, complaints } = this.#cloud;
+    const { world, sqs, cloudwatch, defects } = this.#cloud;
     const { outputs } = world.resources;
     const secrets = ['events', 'webhook', ...SIGNED_FEEDS].map((name) => [
       name,
@@ -130,10 +130,10 @@ export class Control {
       now: iso(world.clock.now),
       bus: outputs.BusName,
       secrets: Object.fromEntries(secrets),
-      dead_letters: sqs.held(/DeadLetters/),
-      rejected: sqs.held(/Rejected/),
+      dead_letters: sqs.countMessages(/DeadLetters/),
+      rejected: sqs.countMessages(/Rejected/),
       alarms: cloudwatch.alarms(),
-      errors: [...complaints],
+      errors: [...defects],
       outputs,
     });
   }

@@ -73,11 +73,11 @@ export class Endpoint implements Network {
   }
 
   call(caller: Caller, origin: string, http: HttpRequest, answer: (answer: Answer) => void): void {
-    const { clock, weather, complain, url } = this.#world;
+    const { clock, weather, reportDefect, url } = this.#world;
     const isToAws = origin === url;
     const toProvider = isToAws ? undefined : this.#providers.route(origin, http);
     if (!isToAws && !toProvider) {
-      complain(`${caller.id} tried to connect to ${origin}`);
+      reportDefect(`${caller.id} tried to connect to ${origin}`);
       clock.after(0, () => answer({ errorCode: 'ECONNREFUSED' }));
       return;
     }
@@ -104,7 +104,7 @@ export class Endpoint implements Network {
   async fetch(caller: Caller, url: URL): Promise<Response> {
     const page = this.#sns.serve(url);
     if (page) return new Response(page.body, { status: page.status });
-    this.#world.complain(`${caller.id} tried to fetch from ${url.origin}`);
+    this.#world.reportDefect(`${caller.id} tried to fetch from ${url.origin}`);
     throw new TypeError('fetch failed');
   }
 
@@ -117,14 +117,14 @@ export class Endpoint implements Network {
     return this.#replyOf(() => this.execute(request, authorize), blame);
   }
 
-  /** With `blame`, which names a function's call, an invalid request is also complained of. */
+  /** With `blame`, which names a function's call, an invalid request is reported as a defect. */
   #replyOf(work: () => object, blame?: string): HttpReply {
     try {
       const result = work();
       return result instanceof RawReply ? result.reply : jsonReply(200, result);
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
-      if (blame && error instanceof Invalid) this.#world.complain(`${blame}: ${error.message}`);
+      if (blame && error instanceof Invalid) this.#world.reportDefect(`${blame}: ${error.message}`);
       return errorReply(error);
     }
   }

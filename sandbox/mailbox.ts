@@ -4,7 +4,7 @@ import { readProbeTag } from '../core/sending/tags.ts';
 import type { Cloud } from './cloud.ts';
 
 /** `number` counts from 1, in the order of sending. */
-export type Numbered = Sent & { number: number };
+export type NumberedSent = Sent & { number: number };
 
 export interface MailboxQuery {
   limit: number;
@@ -16,7 +16,7 @@ export interface MailboxQuery {
 }
 
 interface MailboxPage {
-  items: Numbered[];
+  items: NumberedSent[];
   next_cursor: string | null;
   total: number;
 }
@@ -43,7 +43,7 @@ const mentions = ({ to, subject }: Sent, text: string): boolean =>
 
 /** Pages of what the providers accepted, newest first, with no need to sort it all for each. */
 export class Mailbox {
-  readonly #messages: Numbered[] = [];
+  readonly #messages: NumberedSent[] = [];
   readonly #newBySes: () => Omit<Sent, 'provider'>[];
   readonly #newByOthers: () => Sent[];
 
@@ -57,10 +57,10 @@ export class Mailbox {
     const messages = this.#messages;
     const wanted = q.trim().toLowerCase();
     // One more than the limit is sought, since its number is the next cursor.
-    const found: Numbered[] = [];
+    const found: NumberedSent[] = [];
     const newest = Math.min(cursor, messages.length);
     for (let number = newest; number > 0 && found.length <= limit; number--) {
-      const one = messages[number - 1] as Numbered;
+      const one = messages[number - 1] as NumberedSent;
       if (channel && one.channel !== channel) continue;
       if (mentions(one, wanted)) found.push(one);
     }

@@ -127,7 +127,7 @@ export class Providers {
   }
 
   async #post(provider: string, make: () => Report, retryAfter: number): Promise<void> {
-    const { clock, complain } = this.#world;
+    const { clock, reportDefect } = this.#world;
     const { body, headers } = make();
     const { status } = await this.#api().serve({
       method: 'POST',
@@ -138,14 +138,14 @@ export class Providers {
     if (status < 300) {
       this.onReport?.(provider, body);
     } else if (status < 500) {
-      complain(`The ${provider} feed answered its provider's report with ${status}`);
+      reportDefect(`The ${provider} feed answered its provider's report with ${status}`);
     } else if (retryAfter < DAY) {
       clock.after(retryAfter, () => void this.#post(provider, make, 2 * retryAfter));
     }
   }
 
   #host(provider: string): Host {
-    const { clock, random, journal, weather, complain } = this.#world;
+    const { clock, random, journal, weather, reportDefect } = this.#world;
     let messageId = '';
     return {
       get now() {
@@ -166,7 +166,7 @@ export class Providers {
         }
       },
       refuse(why, reply) {
-        complain(`${provider} refused a request: ${why}`);
+        reportDefect(`${provider} refused a request: ${why}`);
         return reply;
       },
     };

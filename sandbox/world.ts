@@ -18,5 +18,5 @@ export interface World {
    * Notes something that would be broken on AWS, whether or not the function that caused it
    * notices.
    */
-  complain(what: string): void;
+  reportDefect(what: string): void;
 }

@@ -1,7 +1,7 @@
 // What `POST /v1/imports` takes, and what can come of each record.
 
 import * as v from 'valibot';
-import { type Problem, parsed } from '../../base/problem.ts';
+import { type Problem, parsedString } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
 import { DAY, HOUR, parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
@@ -27,7 +27,7 @@ function parseWhen(text: string): Record<'earliest' | 'time' | 'latest', number>
 
 const When = v.optional(
   v.pipe(
-    parsed(
+    parsedString(
       parseWhen,
       'must be a real day, or a time with an offset, in ISO 8601, ' +
         'such as 2027-03-01 or 2027-03-01T12:00:00Z',

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { bareAddress } from '../../base/address.ts';
 import { DailyWindow } from '../../base/clock.ts';
 import { parsePhone } from '../../base/phone.ts';
-import { isObject, parsed } from '../../base/problem.ts';
+import { isObject, parsedString } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import { parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
@@ -23,7 +23,7 @@ function parseCursor(text: string): string | undefined {
   return isCursor(cursor) ? cursor : undefined;
 }
 
-const Cursor = parsed(parseCursor, 'must be the next_cursor of an earlier page');
+const Cursor = parsedString(parseCursor, 'must be the next_cursor of an earlier page');
 
 export const PagingQuery = v.strictObject({
   limit: PageSize,
@@ -34,7 +34,7 @@ const MOST_HOURS = 90 * 24;
 
 const Hours = shaped(
   v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(MOST_HOURS)),
-  parsed(
+  parsedString(
     (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= MOST_HOURS ? Number(text) : undefined),
     `must be a whole number from 1 to ${MOST_HOURS}`,
   ),
@@ -43,7 +43,7 @@ const Hours = shaped(
 export const StatsQuery = v.strictObject({ hours: v.optional(Hours, '24') });
 
 /** An email address, or a phone number with its country code. */
-export const Contact = parsed(
+export const Contact = parsedString(
   (text) => (text.includes('@') ? bareAddress(text) : parsePhone(text)),
   'must be one email address, with only ASCII before the @, or a phone number that begins with +',
 );
@@ -96,7 +96,7 @@ export const DeviceBody = v.variant('kind', DEVICE_SCHEMAS);
 export const MoveBody = v.strictObject({
   before: described(
     'Leaves messages that were queued later. Default: now',
-    v.optional(parsed(parseInstant, 'must be a time in ISO 8601, with an offset')),
+    v.optional(parsedString(parseInstant, 'must be a time in ISO 8601, with an offset')),
   ),
 });
 

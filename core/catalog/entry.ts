@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import { parseMailbox } from '../../base/address.ts';
 import { parseClock, parseWeekly } from '../../base/clock.ts';
-import { isObject, parsed } from '../../base/problem.ts';
+import { isObject, parsedString } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS } from '../../channels/specs.ts';
@@ -14,7 +14,7 @@ import { CLASSES } from '../notification/classes.ts';
 import { Channels } from './channel-schema.ts';
 import { byLocale, Duration, EventName, KeyTemplate, Name, orOff } from './fields.ts';
 
-export const Mailbox = parsed(
+export const Mailbox = parsedString(
   parseMailbox,
   'must be one address, such as "Acme <no-reply@example.com>"',
 );
@@ -30,7 +30,7 @@ const FormerNames = shaped(
 
 const ClassName = shaped(
   v.picklist(CLASSES),
-  parsed(
+  parsedString(
     (text) => CLASSES.find((name) => name === text.trim().toLowerCase()),
     `must be one of ${CLASSES.join(', ')}`,
   ),
@@ -40,11 +40,11 @@ export const When = v.strictObject({
   window: described('This long after the first item, such as 30m', v.optional(Duration)),
   daily: described(
     'At this local time each day, such as "09:00"',
-    v.optional(parsed(parseClock, 'must be a time on the 24-hour clock, such as "09:00"')),
+    v.optional(parsedString(parseClock, 'must be a time on the 24-hour clock, such as "09:00"')),
   ),
   weekly: described(
     'At this local time each week, such as "mon 08:00"',
-    v.optional(parsed(parseWeekly, 'must be a day and a time, such as "mon 08:00"')),
+    v.optional(parsedString(parseWeekly, 'must be a day and a time, such as "mon 08:00"')),
   ),
 });
 

@@ -1,7 +1,7 @@
 // The kinds of value that a catalog's keys take.
 
 import * as v from 'valibot';
-import { isObject, parsed } from '../../base/problem.ts';
+import { isObject, parsedString } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
 import { parseDuration } from '../../base/time.ts';
 import { Locale } from '../people/user.ts';
@@ -14,7 +14,7 @@ export const Name = v.pipe(
 /** Read as milliseconds. */
 export const Duration = shaped(
   v.pipe(v.string(), v.regex(/^\s*[\d.]+ *[A-Za-z]+\s*$/)),
-  parsed(
+  parsedString(
     (text) => parseDuration(text) || undefined,
     'must be a duration above zero with a unit, such as 30s, 5m, 24h or 7d',
   ),

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isCountry } from '../../base/phone.ts';
-import { isObject, parsed } from '../../base/problem.ts';
+import { isObject, parsedString } from '../../base/problem.ts';
 import { described } from '../../base/shape.ts';
 import { Template } from '../../channels/templates.ts';
 import { TimeZone } from '../people/user.ts';
@@ -30,7 +30,7 @@ function parseCountry(text: string): string | undefined {
   return isCountry(code) ? code : undefined;
 }
 
-const Country = parsed(parseCountry, 'must be a two-letter country code, such as KR or GB');
+const Country = parsedString(parseCountry, 'must be a two-letter country code, such as KR or GB');
 
 export const CatalogSchema = v.strictObject({
   $schema: described('For editors. Postroom ignores it', v.optional(v.string())),

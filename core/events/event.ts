@@ -7,7 +7,7 @@ import {
   invalid,
   isObject,
   type Problem,
-  parsed,
+  parsedString,
 } from '../../base/problem.ts';
 import { parseInstant } from '../../base/time.ts';
 import {
@@ -47,7 +47,7 @@ export type Data = Record<string, unknown>;
 const Data = v.nullish(v.custom<Data>(isObject, 'must be an object'), () => ({}));
 
 const Instant = v.nullish(
-  parsed(
+  parsedString(
     parseInstant,
     'must be a real date and time in ISO 8601, with an offset, such as 2027-03-01T12:00:00Z',
   ),

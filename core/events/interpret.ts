@@ -10,8 +10,6 @@ import { type Envelope, type Event, eventIdOf, type Recipient, readEvent } from 
 import { LEFT_OUT } from './limits.ts';
 import { inOwnTerms, mappingFor, reshape } from './mapping.ts';
 
-export type { Draft };
-
 /**
  * An event with only problems is rejected. It may have both problems and drafts, since one bad
  * recipient does not stop the others.

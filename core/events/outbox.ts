@@ -2,4 +2,4 @@
 export const OUTBOX_ATTRIBUTE = 'postroom_event';
 
 /** The kinds of stream whose records leave out the new item. */
-export const BLIND_VIEWS = ['KEYS_ONLY', 'OLD_IMAGE'];
+export const VIEWS_WITHOUT_NEW_IMAGE = ['KEYS_ONLY', 'OLD_IMAGE'];

@@ -1,6 +1,6 @@
 // A type's policy in words, for `postroom check` and `postroom plan`.
 import { formatClock } from '../../base/clock.ts';
-import { duration } from '../../base/words.ts';
+import { formatDuration } from '../../base/words.ts';
 import type { Type } from '../catalog/compiled.ts';
 import { channelsOf } from '../catalog/compiled.ts';
 import { RULES } from '../policy/rules.ts';
@@ -9,7 +9,7 @@ const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 
 function describeSchedule({ when }: Type): string | undefined {
   if (when === undefined) return undefined;
-  if (typeof when === 'number') return `window ${duration(when)}`;
+  if (typeof when === 'number') return `window ${formatDuration(when)}`;
   const day = when.weekday === undefined ? 'daily' : WEEKDAYS[when.weekday - 1];
   return `${day} ${formatClock(when.minute)}`;
 }
@@ -26,8 +26,8 @@ export function describePolicy(type: Type): Record<string, string | undefined> {
     when: describeSchedule(type),
     into: into && alsoGoesAlone ? `${into} (overflow)` : into,
     ...Object.assign({}, ...RULES.map((rule) => rule.describe?.(type))),
-    expiresAfter: duration(type.expiresAfter),
-    retainFor: duration(type.retainFor),
+    expiresAfter: formatDuration(type.expiresAfter),
+    retainFor: formatDuration(type.retainFor),
     dedupKey: type.dedupKey,
     groupBy: type.groupBy,
     formerly: type.formerly?.join(', ') || undefined,

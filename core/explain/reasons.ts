@@ -1,5 +1,5 @@
 // Why something was decided, in words. Each rule explains its own reasons; the others are here.
-import { counted, when } from '../../base/words.ts';
+import { counted, timeInWords } from '../../base/words.ts';
 import type { Evidence } from '../api/replies.ts';
 import type { Explanation } from '../policy/rule.ts';
 import { RULES } from '../policy/rules.ts';
@@ -23,7 +23,7 @@ const NOT_OF_A_RULE: Record<string, Explanation> = {
     PAUSES[detail] ?? `the provider refuses to send anything (${detail})`,
   receipts_backlog: () => 'the receipt of an attempt in doubt may be waiting in the receipts queue',
   render_error: ({ detail }) => `it could not be made. ${detail.replace(/\.$/, '')}`,
-  expired: ({ evidence }) => `it expired at ${when(evidence.expires_at)}`,
+  expired: ({ evidence }) => `it expired at ${timeInWords(evidence.expires_at)}`,
   type_removed({ detail, evidence: { type, channel } }) {
     if (detail === 'no_provider') return `the stack no longer has a provider for ${channel}`;
     return `${type} by ${channel}, or its digest, is no longer in the catalog`;

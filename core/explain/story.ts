@@ -2,7 +2,7 @@
 // may need Node.
 
 import { SECOND } from '../../base/time.ts';
-import { when } from '../../base/words.ts';
+import { timeInWords } from '../../base/words.ts';
 import { providerSpec } from '../../channels/specs.ts';
 import type { Evidence } from '../api/replies.ts';
 import { isBulk } from '../notification/classes.ts';
@@ -46,7 +46,7 @@ function describeDecision(decision: ShownDecision, evidence: Evidence): string {
       rulesSaw.length > 0
         ? `The rules let it through: ${rulesSaw.join('; ')}.`
         : 'The rules let it through.',
-    deferred: until ? `Put off until ${when(until)}, ${because}.` : `Put off, ${because}.`,
+    deferred: until ? `Put off until ${timeInWords(until)}, ${because}.` : `Put off, ${because}.`,
     held: `Held for a person to approve, ${because}.`,
     skipped: reason === 'digested' ? `Not sent by itself, ${because}.` : `Not sent, ${because}.`,
     failed: `Failed, ${because}.`,
@@ -179,7 +179,7 @@ function summaryOfCalls(evidence: Evidence): string {
     sending: `${provider} is being called now.`,
     unknown:
       `It may have gone: ${provider} gave no clear answer, and no receipt has come. ` +
-      `${whatFollowsDoubt(evidence)} It is looked at again at ${when(due_at)}.`,
+      `${whatFollowsDoubt(evidence)} It is looked at again at ${timeInWords(due_at)}.`,
     sent: `Sent: ${provider} accepted it, and has not reported a delivery.`,
     delivered: `Delivered: ${provider} reports that the recipient's side accepted it.`,
   };

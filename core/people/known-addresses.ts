@@ -15,7 +15,7 @@ export const isFormer = ({ former = [] }: KnownAddresses, address: string): bool
  * Notes that these addresses were seen with the user `at` that time. One that they had given up is
  * theirs again only if it was seen afterwards.
  */
-export function seeing(
+export function withAddressesSeen(
   { linked = [], former = [] }: KnownAddresses,
   addresses: string[],
   at: number,
@@ -31,7 +31,7 @@ export function seeing(
 }
 
 /** Notes that the user's profile has given these addresses up. */
-export function givingUp(
+export function withAddressesGivenUp(
   { linked = [], former = [] }: KnownAddresses,
   addresses: string[],
   at: number,

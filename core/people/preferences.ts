@@ -143,7 +143,7 @@ export function bindingAt(
  * The part of a change that is not already so. The chooser's own preferences come first in `set`.
  * If they act through a mail's link, `atLink` has the preferences of that mail's address.
  */
-export function newsIn(
+export function unappliedPartOf(
   change: PreferenceChange,
   set: PreferenceSet,
   atLink?: PreferenceSet,
@@ -223,7 +223,7 @@ function ownChoicesOn(subject: Choice, preferences: Preferences | undefined): Ma
 }
 
 /** The preferences after a change. It leaves copies of users' choices alone. */
-export function changed(
+export function withChange(
   old: Preferences | undefined,
   { choices, timeZone, quietHours }: PreferenceChange,
   now: number,

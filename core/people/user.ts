@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { bareAddress } from '../../base/address.ts';
-import { parsed } from '../../base/problem.ts';
+import { parsedString } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
 
 const ID_RULE = 'must be text of 1 to 255 characters, or a whole number below 2^53';
@@ -38,11 +38,17 @@ function canonicalLocale(tag: string): string | undefined {
   }
 }
 
-export const TimeZone = parsed(canonicalTimeZone, 'must be an IANA time zone, such as Asia/Seoul');
+export const TimeZone = parsedString(
+  canonicalTimeZone,
+  'must be an IANA time zone, such as Asia/Seoul',
+);
 
-export const Email = parsed(bareAddress, 'must be one email address, with only ASCII before the @');
+export const Email = parsedString(
+  bareAddress,
+  'must be one email address, with only ASCII before the @',
+);
 
-export const Locale = parsed(canonicalLocale, 'must be a language tag, such as ko or en-GB');
+export const Locale = parsedString(canonicalLocale, 'must be a language tag, such as ko or en-GB');
 
 /** Forms and databases write "none" as null or as an empty string; both become null. */
 export function clearable<Input>(

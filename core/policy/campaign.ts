@@ -147,7 +147,7 @@ export const newCampaign = (id: string, now: number): Campaign => ({
 });
 
 /** The campaign with a new status. It is unchanged if it has that already, or is cancelled. */
-export function moved(
+export function withStatus(
   campaign: Campaign,
   status: Campaign['status'],
   now: number,

@@ -9,7 +9,7 @@ import { sinceRetry } from '../notification/status.ts';
 import { doubtsOf } from './doubt.ts';
 
 /** The first attempt that may have gone, if its provider would still know a repeat of it. */
-export const repeatable = (notification: Notification, now: number): Attempt | undefined =>
+export const repeatableAttempt = (notification: Notification, now: number): Attempt | undefined =>
   doubtsOf(notification).find(
     ({ provider, at }) => now - at < (providerSpec(provider).idempotentFor ?? 0),
   );
@@ -19,7 +19,7 @@ export const repeatable = (notification: Notification, now: number): Attempt | u
  * for as long as the class can wait.
  */
 export function pinnedTo(notification: Notification, now: number): string | undefined {
-  const doubt = repeatable(notification, now);
+  const doubt = repeatableAttempt(notification, now);
   if (!doubt) return undefined;
   if (isBulk(notification.class)) return doubt.provider;
   const patience = notification.class === 'security' ? MINUTE : HOUR;

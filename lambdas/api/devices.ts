@@ -43,7 +43,7 @@ export const addDevice: ApiAnswer<'addDevice'> = async ({ ledger, catalog }, { p
 export const removeDevice: ApiAnswer<'removeDevice'> = async ({ ledger }, { params }) => {
   // A path such as `org/devices/7` may be a user's id. It is, if the ledger knows such a user.
   const wholePath = `${params.id}/devices/${params.device_id}`;
-  if (await ledger.erasure.knows(wholePath)) return erase(ledger, wholePath);
+  if (await ledger.erasure.hasAnythingOf(wholePath)) return erase(ledger, wholePath);
 
   const isDeviceId = /^[0-9a-f]{32}$/.test(params.device_id);
   if (!isDeviceId) return notFound('device, nor a user whose id is this whole path');

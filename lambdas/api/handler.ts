@@ -2,7 +2,7 @@ import { usesChannel } from '../../core/catalog/compiled.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { deadLetterQueues } from '../queues/dead-letters.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import type { Request } from '../runtime/http.ts';
 import { replies } from '../runtime/http.ts';
@@ -29,7 +29,7 @@ const needs: ApiNeeds = {
   ledger: openLedger(),
   catalog,
   deadLetterQueues: deadLetterQueues(),
-  feedKinds: setting<string[]>('FEED_KINDS'),
+  feedKinds: jsonEnv<string[]>('FEED_KINDS'),
   tokenSecret: usesChannel(catalog, 'inbox') ? new SigningSecret(env('LINKS_SECRET')) : undefined,
 };
 

@@ -7,7 +7,7 @@ import { toPage } from './paging.ts';
 const MOST_SHOWN = 2000;
 
 export const getEvent: ApiAnswer<'getEvent'> = async ({ ledger }, { params }) => {
-  const arrivals = await ledger.events.sightings(params.event_id);
+  const arrivals = await ledger.events.arrivals(params.event_id);
   if (arrivals.length === 0) return notFound('event, or it has not been taken in yet');
   // Events of several types may share an id. Of each type, the latest arrival gives the problems.
   const latestByType = new Map(arrivals.map((arrival) => [arrival.event, arrival]));

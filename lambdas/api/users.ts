@@ -32,7 +32,7 @@ export const patchUser: ApiAnswer<'patchUser'> = async ({ ledger, catalog }, { p
 export const eraseUser: ApiAnswer<'eraseUser'> = async ({ ledger }, { params }) => {
   // A caller who means to delete 42's preferences must not get a 204 for the user "42/preferences".
   const looksLikeRoute = /\/(preferences|devices)$/.test(params.id);
-  if (looksLikeRoute && !(await ledger.erasure.knows(params.id))) return notFound('route');
+  if (looksLikeRoute && !(await ledger.erasure.hasAnythingOf(params.id))) return notFound('route');
   return erase(ledger, params.id);
 };
 

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { addressHash } from '../../base/address.ts';
 import type { Attempt, Decision } from '../../core/notification/model.ts';
 import { withDecisions } from '../../core/notification/transitions.ts';
-import { repeatable } from '../../core/sending/route.ts';
+import { repeatableAttempt } from '../../core/sending/route.ts';
 import type { Version } from '../ledger/ledger.ts';
 import type { DeliveryContext } from './context.ts';
 import type { Turn } from './pace.ts';
@@ -50,7 +50,7 @@ export async function claimAttempt(
   });
   if (!claimed) return undefined;
 
-  const earlier = repeatable(notification, attempt.at);
+  const earlier = repeatableAttempt(notification, attempt.at);
   return {
     ...claimed,
     attempt,

@@ -7,7 +7,7 @@ import { openLedger } from '../ledger/ledger.ts';
 import { Queue } from '../queues/queue.ts';
 import { receivesOf, Source } from '../queues/source.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { SigningSecret } from '../runtime/secret.ts';
@@ -20,9 +20,9 @@ import { deliver } from './deliver.ts';
 const lane = env('LANE') as Lane;
 const source = new Source();
 const ledger = openLedger();
-const providers = setting<ProviderSettings[]>('PROVIDERS');
+const providers = jsonEnv<ProviderSettings[]>('PROVIDERS');
 const receiptQueues = new Map(
-  Object.entries(setting<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [
+  Object.entries(jsonEnv<Record<string, string>>('RECEIPT_QUEUES')).map(([track, url]) => [
     track as Track,
     new Queue(url),
   ]),
@@ -32,15 +32,15 @@ const shared = {
   ledger,
   catalog: loadCatalog(),
   adapters: new Map(providers.map((settings) => [settings.kind, openAdapter(settings, ledger)])),
-  hooks: setting<DeliveryContext['hooks']>('HOOKS'),
-  readAttachments: attachmentsIn(setting<string | undefined>('ATTACHMENTS_BUCKET')),
+  hooks: jsonEnv<DeliveryContext['hooks']>('HOOKS'),
+  readAttachments: attachmentsIn(jsonEnv<string | undefined>('ATTACHMENTS_BUCKET')),
   links: { base: env('LINK_BASE'), secret: new SigningSecret(env('LINKS_SECRET')) },
 };
 
 async function deliverBatch(event: SQSEvent, invocation: Context): Promise<SQSBatchResponse> {
   const batch = new Batch(ledger, lane, providers[0]?.kind, receiptQueues);
   const timeLeft = (): number => invocation.getRemainingTimeInMillis();
-  const response = await source.each(event, invocation, async (record) => {
+  const response = await source.workOnEach(event, invocation, async (record) => {
     const { id }: LaneMessage = JSON.parse(record.body);
     // A message that sat out a wait on the webhook lane would hold up its whole group.
     const canWaitInQueue = lane !== 'webhook' && receivesOf(record) <= mostWaitsInQueue(lane);

@@ -5,7 +5,7 @@ import type { Decision } from '../../core/notification/model.ts';
 import { failedOver } from '../../core/notification/transitions.ts';
 import { retrySteps } from '../../core/policy/rules/retries.ts';
 import { doubtsOf } from '../../core/sending/doubt.ts';
-import { mayFailOver, repeatable, routeFor } from '../../core/sending/route.ts';
+import { mayFailOver, repeatableAttempt, routeFor } from '../../core/sending/route.ts';
 import { waitOut } from '../../core/sending/waits.ts';
 import { count } from '../runtime/metrics.ts';
 import type { DeliveryContext } from './context.ts';
@@ -92,7 +92,7 @@ function needsAnswerSince(
   { notification, type }: AllowedDelivery,
   provider: string,
 ): number | undefined {
-  const dropsRepeats = repeatable(notification, Date.now())?.provider === provider;
+  const dropsRepeats = repeatableAttempt(notification, Date.now())?.provider === provider;
   if (dropsRepeats) return undefined;
   const doubts = doubtsOf(notification).filter((doubt) => doubt.provider === provider);
   // With no sink to probe, there may be no other call. The message then has its retry steps first.

@@ -19,7 +19,7 @@ const needs = {
 export const handler = handle(
   metered((event: SQSEvent, context: Context) => {
     reportStuck(event);
-    return source.each(event, context, ({ body, attributes }) =>
+    return source.workOnEach(event, context, ({ body, attributes }) =>
       takeEvent(needs, body, Number(attributes.SentTimestamp)),
     );
   }),

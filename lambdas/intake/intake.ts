@@ -4,8 +4,9 @@ import { chunks, together } from '../../base/async.ts';
 import { parseJson } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
+import type { Draft } from '../../core/events/draft.ts';
 import { isEnvelope } from '../../core/events/event.ts';
-import type { Draft, Interpretation } from '../../core/events/interpret.ts';
+import type { Interpretation } from '../../core/events/interpret.ts';
 import { interpretEvent, isAccepted } from '../../core/events/interpret.ts';
 import { laneMessage } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
@@ -169,7 +170,7 @@ async function noteAddresses(
     const addresses = [...new Set(theirDrafts.flatMap(addressesOf))];
     if (!userId || addresses.length === 0) return undefined;
     if (isErasedBy({ happenedAt }, erasures.ofUser(userId))) return undefined;
-    return ledger.preferences.see(userId, addresses, happenedAt);
+    return ledger.preferences.noteAddresses(userId, addresses, happenedAt);
   };
 
   const byUser = Map.groupBy(drafts, ({ content }) => content.user.user_id);

@@ -3,7 +3,7 @@
 import { addressHash } from '../../base/address.ts';
 import { chunks, together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
-import type { Draft } from '../../core/events/interpret.ts';
+import type { Draft } from '../../core/events/draft.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import { notificationId } from '../../core/notification/id.ts';
 import type { Notification } from '../../core/notification/model.ts';

@@ -4,7 +4,7 @@ import { together } from '../../base/async.ts';
 import { STATUSES } from '../../core/notification/model.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
 import type { Campaign, Reactions } from '../../core/policy/campaign.ts';
-import { countedAs, moved, reactionsTo, reasonToPause } from '../../core/policy/campaign.ts';
+import { countedAs, reactionsTo, reasonToPause, withStatus } from '../../core/policy/campaign.ts';
 import { log, logFault } from '../runtime/log.ts';
 import type { Campaigns } from './campaigns.ts';
 import type { Counters, Counts, Increment, Totals } from './counters.ts';
@@ -71,7 +71,7 @@ export class CampaignCounts {
   async recount(chore: DueEntry, stopAt: number): Promise<void> {
     const key = campaignKeyIn(chore);
     const round = (await this.#campaigns.getByKey(key))?.round ?? 0;
-    await this.#recounts.carryOn(key, round, stopAt, async (found) => {
+    await this.#recounts.resume(key, round, stopAt, async (found) => {
       const kept = await this.#counters.ofCampaign(key, round);
       const { counts, reactions } = differenceBetween(found, kept);
       const isRight = Object.keys({ ...counts, ...reactions }).length === 0;
@@ -114,7 +114,7 @@ export class CampaignCounts {
     if (!why) return;
     // If it has been resumed meanwhile, it is in a new round, and these reactions no longer count.
     await this.#campaigns.change(id, (latest) =>
-      latest.round === round ? moved(latest, 'paused', Date.now(), why) : latest,
+      latest.round === round ? withStatus(latest, 'paused', Date.now(), why) : latest,
     );
     log.warn('A campaign paused itself', { campaign_key: key, reason: why.reason });
   }

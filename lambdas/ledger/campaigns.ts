@@ -1,6 +1,6 @@
 import { campaignOutcome } from '../../core/notification/outcomes.ts';
 import type { Campaign } from '../../core/policy/campaign.ts';
-import { moved, newCampaign } from '../../core/policy/campaign.ts';
+import { newCampaign, withStatus } from '../../core/policy/campaign.ts';
 import type { Key } from './keys.ts';
 import { CHORES, campaignKey, indexKeys, keys } from './keys.ts';
 import type { Listing, Paging } from './listing.ts';
@@ -33,7 +33,7 @@ export class Campaigns {
   /** For an operator. Gives the campaign as it then stands: one that was cancelled stays so. */
   move(id: string, status: Campaign['status']): Promise<Campaign> {
     const why = status === 'running' ? {} : { reason: 'operator' as const };
-    return this.change(id, (latest) => moved(latest, status, Date.now(), why));
+    return this.change(id, (latest) => withStatus(latest, status, Date.now(), why));
   }
 
   getByKey(key: string): Promise<(CampaignRow & Row) | undefined> {

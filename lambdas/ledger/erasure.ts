@@ -105,7 +105,7 @@ export class Erasure {
   }
 
   /** For sweep. If time runs out, the next sweep goes on with what is left. */
-  carryOn(chore: DueEntry, stopAt: number): Promise<void> {
+  resume(chore: DueEntry, stopAt: number): Promise<void> {
     return this.#takeNextPass(chore.id, stopAt);
   }
 
@@ -130,7 +130,7 @@ export class Erasure {
   }
 
   /** Whether the ledger has anything of a user with this id. */
-  async knows(userId: string): Promise<boolean> {
+  async hasAnythingOf(userId: string): Promise<boolean> {
     const owner = owners.user(userId);
     const [rows, mail] = await together([
       this.#table.partition(owner, 1),

@@ -4,7 +4,7 @@ import { keys } from './keys.ts';
 import { isLive, type Row, type Table, toTtl } from './table.ts';
 
 /** What came of one arrival of an event. Repeats that end alike share a row. */
-interface Arrival {
+interface ArrivalRecord {
   event: string;
   at: number;
   accepted: boolean;
@@ -22,15 +22,18 @@ export class Events {
     this.#table = table;
   }
 
-  record(eventId: string, arrival: Arrival, retainUntil: number): Promise<void> {
+  record(eventId: string, arrival: ArrivalRecord, retainUntil: number): Promise<void> {
     const { event, accepted, notificationIds, problems } = arrival;
     const key = keys.event(eventId, hash(event, accepted, notificationIds, problems));
     return this.#table.put({ ...key, ...arrival, ttl: toTtl(retainUntil) });
   }
 
   /** Oldest first. Of two at the same time, the one with fewer problems comes last. */
-  async sightings(eventId: string): Promise<Arrival[]> {
-    const rows = await this.#table.partition<Row & Arrival>(keys.event(eventId).pk, MOST_ARRIVALS);
+  async arrivals(eventId: string): Promise<ArrivalRecord[]> {
+    const rows = await this.#table.partition<Row & ArrivalRecord>(
+      keys.event(eventId).pk,
+      MOST_ARRIVALS,
+    );
     return rows.filter(isLive).sort((a, b) => a.at - b.at || b.problems.length - a.problems.length);
   }
 }

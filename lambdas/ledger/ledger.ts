@@ -2,7 +2,7 @@
 
 import type { Receipt } from '../../channels/receipt.ts';
 import type { Status } from '../../core/notification/model.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { CampaignCounts } from './campaign-counts.ts';
 import { Campaigns } from './campaigns.ts';
 import { Cancellations } from './cancellations.ts';
@@ -75,7 +75,7 @@ export interface Ledger {
 export function openLedger(): Ledger {
   const table = new Table(env('TABLE'));
   const recounts = new Recounts(table);
-  const notifications = new Notifications(table, recounts, setting<Status[]>('OUTCOMES'));
+  const notifications = new Notifications(table, recounts, jsonEnv<Status[]>('OUTCOMES'));
   const preferences = new PreferenceStore(table);
   const suppressions = new Suppressions(table);
   const devices = new Devices(table);

@@ -2,19 +2,19 @@
 
 import { together } from '../../base/async.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
-import { isFormer, seeing } from '../../core/people/known-addresses.ts';
+import { isFormer, withAddressesSeen } from '../../core/people/known-addresses.ts';
 import {
   type Author,
   asFirstImported,
   bindingAt,
-  changed,
   type HistoryEntry,
   isBeatenBy,
   latestChoice,
   type MadeChoice,
-  newsIn,
   type PreferenceChange,
   type PreferenceSet,
+  unappliedPartOf,
+  withChange,
   withImported,
 } from '../../core/people/preferences.ts';
 import { HISTORY_PREFIX } from '../../core/stack/table.ts';
@@ -63,7 +63,7 @@ function editForChange(
   return (own, addresses) => {
     const set = bindingFor(owner, own, addresses.values());
     const atLinksAddress = address ? [bindingAt(addresses.get(address), true)] : undefined;
-    const news = newsIn(change, set, atLinksAddress);
+    const news = unappliedPartOf(change, set, atLinksAddress);
     const isNews =
       news.choices.length > 0 || news.timeZone !== undefined || news.quietHours !== undefined;
     // A repeated opt-in is no news, but it is written for its new time. Otherwise an imported
@@ -81,7 +81,7 @@ function editForChange(
     const justAfterReplaced = replacements.map(({ replaced }) => (replaced?.at ?? 0) + 1);
     const at = Math.max(Date.now(), ...justAfterReplaced);
     return {
-      next: changed(own, { ...news, choices }, at),
+      next: withChange(own, { ...news, choices }, at),
       entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined,
     };
   };
@@ -123,8 +123,8 @@ export class PreferenceStore {
    * Notes that an event, which happened `at`, had these addresses for a user. It writes only if one
    * is new.
    */
-  async see(userId: string, addresses: string[], at: number): Promise<void> {
-    const relink: Relink = (known) => seeing(known, addresses.map(owners.at), at);
+  async noteAddresses(userId: string, addresses: string[], at: number): Promise<void> {
+    const relink: Relink = (known) => withAddressesSeen(known, addresses.map(owners.at), at);
     await rewrite(this.#table, owners.user(userId), () => ({ relink }));
   }
 
@@ -210,7 +210,7 @@ export class PreferenceStore {
       addressHash ? owners.address(addressHash) : [],
     );
     // As seen at time 0, none of them brings back an address that the user has given up.
-    return (known) => seeing(known, [...given, ...addressesIn(profile), ...mailed], 0);
+    return (known) => withAddressesSeen(known, [...given, ...addressesIn(profile), ...mailed], 0);
   }
 
   /** For an address: the choices of users who were lately written to there, and still have it. */

@@ -2,7 +2,7 @@ import { together } from '../../base/async.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { usesPhone } from '../../channels/specs.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
-import { givingUp, seeing } from '../../core/people/known-addresses.ts';
+import { withAddressesGivenUp, withAddressesSeen } from '../../core/people/known-addresses.ts';
 import { PROFILE_FIELDS, type Profile, type ProfilePatch } from '../../core/people/user.ts';
 import type { Handle } from './handles.ts';
 import { keys, owners } from './keys.ts';
@@ -60,7 +60,12 @@ function rewriteForPatch(
   return {
     profile,
     // An address in the profile is the user's, however lately they had given it up.
-    relink: (known) => seeing(givingUp(known, givenUp, now), present, Number.POSITIVE_INFINITY),
+    relink: (known) =>
+      withAddressesSeen(
+        withAddressesGivenUp(known, givenUp, now),
+        present,
+        Number.POSITIVE_INFINITY,
+      ),
     companions: [{ replaces: old ?? null, row: { ...row, ...keys.profile(owner) } }],
   };
 }

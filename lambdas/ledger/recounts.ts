@@ -88,7 +88,7 @@ export class Recounts {
    * Counts until `stopAt`, and keeps its place. If it reaches the end with the campaign still
    * quiet, it calls `correct`.
    */
-  async carryOn(
+  async resume(
     key: string,
     round: number,
     stopAt: number,

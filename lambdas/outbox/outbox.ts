@@ -7,7 +7,7 @@ import { iso, SECOND } from '../../base/time.ts';
 import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
 import { type Envelope, eventIdOf } from '../../core/events/event.ts';
 import { MAX_EVENT_TYPE_LENGTH } from '../../core/events/limits.ts';
-import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
+import { OUTBOX_ATTRIBUTE, VIEWS_WITHOUT_NEW_IMAGE } from '../../core/events/outbox.ts';
 import type { Track } from '../../core/notification/classes.ts';
 import type { Queue } from '../queues/queue.ts';
 import { logFault } from '../runtime/log.ts';
@@ -36,7 +36,7 @@ export async function forward(
 }
 
 const lacksNewImages = ({ dynamodb }: DynamoDBRecord): boolean =>
-  BLIND_VIEWS.includes(`${dynamodb?.StreamViewType}`);
+  VIEWS_WITHOUT_NEW_IMAGE.includes(`${dynamodb?.StreamViewType}`);
 
 async function forwardRecord(
   { catalog, queues }: OutboxNeeds,

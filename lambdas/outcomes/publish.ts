@@ -4,7 +4,7 @@ import { OWN_SOURCE } from '../../core/events/event.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { CLIENT_CONFIG } from '../runtime/aws.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { logFault } from '../runtime/log.ts';
 import { count, publishMetrics } from '../runtime/metrics.ts';
 import { addWebhookCalls } from './webhooks.ts';
@@ -24,7 +24,7 @@ export interface Audience {
 
 export const audienceOfOutcomes = (): Audience => ({
   bus: env('BUS'),
-  hooks: setting<string[]>('HOOKS'),
+  hooks: jsonEnv<string[]>('HOOKS'),
 });
 
 /**

@@ -1,6 +1,6 @@
 import { CLASSES, type Class } from '../../core/notification/classes.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { Queue } from './queue.ts';
 
 export function laneQueues(): Record<Lane, Queue> {
@@ -10,6 +10,6 @@ export function laneQueues(): Record<Lane, Queue> {
 
   // A stack with no webhooks has no lane for them. Any that an earlier deployment left go to the
   // transactional lane, where they will be closed.
-  const webhookUrl = setting<string | undefined>('WEBHOOK_LANE_QUEUE');
+  const webhookUrl = jsonEnv<string | undefined>('WEBHOOK_LANE_QUEUE');
   return { ...byClass, webhook: webhookUrl ? new Queue(webhookUrl) : byClass.transactional };
 }

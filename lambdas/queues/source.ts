@@ -48,7 +48,7 @@ export class Source {
   readonly #deadLetters = new Queue(env('DEAD_LETTER_QUEUE'));
 
   /** Works on every record at once. One that throws or asks to wait comes back alone. */
-  async each(event: SQSEvent, context: Context, work: Work): Promise<SQSBatchResponse> {
+  async workOnEach(event: SQSEvent, context: Context, work: Work): Promise<SQSBatchResponse> {
     const failures = await Promise.all(
       event.Records.map((record) => this.#workOn(record, context, work)),
     );

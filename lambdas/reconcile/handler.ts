@@ -26,6 +26,8 @@ function receiptIn({ body, attributes }: SQSRecord): Receipt {
 export const handler = handle(
   metered((event: SQSEvent, context: Context) => {
     reportStuck(event);
-    return source.each(event, context, async (record) => reconcile(ledger, receiptIn(record)));
+    return source.workOnEach(event, context, async (record) =>
+      reconcile(ledger, receiptIn(record)),
+    );
   }),
 );

@@ -3,7 +3,7 @@ import type { Status } from '../../core/notification/model.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { audienceOfOutcomes } from '../outcomes/publish.ts';
 import { laneQueues } from '../queues/lanes.ts';
-import { setting } from '../runtime/environment.ts';
+import { jsonEnv } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { relay } from './relay.ts';
@@ -12,7 +12,7 @@ const needs = {
   lanes: laneQueues(),
   ledger: openLedger(),
   audience: audienceOfOutcomes(),
-  statuses: setting<Status[]>('OUTCOMES'),
+  statuses: jsonEnv<Status[]>('OUTCOMES'),
 };
 
 export const handler = handle(metered((event: DynamoDBStreamEvent) => relay(needs, event.Records)));

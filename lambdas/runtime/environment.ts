@@ -5,4 +5,4 @@ export function env(name: string): string {
 }
 
 /** A variable that holds JSON. Lambda has no empty ones, so `null` stands for `undefined`. */
-export const setting = <T>(name: string): T => JSON.parse(env(name)) ?? undefined;
+export const jsonEnv = <T>(name: string): T => JSON.parse(env(name)) ?? undefined;

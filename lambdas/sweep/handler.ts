@@ -4,7 +4,7 @@ import { openLedger } from '../ledger/ledger.ts';
 import { audienceOfOutcomes } from '../outcomes/publish.ts';
 import { deadLetterQueues } from '../queues/dead-letters.ts';
 import { laneQueues } from '../queues/lanes.ts';
-import { env, setting } from '../runtime/environment.ts';
+import { env, jsonEnv } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
 import { sweep } from './sweep.ts';
@@ -14,7 +14,7 @@ const needs = {
   audience: audienceOfOutcomes(),
   queues: laneQueues(),
   deadLetters: deadLetterQueues(),
-  beyondSes: setting<Class[]>('BEYOND_SES'),
+  beyondSes: jsonEnv<Class[]>('BEYOND_SES'),
   rateShare: Number(env('RATE_SHARE')),
 };
 

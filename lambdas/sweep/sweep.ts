@@ -62,7 +62,7 @@ async function doChores(run: Run): Promise<void> {
   ]);
   await together([
     oneByOne(run, 'outcomes', chunks(owed, OUTCOMES_AT_ONCE), (batch) => publishOwed(run, batch)),
-    oneByOne(run, 'erasure', erasures, (chore) => ledger.erasure.carryOn(chore, stopAt)),
+    oneByOne(run, 'erasure', erasures, (chore) => ledger.erasure.resume(chore, stopAt)),
     oneByOne(run, 'recount', recounts, (chore) => ledger.campaignCounts.recount(chore, stopAt)),
   ]);
 }

@@ -11,7 +11,7 @@ import type { Worker } from './worker.ts';
  * the API can move them.
  */
 export class DeadLetters {
-  readonly #settings: DeadLetterSettings = { like: '', queues: {} };
+  readonly #settings: DeadLetterSettings = { anyQueueUrl: '', queues: {} };
   readonly #workers: Worker[] = [];
   // Roles hold these very statements, so a queue that is added later is granted too.
   readonly #counting = new PolicyStatement({ actions: ['sqs:GetQueueAttributes'] });
@@ -29,7 +29,7 @@ export class DeadLetters {
     });
     this.#counting.addResources(queue.queueArn);
     this.#taking.addResources(queue.queueArn);
-    this.#settings.like ||= queue.queueUrl;
+    this.#settings.anyQueueUrl ||= queue.queueUrl;
     this.#setQueueNames(name, [queue.queueName]);
     return queue;
   }

@@ -5,7 +5,7 @@ import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources'
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import { BLIND_VIEWS, OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';
+import { OUTBOX_ATTRIBUTE, VIEWS_WITHOUT_NEW_IMAGE } from '../../core/events/outbox.ts';
 import type { Alarms } from './alarms.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Intake } from './intake.ts';
@@ -38,7 +38,7 @@ const STREAM_FILTERS = [
   ...ATTRIBUTE_SHAPES.map((shape) => ({ NewImage: { [OUTBOX_ATTRIBUTE]: shape } })),
   // Synth cannot see an imported table's view type, so the records of a wrong one are let in, to
   // raise the alarm.
-  { StreamViewType: BLIND_VIEWS },
+  { StreamViewType: VIEWS_WITHOUT_NEW_IMAGE },
 ];
 
 function checkStream(table: ITable): void {
@@ -52,7 +52,7 @@ function checkStream(table: ITable): void {
     const cure = `Set its ${property} to StreamViewType.NEW_IMAGE or NEW_AND_OLD_IMAGES`;
     if (!stream) throw unreadable(`it has no stream. ${cure}`);
     const view = stream.streamViewType;
-    if (BLIND_VIEWS.includes(view)) {
+    if (VIEWS_WITHOUT_NEW_IMAGE.includes(view)) {
       throw unreadable(`its stream is ${view}, which leaves out the new item. ${cure}`);
     }
   }

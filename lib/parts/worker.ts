@@ -103,7 +103,7 @@ export class Worker extends Construct {
     this.function.addEnvironment(name, value);
   }
 
-  /** An environment variable that holds JSON. The function reads it with `setting`. */
+  /** An environment variable that holds JSON. The function reads it with `jsonEnv`. */
   addSetting(name: string, value: unknown): void {
     const plain = JSON.parse(JSON.stringify(value ?? null));
     this.addEnvironment(name, Stack.of(this).toJsonString(plain));

@@ -63,7 +63,9 @@ export class CloudWatch {
           if (isValid) {
             this.record(Namespace, Name, dimensions, ...values);
           } else {
-            this.#world.complain(`${from} logged ${Name} with values that CloudWatch would drop`);
+            this.#world.reportDefect(
+              `${from} logged ${Name} with values that CloudWatch would drop`,
+            );
           }
         }
       }

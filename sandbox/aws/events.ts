@@ -60,7 +60,7 @@ export class Events {
   }
 
   #schedule({ arn, props }: Resource, functions: Functions): void {
-    const { clock, iam, complain } = this.#world;
+    const { clock, iam, reportDefect } = this.#world;
     const minutes = Number(/^rate\((\d+) minutes?\)$/.exec(props.ScheduleExpression)?.[1]);
     if (!minutes) {
       throw new Error(`The sandbox does not know the schedule ${props.ScheduleExpression}`);
@@ -68,7 +68,7 @@ export class Events {
     const fire = (): void => {
       for (const { Arn } of props.Targets) {
         if (!iam.allowsService('events', arn, 'lambda:InvokeFunction', Arn)) {
-          complain(`${arn} may not invoke ${Arn}`);
+          reportDefect(`${arn} may not invoke ${Arn}`);
           continue;
         }
         const event = {
@@ -85,7 +85,7 @@ export class Events {
   }
 
   #put(entry: Json): EntryError | { EventId: string } {
-    const { clock, weather, resources, complain } = this.#world;
+    const { clock, weather, resources, reportDefect } = this.#world;
     const fault = faultIn(entry);
     if (fault) return fault;
     if (weather.entryFails('events')) {
@@ -105,7 +105,7 @@ export class Events {
     if (bus) {
       this.#deliver(bus, text);
     } else {
-      complain(
+      reportDefect(
         `An event was put on the bus "${EventBusName}", which the stack does not have. ` +
           'AWS would accept it and drop it',
       );

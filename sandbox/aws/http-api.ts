@@ -82,7 +82,7 @@ export class HttpApi {
       'lambda:InvokeFunction',
       route.functionArn,
     );
-    if (!allowed) this.#world.complain(`The API may not invoke ${route.functionArn}`);
+    if (!allowed) this.#world.reportDefect(`The API may not invoke ${route.functionArn}`);
     const result = allowed ? await this.#functions.get(route.functionArn).invoke(event) : undefined;
     const hasFailed = !result?.ok || result.value.statusCode >= 500;
     this.#cloudwatch.record('AWS/ApiGateway', '5xx', [['ApiId', route.apiId]], Number(hasFailed));

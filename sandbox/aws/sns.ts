@@ -38,14 +38,14 @@ export class Sns {
   }
 
   publishFrom(service: string, sourceArn: string, topicArn: string, message: string): void {
-    const { resources, iam, complain } = this.#world;
+    const { resources, iam, reportDefect } = this.#world;
     const topic = resources.all('SNS::Topic').find(({ arn }) => arn === topicArn);
     const key = topic?.props.KmsMasterKeyId;
     const needs: [action: string, resource: string][] = [['sns:Publish', topicArn]];
     if (key) needs.push(['kms:GenerateDataKey', key], ['kms:Decrypt', key]);
     for (const [action, resource] of needs) {
       if (iam.allowsService(service, sourceArn, action, resource)) continue;
-      complain(`${sourceArn} may not ${action} on ${resource}`);
+      reportDefect(`${sourceArn} may not ${action} on ${resource}`);
       return;
     }
     for (const { props } of resources.all('SNS::Subscription')) {

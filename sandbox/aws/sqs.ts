@@ -83,7 +83,7 @@ export class Sqs {
         this.find(arn)?.send(body);
         return;
       }
-      this.#world.complain(`${sourceArn} may not send to ${arn}`);
+      this.#world.reportDefect(`${sourceArn} may not send to ${arn}`);
     }
   }
 
@@ -105,20 +105,20 @@ export class Sqs {
   }
 
   /** How many messages are in the queues whose logical id matches. */
-  held(name: RegExp): number {
+  countMessages(name: RegExp): number {
     const matching = this.queues.filter(({ resource }) => name.test(resource.id));
     return matching.reduce((sum, { messages }) => sum + messages.size, 0);
   }
 
   #sendBatch(queue: Queue, entries: BatchEntry[]): object {
-    const { weather, complain } = this.#world;
+    const { weather, reportDefect } = this.#world;
     checkBatch(entries);
     const Successful: object[] = [];
     const Failed: object[] = [];
     for (const { Id, MessageBody, MessageGroupId } of entries) {
       const fault = queue.faultIn(MessageBody);
       if (fault) {
-        complain(`An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`);
+        reportDefect(`An entry of a batch for ${queue.resource.id} was refused: ${fault.message}`);
         Failed.push({ Id, SenderFault: true, Code: fault.code, Message: fault.message });
       } else if (weather.entryFails('sqs')) {
         Failed.push({ Id, SenderFault: false, Code: 'InternalError' });

@@ -170,7 +170,7 @@ export class LambdaFunction {
   #logError(worker: Worker, error: Error): void {
     const { id } = this.resource;
     this.#logs.log(id, JSON.stringify({ errorType: error.name, errorMessage: error.message }));
-    if (!worker.instance) this.#world.complain(`${id} could not start: ${error.message}`);
+    if (!worker.instance) this.#world.reportDefect(`${id} could not start: ${error.message}`);
   }
 
   #kill(worker: Worker, why: string): void {
@@ -189,7 +189,7 @@ export class LambdaFunction {
     const isAlive = (): boolean => worker.instance?.alive === true;
     const mayCall = (): boolean => {
       if (isAlive() && !worker.finish) {
-        this.#world.complain(
+        this.#world.reportDefect(
           `${id} made a call between invocations, when Lambda would have frozen it`,
         );
       }

@@ -121,10 +121,10 @@ export class Rig {
     if (
       this.acceptedAt.length !== this.#asked ||
       done !== this.#asked ||
-      this.cloud.complaints.size > 0
+      this.cloud.defects.size > 0
     )
       throw new Error(
-        `Of ${this.#asked} mails, ${this.acceptedAt.length} went and ${done} ended. ${[...this.cloud.complaints]}`,
+        `Of ${this.#asked} mails, ${this.acceptedAt.length} went and ${done} ended. ${[...this.cloud.defects]}`,
       );
   }
 }

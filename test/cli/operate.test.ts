@@ -177,7 +177,7 @@ test('a rejected event is listed with its cause, redriven once the catalog knows
 });
 
 test("a lane's dead letter goes back to its lane, and its mail is sent once", async () => {
-  const { room, json } = await open(deadLettersCommand, { mayComplain: true });
+  const { room, json } = await open(deadLettersCommand, { mayHaveDefects: true });
   let broken = true;
   room.onCall(
     (call) => broken && /Lanetransactional/.test(call.caller) && call.service === 'dynamodb',

@@ -151,7 +151,7 @@ test('an item that joins a digest while the digest is being erased goes with it'
 test.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14])(
   'if the API dies %i calls after marking an erasure, sweep finishes it',
   async (calls) => {
-    const room = await start(stack, { mayComplain: true });
+    const room = await start(stack, { mayHaveDefects: true });
     await history(room);
     await room.ok('POST', `${path}/devices`, { kind: 'fcm', token: 'private-token' });
     let since = -1;

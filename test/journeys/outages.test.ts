@@ -269,7 +269,7 @@ test.each([
 ])(
   'a sweep that always %s on reading the %s part of a large index still wakes what is due',
   async (_, part, fate) => {
-    const room = await start(stack, { mayComplain: true });
+    const room = await start(stack, { mayHaveDefects: true });
     const { items, resource } = room.cloud.dynamodb.tables[0];
     const id = await room.emit('transactional', ana, {}, { send_at: '2027-03-01T12:20:00Z' });
     const waiting = items.values().find(({ dueKey }) => dueKey);

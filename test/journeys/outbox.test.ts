@@ -58,7 +58,7 @@ test('a stream that leaves out the new item raises the alarm, and the log names 
   const [, table] = Object.entries(template.Resources).find(([id]) => id.startsWith('AppTable'));
   table.Properties.StreamSpecification.StreamViewType = 'KEYS_ONLY';
   const { room, outbox, write } = await open({ ...stack, template });
-  room.mayComplain = true;
+  room.mayHaveDefects = true;
   await write(outbox.put(keyOf('a'), eventFor('ana')));
   await room.advance('10m');
   expect((await room.alarms()).join()).toContain('OutboxBehind');

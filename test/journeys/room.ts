@@ -45,7 +45,7 @@ export function scratch() {
 afterEach(async () => {
   const finished = rooms.splice(0);
   for (const room of finished) await room.stop();
-  expect(finished.flatMap((room) => (room.mayComplain ? [] : [...room.cloud.complaints]))).toEqual(
+  expect(finished.flatMap((room) => (room.mayHaveDefects ? [] : [...room.cloud.defects]))).toEqual(
     [],
   );
 });
@@ -66,8 +66,8 @@ export function stackOf(types = PLAIN, { catalog = {}, ...props } = {}) {
   );
 }
 
-/** A test fails if its sandbox saw anything that would be broken on AWS, unless it says `mayComplain`. */
-export async function start(stack, { now = NOW, mayComplain = false, ...options } = {}) {
+/** A test fails if its sandbox saw anything that would be broken on AWS, unless it says `mayHaveDefects`. */
+export async function start(stack, { now = NOW, mayHaveDefects = false, ...options } = {}) {
   const { url, cloud, stop } = await startSandbox(stack, {
     port: 0,
     now: Date.parse(now),
@@ -101,7 +101,7 @@ export async function start(stack, { now = NOW, mayComplain = false, ...options 
   const room = {
     url,
     cloud,
-    mayComplain,
+    mayHaveDefects,
     call,
     ok,
     aws,

@@ -148,7 +148,7 @@ async function everyDeadLetter(room) {
 async function without(edit) {
   const template = structuredClone(stack.template);
   edit(template);
-  return start({ ...stack, template }, { mayComplain: true });
+  return start({ ...stack, template }, { mayHaveDefects: true });
 }
 
 test('every grant is used by some road through the stack', async () => {

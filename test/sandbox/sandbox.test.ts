@@ -34,7 +34,7 @@ test('a resource or property that it cannot run is an error', async () => {
 });
 
 test("a backend's own SDK can put events, and is told of a bus that AWS would silently accept", async () => {
-  const room = await start(stack, { mayComplain: true });
+  const room = await start(stack, { mayHaveDefects: true });
   const entry = {
     Source: 'shop',
     DetailType: 'transactional',

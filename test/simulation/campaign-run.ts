@@ -80,7 +80,7 @@ export async function runCampaign(
     ...(Math.max(...Object.values(ordinary)) > MODELLED / 100
       ? ['campaign: more than 1 in 100 ordinary campaigns paused']
       : []),
-    ...cloud.complaints,
+    ...cloud.defects,
   ];
   const repeats = sent - new Set(cloud.ses.sent.values().map(({ to }) => to)).size;
   return {

@@ -203,5 +203,5 @@ function* overall(
   );
   if (run.deadLetters > 0) yield `1: ${run.deadLetters} messages were dead-lettered`;
   for (const leak of run.leaks) yield `8: ${leak}`;
-  for (const complaint of run.complaints) yield `AWS: ${complaint}`;
+  for (const defect of run.defects) yield `AWS: ${defect}`;
 }

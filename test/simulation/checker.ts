@@ -126,7 +126,7 @@ export function violations(run: Observations): string[] {
     ),
     ...(run.deadLetters > 0 ? [`1: ${run.deadLetters} messages were dead-lettered`] : []),
     ...run.leaks.map((leak) => `8: ${leak}`),
-    ...run.complaints.map((complaint) => `AWS: ${complaint}`),
+    ...run.defects.map((defect) => `AWS: ${defect}`),
   ];
 }
 

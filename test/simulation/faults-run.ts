@@ -53,7 +53,7 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   const { duplicates, lost, notifications: asked } = tally(run);
   // The plain design promises none of the invariants, and keeps no evidence to check.
   const { recovery, violations: slow } = recoveryIn(run, outages);
-  const broken = hasApi ? [...violations(run), ...slow] : run.complaints;
+  const broken = hasApi ? [...violations(run), ...slow] : run.defects;
   const evidence = new Map(
     [...run.events.values()].flatMap((event) =>
       event.notifications.map((one) => [one.notification_id, one.status]),

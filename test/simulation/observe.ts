@@ -19,7 +19,7 @@ export function observe(cloud: Cloud): Observations {
     events: new Map(),
     leaks: [],
     deadLetters: 0,
-    complaints: [],
+    defects: [],
   };
   const { clock } = cloud.world;
 
@@ -89,7 +89,7 @@ const LONGEST_DRAIN_HOURS = 30;
 
 /** Lets time pass until nothing is queued and nothing is open, or until it is clear that something never will close. */
 export async function drain(cloud: Cloud, run: Observations): Promise<void> {
-  const held = (name: RegExp): number => cloud.sqs.held(name);
+  const held = (name: RegExp): number => cloud.sqs.countMessages(name);
   const busy = (): boolean =>
     held(/Queue/) > 0 ||
     cloud.dynamodb.tables.some(({ items }) => items.values().some((item) => item.dueKey));
@@ -99,7 +99,7 @@ export async function drain(cloud: Cloud, run: Observations): Promise<void> {
   await cloud.world.clock.advance(900_000);
   // Relay's say only which stream records it gave up on, and that loses nothing.
   run.deadLetters = held(/DeadLetters/) - held(/RelayDeadLetters/);
-  run.complaints = [...cloud.complaints];
+  run.defects = [...cloud.defects];
 }
 
 export async function collectEvidence(

@@ -67,11 +67,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   all_skipped: ['core/policy/rules/reachable.ts', 'facts.isReachable ||', 'false ||'],
   outage_spends_attempts: [OUTAGE_UNSEEN, NEVER_FAILING, ANSWER_UNNEEDED],
   repeats_unanswered: [NEVER_FAILING, ANSWER_UNNEEDED],
-  no_probe_while_failing: [
-    'lambdas/deliver/monitor.ts',
-    'isOurs && this.#probe(probe, time)',
-    'false',
-  ],
+  no_probe_while_failing: ['lambdas/deliver/monitor.ts', 'if (isOurs)', 'if (false)'],
   no_witness_needed: [
     'core/sending/doubt.ts',
     'witness?.receivedAt === undefined ? undefined : witness.receivedAt + SETTLING',
@@ -84,7 +80,11 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   ],
   backlog_ignored: ['core/sending/doubt.ts', 'waiting + inFlight === 0', 'true'],
   outage_dead_letters: ['lambdas/queues/source.ts', 'if (isPassing(error))', 'if (false)'],
-  doubt_ends_skipped: ['core/notification/status.ts', 'saysUnsent && mayHaveGone(story)', 'false'],
+  doubt_ends_skipped: [
+    'core/notification/status.ts',
+    'saysUnsent && mayHaveGone(progress)',
+    'false',
+  ],
   unsent_is_silent: ['core/notification/outcomes.ts', "? ['Unsent'] : []", '? [] : []'],
   loop_counts_everything: [
     'core/policy/loop-counts.ts',
@@ -112,7 +112,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   ],
   address_never_seen: [
     'lambdas/intake/intake.ts',
-    'return ledger.preferences.see(userId, addresses, happenedAt);',
+    'return ledger.preferences.noteAddresses(userId, addresses, happenedAt);',
     'return undefined;',
   ],
 };

@@ -127,6 +127,6 @@ export function judgePolicy(
   return {
     duplicates,
     lost,
-    violations: [...violations, ...run.leaks.map((leak) => `8: ${leak}`), ...run.complaints],
+    violations: [...violations, ...run.leaks.map((leak) => `8: ${leak}`), ...run.defects],
   };
 }

@@ -72,7 +72,7 @@ export async function runPriority(
   const violations = [
     ...(busy > MOST_SLOWDOWN * idle ? [`7: security p95 rose from ${idle} ms to ${busy} ms`] : []),
     ...(run.deadLetters > 0 ? [`1: ${run.deadLetters} messages were dead-lettered`] : []),
-    ...run.complaints,
+    ...run.defects,
   ];
   return {
     seed,

@@ -73,7 +73,7 @@ export interface Observations {
   events: Map<string, { status: string; notifications: Evidence[] }>;
   leaks: string[];
   deadLetters: number;
-  complaints: string[];
+  defects: string[];
 }
 
 /** Every address and all template data in a run hold this, so that a leak can be recognised. */

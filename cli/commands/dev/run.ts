@@ -83,7 +83,7 @@ function start(catalog: Catalog, file: string, options: DevOptions): Promise<San
     dataDirectory: options.data,
     secrets: options.secret,
     ses: { rate: options.sesRate },
-    onComplaint: (what) => console.error(`This would be broken on AWS: ${what}`),
+    onDefect: (what) => console.error(`This would be broken on AWS: ${what}`),
   }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EADDRINUSE') throw error;
     throw new Error(`Port ${port} is in use. Choose another with --port.`);

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Evidence } from '../../../client/api.ts';
 import { type Story, storyOf } from '../../../core/explain/story.ts';
 import { countOption, operation } from '../../terminal/options.ts';
 import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
-import { aroundProblems, duplicateNote } from './event.ts';
+import { duplicateNote, problemWording } from './event.ts';
 import { type Found, find } from './find.ts';
 
 const HELP = `
@@ -62,7 +62,7 @@ function preamble(found: Found): string[] {
   const duplicate = duplicateNote(found);
   if (duplicate) lines.push(duplicate);
   if (problems.length > 0) {
-    const { heading, advice } = aroundProblems(found);
+    const { heading, advice } = problemWording(found);
     const details = problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`);
     lines.push(`${heading}:`, ...details, advice);
   } else if (matched.includes('event') && notifications.length === 0) {
@@ -70,7 +70,7 @@ function preamble(found: Found): string[] {
   }
   if (suppression) {
     const { created_at, reason } = suppression;
-    lines.push(`This address has been suppressed since ${when(created_at)} (${reason}).`);
+    lines.push(`This address has been suppressed since ${timeInWords(created_at)} (${reason}).`);
   }
   return lines;
 }
@@ -89,7 +89,7 @@ function notificationLines(story: Evidence & Story): string[] {
   return [
     `${type} by ${channel} to ${who}: ${status}`,
     story.summary,
-    ...story.steps.map(({ at, text }) => `  ${when(at)}  ${text}`),
+    ...story.steps.map(({ at, text }) => `  ${timeInWords(at)}  ${text}`),
     `  ${labels.filter(Boolean).join(' · ')}`,
   ];
 }

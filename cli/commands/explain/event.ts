@@ -16,7 +16,7 @@ const AFTER_REFUSAL =
   'If the catalog is, deploy a mended one and run "postroom dead-letters redrive rejected".';
 
 /** The words that go above and below an event's problems. */
-export function aroundProblems({ event_status, problems }: Found): {
+export function problemWording({ event_status, problems }: Found): {
   heading: string;
   advice: string;
 } {

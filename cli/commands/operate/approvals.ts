@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Api } from '../../../client/api.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions } from '../../terminal/output.ts';
@@ -42,7 +42,7 @@ async function listHeld(options: ListOptions & Filters): Promise<void> {
     USER: ({ user_id }) => user_id,
     EVENT: ({ source_event_id }) => source_event_id,
     REASON: ({ reason }) => reason,
-    EXPIRES: ({ expires_at }) => when(expires_at),
+    EXPIRES: ({ expires_at }) => timeInWords(expires_at),
   });
 }
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Campaign } from '../../../client/api.ts';
 import { operation } from '../../terminal/options.ts';
 import {
@@ -45,7 +45,7 @@ async function listCampaigns(options: ListOptions): Promise<void> {
   await showList(options, api.listCampaigns(), {
     CAMPAIGN: ({ campaign }) => campaign,
     STATUS: statusInWords,
-    BEGAN: ({ created_at }) => when(created_at),
+    BEGAN: ({ created_at }) => timeInWords(created_at),
     NOTIFICATIONS: ({ counts }) => Object.values(counts).reduce((sum, count) => sum + count, 0),
     DELIVERED: ({ counts }) => counts.delivered ?? 0,
   });

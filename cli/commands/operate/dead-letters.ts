@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { counted, when } from '../../../base/words.ts';
+import { counted, timeInWords } from '../../../base/words.ts';
 import type { Api } from '../../../client/api.ts';
 import { operation } from '../../terminal/options.ts';
 import { apiFor, confirm, type OperateOptions, show } from '../../terminal/output.ts';
@@ -48,7 +48,7 @@ async function listDeadLetters(name: string | undefined, options: ListOptions): 
   }
   const { count } = await findQueue(api, name);
   await showList(options, api.listDeadLetters(name), {
-    QUEUED: ({ queued_at }) => when(queued_at),
+    QUEUED: ({ queued_at }) => timeInWords(queued_at),
     ABOUT: ({ event_type, event_id, notification_id, message_id }) =>
       event_type ? `${event_type} ${event_id}` : (notification_id ?? message_id),
     "WHY TODAY'S CATALOG REFUSES IT": ({ problem }) => problem,

@@ -13,7 +13,7 @@ import {
   withFilters,
 } from './filters.ts';
 import { Refusal, refusable } from './refusal.ts';
-import { retried, whyNotRetry } from './retrying.ts';
+import { retryResultInWords, whyNotRetry } from './retrying.ts';
 
 interface RetryOptions extends OperateOptions, Filters {
   failed?: boolean;
@@ -72,7 +72,7 @@ function retrier(api: Api): (id: string) => Promise<string> {
     if (name && !campaigns.has(name)) campaigns.set(name, await api.getCampaign(name));
     const why = evidence && whyNotRetry(evidence, campaigns.get(name ?? ''));
     if (why) throw new Refusal(`not retried: ${why}`);
-    return retried(await api.retryNotification(id));
+    return retryResultInWords(await api.retryNotification(id));
   };
 }
 

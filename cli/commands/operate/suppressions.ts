@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Suppression } from '../../../client/api.ts';
 import { operation } from '../../terminal/options.ts';
 import {
@@ -16,7 +16,7 @@ import { refusable } from './refusal.ts';
 const cause = ({ reason, about_bulk_mail }: Suppression): string =>
   about_bulk_mail && reason === 'complaint' ? `${reason} about bulk mail` : reason;
 const described = (suppression: Suppression): string =>
-  `suppressed since ${when(suppression.created_at)} (${cause(suppression)})`;
+  `suppressed since ${timeInWords(suppression.created_at)} (${cause(suppression)})`;
 
 export function suppressionsCommand(): Command {
   const list = listCommand('list suppressed addresses, newest first');
@@ -54,7 +54,7 @@ async function listSuppressions(options: ListOptions): Promise<void> {
   await showList(options, api.listSuppressions(), {
     ADDRESS: ({ address }) => address ?? '(erased)',
     REASON: cause,
-    SINCE: ({ created_at }) => when(created_at),
+    SINCE: ({ created_at }) => timeInWords(created_at),
   });
 }
 

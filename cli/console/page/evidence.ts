@@ -3,7 +3,7 @@
 import type { Campaign, Evidence, Preview } from '../../../core/api/replies.ts';
 import type { Story } from '../../../core/explain/story.ts';
 import { OPEN_STATUSES } from '../../../core/notification/model.ts';
-import { retried, whyNotRetry } from '../../commands/operate/retrying.ts';
+import { retryResultInWords, whyNotRetry } from '../../commands/operate/retrying.ts';
 import { action } from './action.ts';
 import { call, get, pathOf, type Refusal, unlessMissing } from './api.ts';
 import type { Child } from './dom.ts';
@@ -37,7 +37,7 @@ async function retry(evidence: Evidence): Promise<string> {
   if (why) throw new Error(`Not retried: ${why}.`);
   const path = pathOf('notifications', evidence.notification_id, 'retry');
   const after = await call<Evidence>('POST', path);
-  return `It is ${retried(after)}.`;
+  return `It is ${retryResultInWords(after)}.`;
 }
 
 export function actionsOn(evidence: Evidence): Child {

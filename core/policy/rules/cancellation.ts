@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { hash } from '../../../base/hash.ts';
 import { described } from '../../../base/shape.ts';
 import { iso } from '../../../base/time.ts';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import { EventName, KeyTemplate } from '../../catalog/fields.ts';
 import { defineRule, skip } from '../rule.ts';
 
@@ -64,7 +64,7 @@ export const cancellation = defineRule({
 
   explain: {
     cancelled({ detail, inputs, evidence }) {
-      const at = when(inputs.cancelled_at);
+      const at = timeInWords(inputs.cancelled_at);
       switch (detail) {
         case 'operator':
           return `${inputs.by} cancelled it`;

@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { described } from '../../../base/shape.ts';
-import { duration } from '../../../base/words.ts';
+import { formatDuration } from '../../../base/words.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS, providerSpec } from '../../../channels/specs.ts';
 import { channelsIn } from '../../catalog/entry.ts';
@@ -68,7 +68,8 @@ export const fallback = defineRule({
   },
 
   describe: (type) => ({
-    fallback: type.fallback && `${type.fallback.channel} after ${duration(type.fallback.after)}`,
+    fallback:
+      type.fallback && `${type.fallback.channel} after ${formatDuration(type.fallback.after)}`,
   }),
 
   check({ others = [] }) {

@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import { described } from '../../../base/shape.ts';
 import { DAY, SECOND } from '../../../base/time.ts';
-import { duration, spanInWords } from '../../../base/words.ts';
+import { formatDuration, spanInWords } from '../../../base/words.ts';
 import type { Entry } from '../../catalog/entry.ts';
 import { needsChannels } from '../../catalog/fault.ts';
 import { Count, Duration, orOff } from '../../catalog/fields.ts';
@@ -53,7 +53,7 @@ export const frequencyCap = defineRule({
     needsChannels(entry, 'frequencyCap'),
   ],
 
-  describe: ({ cap }) => ({ frequencyCap: cap && `${cap.limit} per ${duration(cap.per)}` }),
+  describe: ({ cap }) => ({ frequencyCap: cap && `${cap.limit} per ${formatDuration(cap.per)}` }),
 
   check: checkCap,
 

@@ -2,7 +2,7 @@
 
 import { described } from '../../../base/shape.ts';
 import { HOUR, iso, SECOND } from '../../../base/time.ts';
-import { duration, spanInWords, when } from '../../../base/words.ts';
+import { formatDuration, spanInWords, timeInWords } from '../../../base/words.ts';
 import { namesOf } from '../../catalog/compiled.ts';
 import { needsChannels } from '../../catalog/fault.ts';
 import { Duration, orOff } from '../../catalog/fields.ts';
@@ -34,7 +34,7 @@ export const repeatWindow = defineRule({
   keyChecks: (entry) => [needsChannels(entry, 'repeatWindow')],
 
   describe: (type) => ({
-    repeatWindow: type.repeatWindow ? duration(type.repeatWindow) : undefined,
+    repeatWindow: type.repeatWindow ? formatDuration(type.repeatWindow) : undefined,
   }),
 
   check({ type, slots, notification, now }) {
@@ -55,7 +55,7 @@ export const repeatWindow = defineRule({
 
   explain: {
     repeat_window: ({ inputs }) =>
-      `the same type went to them at ${when(inputs.last_sent_at)}, ` +
+      `the same type went to them at ${timeInWords(inputs.last_sent_at)}, ` +
       `and may not repeat within ${spanInWords(inputs.repeat_seconds)}`,
   },
 

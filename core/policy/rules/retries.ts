@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import { described } from '../../../base/shape.ts';
 import { HOUR, MINUTE, SECOND } from '../../../base/time.ts';
-import { counted, duration } from '../../../base/words.ts';
+import { counted, formatDuration } from '../../../base/words.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { channelSpec } from '../../../channels/specs.ts';
 import type { Type } from '../../catalog/compiled.ts';
@@ -60,7 +60,7 @@ export const retries = defineRule({
   describe: (type) => ({
     retries: describeByChannel(
       type,
-      (channel) => retrySteps(type, channel).map(duration).join(' ') || undefined,
+      (channel) => retrySteps(type, channel).map(formatDuration).join(' ') || undefined,
     ),
   }),
 

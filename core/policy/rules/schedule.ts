@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { described } from '../../../base/shape.ts';
-import { duration } from '../../../base/words.ts';
+import { formatDuration } from '../../../base/words.ts';
 import { Duration } from '../../catalog/fields.ts';
 import { defer, defineRule } from '../rule.ts';
 
@@ -17,7 +17,7 @@ export const schedule = defineRule({
 
   settings: ({ delay }) => ({ delay }),
 
-  describe: ({ delay }) => ({ delay: delay === undefined ? undefined : duration(delay) }),
+  describe: ({ delay }) => ({ delay: delay === undefined ? undefined : formatDuration(delay) }),
 
   // A notification is made already waiting, so it is early only after an approval or a retry.
   // This comes before the rules about the recipient, since those must be asked on the day.

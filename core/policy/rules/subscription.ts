@@ -1,7 +1,7 @@
 // What has a topic goes only to those who are subscribed to it, on that channel.
 
 import { iso } from '../../../base/time.ts';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Evidence } from '../../api/replies.ts';
 import type { Decision, Inputs } from '../../notification/model.ts';
 import { isOwnChoice, subscriptionTo } from '../../people/preferences.ts';
@@ -33,7 +33,7 @@ export function checkSubscription(facts: RuleFacts): Decision | undefined {
 
 function inWords({ preference, chosen_at, at_address }: Inputs, { channel }: Evidence): string {
   const [kind = '', name] = String(preference).split(':');
-  const on = chosen_at ? ` on ${when(chosen_at)}` : '';
+  const on = chosen_at ? ` on ${timeInWords(chosen_at)}` : '';
   const who = at_address ? 'someone at this address' : 'they';
   const words: Record<string, string> = {
     subscribed: `they subscribed to ${name} by ${channel}${on}`,

@@ -1,7 +1,7 @@
 // Skips what is for a suppressed address or a dead device.
 
 import { iso } from '../../../base/time.ts';
-import { when } from '../../../base/words.ts';
+import { timeInWords } from '../../../base/words.ts';
 import type { Class } from '../../notification/classes.ts';
 import { isBulk } from '../../notification/classes.ts';
 import type { Decision } from '../../notification/model.ts';
@@ -18,7 +18,7 @@ export const suppression = defineRule({
       if (detail === 'invalid_token') {
         return `the provider says that the device is gone (${inputs.code})`;
       }
-      const since = when(inputs.suppressed_at);
+      const since = timeInWords(inputs.suppressed_at);
       return `the address has been suppressed since ${since}: ${CAUSES[detail] ?? detail}`;
     },
   },

@@ -1,5 +1,5 @@
 import type { Page } from '../../../../core/api/replies.ts';
-import type { Numbered } from '../../../../sandbox/mailbox.ts';
+import type { NumberedSent } from '../../../../sandbox/mailbox.ts';
 import type { About } from '../../about.ts';
 import { get } from '../api.ts';
 import { h } from '../dom.ts';
@@ -21,9 +21,9 @@ import { poll } from '../poll.ts';
 import { linkTo, refresh, type Screen } from '../route.ts';
 import { counted } from '../words.ts';
 
-type SentPage = Page<Numbered> & { total: number };
+type SentPage = Page<NumberedSent> & { total: number };
 
-function messageCard(sent: Numbered): Node {
+function messageCard(sent: NumberedSent): Node {
   const { headers, tags, data, subject, text, html, attachments = [] } = sent;
   // Depending on the provider, the notification's id is in a tag, a header or the data.
   const id = /ntf_[0-9a-f]{32}/.exec(JSON.stringify([tags, headers, data]))?.[0];

@@ -1,6 +1,6 @@
 import type { Evidence, Page, Suppression } from '../../../../core/api/replies.ts';
 import { STATUSES } from '../../../../core/notification/model.ts';
-import { aroundProblems, duplicateNote } from '../../../commands/explain/event.ts';
+import { duplicateNote, problemWording } from '../../../commands/explain/event.ts';
 import { find } from '../../../commands/explain/find.ts';
 import { get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
@@ -92,7 +92,7 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
   const end = start + PAGE_SIZE;
   const found = await find(apiForFind({ status, campaign }), text, end);
   const { notifications, more, problems, suppression } = found;
-  const { heading, advice } = aroundProblems(found);
+  const { heading, advice } = problemWording(found);
   const duplicate = duplicateNote(found);
 
   const passesFilters = (one: Evidence): boolean =>
