@@ -174,12 +174,15 @@ function explainsStatus({ kind }: Receipt, { status, reason }: Evidence): boolea
 
 function summaryOfCalls(evidence: Evidence): string {
   const { status, provider, attempts, due_at } = evidence;
+  if (status === 'unknown') {
+    return (
+      `It may have gone: ${provider} gave no clear answer, and no receipt has come. ` +
+      `${whatFollowsDoubt(evidence)} It is looked at again at ${timeInWords(due_at)}.`
+    );
+  }
   const sentences: Partial<Record<Evidence['status'], string>> = {
     ready: 'It is in its queue, and no rule has stopped it so far.',
     sending: `${provider} is being called now.`,
-    unknown:
-      `It may have gone: ${provider} gave no clear answer, and no receipt has come. ` +
-      `${whatFollowsDoubt(evidence)} It is looked at again at ${timeInWords(due_at)}.`,
     sent: `Sent: ${provider} accepted it, and has not reported a delivery.`,
     delivered: `Delivered: ${provider} reports that the recipient's side accepted it.`,
   };

@@ -79,6 +79,15 @@ const sending =
   };
 
 const CASES = [
+  [
+    'ready',
+    null,
+    /It is in its queue/,
+    async (room) => {
+      await room.fault('lanes', 'drop');
+      await room.emit('transactional', ana);
+    },
+  ],
   ['deferred', 'scheduled', /until 2027-03-01 13:00:00 UTC, because .* delay/, sending('later')],
   ['deferred', 'quiet_hours', /their quiet hours, 11:00-13:00 in UTC/, sending('night')],
   ['deferred', 'backoff', /the last attempt failed/, failing('refuse', 1, 'transactional')],
