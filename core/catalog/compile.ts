@@ -10,6 +10,7 @@ import { CHANNELS } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
 import { RULES } from '../policy/rules.ts';
 import type { CompiledCatalog, Mapping, Topic, Type } from './compiled.ts';
+import { CATALOG_FORMAT } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
 import { LIFETIMES } from './defaults.ts';
 import type { Entry } from './entry.ts';
@@ -63,6 +64,7 @@ export function compileCatalog(
 
   return {
     catalog: {
+      format: CATALOG_FORMAT,
       sender: catalog.from.name || catalog.from.address.replace(/.*@/, ''),
       timeZone: catalog.timeZone,
       country: catalog.country,

@@ -69,8 +69,15 @@ export interface Mapping {
   to?: Paths;
 }
 
+/**
+ * Raise this when a field of the compiled catalog moves or changes its meaning. `postroom plan`
+ * reads a deployed stack's catalog, which another release may have compiled.
+ */
+export const CATALOG_FORMAT = 2;
+
 /** The catalog as synth writes it beside a function's bundle. */
 export interface CompiledCatalog {
+  format: number;
   /** Whom the hosted pages speak for. */
   sender: string;
   timeZone: string;

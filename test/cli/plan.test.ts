@@ -1,5 +1,9 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { planCommand } from '../../cli/commands/plan/command.ts';
 import { emailType, stackOf, start, user } from '../journeys/room.ts';
 import { project } from '../project.ts';
+import { runCommand } from './in-process.ts';
 
 const topics = (news = true) => ({
   news: { label: 'News', subscribedByDefault: true },
@@ -240,4 +244,13 @@ test('two types that are merged under one formerly are neither removed nor added
   const { changes, differences, cannot_tell } = await plan(room, { poll }, catalog, '--json');
   expect(changes).toContainEqual({ key: 'types.nudge', from: 'present', to: 'part of poll' });
   expect([differences, cannot_tell]).toEqual([[], []]);
+});
+
+test("a stack whose catalog is in another release's form is refused, and not misread", async () => {
+  const stack = createServer((_, response) => response.end('{"types":[]}')).listen(0, '127.0.0.1');
+  await once(stack, 'listening');
+  const url = `http://127.0.0.1:${stack.address().port}`;
+  const result = await runCommand(planCommand, '--catalog', 'example/catalog.yaml', '--url', url);
+  stack.close();
+  expect(result).toEqual({ code: 1, text: expect.stringContaining('runs another release') });
 });

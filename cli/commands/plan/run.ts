@@ -1,4 +1,5 @@
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
+import { CATALOG_FORMAT } from '../../../core/catalog/compiled.ts';
 import { Catalog, CatalogError } from '../../../lib/catalog.ts';
 import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
 import { readHistory } from './history.ts';
@@ -24,6 +25,12 @@ export async function runPlan(options: PlanOptions): Promise<void> {
   }
   const api = await apiFor(options);
   const deployed = await api.getCatalog();
+  if (deployed.format !== CATALOG_FORMAT) {
+    throw new Error(
+      'The stack runs another release of Postroom, whose catalog this one would misread. ' +
+        "Run plan with that release's command, or deploy this release first.",
+    );
+  }
   const history = await readHistory(api, deployed, next, options);
   const plan = planOf(history, next);
   show(options, plan, linesOf(plan));
