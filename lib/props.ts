@@ -38,7 +38,7 @@ export interface PostroomProps {
   readonly domain?: LinkDomain;
   /**
    * Keeps a staging stack from reaching customers. Each entry is an address, `@domain`, a phone
-   * number or, for push, the inbox and webhooks, `user:<id>`.
+   * number or, for push, the inbox, chat and webhooks, `user:<id>`.
    * @default everyone
    */
   readonly allowRecipients?: string[];

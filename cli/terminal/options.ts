@@ -13,6 +13,11 @@ export function durationOption(text: string): number {
   throw new InvalidArgumentError('It must be a length of time, such as 90m or 2d.');
 }
 
+export function portOption(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('It must be a port from 0 to 65535.');
+}
+
 /** A command that works on a sandbox or a deployed stack. */
 export const operation = (name: string, description: string): Command =>
   withTarget(new Command(name)).description(description).option('--json', 'print JSON');

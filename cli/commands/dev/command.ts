@@ -3,7 +3,9 @@ import { isUsableSecret } from '../../../base/standard-webhooks.ts';
 import { parseInstant } from '../../../base/time.ts';
 import type { MailerName } from '../../../channels/specs.ts';
 import { MAILERS } from '../../../channels/specs.ts';
+import { SIGNED_FEEDS } from '../../../core/stack/providers.ts';
 import { USUAL_CATALOG } from '../../terminal/catalog-file.ts';
+import { portOption } from '../../terminal/options.ts';
 import type { DevOptions } from './run.ts';
 
 export const devCommand = (): Command =>
@@ -56,29 +58,26 @@ function mailersOption(text: string): MailerName[] {
   });
 }
 
-function portOption(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('It must be a port from 0 to 65535.');
-}
-
 function timeOption(text: string): number {
   const time = parseInstant(text);
   if (time !== undefined) return time;
   throw new InvalidArgumentError('It must be a time with an offset, such as 2027-03-01T12:00:00Z.');
 }
 
+/** SendGrid signs with a key pair, which one value cannot give. */
+const SETTABLE_SECRETS = ['events', ...SIGNED_FEEDS].filter((name) => name !== 'sendgrid');
+
 /** Adds one `--secret` to those that came earlier on the command line. */
 function secretOption(
   text: string,
   earlier: Record<string, string[]> = {},
 ): Record<string, string[]> {
-  const match = /^(events|sendhq|postmark|resend|mailgun|solapi)=(.+)$/.exec(text);
-  if (!match) {
+  const [, name = '', value = ''] = /^(\w+)=(.+)$/.exec(text) ?? [];
+  if (!SETTABLE_SECRETS.includes(name)) {
     throw new InvalidArgumentError(
-      'It must be NAME=VALUE, for events, sendhq, postmark, resend, mailgun or solapi.',
+      `It must be NAME=VALUE, for one of ${SETTABLE_SECRETS.join(', ')}.`,
     );
   }
-  const [, name = '', value = ''] = match;
   if (name === 'events' && !isUsableSecret(value)) {
     throw new InvalidArgumentError(
       'The events secret must be whsec_ and then at least 24 bytes in base64.',
