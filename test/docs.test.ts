@@ -25,7 +25,10 @@ const samplesIn = (language) =>
 const samples = samplesIn('ts');
 const isCdk = ({ code }) => /from '(postroom|aws-cdk-lib.*)'|\bpostroom\.add/m.test(code);
 
-/** What a CDK sample may take for granted. A sample that makes its own Postroom gets a stack with none. */
+/**
+ * What a CDK sample may take for granted. A sample that makes its own Postroom gets a stack with
+ * none.
+ */
 const SURROUNDINGS = `
 import { App, Stack } from 'aws-cdk-lib';
 import { Code, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';

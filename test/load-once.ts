@@ -1,5 +1,7 @@
-// Jest evaluates each module again for every test file, in a context whose globals are slow to read.
-// These are left to Node instead, so a worker loads the CDK once and keeps the code that V8 has optimized.
+// Jest evaluates each module again for every test file, in a context whose globals are slow to
+// read.
+// These are left to Node instead, so a worker loads the CDK once and keeps the code that V8 has
+// optimized.
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';

@@ -2,7 +2,10 @@ import { createDecipheriv, createECDH, hkdfSync, randomBytes, randomUUID } from 
 
 const hkdf = (key, salt, info, length) => Buffer.from(hkdfSync('sha256', key, salt, info, length));
 
-/** A browser's end of a Web Push subscription, after RFC 8291 and RFC 8188. `decrypt` gives the message's text. */
+/**
+ * A browser's end of a Web Push subscription, after RFC 8291 and RFC 8188. `decrypt` gives the
+ * message's text.
+ */
 export function newSubscriber({
   endpoint = `https://updates.push.services.mozilla.com/wpush/v2/${randomUUID()}`,
   privateKey = randomBytes(32),

@@ -18,14 +18,17 @@ function entryIn({ KeySchema }: Json, item: Item | undefined): Item | undefined 
     : undefined;
 }
 
-/** One item's write. `tried` is what was put, which a failed condition is billed for all the same. */
+/**
+ * One item's write. `tried` is what was put, which a failed condition is billed for all the same.
+ */
 export function writesFor(
   table: Json,
   { key, before, after, tried }: { key: Item; before?: Item; after?: Item; tried?: Item },
   inTransaction: boolean,
 ): Writes {
   const units = Math.max(1, Math.ceil(Math.max(sizeOf(before), sizeOf(after), sizeOf(tried)) / KB));
-  // Every index holds keys only, so an entry is added, removed, or both. A transaction does not double that.
+  // Every index holds keys only, so an entry is added, removed, or both. A transaction does not
+  // double that.
   const indexed = (table.GlobalSecondaryIndexes ?? []).flatMap((index: Json): Writes => {
     const entries = [entryIn(index, before), entryIn(index, after)];
     if (JSON.stringify(entries[0]) === JSON.stringify(entries[1])) return [];

@@ -9,7 +9,9 @@ const ROUNDS = 25;
 /** Nothing listens here, and starting makes no call. */
 const ENDPOINT = 'http://127.0.0.1:9';
 
-/** Prints the CPU time, of all threads, from the start of the process until the handler is exported. */
+/**
+ * Prints the CPU time, of all threads, from the start of the process until the handler is exported.
+ */
 const START = `
   const [, file] = process.argv;
   if (file && typeof require(file).handler !== 'function') throw new Error(file + ' exports no handler');
@@ -32,7 +34,10 @@ const start = ({ folder, env }: Subject): number =>
 const median = (values: number[]): number =>
   values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-/** test/journeys/cold-start.test.ts shows that a plain mail needs no file beyond those that are timed here. */
+/**
+ * test/journeys/cold-start.test.ts shows that a plain mail needs no file beyond those that are
+ * timed here.
+ */
 export async function coldStarts(directory: string): Promise<Record<string, unknown>> {
   const stack = synthesizeBench(join(directory, 'cold'));
   const functions: Record<string, Subject> = {};

@@ -1,4 +1,5 @@
-// How much longer each screen of the console takes to draw with 100,000 notifications than with 1,000.
+// How much longer each screen of the console takes to draw with 100,000 notifications than with
+// 1,000.
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -27,7 +28,10 @@ if (!executablePath) throw new Error('Put chromium on PATH, or set CHROMIUM.');
 const idOf = (index) => `ntf_${hash(`${index}`)}`;
 const addressOf = (index) => `customer${Math.floor(index / 10)}@example.com`;
 
-/** Each user has ten: one held, one deferred, one skipped and seven delivered. All are in one campaign. */
+/**
+ * Each user has ten: one held, one deferred, one skipped and seven delivered. All are in one
+ * campaign.
+ */
 function notification(index, at) {
   const ruling = [
     { verdict: 'held', reason: 'approval_required' },

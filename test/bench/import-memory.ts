@@ -1,4 +1,5 @@
-// Peak memory of `postroom import` for 1,000,000 rows against 100,000, into a sink on the loopback interface.
+// Peak memory of `postroom import` for 1,000,000 rows against 100,000, into a sink on the loopback
+// interface.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';

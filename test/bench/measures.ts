@@ -11,7 +11,10 @@ export interface Steady {
   hottest: { partition: string; writes: number };
 }
 
-/** An account that could send 5,000 a second, so that its pacing rows are as many as they would be then. */
+/**
+ * An account that could send 5,000 a second, so that its pacing rows are as many as they would be
+ * then.
+ */
 const LARGE_ACCOUNT = 5000;
 /** Lambda gives one whole core at this much memory. */
 const CORE_GB = 1769 / 1024;
@@ -56,7 +59,10 @@ export async function steady(
   };
 }
 
-/** Milliseconds for one mail, by function. The designs take turns in one profile, so that the machine's load falls on both alike. */
+/**
+ * Milliseconds for one mail, by function. The designs take turns in one profile, so that the
+ * machine's load falls on both alike.
+ */
 export async function cpuEach(assemblies: Assembly[]): Promise<Record<string, number>> {
   const [ROUNDS, MAILS] = [12, 200];
   const rigs = await Promise.all(assemblies.map((assembly) => started(assembly)));
@@ -92,7 +98,8 @@ export async function idleMonth(assembly: Assembly): Promise<Record<string, numb
         0,
       ),
   ]);
-  // Lambda keeps five 20-second polls open on an idle queue, or two if its concurrency has no maximum.
+  // Lambda keeps five 20-second polls open on an idle queue, or two if its concurrency has no
+  // maximum.
   const pollers = resources
     .all('Lambda::EventSourceMapping')
     .filter(({ props }) => rig.cloud.sqs.find(props.EventSourceArn))
@@ -104,7 +111,10 @@ export async function idleMonth(assembly: Assembly): Promise<Record<string, numb
   };
 }
 
-/** With every call taking one step and nothing else taking any time, the time to SES counts the calls in series. */
+/**
+ * With every call taking one step and nothing else taking any time, the time to SES counts the
+ * calls in series.
+ */
 export async function roundTrips(assembly: Assembly, inline: boolean): Promise<number> {
   const STEP = 100;
   const rig = await started(assembly);
@@ -123,7 +133,10 @@ export interface Bulk {
   usdEach: number;
 }
 
-/** Marketing mail is allowed 80 % of SES's rate. The first tenth is left out, as it holds cold starts and the opening burst. */
+/**
+ * Marketing mail is allowed 80 % of SES's rate. The first tenth is left out, as it holds cold
+ * starts and the opening burst.
+ */
 export async function bulk(assembly: Assembly, count: number, sesRate: number): Promise<Bulk> {
   const rig = await started(assembly, sesRate);
   rig.meter.reset();

@@ -41,7 +41,10 @@ export class Meter {
     for (const counts of [this.writes, this.calls, this.#series]) counts.clear();
   }
 
-  /** Since the last reset. A metric is billed by the hour, so each is taken to be in use for all of that time. */
+  /**
+   * Since the last reset. A metric is billed by the hour, so each is taken to be in use for all of
+   * that time.
+   */
   read(): Usage {
     const { table_gb_months, index_gb_months } = this.#storage();
     return {
@@ -52,7 +55,10 @@ export class Meter {
     };
   }
 
-  /** Each item is kept for 90 days from the reset, or until two days after its TTL if that is sooner. */
+  /**
+   * Each item is kept for 90 days from the reset, or until two days after its TTL if that is
+   * sooner.
+   */
   #storage(): Pick<Usage, 'table_gb_months' | 'index_gb_months'> {
     const sum = { table_gb_months: 0, index_gb_months: 0 };
     for (const item of this.#table.items.values()) {

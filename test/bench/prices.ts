@@ -1,4 +1,5 @@
-// List prices in us-east-1, in US dollars, before free tiers. They are as third parties quoted them in December 2026.
+// List prices in us-east-1, in US dollars, before free tiers. They are as third parties quoted them
+// in December 2026.
 const MILLION = 1e6;
 
 /** For one of each thing that the meter counts. */

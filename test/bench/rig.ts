@@ -42,7 +42,9 @@ const DATA_BYTES = 300;
 /** As long as a UUID, since the length of ids decides whether a row passes 1 KB. */
 const idOf = (...parts: unknown[]): string => `${hash(...parts)}-000`;
 
-/** A stack running on a calm day with the simulation's latencies, and a backend that sends it mail. */
+/**
+ * A stack running on a calm day with the simulation's latencies, and a backend that sends it mail.
+ */
 export class Rig {
   readonly cloud: Cloud;
   readonly meter: Meter;

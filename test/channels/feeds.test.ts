@@ -88,7 +88,8 @@ test.each([
   expect(receiptsIn(FEEDS[name], post(JSON.stringify(event)))).toMatchObject([receipt]);
 });
 
-// Third-party payloads and signatures, with model-labelled results. They are kept beside the project.
+// Third-party payloads and signatures, with model-labelled results. They are kept beside the
+// project.
 const CORPUS = join(import.meta.dirname, '..', '..', '..', 'shared', 'corpus');
 const read = (file) => readFileSync(join(CORPUS, file), 'utf8');
 

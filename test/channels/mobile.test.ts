@@ -42,7 +42,9 @@ const secrets = new Map(
   ]),
 );
 
-/** An adapter joined to its stand-in. `reply` takes the place of the stand-in's answer to a send. */
+/**
+ * An adapter joined to its stand-in. `reply` takes the place of the stand-in's answer to a send.
+ */
 function join(adapter, standIn, settings, fields) {
   const rig = { sent: [], reports: [], refused: [], requests: [], secret: secrets.get(standIn) };
   const host = {

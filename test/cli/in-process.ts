@@ -1,6 +1,9 @@
 import { jest } from '@jest/globals';
 
-/** Runs a command without the half second that a new process takes. A thrown error is the exit status 1. */
+/**
+ * Runs a command without the half second that a new process takes. A thrown error is the exit
+ * status 1.
+ */
 export async function runCommand(make, ...args) {
   const lines = [];
   const spies = ['log', 'error'].map((name) =>

@@ -1,4 +1,5 @@
-// A relay as an app would run it. With "stall", it stops for good between its first send and its commit.
+// A relay as an app would run it. With "stall", it stops for good between its first send and its
+// commit.
 import pg from 'pg';
 import { PostgresRelay, Producer } from '../../client/index.ts';
 

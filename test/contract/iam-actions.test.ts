@@ -1,4 +1,5 @@
-// CDK's validation passes a misspelt action, and IAM silently grants nothing for one, or for one on the wrong kind of resource.
+// CDK's validation passes a misspelt action, and IAM silently grants nothing for one, or for one on
+// the wrong kind of resource.
 import {
   iamActionDetails,
   iamActionsForService,
@@ -19,7 +20,10 @@ async function actionsNamedBy(pattern) {
   );
 }
 
-/** Only a format's last part may hold a slash, and not even that in DynamoDB, where it would make an index pass for a table. */
+/**
+ * Only a format's last part may hold a slash, and not even that in DynamoDB, where it would make an
+ * index pass for a table.
+ */
 function fits(format, arn) {
   const last = format.includes(':dynamodb:') && !format.includes('/stream/') ? '[^/]+' : '.+';
   return new RegExp(`^${format.replace(/\$\{\w+\}$/, last).replace(/\$\{\w+\}/g, '[^:/]*')}$`).test(
@@ -27,7 +31,10 @@ function fits(format, arn) {
   );
 }
 
-/** The condition keys that an action takes on a resource, or nothing if it does not apply to that resource. */
+/**
+ * The condition keys that an action takes on a resource, or nothing if it does not apply to that
+ * resource.
+ */
 async function keysOn({ service, resourceTypes, conditionKeys }, resource) {
   if (resource === '*') return conditionKeys;
   for (const type of resourceTypes) {

@@ -155,7 +155,10 @@ describe('the sandbox and iam-simulate agree that a service', () => {
   });
   const path = (service, source, target) => `${service}: ${source} > ${target}`;
 
-  /** Tries every service from each of the stack's sources, and from a look-alike of each in this account and in another. */
+  /**
+   * Tries every service from each of the stack's sources, and from a look-alike of each in this
+   * account and in another.
+   */
   async function openPaths(calls) {
     const questions = calls.flatMap((call) =>
       sources.flatMap((source) => {

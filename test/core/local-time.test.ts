@@ -4,7 +4,8 @@ import { nextOccurrence, quietUntil } from '../../core/policy/local-time.ts';
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 
-// Clock changes of an hour, of half an hour, and at midnight; and zones at half and three-quarter hours.
+// Clock changes of an hour, of half an hour, and at midnight; and zones at half and three-quarter
+// hours.
 const MOMENTS = [
   ['America/New_York', '2027-03-14T07:00Z'],
   ['America/New_York', '2027-11-07T06:00Z'],
@@ -59,7 +60,8 @@ test('quiet hours end when the wall clock leaves them', () => {
       expect(until !== undefined).toBe(isQuiet(now));
       if (until === undefined) return;
       expect(until).toBeGreaterThan(now);
-      // It is the first time that the clock shows `to`, or within an hour after a change that skipped it.
+      // It is the first time that the clock shows `to`, or within an hour after a change that
+      // skipped it.
       if (wall(zone, until).minute !== to)
         expect(changes(zone, until - HOUR - MINUTE, until)).toBe(true);
       for (let time = now + 15 * MINUTE - (now % (15 * MINUTE)); time < until; time += 15 * MINUTE)

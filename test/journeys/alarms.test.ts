@@ -1,4 +1,5 @@
-// The sandbox raises an alarm only from a series with the namespace, name and dimensions that the template gives it.
+// The sandbox raises an alarm only from a series with the namespace, name and dimensions that the
+// template gives it.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { OUTBOX_ATTRIBUTE } from '../../core/events/outbox.ts';

@@ -1,4 +1,5 @@
-// Third-party SES events and Amazon-signed SNS envelopes, with model-labelled results. They are kept beside the project.
+// Third-party SES events and Amazon-signed SNS envelopes, with model-labelled results. They are
+// kept beside the project.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSesEvent } from '../../channels/email/ses/receipts.ts';

@@ -134,7 +134,8 @@ test('what a lagging index hid from the erasure is not sent, and sweep removes i
 test('an item that joins a digest while the digest is being erased goes with it', async () => {
   const room = await start(stack);
   await room.emit('like', ana, data);
-  // The second item's worker has read its facts. Its write lands while the eraser's rewrite of the digest is held up.
+  // The second item's worker has read its facts. Its write lands while the eraser's rewrite of the
+  // digest is held up.
   room.onCall(
     ({ input }) => JSON.stringify(input).includes('"items#') && Boolean(input.TransactItems),
     { before: 'hang' },

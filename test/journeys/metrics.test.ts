@@ -140,7 +140,8 @@ test('every metric on the dashboard is emitted, and every count is in the runboo
   const emitted = room.cloud.cloudwatch.metrics.map(({ namespace, name, dimensions }) =>
     spelt([namespace, name, ...Object.entries(dimensions).flat()]),
   );
-  // Every provider's calls are counted by one line of code: SES shows each outcome, and FCM that its dimensions are right.
+  // Every provider's calls are counted by one line of code: SES shows each outcome, and FCM that
+  // its dimensions are right.
   const wanted = shown.filter(
     (row) =>
       !row.includes('provider') ||

@@ -1,4 +1,5 @@
-// Except for marketing's cap and repeat window, a default never drops a message that says something new.
+// Except for marketing's cap and repeat window, a default never drops a message that says something
+// new.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { emailType, PLAIN, scratch, sesEvent, stackOf, start, tagged, user } from './room.ts';

@@ -66,7 +66,10 @@ export function stackOf(types = PLAIN, { catalog = {}, ...props } = {}) {
   );
 }
 
-/** A test fails if its sandbox saw anything that would be broken on AWS, unless it says `mayHaveDefects`. */
+/**
+ * A test fails if its sandbox saw anything that would be broken on AWS, unless it says
+ * `mayHaveDefects`.
+ */
 export async function start(stack, { now = NOW, mayHaveDefects = false, ...options } = {}) {
   const { url, cloud, stop } = await startSandbox(stack, {
     port: 0,
@@ -190,7 +193,10 @@ export async function start(stack, { now = NOW, mayHaveDefects = false, ...optio
     suppressed: async () =>
       (await room.all('/v1/suppressions')).map(({ address }) => address).sort(),
 
-    /** Fails the next mails at SES while its probes get through, so that the fault is each mail's own. */
+    /**
+     * Fails the next mails at SES while its probes get through, so that the fault is each mail's
+     * own.
+     */
     failMail: (fate, times = 1) => room.onCall(isMail, fate, times),
 
     /** Gives the next calls that `matches` picks a fate, on top of any other faults. */

@@ -1,4 +1,5 @@
-// The construct and the functions must agree exactly: nothing needed is missing, and nothing granted is spare.
+// The construct and the functions must agree exactly: nothing needed is missing, and nothing
+// granted is spare.
 import { createHmac } from 'node:crypto';
 import { bounce, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
 

@@ -1,4 +1,5 @@
-// The sandbox stands in for Node's https, so this tries the real one, against a server of our own on loopback.
+// The sandbox stands in for Node's https, so this tries the real one, against a server of our own
+// on loopback.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';

@@ -1,5 +1,7 @@
-// Has a release store some of everything, and stops it in the middle of its work. `released.test.ts` goes on from there.
-// Usage: node scripts/offline.js test/released/store.ts CHECKOUT, where CHECKOUT holds the release, installed and built.
+// Has a release store some of everything, and stops it in the middle of its work.
+// `released.test.ts` goes on from there.
+// Usage: node scripts/offline.js test/released/store.ts CHECKOUT, where CHECKOUT holds the release,
+// installed and built.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -99,7 +101,8 @@ for (const text of ['a', 'b'])
 await advance(60);
 const { token } = await call('POST', '/v1/users/phone/tokens', {});
 
-// In the middle of being sent. The clock stands still from here, so no receipt comes and nothing is tried again.
+// In the middle of being sent. The clock stands still from here, so no receipt comes and nothing is
+// tried again.
 for (const [name, type, mode] of [
   ['throttled', 'receipt', 'throttle'],
   ['doubt-unsent', 'receipt', 'error_before_accept'],
@@ -123,7 +126,8 @@ new Journal(dataDirectory);
 
 const folder = join(import.meta.dirname, version);
 mkdirSync(folder, { recursive: true });
-// The sandbox makes up the providers' keys again, so only the secret that seals links and tokens is kept.
+// The sandbox makes up the providers' keys again, so only the secret that seals links and tokens is
+// kept.
 const isKey = (line) =>
   /^\[\["(secrets|providers\/(signing|seeded|fcm))"/.test(line) && !line.includes('LinksSecret');
 const lines = readFileSync(join(dataDirectory, 'journal.jsonl'), 'utf8').split('\n');

@@ -1,4 +1,5 @@
-// A hundred campaigns through the whole pipeline would take hours, so this drives the product's pausing rule alone.
+// A hundred campaigns through the whole pipeline would take hours, so this drives the product's
+// pausing rule alone.
 import { NO_REACTIONS, type Reactions, reasonToPause } from '../../core/policy/campaign.ts';
 import type { Random } from '../../sandbox/random.ts';
 
@@ -7,7 +8,10 @@ export const MEAN_REACTION_SECONDS = 120;
 const MAILS_A_SECOND = 11.2;
 const ORDINARY = { bounced: 0.01, complained: 0.0002 };
 
-/** How many of `size` mails had gone when the campaign paused, or nothing if it did not. Its week is drawn by chance too. */
+/**
+ * How many of `size` mails had gone when the campaign paused, or nothing if it did not. Its week is
+ * drawn by chance too.
+ */
 export function pausedAfter(
   { fraction }: Random,
   size: number,

@@ -11,7 +11,10 @@ import { addLatency } from './storm.ts';
 const USUAL_RATE = 0.01;
 const MODELLED = 1000;
 
-/** One campaign with twice the usual unsubscribe rate, through the whole pipeline; then many through the rule alone. */
+/**
+ * One campaign with twice the usual unsubscribe rate, through the whole pipeline; then many through
+ * the rule alone.
+ */
 export async function runCampaign(
   { seed, notifications }: { seed: string; notifications: number },
   directory: string,

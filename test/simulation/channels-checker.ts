@@ -1,4 +1,5 @@
-// The invariants on every channel, judged from what the stand-ins were asked. Like checker.ts, it shares no code with the product.
+// The invariants on every channel, judged from what the stand-ins were asked. Like checker.ts, it
+// shares no code with the product.
 import {
   CAP,
   type ChannelObservations,

@@ -147,7 +147,10 @@ export function observeChannels(
   };
 }
 
-/** Reads the inboxes, and how every notification ended: those for further devices and for outcomes too. */
+/**
+ * Reads the inboxes, and how every notification ended: those for further devices and for outcomes
+ * too.
+ */
 export function readLedger(cloud: Cloud, seen: ChannelObservations): void {
   const rows = rowsOf(cloud);
   const owners = new Map(seen.requests.map(({ key, person }) => [key, person.id]));

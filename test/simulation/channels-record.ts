@@ -31,7 +31,10 @@ export interface Request {
 export interface Send {
   at: number;
   provider: string;
-  /** A call to the webhook for outcomes has the channel `outcome`, and its body's `event_id` as its key. */
+  /**
+   * A call to the webhook for outcomes has the channel `outcome`, and its body's `event_id` as its
+   * key.
+   */
   channel: string;
   key: string;
   to: string;

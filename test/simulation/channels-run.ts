@@ -22,7 +22,10 @@ import { addStorm } from './storm.ts';
 
 const MINUTE = 60_000;
 
-/** SES is third, and down from minute 60 to 90. The others fail round it, so that each of the five has a turn. */
+/**
+ * SES is third, and down from minute 60 to 90. The others fail round it, so that each of the five
+ * has a turn.
+ */
 function lineUp({ fraction }: Random): {
   mailers: MailerName[];
   outages: Record<string, [number, number]>;

@@ -25,7 +25,10 @@ const TEMPLATES: Record<string, object> = {
   webhook: { data: { key: KEY, note: NOTE } },
 };
 
-/** What each user is sent. The bulk types wait a minute, so that opt-outs and erasures find them waiting. */
+/**
+ * What each user is sent. The bulk types wait a minute, so that opt-outs and erasures find them
+ * waiting.
+ */
 const PLAN: Record<string, { kind: Kind; channels: string[]; count: number; rest?: object }> = {
   code: {
     kind: 'security',
@@ -95,7 +98,8 @@ export async function enrol(
   for (let number = 0; number * each < notifications; number++) {
     const id = `user-${number}-x`;
     const mark = `${PRIVATE}-${id}`;
-    // The stand-ins bounce this mailbox, take a number that ends in 0001 to have said STOP, and call a "gone" device dead.
+    // The stand-ins bounce this mailbox, take a number that ends in 0001 to have said STOP, and
+    // call a "gone" device dead.
     const email =
       number % 4 === 1 ? `bounce+${mark}@simulator.amazonses.com` : `${mark}@example.com`;
     const phone = `+8210${2000 + (number % 8000)}${number % 11 === 6 ? '0001' : '5555'}`;
@@ -124,7 +128,9 @@ export async function enrol(
   return people;
 }
 
-/** Each user's events come within five minutes, and the offers at one instant, to race for the cap. */
+/**
+ * Each user's events come within five minutes, and the offers at one instant, to race for the cap.
+ */
 export function scheduleRequests(
   { world: { clock, weather } }: Cloud,
   backend: Backend,

@@ -1,4 +1,5 @@
-// Holds a run to docs/guarantees.md. It shares no code with the product, so that the two cannot be wrong in the same way.
+// Holds a run to docs/guarantees.md. It shares no code with the product, so that the two cannot be
+// wrong in the same way.
 import {
   type Evidence,
   type Kind,
@@ -30,7 +31,10 @@ export interface Tally {
   notifications: number;
   /** Mails that SES accepted beyond the first for one notification. */
   duplicates: string[];
-  /** Notifications that SES never accepted, unless they were stopped by a suppression that had by then been asked for. */
+  /**
+   * Notifications that SES never accepted, unless they were stopped by a suppression that had by
+   * then been asked for.
+   */
   lost: string[];
 }
 
@@ -51,7 +55,10 @@ export const evidenceIn = ({ events }: Observations): Map<string, Evidence[]> =>
 
 export const closedAt = ({ decisions }: Evidence): number => Date.parse(decisions.at(-1)?.at ?? '');
 
-/** From when mail of a kind may be kept from an address: an operator's request, a bounce, or a complaint that covers that kind. */
+/**
+ * From when mail of a kind may be kept from an address: an operator's request, a bounce, or a
+ * complaint that covers that kind.
+ */
 function suppressedFrom(
   { address, kind }: Wanted,
   calls: ProviderCall[],
@@ -140,7 +147,10 @@ function* ending(evidence: Evidence[]): Iterable<string> {
     yield `1: it is ${first.status} with no reason`;
 }
 
-/** Whatever ended failed or unconfirmed must have had its outcome published and, unless it is `excused`, been counted for the alarm. */
+/**
+ * Whatever ended failed or unconfirmed must have had its outcome published and, unless it is
+ * `excused`, been counted for the alarm.
+ */
 export function* silences(
   evidence: Pick<Evidence, 'notification_id' | 'status'>[],
   run: Observations,
@@ -160,7 +170,10 @@ export function* silences(
     yield `10: ${unconfirmed} ended unconfirmed, and the alarm counted ${run.unsentAlarmed}`;
 }
 
-/** The rule for a call at `at`, after `doubts`: the earlier calls that may have sent the message, oldest first. */
+/**
+ * The rule for a call at `at`, after `doubts`: the earlier calls that may have sent the message,
+ * oldest first.
+ */
 export function mayRepeat(
   kind: Kind,
   doubts: { at: number; provider: string }[],
@@ -206,7 +219,10 @@ function* attempts(
   }
 }
 
-/** The status must be what the receipts that SES published add up to, and must not claim more or less than happened. */
+/**
+ * The status must be what the receipts that SES published add up to, and must not claim more or
+ * less than happened.
+ */
 function* truthfulness(
   calls: ProviderCall[],
   evidence: Evidence | undefined,

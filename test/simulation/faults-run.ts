@@ -65,7 +65,8 @@ export async function runFaults(options: FaultsOptions, directory: string): Prom
   };
   const retried =
     hasApi && feed === 'dead' ? await retryUnconfirmed(cloud, backend, run) : undefined;
-  // With no receipts at all, bulk mail in doubt waits for an operator. That is no failure if their retry then sends it.
+  // With no receipts at all, bulk mail in doubt waits for an operator. That is no failure if their
+  // retry then sends it.
   const awaitsRetry = (loss: string): boolean =>
     retried !== undefined && isBulk(loss.split(' ')[0] ?? '') && !retried.lost.includes(loss);
   return {

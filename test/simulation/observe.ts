@@ -87,7 +87,10 @@ export function observe(cloud: Cloud): Observations {
 
 const LONGEST_DRAIN_HOURS = 30;
 
-/** Lets time pass until nothing is queued and nothing is open, or until it is clear that something never will close. */
+/**
+ * Lets time pass until nothing is queued and nothing is open, or until it is clear that something
+ * never will close.
+ */
 export async function drain(cloud: Cloud, run: Observations): Promise<void> {
   const held = (name: RegExp): number => cloud.sqs.countMessages(name);
   const busy = (): boolean =>

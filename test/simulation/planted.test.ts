@@ -1,4 +1,5 @@
-// These test the checkers rather than the product, so `npm run test:planted` runs them and `npm test` does not.
+// These test the checkers rather than the product, so `npm run test:planted` runs them and `npm
+// test` does not.
 import { SLICE, simulate } from './simulate.ts';
 
 const [POLICY, DEAD] = [`${SLICE} --policy`, `${SLICE} --feed dead`];

@@ -10,7 +10,10 @@ const OUTAGE_UNSEEN: Edit = ['lambdas/deliver/record.ts', 'isUnanswered(result) 
 const NEVER_FAILING: Edit = ['core/sending/health.ts', 'health.failures >= 5', 'false'];
 const ANSWER_UNNEEDED: Edit = ['lambdas/deliver/pace.ts', 'doubts.at(-1)?.at', 'undefined'];
 
-/** Faults to plant in the product, to show that the checker can fail. Where two guards overlap, a fault removes both. */
+/**
+ * Faults to plant in the product, to show that the checker can fail. Where two guards overlap, a
+ * fault removes both.
+ */
 export const PLANTED: Record<string, Edit | Edit[]> = {
   no_claim_condition: [
     'lambdas/ledger/table.ts',

@@ -1,4 +1,5 @@
-// Invariants 4 and 6, judged from what SES was asked to send. Like checker.ts, it shares no code with the product.
+// Invariants 4 and 6, judged from what SES was asked to send. Like checker.ts, it shares no code
+// with the product.
 import { closedAt, silences } from './checker.ts';
 import type { Evidence, Observations, ProviderCall } from './record.ts';
 
@@ -11,7 +12,10 @@ export interface Asked {
   isReplaced?: boolean;
 }
 
-/** An opt-out, cancel, pause or erasure, from when it was acknowledged until somebody asked to lift it. */
+/**
+ * An opt-out, cancel, pause or erasure, from when it was acknowledged until somebody asked to lift
+ * it.
+ */
 export interface Stop {
   what: string;
   /** Whose opt-out it is. */
@@ -36,7 +40,10 @@ export interface PolicyObservations {
 export const CAPS = { offer: 2, reply: 3 };
 const OPEN = ['ready', 'deferred', 'held', 'sending', 'unknown'];
 
-/** A mail's subject is its key. A digest's is "digest" and its total, and its first line lists its items' keys. */
+/**
+ * A mail's subject is its key. A digest's is "digest" and its total, and its first line lists its
+ * items' keys.
+ */
 const isDigest = (call: ProviderCall): boolean => call.subject.startsWith('digest');
 const keysIn = (call: ProviderCall): string[] =>
   isDigest(call) ? (call.text.split('\n')[0] ?? '').trim().split(' ') : [call.subject];

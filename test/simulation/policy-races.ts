@@ -1,4 +1,5 @@
-// Writes that must agree, and choices that must reach no further than they should. Each race has its own users.
+// Writes that must agree, and choices that must reach no further than they should. Each race has
+// its own users.
 import type { Cloud } from '../../sandbox/cloud.ts';
 import type { Random } from '../../sandbox/random.ts';
 import type { Fate } from '../../sandbox/weather.ts';
@@ -76,7 +77,10 @@ export class Races {
     ]);
   }
 
-  /** The caller never tries again, so only sweep can finish it. One at a time, since the API's death must be this erasure's. */
+  /**
+   * The caller never tries again, so only sweep can finish it. One at a time, since the API's death
+   * must be this erasure's.
+   */
   async eraseAndDie(user: string): Promise<void> {
     const { cloud } = this.#stage;
     await this.#call('PATCH', `/v1/users/${user}`, {
@@ -115,7 +119,9 @@ export class Races {
     this.#emit({ key: `${user}-again`, type: 'reminder', user });
   }
 
-  /** Two users at one address. One opts out by the API, before that address has been seen with them. */
+  /**
+   * Two users at one address. One opts out by the API, before that address has been seen with them.
+   */
   async #desk(name: string): Promise<void> {
     const { cloud, policy } = this.#stage;
     const [leaver, stayer, email] = [`${name}-a`, `${name}-b`, `${PRIVATE}-${name}@example.com`];
@@ -137,7 +143,8 @@ export class Races {
       { key: `${leaver}-reminder`, type: 'reminder', user: leaver },
       { user_id: leaver, email },
     );
-    // An event's record is written alongside its addresses, and a little later they are in place too.
+    // An event's record is written alongside its addresses, and a little later they are in place
+    // too.
     while ((await this.#call('GET', `/v1/events/${leaver}-reminder`)) !== 200)
       await this.#wait(MINUTE);
     await this.#wait(20 * MINUTE);

@@ -41,7 +41,10 @@ const CATALOG = {
   },
 };
 
-/** Bursts of mail race for each user's caps and digests, while users and operators stop them, under the same faults as ever. */
+/**
+ * Bursts of mail race for each user's caps and digests, while users and operators stop them, under
+ * the same faults as ever.
+ */
 export async function runPolicy(options: FaultsOptions, directory: string): Promise<Report> {
   const { seed, notifications, faultRate } = options;
   const assembly = synthesizePostroom(directory, CATALOG);

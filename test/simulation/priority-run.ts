@@ -10,11 +10,17 @@ import { addLatency } from './storm.ts';
 const SES_RATE = 14;
 const SAMPLES = 250;
 const MEAN_GAP = 2000;
-/** What a campaign can send while the samples are taken. It is submitted too, so that the backlog never falls below its stated size. */
+/**
+ * What a campaign can send while the samples are taken. It is submitted too, so that the backlog
+ * never falls below its stated size.
+ */
 const SENT_MEANWHILE = Math.ceil((SAMPLES * MEAN_GAP * 0.8 * SES_RATE) / 1000);
 const MOST_SLOWDOWN = 1.2;
 
-/** Times security mail from event to SES, first on an idle stack and then from the moment a campaign lands on it. */
+/**
+ * Times security mail from event to SES, first on an idle stack and then from the moment a campaign
+ * lands on it.
+ */
 export async function runPriority(
   { seed, notifications }: { seed: string; notifications: number },
   directory: string,

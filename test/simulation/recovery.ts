@@ -7,14 +7,20 @@ const JUDGED_FROM = 5 * 60_000;
 const [SECURITY_GOAL, OTHERS_GOAL] = [120, 300];
 
 export interface Recovery {
-  /** Seconds from an outage's end until the security mail that waited for it had gone: the middle one, and the last. */
+  /**
+   * Seconds from an outage's end until the security mail that waited for it had gone: the middle
+   * one, and the last.
+   */
   security_median: number;
   security_worst: number;
   /** The same for the first transactional mail that waited. */
   transactional_first: number;
 }
 
-/** Each figure is the worst of any outage. The storm goes on after one, so a single mail can be late for other causes. */
+/**
+ * Each figure is the worst of any outage. The storm goes on after one, so a single mail can be late
+ * for other causes.
+ */
 export function recoveryIn(
   run: Observations,
   outages: Outage[],

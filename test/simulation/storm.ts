@@ -68,7 +68,10 @@ type Span = readonly [number, number];
 
 export interface Storm {
   seed: string;
-  /** The part of all outside calls that fail. Messages, records and receipts go astray in proportion. */
+  /**
+   * The part of all outside calls that fail. Messages, records and receipts go astray in
+   * proportion.
+   */
   faultRate: number;
   feed: Feed;
   /** How long SES is down. */
@@ -117,7 +120,10 @@ export function timetableFor(outage: number): {
   };
 }
 
-/** Latency and faults, from now on. Gives the outages of SES and the ledger, which are filled in as they begin. */
+/**
+ * Latency and faults, from now on. Gives the outages of SES and the ledger, which are filled in as
+ * they begin.
+ */
 export function addStorm(
   { clock, weather }: World,
   { seed, faultRate, feed, outage, outages }: Storm,
@@ -141,7 +147,10 @@ export function addStorm(
   const happened: Outage[] = [{ from: began + sesOutage[0], to: began + sesOutage[1] }];
   let ledgerBackAt = 0;
 
-  /** The ledger fails at the worst moment: as SES takes a mail, whose outcome and receipts then cannot be recorded. */
+  /**
+   * The ledger fails at the worst moment: as SES takes a mail, whose outcome and receipts then
+   * cannot be recorded.
+   */
   function maybeStopLedger({ service, input }: Call): void {
     const [next] = ledger;
     if (service !== 'ses' || !input.Destination || !next || elapsed() < next[0]) return;
@@ -164,7 +173,8 @@ export function addStorm(
     maybeStopLedger(call);
     return happens(1) ? oneOf(failuresOf(call)) : {};
   };
-  // SQS does not lose messages. The lanes' are lost here all the same, because they are meant to be only hints.
+  // SQS does not lose messages. The lanes' are lost here all the same, because they are meant to be
+  // only hints.
   weather.queueCopies = (queue): number[] => copies(/Lane/.test(queue) ? 1 : 0, 1, 2 * MINUTE);
   weather.streamCopies = (): number[] => copies(1, 1, 2 * MINUTE);
   weather.indexLag = (): number => fraction() * (happens(5) ? 90 * SECOND : SECOND);

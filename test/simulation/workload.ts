@@ -4,7 +4,10 @@ import type { Backend } from './backend.ts';
 import { type Kind, type Observations, PRIVATE, type Wanted } from './record.ts';
 
 const MINUTE = 60_000;
-/** The part of transactional mail that goes to busy users, and how much one of them gets within ten minutes. */
+/**
+ * The part of transactional mail that goes to busy users, and how much one of them gets within ten
+ * minutes.
+ */
 const [BUSY_PART, BURST] = [0.1, 30];
 
 /** Each class's part of the mail, and the most recipients in one of its events. */
@@ -22,7 +25,10 @@ export interface Workload {
   hasApi: boolean;
 }
 
-/** Sets every event, repeat and suppression of a run on the clock. A seed gives each design the same events. */
+/**
+ * Sets every event, repeat and suppression of a run on the clock. A seed gives each design the same
+ * events.
+ */
 export function scheduleWork(
   clock: Scheduler,
   backend: Backend,

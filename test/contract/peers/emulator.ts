@@ -1,4 +1,5 @@
-// Somebody else's emulator, provisioned by SDK calls. Names are unique, since test files share one moto.
+// Somebody else's emulator, provisioned by SDK calls. Names are unique, since test files share one
+// moto.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from './clients.ts';

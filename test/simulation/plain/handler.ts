@@ -1,5 +1,6 @@
 // The design that most teams would write: take an idempotency row, call SES, mark the row done.
-// It is written with care: every request has a timeout, and a crash takes only the recipient whose turn it is.
+// It is written with care: every request has a timeout, and a crash takes only the recipient whose
+// turn it is.
 import { DeleteItemCommand, DynamoDBClient, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
 import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
@@ -20,7 +21,8 @@ async function sendOnce(
     await dynamodb.send(
       new PutItemCommand({
         TableName,
-        // The row lapses when this invocation must have ended, so that a dead worker does not block its mail for ever.
+        // The row lapses when this invocation must have ended, so that a dead worker does not block
+        // its mail for ever.
         Item: { pk, busyUntil: { N: `${Date.now() + context.getRemainingTimeInMillis()}` } },
         ConditionExpression: 'attribute_not_exists(pk) OR busyUntil < :now',
         ExpressionAttributeValues: { ':now': { N: `${Date.now()}` } },

@@ -22,7 +22,8 @@ export async function synthesizePlain(directory: string): Promise<Assembly> {
     partitionKey: { name: 'pk', type: AttributeType.STRING },
     billingMode: BillingMode.PAY_PER_REQUEST,
   });
-  // Far more receives than the usual five, so that the comparison is not won by a setting: an outage dead-letters nothing.
+  // Far more receives than the usual five, so that the comparison is not won by a setting: an
+  // outage dead-letters nothing.
   const queue = new Queue(stack, 'Queue', {
     visibilityTimeout: Duration.minutes(3),
     deadLetterQueue: { queue: new Queue(stack, 'DeadLetters'), maxReceiveCount: 1000 },
