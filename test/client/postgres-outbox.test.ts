@@ -275,7 +275,8 @@ async function until(holds) {
         stop.abort();
         await running;
       }
-      expect(errors[0]).toMatch(/terminating connection/);
+      // The relay may write its next query before it has read the server's farewell.
+      expect(errors[0]).toMatch(/terminating connection|EPIPE|ECONNRESET/);
       expect(await mailed()).toEqual(['a', 'b']);
     },
   );
