@@ -103,8 +103,13 @@ function describeReceipt({ kind, listed }: Receipt): string {
 
 /** What `judgeDoubt` will do if no receipt comes, in words. */
 function whatFollowsDoubt({ class: klass, provider, channel }: Evidence): string {
-  if (providerSpec(provider ?? '').idempotentFor) {
+  const { idempotentFor, receipts } = providerSpec(provider ?? '');
+  if (idempotentFor) {
     return 'This provider would know a repeat, so it is sent again at its next retry step.';
+  }
+  if (!receipts) {
+    const next = isBulk(klass) ? 'ends unconfirmed' : 'is sent again at its next retry step';
+    return `This provider gives none, so it ${next}.`;
   }
   if (klass === 'security') {
     return 'If none comes, it is sent again after 30 seconds, once the provider answers.';
@@ -179,6 +184,9 @@ function summaryOfCalls(evidence: Evidence): string {
       `It may have gone: ${provider} gave no clear answer, and no receipt has come. ` +
       `${whatFollowsDoubt(evidence)} It is looked at again at ${timeInWords(due_at)}.`
     );
+  }
+  if (status === 'sent' && !providerSpec(provider ?? '').receipts) {
+    return `Sent: ${provider} accepted it. It never reports a delivery.`;
   }
   const sentences: Partial<Record<Evidence['status'], string>> = {
     ready: 'It is in its queue, and no rule has stopped it so far.',

@@ -1,3 +1,4 @@
+import { providerSpec } from '../../channels/specs.ts';
 import type { Type } from '../catalog/compiled.ts';
 import { channelsOf } from '../catalog/compiled.ts';
 import type { Decision, Inputs } from '../notification/model.ts';
@@ -59,6 +60,7 @@ function decideDoubt(facts: RuleFacts): NextStep {
     at: dropsRepeats ? attempt.at : lastCalledAt(attempt),
     step: stepAfter(attempt, notification, retrySteps(type, notification.channel)),
     dropsRepeats,
+    givesReceipts: providerSpec(attempt.provider).receipts !== undefined,
     canBeWitnessed,
     witness,
   };

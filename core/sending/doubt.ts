@@ -24,6 +24,8 @@ export interface Doubt {
   step: number;
   /** The provider would drop or collapse a repeat. */
   dropsRepeats: boolean;
+  /** The provider reports what became of a message, so there is something to wait for. */
+  givesReceipts: boolean;
   canBeWitnessed: boolean;
   witness?: Witness;
 }
@@ -63,6 +65,9 @@ export function stepAfter(doubt: Attempt, notification: Notification, retries: n
 /** The more a missing message would hurt, the sooner we risk a second one. */
 export function judgeDoubt(doubt: Doubt, now: number): AfterDoubt {
   if (doubt.dropsRepeats) return sendAgainAfter(0, 'idempotent', doubt, now);
+  if (!doubt.givesReceipts && !isBulk(doubt.class)) {
+    return sendAgainAfter(0, 'no_receipts', doubt, now);
+  }
   if (doubt.class === 'security') {
     return sendAgainAfter(SECURITY_PATIENCE, 'no_receipt_in_time', doubt, now);
   }

@@ -8,9 +8,15 @@ const unconfirmed = (why) => ({ kind: 'unconfirmed', why });
 const silent = { witness: { sentAt: MINUTE } };
 const heard = { witness: { sentAt: MINUTE, receivedAt: 2 * MINUTE } };
 const noWitnesses = { canBeWitnessed: false };
+const byMail = { dropsRepeats: false, givesReceipts: true, canBeWitnessed: true };
+const byChat = { givesReceipts: false, canBeWitnessed: false, step: 10 * SECOND };
 
 // The attempt was made at 0.
 test.each([
+  ['security', 'with no receipt to wait for', byChat, 10 * SECOND, again('no_receipts')],
+  ['transactional', 'with none, before its retry step', byChat, 0, wait(10 * SECOND)],
+  ['transactional', 'with none, at that step', byChat, 10 * SECOND, again('no_receipts')],
+  ['marketing', 'with none', byChat, 10 * SECOND, unconfirmed('no_witness_possible')],
   ['security', 'before 30 seconds', {}, 29 * SECOND, wait(30 * SECOND)],
   ['security', 'at 30 seconds', {}, 30 * SECOND, again('no_receipt_in_time')],
   ['security', 'before its retry step', { step: 2 * MINUTE }, MINUTE, wait(2 * MINUTE)],
@@ -79,12 +85,7 @@ test.each([
     again('idempotent'),
   ],
 ])('%s mail in doubt, %s', (klass, _, given, now, verdict) => {
-  expect(
-    judgeDoubt(
-      { class: klass, at: 0, step: 0, dropsRepeats: false, canBeWitnessed: true, ...given },
-      now,
-    ),
-  ).toEqual(verdict);
+  expect(judgeDoubt({ class: klass, at: 0, step: 0, ...byMail, ...given }, now)).toEqual(verdict);
 });
 
 test.each([

@@ -30,7 +30,7 @@ const subscriber = newSubscriber();
 const chatAt = (url) => ({
   channel: 'chat',
   device: { url },
-  isBlind: true,
+  repeatsBlindly: true,
   waits: { paused: undefined },
 });
 
@@ -73,7 +73,7 @@ describe.each(Object.entries(PROVIDERS))(
     channel,
     receipts,
     idempotent,
-    isBlind,
+    repeatsBlindly,
     device,
     textIn = ({ text }) => text,
     waits,
@@ -131,17 +131,17 @@ describe.each(Object.entries(PROVIDERS))(
     });
 
     test.each(['error', 'timeout', 'crash'])(
-      'after %s_after_accept, a receipt settles it, the repeat has the same key, or it waits',
+      'after %s_after_accept, a receipt settles it, the repeat has the same key, or chat has it twice',
       async (mode) => {
         const { room, sent, send } = await open();
         await room.fault(provider, `${mode}_after_accept`);
         const id = await send();
         await room.advance('10m');
-        if (isBlind) {
-          expect([await room.outcomes(id), (await sent()).length]).toEqual([['unknown'], 1]);
+        expect(await room.outcomes(id)).toEqual([arrived]);
+        if (repeatsBlindly) {
+          expect(await sent()).toHaveLength(2);
           return;
         }
-        expect(await room.outcomes(id)).toEqual([arrived]);
         const keys = (await sent()).map(
           ({ headers, data }) =>
             headers['webhook-id'] ?? headers.topic ?? data?.android?.collapse_key,
@@ -155,9 +155,9 @@ describe.each(Object.entries(PROVIDERS))(
       await room.fault(provider, 'error_before_accept');
       const id = await send();
       await room.advance('4m');
-      const mustWait = isBlind || (receipts && !idempotent);
+      const mustWait = receipts && !idempotent;
       expect(await sent()).toHaveLength(mustWait ? 0 : 1);
-      if (mustWait || receipts) await room.advance('60m');
+      if (receipts) await room.advance('60m');
       expect([(await sent()).length, ...(await room.outcomes(id))]).toEqual([1, arrived]);
     });
   },
