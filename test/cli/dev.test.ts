@@ -1,7 +1,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { scratch } from '../journeys/room.ts';
 
 const CLI = join(import.meta.dirname, '..', '..', 'bin', 'postroom.ts');
 const run = (...args) =>
@@ -37,6 +39,24 @@ test('after the tour it serves in the present, and the event that it suggests se
     expect((await run('--port', new URL(url).port)).stderr).toMatch(
       /is in use. Choose another with --port/,
     );
+  } finally {
+    child.kill();
+  }
+});
+
+test("the manual's chat example posts, and the terminal shows only the URL's host", async () => {
+  const manual = readFileSync(new URL('../../docs/channels.md', import.meta.url), 'utf8');
+  const [, catalog, commands] = /## Chat.*?```yaml\n(.*?)```.*?```sh\n(.*?)```/s.exec(manual);
+  const file = join(scratch(), 'catalog.yaml');
+  writeFileSync(file, catalog);
+  const child = spawn(process.execPath, [CLI, 'dev', '--catalog', file, '--port', '0']);
+  try {
+    const welcome = String(await once(child.stdout, 'data'));
+    const [, host, bus] = /at http:\/\/(\S+)\. .*POSTROOM_BUS=(\S+)/s.exec(welcome);
+    const announced = once(child.stdout, 'data');
+    const script = commands.replaceAll('localhost:4599', host).replace('"BUS"', `"${bus}"`);
+    await promisify(execFile)('sh', ['-ec', script], { env: { ...process.env, no_proxy: '*' } });
+    expect(String(await announced)).toBe('slack accepted a message by chat to "hooks.slack.com"\n');
   } finally {
     child.kill();
   }

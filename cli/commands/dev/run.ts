@@ -127,6 +127,9 @@ To point a backend here:
 function announceMail({ cloud }: Sandbox): void {
   cloud.ses.onAccepted = ({ to, subject }): void =>
     console.log(`SES accepted a mail to ${to}: ${JSON.stringify(subject)}`);
-  cloud.providers.onAccepted = ({ provider, channel, to }): void =>
-    console.log(`${provider} accepted a message by ${channel} to ${JSON.stringify(to)}`);
+  cloud.providers.onAccepted = ({ provider, channel, to }): void => {
+    // A URL's path may be its secret, and a terminal's output ends up in logs.
+    const shown = to.startsWith('https://') ? new URL(to).host : to;
+    console.log(`${provider} accepted a message by ${channel} to ${JSON.stringify(shown)}`);
+  };
 }
