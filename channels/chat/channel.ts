@@ -38,7 +38,7 @@ function excessIn(parts: Parts): Excess | undefined {
   }
   const length = escapedLength(title) + escapedLength(text) + linkLength;
   if (length <= MOST_CHARACTERS) return undefined;
-  const limit = `chat holds ${MOST_CHARACTERS}, counting each punctuation mark twice`;
+  const limit = `chat holds ${MOST_CHARACTERS}, counting each punctuation mark or emoji twice`;
   return tooLong(parts, `${length} characters`, limit);
 }
 

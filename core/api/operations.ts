@@ -152,7 +152,7 @@ export const OPERATIONS = {
   listDevices: {
     route: 'GET /v1/users/{id}/devices',
     auth: 'iam',
-    summary: "A user's push devices and webhooks",
+    summary: "A user's push devices, webhooks and chat URLs",
     params: { id: USER_ID },
     reply: pageOf(replies.Device),
     errors: [422],
@@ -160,7 +160,7 @@ export const OPERATIONS = {
   addDevice: {
     route: 'POST /v1/users/{id}/devices',
     auth: 'iam',
-    summary: 'Register a push device or a webhook',
+    summary: 'Register a push device, a webhook or a chat URL',
     params: { id: USER_ID },
     body: DeviceBody,
     reply: replies.Device,

@@ -47,7 +47,7 @@ export function recordRenderError(
 }
 
 /** A provider whose adapter could not build the request counts as paused. */
-export async function recordUnready(
+export async function recordProviderFault(
   context: DeliveryContext,
   delivery: Delivery,
   turn: Turn,

@@ -1,4 +1,5 @@
 // What happens to a notification, in order. Each step has a file of its own beside this one.
+// The glossary in docs/architecture.md has the terms.
 
 import { passingFault } from '../../base/fault.ts';
 import { laneOf } from '../../core/notification/lanes.ts';
@@ -10,21 +11,29 @@ import { callProvider } from './call.ts';
 import { claimAttempt } from './claim.ts';
 import type { DeliveryContext, StepResult } from './context.ts';
 import { DONE, START_OVER } from './context.ts';
-import { keepWaiting, recordDecisions, recordRenderError, recordUnready } from './decisions.ts';
+import {
+  keepWaiting,
+  recordDecisions,
+  recordProviderFault,
+  recordRenderError,
+} from './decisions.ts';
 import { needsDevice, splitByDevice } from './devices.ts';
 import { addToDigest } from './digest.ts';
 import { waitInDoubt } from './doubt.ts';
 import { fetchAttachments, fetchLinks } from './fetch.ts';
 import { waitForTurn } from './pace.ts';
 import type { AllowedDelivery } from './read.ts';
-import { mustReadAgain, readDelivery } from './read.ts';
+import { areFactsStale, readDelivery } from './read.ts';
 import { recordAttempt } from './record.ts';
 import { prepare, render } from './render.ts';
 
 /** When many mails to one user race, each round has only one winner. */
 const MOST_TRIES = 25;
 
-/** The lane message is only a hint to look at `id`. All that matters is read from the ledger. */
+/**
+ * A message on this worker's queue, its lane, is only a hint to look at `id`. All that matters is
+ * read from the ledger. Gives when the hint should come back, if it should.
+ */
 export async function deliver(context: DeliveryContext, id: string): Promise<Redelivery> {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const result = await tryToDeliver(context, id);
@@ -45,7 +54,8 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
     return DONE;
   }
 
-  // 2. Decide, by the rules in core/policy/rules.ts. Most ways not to be sent end here.
+  // 2. Decide, by the rules in core/policy/rules.ts. A rule stops it for good, as an opt-out does,
+  // or for now, as quiet hours do. It waits if an earlier call may have sent it already.
   const next = decide(facts);
   if (next.kind === 'stop') return recordDecisions(context, facts, [next.decision]);
   if (next.kind === 'wait') return waitInDoubt(context, facts, next.until);
@@ -57,7 +67,8 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
   // older hint on its first lane must not send it.
   if (laneOf(delivery.notification) === 'webhook' && context.lane !== 'webhook') return DONE;
 
-  // 3. Fetch what is slow to get, so that the message is ready when its turn comes.
+  // 3. Fetch the key that seals its unsubscribe link, and its attachments. These are slow to get,
+  // and the message must be ready when its turn comes.
   const links = await fetchLinks(context, delivery);
   const attachments = await fetchAttachments(context, delivery);
   if (attachments.fault !== undefined) {
@@ -68,14 +79,17 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
   // This follows the rules because turns are scarce, and only what will be sent may take one.
   const turn = await waitForTurn(context, delivery);
   if (turn.kind === 'refused') return recordDecisions(context, delivery, turn.decisions);
-  if (mustReadAgain(context, delivery)) return START_OVER;
+  // After a long wait the facts are stale: the user may have opted out meanwhile.
+  if (areFactsStale(context, delivery)) return START_OVER;
 
   // 5. Render the message, and let the provider's adapter build its request.
   const rendered = await render(delivery, links, attachments.files);
   if (rendered.fault !== undefined) return recordRenderError(context, delivery, rendered.fault);
   const prepared = await prepare(context, turn, rendered.message);
-  if (prepared.fault !== undefined) return recordUnready(context, delivery, turn, prepared.fault);
-  if (mustReadAgain(context, delivery)) return START_OVER;
+  if (prepared.fault !== undefined) {
+    return recordProviderFault(context, delivery, turn, prepared.fault);
+  }
+  if (areFactsStale(context, delivery)) return START_OVER;
 
   // 6. Claim the attempt in the ledger. Of workers that race for it, only one gets past here.
   const claim = await claimAttempt(context, delivery, turn, next.decisions);

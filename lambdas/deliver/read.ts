@@ -44,7 +44,7 @@ export const FACTS_LAST = 4 * SECOND;
  * Whether the facts would be too old by the time of the call. It throws if the invocation would end
  * before the call could, so that the lane message comes back to a fresh one.
  */
-export function mustReadAgain(context: DeliveryContext, { now: readAt }: Delivery): boolean {
+export function areFactsStale(context: DeliveryContext, { now: readAt }: Delivery): boolean {
   if (context.timeLeft() < CALL_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
   return Date.now() - readAt > FACTS_LAST / 2;
 }

@@ -114,7 +114,7 @@ test.each(['unsubscribe_url', 'preferences_url'])('a template cannot print %s', 
 test.each([
   [{ text: ' ' }, 'The chat text of comment comes to nothing'],
   [{ title: 'a'.repeat(151) }, 'a title in chat holds 150'],
-  [{ text: '*'.repeat(1000) }, 'chat holds 1990, counting each punctuation mark twice'],
+  [{ text: '*'.repeat(1000) }, 'chat holds 1990, counting each punctuation mark or emoji twice'],
   [{ url: '/orders/1' }, 'must come to a whole http or https address'],
   [{ url: 'javascript:alert(1)' }, 'must come to a whole http or https address'],
   [{ url: `https://example.com/${'한'.repeat(60)}` }, 'a link in chat holds 500'],
