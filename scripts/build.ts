@@ -6,6 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
+import manifest from '../package.json' with { type: 'json' };
 
 const DIST = join(PACKAGE_ROOT, 'dist');
 
@@ -143,12 +144,13 @@ const ENTRIES = {
 
 /**
  * The package's entry points. They are CommonJS because the jest set-up of a stock CDK app cannot
- * load ES modules.
+ * load ES modules. So a library that comes only as one, such as temporal-polyfill, is listed under
+ * devDependencies, and is bundled.
  */
 export function bundleEntries(): Promise<void> {
   return bundle(ENTRIES, DIST, {
     outExtension: { '.js': '.cjs' },
-    packages: 'external',
+    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     target: 'node20',
     minifyWhitespace: false,
     minifySyntax: false,

@@ -155,3 +155,12 @@ test('the client loads neither the CDK nor a validator, and the package declares
     Object.keys({ ...dependencies, ...peerDependencies }).sort(),
   );
 });
+
+// The jest of a stock CDK app cannot load an ES module, even one that a dependency requires.
+test.each(['postroom', 'postroom/client', 'postroom/testing'])(
+  '%s loads with CommonJS alone',
+  async (entry) => {
+    const args = ['--no-experimental-require-module', '-e', `require('${entry}')`];
+    expect(await project().node(args)).toEqual({ code: 0, stdout: '', stderr: '' });
+  },
+);
