@@ -12,7 +12,7 @@ export const isCountry = (code: string): boolean => isSupportedCountry(code);
  * country code.
  */
 export function parsePhone(text: string, country?: string): string | undefined {
-  const typed = tidy(text);
+  const typed = withoutMexicanOne(tidy(text), country);
   const number = possibleNumber(typed, country);
   if (number && (typed.startsWith('+') || isWrittenAsUsual(number, typed))) return number.number;
   // Many countries dial 00 in place of +.
@@ -25,6 +25,13 @@ function tidy(text: string): string {
   const visible = text.normalize('NFKC').replace(/\p{Cf}/gu, '');
   const bare = visible.trim().replace(/^tel:/i, '');
   return bare.replace(/^\((\+\d+)\)/, '$1');
+}
+
+/** Until 2019, a Mexican mobile had a 1 after its country code. WhatsApp still writes it. */
+function withoutMexicanOne(text: string, country: string | undefined): string {
+  const start = country === 'MX' ? /^(?:\+|00)?521(\d{10})$/ : /^(?:\+|00)521(\d{10})$/;
+  const [, national] = start.exec(text.replace(/[\s().-]/g, '')) ?? [];
+  return national ? `+52${national}` : text;
 }
 
 function possibleNumber(text: string, country: string | undefined): PhoneNumber | undefined {
@@ -42,7 +49,14 @@ const digitsOf = (text: string): string => text.replace(/\D/g, '');
 function isWrittenAsUsual(number: PhoneNumber, typed: string): boolean {
   if (!number.isValid()) return false;
   const digits = digitsOf(typed);
-  return digits === digitsOf(number.formatNational()) || digits.endsWith(digitsOf(number.number));
+  const usualForms = [
+    number.formatNational(),
+    // This drops the leading 0 only where people do, as in India.
+    number.formatNational({ nationalPrefix: false }),
+    // And in Brazil, people add one that the standard form lacks.
+    `0${number.nationalNumber}`,
+  ];
+  return usualForms.map(digitsOf).includes(digits) || digits.endsWith(digitsOf(number.number));
 }
 
 /** What to tell someone whose number `parsePhone` refused. */

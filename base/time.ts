@@ -19,13 +19,15 @@ export function parseDuration(text: string): number | undefined {
   return size === undefined ? undefined : Math.round(Number(amount) * size);
 }
 
-const INSTANT = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/i;
+/** A day, a time of day, and an offset. PostgreSQL gives only its hours, and Ruby writes UTC. */
+const INSTANT =
+  /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)$/i;
 
 /** Reads an ISO 8601 instant. One without an offset is refused: it could be in any zone. */
 export function parseInstant(text: string): number | undefined {
-  const [, day, clock, offset] = INSTANT.exec(text.trim()) ?? [];
+  const [, day, clock, hours = '+00', minutes = '00'] = INSTANT.exec(text.trim()) ?? [];
   if (day === undefined) return undefined;
-  const time = Date.parse(`${day}T${clock}${offset}`);
+  const time = Date.parse(`${day}T${clock}${hours}:${minutes}`);
   if (Number.isNaN(time)) return undefined;
   // Date.parse rolls 30 February over into March.
   const isRealDay = iso(Date.parse(day)).startsWith(day);

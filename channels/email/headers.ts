@@ -21,7 +21,3 @@ export const oneClickHeaders = (url: string): Record<string, string> => ({
   'List-Unsubscribe': `<${url}>`,
   'List-Unsubscribe-Post': 'List-Unsubscribe=One-Click',
 });
-
-/** The type and subtype of a Content-Type, which are safe to put in a header. */
-export const mediaTypeIn = (contentType = ''): string =>
-  /^[\w.+-]+\/[\w.+-]+/.exec(contentType)?.[0] ?? 'application/octet-stream';

@@ -1,7 +1,8 @@
 // What the email providers that are called over HTTP have in common.
 
 import type { Attachment, Message } from '../adapter.ts';
-import { encodedWords, mediaTypeIn, oneClickHeaders } from './headers.ts';
+import { contentTypeOf } from './content-type.ts';
+import { encodedWords, oneClickHeaders } from './headers.ts';
 
 interface Mail {
   subject: string;
@@ -32,9 +33,9 @@ export function mailOf(
     html: literal(parts.html) || undefined,
     headers: unsubscribeUrl ? oneClickHeaders(unsubscribeUrl) : {},
     files: attachments.map(({ filename, contentType, bytes }) => ({
-      // Both end up in MIME headers. SendGrid refuses a semicolon in either.
+      // Both end up in MIME headers. SendGrid refuses a semicolon in a name.
       filename: filename.replace(/[\p{Cc}";\\]|=(?=\?)/gu, '_'),
-      contentType: mediaTypeIn(contentType),
+      contentType: contentTypeOf(contentType),
       bytes,
     })),
   };

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { bareAddress } from '../../base/address.ts';
 import { parsedString } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
+import { parseTimeZone } from '../../base/time-zone.ts';
 
 const ID_RULE = 'must be text of 1 to 255 characters, or a whole number below 2^53';
 
@@ -19,17 +20,9 @@ export const Id = shaped(
   v.pipe(v.custom<string | number>(isId, ID_RULE), v.transform(String)),
 );
 
-function canonicalTimeZone(text: string): string | undefined {
-  try {
-    return new Intl.DateTimeFormat('en', { timeZone: text.trim() }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
-}
-
 const MAX_LOCALE_LENGTH = 35;
 
-function canonicalLocale(tag: string): string | undefined {
+export function parseLocale(tag: string): string | undefined {
   if (tag.length > MAX_LOCALE_LENGTH) return undefined;
   try {
     return Intl.getCanonicalLocales(tag.trim().replaceAll('_', '-'))[0];
@@ -39,7 +32,7 @@ function canonicalLocale(tag: string): string | undefined {
 }
 
 export const TimeZone = parsedString(
-  canonicalTimeZone,
+  parseTimeZone,
   'must be an IANA time zone, such as Asia/Seoul',
 );
 
@@ -48,7 +41,7 @@ export const Email = parsedString(
   'must be one email address, with only ASCII before the @',
 );
 
-export const Locale = parsedString(canonicalLocale, 'must be a language tag, such as ko or en-GB');
+export const Locale = parsedString(parseLocale, 'must be a language tag, such as ko or en-GB');
 
 /** Forms and databases write "none" as null or as an empty string; both become null. */
 export function clearable<Input>(

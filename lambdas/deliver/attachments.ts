@@ -1,7 +1,7 @@
 import type { GetObjectCommandOutput } from '@aws-sdk/client-s3';
 import type { Attachment } from '../../channels/adapter.ts';
 import { CALL_DEADLINE } from '../../channels/adapter.ts';
-import { mediaTypeIn } from '../../channels/email/headers.ts';
+import { contentTypeOf } from '../../channels/email/content-type.ts';
 import { type AttachmentReference, MAX_ATTACHED_BYTES } from '../../core/events/attachment.ts';
 
 /** The files, or why the mail can never have them. Passing trouble is thrown. */
@@ -55,7 +55,7 @@ async function readAll(
     const bytes = Buffer.from((await object.Body?.transformToByteArray()) ?? []);
     files.push({
       filename: filenameOf(reference),
-      contentType: mediaTypeIn(object.ContentType),
+      contentType: contentTypeOf(object.ContentType),
       bytes,
     });
   }

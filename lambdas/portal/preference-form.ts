@@ -5,6 +5,7 @@
 
 import { type DailyWindow, formatClock, formatWindow, parseWindow } from '../../base/clock.ts';
 import { check } from '../../base/problem.ts';
+import { allTimeZones, presentNameOf } from '../../base/time-zone.ts';
 import type { Channel } from '../../channels/specs.ts';
 import type { Markup } from '../../core/catalog/liquid.ts';
 import type { Choice, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
@@ -14,7 +15,7 @@ import { isUserHandle } from '../ledger/ledger.ts';
 import { html } from './layout.ts';
 import { channelLabel, topicLabel, type Visit } from './visit.ts';
 
-const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
+const ZONES = ['UTC', ...allTimeZones()];
 
 /** The two time fields, joined as a window is written, when both are empty. */
 const NO_HOURS = '-';
@@ -56,7 +57,7 @@ export function drawForm(visit: Visit, set: PreferenceSet): Markup {
   const { catalog, link, words } = visit;
   const channels = channelsShown(visit).map((channel) => channelFields(visit, set, channel));
   const hours = settingOf(set, 'quietHours');
-  const zone = settingOf(set, 'timeZone') ?? link.timeZone ?? catalog.timeZone;
+  const zone = presentNameOf(settingOf(set, 'timeZone') ?? link.timeZone ?? catalog.timeZone);
   return html`<form method="post">
 <p class="hint">${words.alwaysSent}</p>${channels}
 <fieldset><legend>${words.timing}</legend><p class="hint">${words.timingExplained}</p>

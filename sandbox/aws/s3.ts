@@ -7,6 +7,7 @@ const CONTENT_TYPES: Record<string, string> = {
   '.pdf': 'application/pdf',
   '.txt': 'text/plain',
   '.csv': 'text/csv',
+  '.ics': 'text/calendar; method=REQUEST',
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
 };

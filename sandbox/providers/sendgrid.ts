@@ -29,8 +29,12 @@ const isPerson = (person: Json): boolean =>
 
 const mailboxOf = ({ name, email }: Json): string => (name ? `${name} <${email}>` : email);
 
+/** The docs allow no semicolon in a type. SendGrid's maintainers name this one exception. */
+const isFileType = (type: string): boolean =>
+  type === 'text/calendar; method=REQUEST' || !/[;\r\n]/.test(type);
+
 const isFile = ({ content, filename, type = '' }: Json): boolean =>
-  isBase64(content) && filename && !/[;\r\n]/.test(filename + type);
+  isBase64(content) && filename && !/[;\r\n]/.test(filename) && isFileType(type);
 
 /** Plain text, if there is any, must come first. */
 const isContent = ({ type, value }: Json, index: number): boolean =>

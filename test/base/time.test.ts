@@ -9,6 +9,15 @@ test('durations are read as people write them, and the ambiguous are refused', (
   );
 });
 
+test.each([
+  '2027-03-01T13:00:00+01',
+  '2027-03-01 04:00:00.000000-08',
+  '2027-03-01 17:30:00+05:30',
+  '2027-03-01 12:00:00 UTC',
+])('%s, as a database or a program prints it, is noon', (text) => {
+  expect(parseInstant(text)).toBe(Date.UTC(2027, 2, 1, 12));
+});
+
 test('an instant needs an offset and a day that exists', () => {
   const noon = Date.UTC(2027, 2, 1, 12);
   expect(

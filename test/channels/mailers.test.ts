@@ -105,12 +105,19 @@ describe.each(Object.keys(MAILERS))('%s', (name) => {
     ]);
   });
 
+  test("is given an invitation's method", async () => {
+    const { send, sent } = connect(name);
+    const contentType = 'text/calendar; charset=UTF-8; method=REQUEST';
+    await send({ attachments: [{ filename: 'a.ics', contentType, bytes: Buffer.from('x') }] });
+    expect(sent[0].attachments[0].content_type).toMatch(/^text\/calendar; method=REQUEST/i);
+  });
+
   test("interprets nothing in a user's text", async () => {
     const { send, sent } = connect(name);
     const text = '{{{ pm:unsubscribe }}} %recipient% %unsubscribe_url% %tag_unsubscribe_url%';
     const file = {
       filename: 'a";\r\nBcc: x.txt',
-      contentType: 'text/plain\r\nBcc: x',
+      contentType: 'text/plain; a=b\r\nBcc: x',
       bytes: Buffer.from('x'),
     };
     await send({ parts: { subject: '=?a?b?c?=', text }, attachments: [file] });

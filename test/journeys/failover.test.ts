@@ -142,6 +142,14 @@ describe('attachments', () => {
   const emit = (room, attachments, rest) =>
     room.emit('transactional', user('a'), {}, { attachments, ...rest });
 
+  test('an invitation keeps its whole type', async () => {
+    writeFileSync(join(folder, 'call.ics'), 'BEGIN:VCALENDAR');
+    const room = await start(attaching, { attachments: folder });
+    await emit(room, [{ key: 'call.ics' }]);
+    const [{ attachments }] = await room.sent();
+    expect(attachments).toMatchObject([{ content_type: 'text/calendar; method=REQUEST' }]);
+  });
+
   test('every provider carries the bytes, under a name that stays a name', async () => {
     const room = await start(attaching, { attachments: folder });
     for (const [index] of MAILERS.entries()) {

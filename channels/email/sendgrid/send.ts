@@ -24,7 +24,7 @@ export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
     const mail = mailOf(message);
     const attachments = mail.files.map((file) => ({
       filename: file.filename,
-      type: file.contentType,
+      type: acceptedType(file.contentType),
       content: file.bytes.toString('base64'),
     }));
     const request = {
@@ -46,6 +46,14 @@ export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
     };
   },
 });
+
+const INVITATION = 'text/calendar; method=REQUEST';
+
+/** SendGrid refuses a type that has parameters, except for that of an invitation. */
+function acceptedType(contentType: string): string {
+  const isInvitation = contentType.toLowerCase().startsWith(INVITATION.toLowerCase());
+  return isInvitation ? INVITATION : contentType.replace(/;.*/, '');
+}
 
 /** One word of `encodedWords`, with the space that parts it from the next. */
 const ENCODED_WORD = /=\?UTF-8\?B\?([\w+/=]*)\?=(?: (?==\?))?/gi;
