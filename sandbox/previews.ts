@@ -1,7 +1,7 @@
 import { CHANNELS, type Channel } from '../channels/specs.ts';
 import type { Preview } from '../core/api/replies.ts';
 import type { Type } from '../core/catalog/compiled.ts';
-import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/catalog/render.ts';
+import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/writing/message.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
 export interface TemplatePreview extends Preview {

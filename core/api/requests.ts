@@ -8,11 +8,11 @@ import { isObject, parsedString } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import { parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
-import { MAX_KEY_LENGTH } from '../catalog/render.ts';
 import { Detail, MAX_RECIPIENTS, Recipient } from '../events/event.ts';
 import { STATUSES } from '../notification/model.ts';
 import { DEVICE_SCHEMAS } from '../people/device.ts';
 import { Id, TimeZone } from '../people/user.ts';
+import { MAX_KEY_LENGTH } from '../writing/message.ts';
 import { PageSize } from './page-size.ts';
 
 /** The ledger's cursors are a place in an index, or the two keys of a row. */

@@ -7,11 +7,11 @@ import { channelSpec } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import type { Content } from '../notification/model.ts';
+import { type TemplateFault, variablesIn } from '../writing/liquid.ts';
+import type { PartFault, Scope } from '../writing/message.ts';
+import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../writing/message.ts';
 import type { Type } from './compiled.ts';
 import type { CatalogFault, Path } from './fault.ts';
-import { type TemplateFault, variablesIn } from './liquid.ts';
-import type { PartFault, Scope } from './render.ts';
-import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from './render.ts';
 import type { MessageSource } from './templates.ts';
 
 /** `example` is that of the type `owner`: the type itself, or one that goes into this digest. */

@@ -6,9 +6,9 @@ import { type Checked, invalid, type Problem } from '../../base/problem.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { usesPhone } from '../../channels/specs.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
-import type { TemplateFault } from '../catalog/liquid.ts';
-import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../catalog/render.ts';
 import type { Content } from '../notification/model.ts';
+import type { TemplateFault } from '../writing/liquid.ts';
+import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../writing/message.ts';
 import type { Event, Recipient } from './event.ts';
 
 /** A notification that an event asks for. The ledger decides whether it is new. */

@@ -1,8 +1,8 @@
 import { typeNamed } from '../../core/catalog/compiled.ts';
-import { renderToFit, sampleLinks } from '../../core/catalog/render.ts';
 import { isNotificationId } from '../../core/notification/id.ts';
 import type { Content } from '../../core/notification/model.ts';
 import { digestContent, recipientOf } from '../../core/people/recipient.ts';
+import { renderToFit, sampleLinks } from '../../core/writing/message.ts';
 import { conflict, notFound } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 

@@ -1,7 +1,7 @@
 // Step 3: gets what rendering needs from other services.
 
-import type { Links } from '../../core/catalog/render.ts';
-import { needsLinks } from '../../core/catalog/render.ts';
+import type { Links } from '../../core/writing/message.ts';
+import { needsLinks } from '../../core/writing/message.ts';
 import { handleOfCampaign, handlesOfRecipient } from '../ledger/ledger.ts';
 import type { Link } from '../tokens/links.ts';
 import { sealLink } from '../tokens/links.ts';

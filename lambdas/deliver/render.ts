@@ -2,9 +2,9 @@
 
 import type { Adapter, Attachment, Call, Message } from '../../channels/adapter.ts';
 import { textFrom } from '../../channels/email/plain-text.ts';
-import type { Links } from '../../core/catalog/render.ts';
-import { renderToFit } from '../../core/catalog/render.ts';
 import { isBulk } from '../../core/notification/classes.ts';
+import type { Links } from '../../core/writing/message.ts';
+import { renderToFit } from '../../core/writing/message.ts';
 import { logFault } from '../runtime/log.ts';
 import type { DeliveryContext } from './context.ts';
 import type { Turn } from './pace.ts';

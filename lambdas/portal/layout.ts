@@ -1,7 +1,7 @@
 // What every page has in common: its frame, its headers, and the escaping of its values.
 
 import { createHash } from 'node:crypto';
-import { Markup, printHtml } from '../../core/catalog/liquid.ts';
+import { Markup, printHtml } from '../../core/writing/liquid.ts';
 import type { Reply } from '../runtime/http.ts';
 import { STYLE } from './style.ts';
 import { LANGUAGES, type Language } from './words.ts';

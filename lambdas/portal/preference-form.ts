@@ -7,10 +7,10 @@ import { type DailyWindow, formatClock, formatWindow, parseWindow } from '../../
 import { check } from '../../base/problem.ts';
 import { allTimeZones, presentNameOf } from '../../base/time-zone.ts';
 import type { Channel } from '../../channels/specs.ts';
-import type { Markup } from '../../core/catalog/liquid.ts';
 import type { Choice, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import { EVERY_TOPIC, latestChoice, settingOf } from '../../core/people/preferences.ts';
 import { TimeZone } from '../../core/people/user.ts';
+import type { Markup } from '../../core/writing/liquid.ts';
 import { isUserHandle } from '../ledger/ledger.ts';
 import { html } from './layout.ts';
 import { channelLabel, topicLabel, type Visit } from './visit.ts';

@@ -1,5 +1,5 @@
-import type { Markup } from '../../core/catalog/liquid.ts';
 import type { PreferenceChange } from '../../core/people/preferences.ts';
+import type { Markup } from '../../core/writing/liquid.ts';
 import { html, type Page } from './layout.ts';
 import { drawForm, readForm } from './preference-form.ts';
 import { isFromOldAddress, readPreferences, recordChange, type Visit } from './visit.ts';

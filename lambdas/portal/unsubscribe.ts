@@ -1,5 +1,5 @@
-import type { Markup } from '../../core/catalog/liquid.ts';
 import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
+import type { Markup } from '../../core/writing/liquid.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
 import { channelLabel, readPreferences, recordChange, topicLabel, type Visit } from './visit.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { render } from '../../core/catalog/liquid.ts';
-import { renderKey } from '../../core/catalog/render.ts';
+import { render } from '../../core/writing/liquid.ts';
+import { renderKey } from '../../core/writing/message.ts';
 
 const html = (source, data) => render('html', source, { data }, 'UTC');
 

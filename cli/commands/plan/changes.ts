@@ -8,10 +8,10 @@ import {
   type Type,
   typeNamed,
 } from '../../../core/catalog/compiled.ts';
-import { variablesIn } from '../../../core/catalog/liquid.ts';
-import { KEYS } from '../../../core/catalog/render.ts';
 import { describePolicy } from '../../../core/explain/policy.ts';
 import { poolOf } from '../../../core/policy/slots.ts';
+import { variablesIn } from '../../../core/writing/liquid.ts';
+import { KEYS } from '../../../core/writing/message.ts';
 
 export interface Change {
   /** A path in the catalog, such as `types.offer.delay`. */

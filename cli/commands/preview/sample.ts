@@ -13,10 +13,10 @@ import {
   type Type,
   typeNamed,
 } from '../../../core/catalog/compiled.ts';
-import { renderKey, renderToFit, SAMPLE_USER, sampleLinks } from '../../../core/catalog/render.ts';
 import type { Data } from '../../../core/events/event.ts';
 import type { DigestItem } from '../../../core/notification/model.ts';
 import { Locale } from '../../../core/people/user.ts';
+import { renderKey, renderToFit, SAMPLE_USER, sampleLinks } from '../../../core/writing/message.ts';
 import { Catalog } from '../../../lib/catalog.ts';
 import { printable, quoted } from '../../rows/text.ts';
 import { catalogFile } from '../../terminal/catalog-file.ts';

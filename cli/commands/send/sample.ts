@@ -1,7 +1,7 @@
 import type { Parts } from '../../../channels/templates.ts';
 import type { Api } from '../../../client/api.ts';
 import { channelsOf } from '../../../core/catalog/compiled.ts';
-import { renderMessage, sampleLinks } from '../../../core/catalog/render.ts';
+import { renderMessage, sampleLinks } from '../../../core/writing/message.ts';
 import type { Mailing } from './mailing.ts';
 import type { GoodRow } from './rows.ts';
 

@@ -5,8 +5,8 @@ import { iso } from '../../base/time.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { channelSpec } from '../../channels/specs.ts';
 import type { Parts } from '../../channels/templates.ts';
+import { inLocale, type Type } from '../catalog/compiled.ts';
 import type { Content, DigestItem } from '../notification/model.ts';
-import { inLocale, type Type } from './compiled.ts';
 import { isUnsafeNumber, Markup, type Rendered, render, type TemplateFault } from './liquid.ts';
 
 export const MAX_KEY_LENGTH = 512;
