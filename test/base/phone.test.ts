@@ -10,7 +10,7 @@ test("every region's example mobile is read in each form in which it is written 
       example.formatNational({ nationalPrefix: false }),
       example.formatInternational(),
     ];
-    const forms = [...written, ...written.map((form) => form.replace(/\D/g, ''))];
+    const forms = [...written, ...written.map((form) => form.replace(/[^\d+]/g, ''))];
     return forms
       .filter((form) => parsePhone(form, country) !== example.number)
       .map((form) => `${country} ${form}`);
@@ -35,6 +35,8 @@ test.each([
   // An American number, which would be a valid British mobile with a 0 before it.
   ['740 555 0123', 'GB'],
   ['5212221234567', undefined],
+  // With a 0 before it, this is a number in Leer.
+  ['4915123456789', 'DE'],
   ['98765 43210', undefined],
 ])("%j in %s could be someone else's, and is refused", (typed, country) => {
   expect(parsePhone(typed, country)).toBeUndefined();
