@@ -38,12 +38,15 @@ function readAddress(text: string): string | undefined {
   // domainToASCII reads a URL's host, so it would cut at a slash and undo percent-encoding.
   if (/[/\\?#%:\s]/.test(host)) return undefined;
   const domain = domainToASCII(host).replace(/\.$/, '');
-  if (!LOCAL_PART.test(local) || !DOMAIN.test(domain)) return undefined;
+  if (!isLocalPart(local) || !DOMAIN.test(domain)) return undefined;
 
   const address = `${local}@${domain}`;
-  const isTooLong = local.length > LONGEST_LOCAL_PART || address.length > LONGEST_ADDRESS;
-  return isTooLong ? undefined : address;
+  return address.length > LONGEST_ADDRESS ? undefined : address;
 }
+
+/** Whether it can stand before an @. */
+export const isLocalPart = (text: string): boolean =>
+  text.length <= LONGEST_LOCAL_PART && LOCAL_PART.test(text);
 
 export const bareAddress = (text: string): string | undefined => parseMailbox(text)?.address;
 

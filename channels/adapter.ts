@@ -49,7 +49,7 @@ export function acceptedAs(id: unknown): CallResult {
 }
 
 /** One rendered notification. */
-export interface Message<Device = object> {
+export interface Message<Device = object> extends Envelope {
   notification: NotificationSummary;
   /** Its class is marketing or digest. */
   isBulk: boolean;
@@ -62,11 +62,17 @@ export interface Message<Device = object> {
   /** By the keys of the channel's `templates`. */
   parts: Parts;
 
-  // The rest is for email. `from` and `replyTo` are ready for a header, in 7-bit ASCII.
-  from: string;
-  replyTo?: string;
+  // These, and the envelope, are for email.
   unsubscribeUrl?: string;
   attachments: Attachment[];
+}
+
+/** Each is ready for a header, in 7-bit ASCII. */
+export interface Envelope {
+  from: string;
+  replyTo?: string;
+  /** A message id that every mail of one thread refers to. No mail has it as its own. */
+  threadId?: string;
 }
 
 /** As much of a notification as an adapter may need. Times are in epoch milliseconds. */

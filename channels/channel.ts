@@ -5,8 +5,8 @@ import type { Excess, Parts } from './templates.ts';
 export interface ChannelSpec {
   /** What an editor shows for the channel's key in a catalog. */
   description: string;
-  /** What the hosted pages call it. */
-  label: { en: string; ko: string };
+  /** What the hosted pages call it, in English and wherever core/words/ has no word for it. */
+  label: string;
   /** What a catalog writes under the channel's key. */
   templates: v.GenericSchema & { entries: v.ObjectEntries };
   /** Those keys of `templates` that hold a map of templates, and not one. */

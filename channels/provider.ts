@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Excess, Parts } from './templates.ts';
 
 /**
  * All that the rest of Postroom knows of a provider, without calling it. Each provider's `spec.ts`
@@ -25,6 +26,8 @@ export interface ProviderSpec {
   idempotentFor?: number;
   /** Where a probe goes. Nothing that is sent there reaches anybody. */
   sink?: string;
+  /** Why it would refuse a rendered message, if it would. Intake asks this of each in the stack. */
+  excessIn?(parts: Parts): Excess | undefined;
   /** For a channel that reaches devices or endpoints. A device's `kind` is the provider's name. */
   device?: DeviceSpec;
 }

@@ -1,17 +1,34 @@
-# A small shop. docs/catalog.md explains each key.
+# A small shop. docs/catalog.md explains each key, and docs/writing.md the templates.
+# Its messages in Arabic, German and Korean are machine translations.
 from: "Acme Shop <no-reply@example.com>"
 timeZone: UTC
+locale: en
+messages: messages/{locale}.json
+partials: partials
 layout: { file: templates/layout.html }
 
 topics:
-  shipping: { label: Shipping updates, subscribedByDefault: true }
+  shipping:
+    label: Shipping updates
+    subscribedByDefault: true
+    locales:
+      ar: { label: تحديثات الشحن }
+      de: { label: Versandmeldungen }
+      ko: { label: 배송 소식 }
   offers:
-    {
-      label: Offers and reminders,
-      subscribedByDefault: false,
-      locales: { ko: { label: 혜택 및 알림 } },
-    }
-  activity: { label: Replies to your reviews, subscribedByDefault: true }
+    label: Offers and reminders
+    subscribedByDefault: false
+    locales:
+      ar: { label: العروض والتذكيرات }
+      de: { label: Angebote und Erinnerungen }
+      ko: { label: 혜택 및 알림 }
+  activity:
+    label: Replies to your reviews
+    subscribedByDefault: true
+    locales:
+      ar: { label: الردود على مراجعاتك }
+      de: { label: Antworten auf Ihre Bewertungen }
+      ko: { label: 내 리뷰의 댓글 }
 
 types:
   order_paid:
@@ -21,13 +38,14 @@ types:
     dedupKey: "order:{{ data.order_id }}:paid"
     example:
       order_id: ord_5544
-      total: $42.00
       items:
-        - { name: Teapot, quantity: 1 }
+        - { name: Teapot, quantity: 1, price_cents: 4200 }
+        - { name: Sencha, quantity: 3, price_cents: 990 }
+      total_cents: 7170
     channels:
       email:
-        subject: "Your order {{ data.order_id }} is confirmed"
-        html: { file: templates/order-paid.html }
+        subject: "{{ 'paid.subject' | t: order: data.order_id }}"
+        html: { file: templates/order-paid.mjml }
 
   order_shipped:
     event: order.shipped
@@ -37,13 +55,8 @@ types:
     example: { order_id: ord_5544, arrives_on: "2027-03-04" }
     channels:
       email:
-        subject: "Order {{ data.order_id }} is on its way"
-        text: "It should arrive on {{ data.arrives_on | date: '%A, %-d %B' }}."
-    locales:
-      ko:
-        email:
-          subject: "주문 {{ data.order_id }} 상품이 발송되었습니다"
-          text: "{{ data.arrives_on | date: '%-m월 %-d일 %A' }}에 도착할 예정입니다."
+        subject: "{{ 'shipped.subject' | t: order: data.order_id }}"
+        html: { file: templates/order-shipped.html }
 
   password_reset:
     event: password.reset_requested
@@ -52,7 +65,7 @@ types:
     example: { reset_url: "https://shop.example.com/reset?token=abc" }
     channels:
       email:
-        subject: Reset your password
+        subject: "{{ 'reset.subject' | t }}"
         html: { file: templates/password-reset.html }
 
   new_login:
@@ -62,10 +75,10 @@ types:
     example: { device: Firefox on Linux, at: "2027-03-01T12:00:00Z" }
     channels:
       email:
-        subject: New sign-in to your account
+        subject: "{{ 'login.subject' | t }}"
         text: |
-          Someone signed in with {{ data.device }} on {{ data.at | date: '%-d %B at %H:%M' }}.
-          If that was not you, change your password now.
+          {{ 'login.what' | t: device: data.device, at: data.at }}
+          {{ 'login.advice' | t }}
 
   cart_reminder:
     event: cart.updated
@@ -78,15 +91,15 @@ types:
     example: { cart_id: c1 }
     channels:
       email:
-        subject: Still thinking it over?
-        text: Your cart is waiting.
+        subject: "{{ 'cart.subject' | t }}"
+        html: { file: templates/cart-reminder.html }
 
   review_reply:
     event: review.replied
     class: digest
     topic: activity
     into: daily_replies
-    example: { text: Does it drip? }
+    example: { text: "Does it drip?" }
 
 digests:
   daily_replies:
@@ -94,7 +107,7 @@ digests:
     topic: activity
     channels:
       email:
-        subject: "{{ total }} new {% if total == 1 %}reply{% else %}replies{% endif %} to your reviews"
+        subject: "{{ 'replies.subject' | t: count: total }}"
         text: |
           {% for item in items %}- {{ item.data.text }}
           {% endfor %}

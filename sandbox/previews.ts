@@ -1,7 +1,9 @@
 import { CHANNELS, type Channel } from '../channels/specs.ts';
 import type { Preview } from '../core/api/replies.ts';
 import type { Type } from '../core/catalog/compiled.ts';
-import { renderMessage, SAMPLE_USER, sampleLinks, sampleScope } from '../core/writing/message.ts';
+import { renderToFit } from '../core/writing/message.ts';
+import { previewOf } from '../core/writing/preview.ts';
+import { SAMPLE_USER, type Sample, sampleLinks, sampleScope } from '../core/writing/samples.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
 export interface TemplatePreview extends Preview {
@@ -31,9 +33,9 @@ function renderAll(catalog: Catalog): TemplatePreview[] {
   const previews: TemplatePreview[] = [];
   for (const type of catalog.compiled.types) {
     for (const channel of CHANNELS) {
-      const sending = type.channels[channel];
-      if (!sending) continue;
-      const locales = ['', ...Object.keys(sending.locales)];
+      const written = type.channels[channel];
+      if (!written) continue;
+      const locales = ['', ...Object.keys(written.languages)];
       for (const locale of locales) previews.push(renderOne(catalog, type, channel, locale));
     }
   }
@@ -46,28 +48,21 @@ function renderOne(
   channel: Channel,
   locale: string,
 ): TemplatePreview {
-  // A digest is rendered with the example of the type that goes into it.
-  const owner = compiled.types.find(({ into }) => into === type.name) ?? type;
-  const content = {
+  const sampleOf = ({ name, groupBy }: Type): Sample => ({
+    type: name,
     user: { ...SAMPLE_USER, locale },
-    data: examples[owner.name] ?? {},
-    group: owner.groupBy && 'group',
-  };
+    data: examples[name] ?? {},
+    group: groupBy && 'group',
+  });
+  // A digest has an item of each type that goes into it.
+  const [first = type, ...others] = compiled.types.filter(({ into }) => into === type.name);
   const scope = {
-    ...sampleScope(type, channel, owner.name, content),
+    ...sampleScope(type, channel, [sampleOf(first), ...others.map(sampleOf)]),
     ...sampleLinks(type, channel),
   };
-  const message = renderMessage(type, channel, scope, 'UTC');
+  const message = renderToFit(compiled, { type, channel, scope });
   if (message.fault) {
     throw new CatalogError(`${type.name} ${channel} ${message.fault.part} ${message.fault.cause}.`);
   }
-  return {
-    type: type.name,
-    class: type.class,
-    channel,
-    locale,
-    from: channel === 'email' ? type.from : null,
-    parts: message.parts,
-    attachments: [],
-  };
+  return { type: type.name, class: type.class, locale, ...previewOf(channel, message) };
 }

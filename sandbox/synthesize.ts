@@ -5,12 +5,12 @@ import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { EmailIdentity, Identity } from 'aws-cdk-lib/aws-ses';
 import { getCountries } from 'libphonenumber-js/min';
-import { bareAddress } from '../base/address.ts';
 import type { MailerName, ProviderName } from '../channels/specs.ts';
 import { PROVIDERS, providerSpec } from '../channels/specs.ts';
 import { usesChannel } from '../core/catalog/compiled.ts';
 import type { SignedFeedKind } from '../core/stack/providers.ts';
 import { SIGNED_FEEDS } from '../core/stack/providers.ts';
+import { addressOf } from '../core/writing/sender.ts';
 import { type Catalog, Feed, Postroom, type PostroomProps, type Provider } from '../lib/index.ts';
 import { configureProvider } from '../lib/provider.ts';
 import type { Assembly } from './cloud.ts';
@@ -93,7 +93,7 @@ function addAppTable(stack: Stack, postroom: Postroom): void {
 }
 
 function sendingDomain({ compiled }: Catalog): string {
-  const domains = compiled.types.map(({ from }) => bareAddress(from)?.split('@')[1] ?? '');
+  const domains = compiled.types.map(({ from }) => addressOf(from, '').replace(/.*@/, ''));
   // The shortest is the one that can cover the rest.
   const [shortest = ''] = domains.sort((a, b) => a.length - b.length);
   return shortest;

@@ -56,9 +56,16 @@ async function bundle(
 
 /**
  * These modules bring in large libraries, and their callers cannot await an `import()`. So each is
- * read when it is first called. They must export only functions, and keep no state.
+ * read when it is first called. They must export only functions, and keep no state but caches.
  */
-const READ_AT_FIRST_CALL = /(base.phone|base.public-address|core.policy.local-time)\.ts$/;
+const DEFERRED = [
+  'base/phone',
+  'base/public-address',
+  'core/policy/local-time',
+  'core/writing/language',
+  'core/writing/filters/\\w+',
+];
+const READ_AT_FIRST_CALL = new RegExp(`(${DEFERRED.join('|').replaceAll('/', '.')})\\.ts$`);
 
 /**
  * Replaces each of those modules with stubs that require it. The module itself is added to
@@ -140,6 +147,7 @@ const ENTRIES = {
   client: 'client/index.ts',
   testing: 'client/testing/index.ts',
   cli: 'bin/postroom.ts',
+  mjml: 'lib/reading/mjml/main.ts',
 };
 
 /**

@@ -31,7 +31,7 @@ export function jsonSchemaOf(
   }
 
   function convert(schema: v.GenericSchema): JsonSchema {
-    const ignoreActions = ['check', 'trim', 'excludes'];
+    const ignoreActions = ['check', 'raw_check', 'trim', 'excludes'];
     const { $schema: _, ...converted } = toJsonSchema(schema, {
       target,
       typeMode: 'input',

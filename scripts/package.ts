@@ -1,10 +1,11 @@
-// What the package needs beyond `npm run build`: type declarations, and the licences of the code
-// inside the bundles.
+// What the package needs beyond `npm run build`: type declarations, the licences of the code inside
+// the bundles, and an example that runs without mjml.
 
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, globSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
+import { compileMjml } from '../lib/reading/mjml/run.ts';
 import { bundleConsole, bundleEntries, bundleFunctions, bundleInbox } from './build.ts';
 
 const DIST = join(PACKAGE_ROOT, 'dist');
@@ -36,6 +37,17 @@ function writeNotices(bundledFiles: string[]): void {
   writeFileSync(join(DIST, 'lambdas', 'THIRD-PARTY-NOTICES'), notices.join('\n\n'));
 }
 
+/** A catalog knows MJML by its content, so each file can keep its name. */
+function writeCompiledExample(): void {
+  const folder = join(DIST, 'example');
+  cpSync(join(PACKAGE_ROOT, 'example'), folder, { recursive: true });
+  for (const file of globSync('**/*.mjml', { cwd: folder })) {
+    const text = readFileSync(join(folder, file), 'utf8');
+    const [result] = compileMjml([{ file, text }], folder);
+    writeFileSync(join(folder, file), result?.html ?? '');
+  }
+}
+
 rmSync(DIST, { recursive: true, force: true });
 const [filesInFunctions] = await Promise.all([
   bundleFunctions(join(DIST, 'lambdas')),
@@ -45,3 +57,4 @@ const [filesInFunctions] = await Promise.all([
 ]);
 writeDeclarations();
 writeNotices(filesInFunctions);
+writeCompiledExample();

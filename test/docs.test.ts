@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from '../lib/package-root.ts';
 import { synthesize } from '../sandbox/synthesize.ts';
 import { scratch, start } from './journeys/room.ts';
 import { project } from './project.ts';
+import { spaced, text } from './writing/render.ts';
 
 const PAGES = [
   'README.md',
@@ -107,9 +108,22 @@ test.each(samplesIn('yaml').filter(({ code }) => /^from:/m.test(code)))(
   '$file is a sound catalog',
   ({ file, code }) => {
     app.write(file, code);
+    app.write(
+      'messages/en.json',
+      samplesIn('json').find((one) => one.file === 'writing-1.json').code,
+    );
     expect(Catalog.fromFile(join(app.folder, file)).compiled.types).not.toEqual([]);
   },
 );
+
+test('the table of amounts and dates shows what the filters print', () => {
+  const rows = [...read('docs/writing.md').matchAll(/^\| `(.* \\\| .*)` \| (.*) \| (.*) \|$/gm)];
+  expect(rows.length).toBeGreaterThan(5);
+  for (const [, expression, ...shown] of rows) {
+    const source = `{{ ${expression.replace('\\', '')} }}`;
+    expect(['en', 'de'].map((language) => spaced(text(source, {}, { language })))).toEqual(shown);
+  }
+});
 
 test('every link between pages leads somewhere', () => {
   const anchorsIn = (page) =>

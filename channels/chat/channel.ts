@@ -44,7 +44,7 @@ function excessIn(parts: Parts): Excess | undefined {
 
 export const chat = {
   description: "A message to each of the user's Slack, Teams and Discord channels",
-  label: { en: 'Chat', ko: '채팅' },
+  label: 'Chat',
   templates: v.strictObject({
     text: described('The message, as plain text', Template),
     title: described('One line above it', v.optional(Template)),

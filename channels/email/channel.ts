@@ -18,7 +18,7 @@ const Templates = v.pipe(
 
 export const email = {
   description: 'The mail: a subject, and text, html or both',
-  label: { en: 'Email', ko: '이메일' },
+  label: 'Email',
   templates: Templates,
   reaches: 'email',
   quietHours: 'bulk',

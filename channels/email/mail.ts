@@ -2,7 +2,7 @@
 
 import type { Attachment, Message } from '../adapter.ts';
 import { contentTypeOf } from './content-type.ts';
-import { encodedWords, oneClickHeaders } from './headers.ts';
+import { encodedWords, headersOf } from './headers.ts';
 
 interface Mail {
   subject: string;
@@ -19,10 +19,8 @@ const WORD_JOINER = '\u2060';
  * Some providers replace placeholders of their own in a mail, and none documents an escape. So
  * `placeholder` matches the start of one, and an unseen character is put there to break it.
  */
-export function mailOf(
-  { parts, unsubscribeUrl, attachments }: Message,
-  placeholder?: RegExp,
-): Mail {
+export function mailOf(message: Message, placeholder?: RegExp): Mail {
+  const { parts, attachments } = message;
   const literal = (text = ''): string =>
     placeholder ? text.replace(placeholder, `$&${WORD_JOINER}`) : text;
   const subject = literal(parts.subject).replace(/\p{Cc}+/gu, ' ');
@@ -31,7 +29,7 @@ export function mailOf(
     subject: subject.includes('=?') ? encodedWords(subject) : subject,
     text: literal(parts.text),
     html: literal(parts.html) || undefined,
-    headers: unsubscribeUrl ? oneClickHeaders(unsubscribeUrl) : {},
+    headers: headersOf(message),
     files: attachments.map(({ filename, contentType, bytes }) => ({
       // Both end up in MIME headers. SendGrid refuses a semicolon in a name.
       filename: filename.replace(/[\p{Cc}";\\]|=(?=\?)/gu, '_'),

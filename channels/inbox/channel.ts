@@ -5,7 +5,7 @@ const allowsScheme = (scheme: string): boolean => scheme === 'http:' || scheme =
 
 export const inbox = {
   description: "An item in the app's inbox",
-  label: { en: 'In the app', ko: '앱 알림함' },
+  label: 'In the app',
   templates: Note,
   reaches: 'user',
   quietHours: 'never',

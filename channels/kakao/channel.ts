@@ -16,7 +16,7 @@ function excessIn(parts: Parts): Excess | undefined {
 
 export const kakao = {
   description: 'A KakaoTalk AlimTalk message',
-  label: { en: 'KakaoTalk', ko: '카카오톡' },
+  label: 'KakaoTalk',
   templates: v.strictObject({
     templateId: described('The id that Solapi gave the approved template', v.string()),
     variables: described("A template for each of the approved template's variables", TemplateMap),

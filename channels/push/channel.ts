@@ -11,7 +11,7 @@ const allowsScheme = (scheme: string): boolean => !UNSAFE_SCHEMES.includes(schem
 
 export const push = {
   description: "A message to each of the user's devices",
-  label: { en: 'Push notifications', ko: '푸시 알림' },
+  label: 'Push notifications',
   templates: Note,
   reaches: 'devices',
   quietHours: 'all',

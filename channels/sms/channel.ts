@@ -27,7 +27,7 @@ function excessIn({ text }: Parts): Excess | undefined {
 
 export const sms = {
   description: 'A text message',
-  label: { en: 'Text messages', ko: '문자 메시지' },
+  label: 'Text messages',
   templates: v.strictObject({ text: described('The message', Template) }),
   reaches: 'phone',
   quietHours: 'bulk',

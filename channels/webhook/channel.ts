@@ -5,7 +5,7 @@ import { TemplateMap } from '../templates.ts';
 
 export const webhook = {
   description: "A signed call to each of the user's endpoints",
-  label: { en: 'Webhooks', ko: '웹훅' },
+  label: 'Webhooks',
   templates: v.strictObject({
     data: described("A template for each field of the body's data", TemplateMap),
   }),

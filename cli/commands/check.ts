@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { Command } from 'commander';
 import { counted } from '../../base/words.ts';
-import type { Type } from '../../core/catalog/compiled.ts';
+import { localesOf } from '../../core/catalog/compiled.ts';
 import { describePolicy } from '../../core/explain/policy.ts';
+import type { Catalog } from '../../lib/catalog.ts';
 import { catalogFile, USUAL_CATALOG } from '../terminal/catalog-file.ts';
 import { PARTLY_FAILED, show, table } from '../terminal/output.ts';
 
@@ -56,20 +57,21 @@ async function check(options: CheckOptions): Promise<void> {
   }
   const { Catalog, CatalogError } = await import('../../lib/catalog.ts');
   try {
-    showTypes(options, file, Catalog.fromFile(file).compiled.types);
+    showTypes(options, file, Catalog.fromFile(file));
   } catch (error) {
     if (!(error instanceof CatalogError)) throw error;
     const faults = error.message.split('\n');
     const total = `${file} has ${counted(faults.length, 'fault')}.`;
-    show(options, { catalog: file, faults, types: [] }, [...faults, '', total]);
+    show(options, { catalog: file, faults, warnings: [], types: [] }, [...faults, '', total]);
     process.exitCode = PARTLY_FAILED;
   }
 }
 
-function showTypes(options: CheckOptions, file: string, compiled: Type[]): void {
-  const types = compiled.map((type) => ({
+function showTypes(options: CheckOptions, file: string, { compiled, warnings }: Catalog): void {
+  const types = compiled.types.map((type) => ({
     type: type.name,
     policy: describePolicy(type),
+    locales: localesOf(compiled, type),
     policy_version: type.policyVersion,
     template_version: type.templateVersion,
   }));
@@ -82,6 +84,14 @@ function showTypes(options: CheckOptions, file: string, compiled: Type[]): void 
     policy_version,
     rulesIn(policy),
   ]);
-  const lines = [...table([header, ...rows]), '', `${file} has no faults.`];
-  show(options, { catalog: file, faults: [], types }, lines);
+  const languages = Object.keys(compiled.languages);
+  const butWarnings = warnings.length > 0 ? `, and ${counted(warnings.length, 'warning')}` : '';
+  const lines = [
+    ...table([header, ...rows]),
+    '',
+    ...(languages.length > 1 ? [`Each was tried in its languages: ${languages.join(', ')}.`] : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    `${file} has no faults${butWarnings}.`,
+  ];
+  show(options, { catalog: file, faults: [], warnings, types }, lines);
 }

@@ -29,16 +29,20 @@ export class InboxClient {
   items?: InboxItem[];
   cursor: string | null = null;
   unread = 0;
+  /** The words that the catalog has for the component. */
+  labels?: Record<string, string>;
   /** Whether the last task threw. */
   failed = false;
   #queue: Promise<void> = Promise.resolve();
   readonly #url: string;
   readonly #getToken: GetToken;
+  readonly #getLanguage: () => string | undefined;
   #token?: string;
 
-  constructor(url: string, getToken: GetToken) {
+  constructor(url: string, getToken: GetToken, getLanguage: () => string | undefined) {
     this.#url = `${url.replace(/\/+$/, '')}/v1/inbox`;
     this.#getToken = getToken;
+    this.#getLanguage = getLanguage;
   }
 
   /** Tasks run one at a time, so that a slow poll cannot undo a click. */
@@ -56,8 +60,10 @@ export class InboxClient {
   }
 
   async countUnread(): Promise<void> {
-    const { unread } = await this.#call<{ unread: number }>('/unread');
-    this.unread = unread;
+    const language = this.#getLanguage() ?? 'en';
+    const reply = await this.#call<Pick<this, 'unread' | 'labels'>>(`/unread?lang=${language}`);
+    this.unread = reply.unread;
+    this.labels = reply.labels;
   }
 
   /** Older pages stay, unless so much has arrived that there would be a gap before them. */

@@ -1,17 +1,15 @@
 // The words that <postroom-inbox> shows: its labels, and the age of an item.
 
-export const LABELS = {
-  title: 'Notifications',
-  unreadCount: '{count} unread',
-  markRead: 'Mark as read',
-  markAllRead: 'Mark all as read',
-  loadMore: 'Load more',
-  loading: 'Loading…',
-  empty: 'Nothing here yet',
-  error: 'Something went wrong.',
-  retry: 'Try again',
-};
-export type Labels = typeof LABELS;
+import { INBOX_WORDS } from '../../core/words/inbox.ts';
+
+export type Labels = typeof INBOX_WORDS.en;
+
+/** Ours in that language, or else in English. */
+export function labelsIn(tag = 'en'): Labels {
+  const { language, script } = new Intl.Locale(tag).maximize();
+  const known: Record<string, Labels> = INBOX_WORDS;
+  return known[`${language}-${script}`] ?? known[language] ?? INBOX_WORDS.en;
+}
 
 const MINUTE = 60_000;
 
@@ -30,7 +28,7 @@ export function languageOf(element: Element): string | undefined {
   // Pages do write `lang="en_US"`, which `Intl` refuses.
   const tag = element.closest('[lang]')?.getAttribute('lang')?.replaceAll('_', '-');
   try {
-    return Intl.getCanonicalLocales(tag)[0];
+    return tag ? new Intl.Locale(tag).baseName : undefined;
   } catch {
     return undefined;
   }

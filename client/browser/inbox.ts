@@ -3,7 +3,7 @@
 
 import { type GetToken, InboxClient, type InboxItem } from './inbox-client.ts';
 import { GAP, STYLE } from './inbox-style.ts';
-import { ago, LABELS, type Labels, languageOf } from './inbox-words.ts';
+import { ago, type Labels, labelsIn, languageOf } from './inbox-words.ts';
 
 export type { GetToken, InboxItem, Labels };
 
@@ -55,7 +55,7 @@ export class PostroomInbox extends Base {
   static observedAttributes = ['url'];
 
   #getToken?: GetToken;
-  #labels = LABELS;
+  #givenLabels: Partial<Labels> = {};
   #client?: InboxClient;
   /** Set while the element is in a document. Aborting it ends the timer and the listeners. */
   #connection?: AbortController;
@@ -136,11 +136,12 @@ export class PostroomInbox extends Base {
     this.#restart();
   }
 
+  /** Those that were set, over the catalog's, over our own in the page's language. */
   get labels(): Labels {
-    return this.#labels;
+    return { ...labelsIn(languageOf(this)), ...this.#client?.labels, ...this.#givenLabels };
   }
   set labels(labels: Partial<Labels>) {
-    this.#labels = { ...LABELS, ...labels };
+    this.#givenLabels = { ...labels };
     this.#draw();
   }
 
@@ -179,7 +180,9 @@ export class PostroomInbox extends Base {
   #restart(): void {
     if (!this.#connection) return;
     const { url } = this;
-    this.#client = url && this.#getToken ? new InboxClient(url, this.#getToken) : undefined;
+    const getToken = this.#getToken;
+    const getLanguage = (): string | undefined => languageOf(this);
+    this.#client = url && getToken ? new InboxClient(url, getToken, getLanguage) : undefined;
     this.#draw();
     this.#poll();
   }
@@ -227,7 +230,7 @@ export class PostroomInbox extends Base {
 
   #drawBell(): void {
     const unread = this.#client?.unread ?? 0;
-    const { title, unreadCount } = this.#labels;
+    const { title, unreadCount } = this.labels;
     const count = unread > MAX_BADGE_COUNT ? `${MAX_BADGE_COUNT}+` : `${unread}`;
     show(this.#badge, count, unread > 0);
     this.#bell.ariaLabel =
@@ -236,7 +239,7 @@ export class PostroomInbox extends Base {
 
   #drawPanel(): void {
     const { items, cursor, unread = 0, failed = false }: Partial<InboxClient> = this.#client ?? {};
-    const labels = this.#labels;
+    const labels = this.labels;
     const hasItems = Boolean(items?.length);
     const hasMore = Boolean(cursor);
     const needsNote = !failed && !hasItems && !hasMore;
@@ -269,7 +272,7 @@ export class PostroomInbox extends Base {
   #drawItems(items: InboxItem[]): void {
     const language = languageOf(this);
     const readStates = items.map(({ id, read_at }) => [id, !read_at]);
-    const rowsKey = JSON.stringify([readStates, this.#labels.markRead]);
+    const rowsKey = JSON.stringify([readStates, this.labels.markRead]);
     if (rowsKey !== this.#rowsKey) {
       this.#list.replaceChildren(...items.map((item) => this.#makeRow(item)));
       this.#rowsKey = rowsKey;
@@ -298,7 +301,7 @@ export class PostroomInbox extends Base {
     if (body) row.append(make('p', { dir: 'auto' }, body));
     row.append(make('time', { dateTime: created_at }));
     if (!read_at) {
-      const label = this.#labels.markRead;
+      const label = this.labels.markRead;
       const ariaLabel = `${label}: ${title}`;
       row.append(make('button', { className: 'read', title: label, ariaLabel, onclick: markRead }));
     }

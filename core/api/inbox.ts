@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { described } from '../../base/shape.ts';
 import { iso } from '../../base/time.ts';
 import type { InboxText } from '../../channels/adapter.ts';
+import { Locale } from '../people/user.ts';
 import { PageSize } from './page-size.ts';
 import type { InboxItem } from './replies.ts';
 
@@ -38,6 +39,10 @@ export const InboxQuery = v.strictObject({
     'The next_cursor of the page before',
     v.optional(v.pipe(v.string(), v.regex(ID, 'must be the next_cursor of an earlier page'))),
   ),
+});
+
+export const UnreadQuery = v.strictObject({
+  lang: described("The page's language, for labels", v.optional(Locale)),
 });
 
 export const ReadAllBody = v.strictObject({

@@ -4,7 +4,7 @@
 import * as v from 'valibot';
 import { Id, ProfilePatch } from '../people/user.ts';
 import { ImportBody, MAX_IMPORT_BYTES } from './imports.ts';
-import { InboxQuery, ReadAllBody, TokenBody } from './inbox.ts';
+import { InboxQuery, ReadAllBody, TokenBody, UnreadQuery } from './inbox.ts';
 import type { FieldOf, Operation, OutputOf } from './operation.ts';
 import * as replies from './replies.ts';
 import { pageOf } from './replies.ts';
@@ -329,6 +329,7 @@ export const OPERATIONS = {
     route: 'GET /v1/inbox/unread',
     auth: 'token',
     summary: 'Count unread items',
+    query: UnreadQuery,
     reply: replies.UnreadCount,
   },
   markRead: {

@@ -217,7 +217,13 @@ export const InboxItem = v.object({
 });
 export type InboxItem = v.InferOutput<typeof InboxItem>;
 
-export const UnreadCount = v.object({ unread: described('Counting stops at 100', Count) });
+export const UnreadCount = v.object({
+  unread: described('Counting stops at 100', Count),
+  labels: described(
+    "Those of the component's words that the catalog has in lang, if it has any",
+    v.optional(v.record(Text, Text)),
+  ),
+});
 export type UnreadCount = v.InferOutput<typeof UnreadCount>;
 
 export const MarkedRead = v.object({
@@ -256,6 +262,7 @@ export const ImportReport = v.object({
 export const Preview = v.object({
   channel: v.picklist(CHANNELS),
   from: MaybeText,
+  reply_to: v.optional(Text),
   parts: described(
     'By the names of its templates, such as subject, text and html',
     v.record(Text, v.optional(Text)),
@@ -290,7 +297,10 @@ export type Moved = v.InferOutput<typeof Moved>;
 
 export const Health = v.object({
   now: Time,
-  senders: described('The addresses that mail is from', v.array(Text)),
+  senders: described(
+    'The addresses that mail is from, with * for what a template fills in',
+    v.array(Text),
+  ),
   providers: v.array(Text),
   feeds: described("The kinds of the stack's feeds", v.array(Text)),
   reserved_security_workers: v.nullable(Count),

@@ -12,7 +12,7 @@ import { Detail, MAX_RECIPIENTS, Recipient } from '../events/event.ts';
 import { STATUSES } from '../notification/model.ts';
 import { DEVICE_SCHEMAS } from '../people/device.ts';
 import { Id, TimeZone } from '../people/user.ts';
-import { MAX_KEY_LENGTH } from '../writing/message.ts';
+import { MAX_KEY_LENGTH } from '../writing/keys.ts';
 import { PageSize } from './page-size.ts';
 
 /** The ledger's cursors are a place in an index, or the two keys of a row. */

@@ -1,102 +1,164 @@
 // From a catalog as its author wrote it to the one that the functions load.
 
 import * as v from 'valibot';
-import { hash, hashOfContent } from '../../base/hash.ts';
 import { causeOf, isUnknownKey } from '../../base/problem.ts';
-import { suggestion } from '../../base/suggestion.ts';
-import { formatMailbox } from '../../channels/email/headers.ts';
-import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS } from '../../channels/specs.ts';
-import type { Parts } from '../../channels/templates.ts';
-import { RULES } from '../policy/rules.ts';
-import type { CompiledCatalog, Mapping, Topic, Type } from './compiled.ts';
-import { CATALOG_FORMAT } from './compiled.ts';
+import { ownWord } from '../words/lookup.ts';
+import { OWN_PREFIX } from '../words/own.ts';
+import { directionOf } from '../writing/language.ts';
+import { SAMPLE_USER, type Sample } from '../writing/samples.ts';
+import type { Library, Messages } from '../writing/settings.ts';
+import { type CompiledEntry, compileEntry, type ReadEntry } from './compile-entry.ts';
+import type { CompiledCatalog, Language, Mapping, Topic, Type } from './compiled.ts';
+import { CATALOG_FORMAT, localesOf } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
-import { LIFETIMES } from './defaults.ts';
 import type { Entry } from './entry.ts';
-import { channelsIn } from './entry.ts';
-import { exampleFaults } from './example-faults.ts';
-import type { CatalogFault, Path } from './fault.ts';
+import { exampleFaults, type Trial } from './example-faults.ts';
+import type { CatalogFault } from './fault.ts';
+import type { CatalogFiles } from './files.ts';
 import { mappingFaults } from './mapping-faults.ts';
+import { messageFaults } from './message-faults.ts';
+import { type MessageFile, readMessageFiles } from './message-files.ts';
+import { messagesFor, untranslated } from './message-uses.ts';
+import { compileMjmlIn } from './mjml.ts';
+import { Partials } from './partials.ts';
 import type { CheckedCatalog } from './schema.ts';
-import { CatalogSchema, KNOWN_KEYS } from './schema.ts';
-import type { MessageSource, ReadTemplate } from './templates.ts';
-import { readTemplates, sourcesOf } from './templates.ts';
+import { CatalogSchema } from './schema.ts';
+import { readTemplates } from './templates.ts';
+import { unknownKeyCause } from './unknown-key.ts';
 
-/** A digest is sent like a type of the digest class that no event triggers. */
-const AS_DIGEST = { event: '', class: 'digest', example: {} } satisfies Partial<Entry>;
-
-/** A type or a digest, in each of its forms. */
-interface CompiledEntry {
-  path: Path;
-  entry: Entry;
-  sources: MessageSource[];
-  type: Type;
+/** There is a catalog unless one of the faults is more than a warning. */
+export interface Compilation {
+  catalog?: CompiledCatalog;
+  faults: CatalogFault[];
 }
 
-export function compileCatalog(
-  definition: unknown,
-  readTemplate: ReadTemplate,
-): { catalog: CompiledCatalog } | { faults: CatalogFault[] } {
+const areSerious = (faults: CatalogFault[]): boolean => faults.some(({ isWarning }) => !isWarning);
+
+export function compileCatalog(definition: unknown, files: CatalogFiles): Compilation {
+  // 1. Check its keys and their values.
   const checked = v.safeParse(CatalogSchema, definition, { message: causeOf });
   if (!checked.success) return { faults: checked.issues.map(schemaFault) };
-  const catalog = checked.output;
+  const written = checked.output;
 
+  // 2. Read the files that it names. A template cannot be judged against broken messages or MJML.
   const faults: CatalogFault[] = [];
-  const compileEntry = (section: string, name: string, entry: Entry): CompiledEntry => {
-    const path = [section, name];
-    const sources = sourcesOf(path, entry, catalog.layout);
-    const templates = readTemplates(sources, readTemplate, faults);
-    return { path, entry, sources, type: compileType(name, entry, catalog, templates) };
-  };
-  const entries = [
-    ...Object.entries(catalog.types).map(([name, entry]) => compileEntry('types', name, entry)),
-    ...Object.entries(catalog.digests).map(([name, entry]) =>
-      compileEntry('digests', name, { ...entry, ...AS_DIGEST }),
-    ),
-  ];
-  const types = entries.map(({ type }) => type);
-  faults.push(
-    ...entries.flatMap((one) => faultsOf(one, entries, catalog)),
-    ...mappingFaults(catalog, types),
+  const messageFiles = readMessageFiles(written.messages, files, faults);
+  faults.push(...messageFaults(messageFiles, written.locale));
+  if (areSerious(faults)) return { faults };
+  const read = readEntries(written, files, faults);
+  const mjmlFaults = compileMjmlIn(
+    read.flatMap(({ messages }) => messages),
+    files,
   );
-  if (faults.length > 0) return { faults };
+  faults.push(...mjmlFaults);
+  if (areSerious(mjmlFaults)) return { faults };
 
-  return {
-    catalog: {
-      format: CATALOG_FORMAT,
-      sender: catalog.from.name || catalog.from.address.replace(/.*@/, ''),
-      timeZone: catalog.timeZone,
-      country: catalog.country,
-      topics: topicsOf(catalog, types),
-      types,
-      events: mappingsOf(catalog),
-    },
-  };
+  // 3. Compile each type and digest, with the partials that it names.
+  const messages = messagesIn(messageFiles);
+  const partials = new Partials(written.partials, files);
+  const entries = read.map((entry) => compileEntry(entry, written, messages, partials));
+  const catalog = assemble(written, entries, messages, partials);
+
+  // 4. Check each against the rest, and try it with its example.
+  for (const one of entries) {
+    faults.push(...consistencyFaults(one.type, one.path, one.entry, written), ...one.faults);
+    if (one.faults.length > 0) continue;
+    const faultsWith = (samples: Trial['samples']): CatalogFault[] =>
+      exampleFaults(one, { catalog, partials: partials.sources, samples });
+    const [first, ...others] = samplesFor(one, entries);
+    if (!first) continue;
+    const ofEach = [first, ...others].flatMap((sample) => faultsWith([sample]));
+    faults.push(...ofEach);
+    if (others.length > 0 && !areSerious(ofEach)) faults.push(...faultsWith([first, ...others]));
+  }
+  faults.push(...mappingFaults(written, catalog.types));
+  if (areSerious(faults)) return { faults };
+
+  const uses = entries.flatMap((entry) => entry.uses);
+  return { catalog, faults: [...faults, ...untranslated(uses, catalog, messageFiles)] };
 }
 
 function schemaFault(issue: v.BaseIssue<unknown>): CatalogFault {
   const path = (issue.path ?? []).map((step) => step.key as string | number);
-  if (!isUnknownKey(issue)) return { path, cause: `${issue.message}.` };
-  const key = String(path.at(-1));
-  if (KNOWN_KEYS.includes(key)) {
-    return { path, cause: 'does not belong here. Check its indentation.' };
-  }
-  return { path, cause: `is not a catalog key.${suggestion(key, KNOWN_KEYS)}` };
+  return { path, cause: isUnknownKey(issue) ? unknownKeyCause(path) : `${issue.message}.` };
 }
 
-function faultsOf(
-  one: CompiledEntry,
-  all: CompiledEntry[],
+/** A digest is sent like a type of the digest class that no event triggers. */
+const AS_DIGEST = { event: '', class: 'digest', example: {} } satisfies Partial<Entry>;
+
+function readEntries(
   catalog: CheckedCatalog,
-): CatalogFault[] {
-  const { path, entry, type } = one;
-  // A digest has no example. It is tried with that of each type that goes into it.
-  const withExamples = entry.when ? all.filter((other) => other.entry.into === type.name) : [one];
+  files: CatalogFiles,
+  faults: CatalogFault[],
+): ReadEntry[] {
+  const readEntry = (section: string, name: string, entry: Entry): ReadEntry => {
+    const path = [section, name];
+    return { name, path, entry, messages: readTemplates(path, entry, catalog, files, faults) };
+  };
   return [
-    ...consistencyFaults(type, path, entry, catalog),
-    ...withExamples.flatMap((other) => exampleFaults(one, other.type, other.entry.example)),
+    ...Object.entries(catalog.types).map(([name, entry]) => readEntry('types', name, entry)),
+    ...Object.entries(catalog.digests).map(([name, entry]) =>
+      readEntry('digests', name, { ...entry, ...AS_DIGEST }),
+    ),
   ];
+}
+
+/** A language that nobody has begun to translate is left out. */
+function messagesIn(files: MessageFile[]): Messages {
+  const messages: Messages = {};
+  for (const { language, messages: ofFile } of files) {
+    if (ofFile.size === 0) continue;
+    messages[language] = Object.fromEntries([...ofFile].map(([key, { text }]) => [key, text]));
+  }
+  return messages;
+}
+
+/** A digest has no example. It is tried with that of each type that goes into it. */
+function samplesFor(one: CompiledEntry, all: CompiledEntry[]): Sample[] {
+  const owners = one.entry.when ? all.filter(({ entry }) => entry.into === one.name) : [one];
+  return owners.map(({ name, entry }) => ({
+    type: name,
+    user: SAMPLE_USER,
+    data: entry.example,
+    group: entry.groupBy && 'group',
+  }));
+}
+
+function assemble(
+  written: CheckedCatalog,
+  entries: CompiledEntry[],
+  messages: Messages,
+  partials: Partials,
+): CompiledCatalog {
+  const types = entries.map(({ type }) => type);
+  const uses = entries.flatMap((entry) => entry.uses);
+  const library: Library = {
+    locale: written.locale,
+    messages: messagesFor(uses, messages, (key) => key.startsWith(OWN_PREFIX)),
+    partials: Object.fromEntries([...partials.sources].map(([name, { liquid }]) => [name, liquid])),
+  };
+  return {
+    format: CATALOG_FORMAT,
+    sender: written.from.name || written.from.domain,
+    domain: written.from.domain,
+    timeZone: written.timeZone,
+    country: written.country,
+    ...library,
+    languages: languagesOf(types, library),
+    topics: topicsOf(written, types),
+    types,
+    events: mappingsOf(written),
+  };
+}
+
+function languagesOf(types: Type[], library: Library): Record<string, Language> {
+  const tags = types.flatMap((type) => localesOf(library, type));
+  const about = (language: string): Language => ({
+    direction: directionOf(language),
+    unsubscribe: ownWord(library, language, 'unsubscribe'),
+  });
+  return Object.fromEntries([...new Set(tags)].map((tag) => [tag, about(tag)]));
 }
 
 function topicsOf(catalog: CheckedCatalog, types: Type[]): Topic[] {
@@ -115,77 +177,3 @@ const mappingsOf = (catalog: CheckedCatalog): Mapping[] =>
     fields,
     to,
   }));
-
-/** `templates` are by channel, and then by locale, which is '' for the entry's own `channels`. */
-function compileType(
-  name: string,
-  entry: Entry,
-  catalog: CheckedCatalog,
-  templates: Map<Channel, Record<string, Parts>>,
-): Type {
-  const policy = policyOf(entry, catalog);
-  const senders = {
-    from: formatMailbox(entry.from ?? catalog.from),
-    replyTo: entry.replyTo && formatMailbox(entry.replyTo),
-  };
-  const channels: Type['channels'] = {};
-  for (const [channel, { '': own = {}, ...locales }] of templates) {
-    channels[channel] = { templates: own, locales };
-  }
-  return {
-    name,
-    formerly: entry.formerly,
-    example: entry.class === 'security' ? entry.example : undefined,
-    ...policy,
-    ...senders,
-    channels,
-    policyVersion: hashOfContent([policy, catalog.timeZone, channelsIn(entry)]).slice(0, 12),
-    templateVersion: hash(senders, [...templates]).slice(0, 12),
-  };
-}
-
-type Policy = Partial<Type> & Pick<Type, 'event' | 'class' | 'expiresAfter' | 'retainFor'>;
-
-/** All that decides whether and when a notification goes. */
-function policyOf(entry: Entry, catalog: CheckedCatalog): Policy {
-  const own: Policy = {
-    event: entry.event,
-    class: entry.class,
-    topic: topicOf(entry, catalog),
-    dedupKey: entry.dedupKey,
-    expiresAfter: entry.expiresAfter ?? LIFETIMES[entry.class].expiresAfter,
-    retainFor: entry.retainFor ?? LIFETIMES[entry.class].retainFor,
-    into: entry.into,
-    digestChannels: digestChannelsOf(entry, catalog),
-    groupBy: entry.groupBy,
-    when: scheduleOf(entry),
-  };
-  return Object.assign(own, ...RULES.map((rule) => rule.settings?.(entry, catalog)));
-}
-
-function topicOf(entry: Entry, catalog: CheckedCatalog): Type['topic'] {
-  for (const [name, { subscribedByDefault }] of Object.entries(catalog.topics)) {
-    if (name === entry.topic) return { name, subscribedByDefault };
-  }
-  return undefined;
-}
-
-function scheduleOf({ when = {} }: Entry): Type['when'] {
-  if (when.daily !== undefined) return { minute: when.daily };
-  return when.window ?? when.weekly;
-}
-
-/**
- * A channel of the digest takes its items from the same channel of the type. If the type lacks
- * that, it takes them from one that the digest has no other use for.
- */
-function digestChannelsOf(entry: Entry, catalog: CheckedCatalog): Type['digestChannels'] {
-  const ofType = channelsIn(entry);
-  const ofDigest = channelsIn(catalog.digests[entry.into ?? '']);
-  if (ofDigest.length === 0) return undefined;
-  const unused = ofType.filter((channel) => !ofDigest.includes(channel));
-  const substitute = unused.find((channel) => channel !== 'inbox') ?? unused[0] ?? ofType[0];
-  const sourceOf = (channel: Channel): Channel =>
-    ofType.includes(channel) ? channel : (substitute ?? channel);
-  return Object.fromEntries(Map.groupBy(ofDigest, sourceOf));
-}

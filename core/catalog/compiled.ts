@@ -7,11 +7,32 @@ import type { Parts } from '../../channels/templates.ts';
 import type { Data } from '../events/event.ts';
 import type { Class, Track } from '../notification/classes.ts';
 import type { RULES } from '../policy/rules.ts';
+import type { Direction } from '../writing/language.ts';
+import type { Sender } from '../writing/sender.ts';
+import type { Library } from '../writing/settings.ts';
 
 /** A type's templates for one channel. */
-interface ChannelTemplates {
+export interface ChannelTemplates {
   templates: Parts;
   locales: Record<string, Parts>;
+  /**
+   * The languages that it is written in, besides the catalog's own. Each has the tag of its
+   * templates in `locales`, or '' if only its messages differ.
+   */
+  languages: Record<string, string>;
+  /** The names of those that it renders. */
+  partials: string[];
+  /** Whether a template or partial uses the unsubscribe or preference link. */
+  printsLink: boolean;
+  /** A hash of all that decides how it looks. */
+  version: string;
+}
+
+/** What any message in a language needs. It is found at synth, so plain mail loads no words. */
+export interface Language {
+  direction: Direction;
+  /** The footer's word. */
+  unsubscribe: string;
 }
 
 export interface Topic {
@@ -48,8 +69,9 @@ export interface Type {
   groupBy?: string;
   /** Only a digest has this. A number is a window. */
   when?: Recurrence | number;
-  from: string;
-  replyTo?: string;
+  from: Sender;
+  replyTo?: Sender;
+  thread?: string;
   /** Empty when every notification goes into a digest. */
   channels: Partial<Record<Channel, ChannelTemplates>>;
   /** Only a security type keeps this, to be shown in place of a notification's own data. */
@@ -73,14 +95,18 @@ export interface Mapping {
  * Raise this when a field of the compiled catalog moves or changes its meaning. `postroom plan`
  * reads a deployed stack's catalog, which another release may have compiled.
  */
-export const CATALOG_FORMAT = 2;
+export const CATALOG_FORMAT = 3;
 
 /** The catalog as synth writes it beside a function's bundle. */
-export interface CompiledCatalog {
+export interface CompiledCatalog extends Library {
   format: number;
   /** Whom the hosted pages speak for. */
   sender: string;
+  /** That of the catalog's `from`. */
+  domain: string;
   timeZone: string;
+  /** Every language that a message can be in. */
+  languages: Record<string, Language>;
   topics: Topic[];
   types: Type[];
   events: Mapping[];
@@ -99,6 +125,12 @@ export interface CompiledCatalog {
 export const channelsOf = (type: Type): Channel[] =>
   CHANNELS.filter((channel) => type.channels[channel] ?? type.digestChannels?.[channel]);
 
+/** Every language that a type is written in, on any channel. The catalog's own comes first. */
+export function localesOf({ locale }: Pick<Library, 'locale'>, type: Type): string[] {
+  const others = Object.values(type.channels).flatMap(({ languages }) => Object.keys(languages));
+  return [...new Set([locale, ...others])];
+}
+
 export const usesChannel = ({ types }: CompiledCatalog, channel: Channel): boolean =>
   types.some((type) => type.channels[channel]);
 
@@ -106,12 +138,6 @@ export const namesOf = (type: Type): string[] => [type.name, ...(type.formerly ?
 
 export const typeNamed = (catalog: CompiledCatalog, name: string | undefined): Type | undefined =>
   name === undefined ? undefined : catalog.types.find((type) => namesOf(type).includes(name));
-
-/** The entry for `ko-KR`, or else for `ko`. */
-export function inLocale<T>(entries: Record<string, T>, locale = ''): [string, T] | undefined {
-  const matches = Object.entries(entries).filter(([tag]) => `${locale}-`.startsWith(`${tag}-`));
-  return matches.sort(([a], [b]) => b.length - a.length)[0];
-}
 
 export const CATALOG_FILE = 'catalog.json';
 

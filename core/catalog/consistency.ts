@@ -89,7 +89,7 @@ function nameChecks(type: Type, entry: Entry, catalog: CheckedCatalog): KeyCheck
   ];
 }
 
-function templateChecks(type: Type, { channels, locales, layout }: Entry): KeyCheck[] {
+function templateChecks(type: Type, { channels, locales, layout, thread }: Entry): KeyCheck[] {
   const { templates, locales: translations = {} } = type.channels.email ?? {};
   const hasHtml = [templates, ...Object.values(translations)].some((mail) => mail?.html);
   const [stray] = Object.entries(locales).flatMap(([tag, translated]) =>
@@ -99,6 +99,11 @@ function templateChecks(type: Type, { channels, locales, layout }: Entry): KeyCh
   );
   return [
     { key: 'layout', fails: Boolean(layout) && !hasHtml, cause: 'has no html template to wrap.' },
+    {
+      key: 'thread',
+      fails: thread !== undefined && channels !== undefined && !channels.email,
+      cause: 'is only for email.',
+    },
     {
       key: 'locales',
       fails: stray !== undefined,
@@ -137,6 +142,7 @@ function intoChecks(type: Type, entry: Entry, catalog: CheckedCatalog): KeyCheck
     },
     needsChannels(entry, 'from'),
     needsChannels(entry, 'replyTo'),
+    needsChannels(entry, 'thread'),
     {
       key: 'into',
       fails: into !== undefined && !isListed,

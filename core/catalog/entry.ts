@@ -1,23 +1,18 @@
 // The keys that say what a type or a digest is. Each rule in policy/rules/ adds keys of its own.
 
 import * as v from 'valibot';
-import { parseMailbox } from '../../base/address.ts';
 import { parseClock, parseWeekly } from '../../base/clock.ts';
 import { isObject, parsedString } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { CHANNELS } from '../../channels/specs.ts';
 import { Template } from '../../channels/templates.ts';
-import type { Data } from '../events/event.ts';
+import { type Data, dataProblem } from '../events/event.ts';
 import type { Class } from '../notification/classes.ts';
 import { CLASSES } from '../notification/classes.ts';
 import { Channels } from './channel-schema.ts';
 import { byLocale, Duration, EventName, KeyTemplate, Name, orOff } from './fields.ts';
-
-export const Mailbox = parsedString(
-  parseMailbox,
-  'must be one address, such as "Acme <no-reply@example.com>"',
-);
+import { SenderField } from './sender-field.ts';
 
 const FormerNames = shaped(
   v.union([Name, v.array(Name)]),
@@ -48,6 +43,15 @@ export const When = v.strictObject({
   ),
 });
 
+/** Held to the limits of an event's `data`. */
+const Example = v.pipe(
+  v.custom<Data>(isObject, 'must be a map of sample data; {} if the templates use none'),
+  v.rawCheck(({ dataset, addIssue }) => {
+    const problem = dataset.typed ? dataProblem(dataset.value) : undefined;
+    if (problem) addIssue({ message: `would be refused in an event: ${problem.detail}` });
+  }),
+);
+
 const SHARED_KEYS = {
   formerly: described(
     'Its name, or names, before it was renamed. It keeps their waiting mail and dedup keys',
@@ -55,8 +59,9 @@ const SHARED_KEYS = {
   ),
   topic: described('One of topics. Marketing and digest mail needs one', v.optional(v.string())),
   locales: described('Other channels, by language tag', v.optional(byLocale(Channels), {})),
-  from: described("The sender, in place of the catalog's", v.optional(Mailbox)),
-  replyTo: described('Where replies go', v.optional(Mailbox)),
+  from: described("The sender, in place of the catalog's", v.optional(SenderField)),
+  replyTo: described('Where replies go', v.optional(SenderField)),
+  thread: described('A template. Mails with one value thread together', KeyTemplate),
   layout: described("In place of the catalog's layout; false for none", orOff(Template)),
   expiresAfter: described(
     'How long the mail is worth sending. Security mail must say',
@@ -68,10 +73,7 @@ const SHARED_KEYS = {
 export const TYPE_KEYS = {
   event: described('The event type that triggers it', EventName),
   class: described('Its priority, and the defaults of its rules', ClassName),
-  example: described(
-    'Sample data, with which every template is checked',
-    v.custom<Data>(isObject, 'must be a map of sample data; {} if the templates use none'),
-  ),
+  example: described('Sample data, with which every template is checked', Example),
   channels: described('What it sends. Required, unless it has into', v.optional(Channels)),
   ...SHARED_KEYS,
   dedupKey: described('A template. One key, type and user make one notification', KeyTemplate),

@@ -3,54 +3,101 @@
 import { isObject } from '../../base/problem.ts';
 import { suggestion } from '../../base/suggestion.ts';
 import type { Channel } from '../../channels/specs.ts';
-import { channelSpec } from '../../channels/specs.ts';
-import type { Parts } from '../../channels/templates.ts';
-import type { Data } from '../events/event.ts';
-import type { Content } from '../notification/model.ts';
-import { type TemplateFault, variablesIn } from '../writing/liquid.ts';
-import type { PartFault, Scope } from '../writing/message.ts';
-import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../writing/message.ts';
-import type { Type } from './compiled.ts';
+import { CHANNELS, channelSpec } from '../../channels/specs.ts';
+import type { PartFault } from '../writing/envelope.ts';
+import type { TemplateFault } from '../writing/fault.ts';
+import { KEYS, renderKey } from '../writing/keys.ts';
+import { renderMessage, type Scope } from '../writing/message.ts';
+import { SAMPLE_USER, type Sample, sampleScope } from '../writing/samples.ts';
+import type { CompiledCatalog, Type } from './compiled.ts';
 import type { CatalogFault, Path } from './fault.ts';
+import { variablesIn } from './outline.ts';
+import { faultIn, inlineSource, type Source } from './source.ts';
 import type { MessageSource } from './templates.ts';
 
-/** `example` is that of the type `owner`: the type itself, or one that goes into this digest. */
-export function exampleFaults(
-  { type, path, sources }: { type: Type; path: Path; sources: MessageSource[] },
-  owner: Type,
-  example: Data,
-): CatalogFault[] {
-  const content = { user: SAMPLE_USER, data: example, group: owner.groupBy && 'group' };
-  const faults: CatalogFault[] = [];
+/** A type or a digest, and where each of its templates is written. */
+export interface Tried {
+  type: Type;
+  path: Path;
+  messages: MessageSource[];
+  envelope: Map<string, Source>;
+}
 
-  for (const name of KEYS) {
+export interface Trial {
+  catalog: CompiledCatalog;
+  partials: Map<string, Source>;
+  /** The type's own example or, for a digest, those of some of the types that go into it. */
+  samples: [Sample, ...Sample[]];
+}
+
+export function exampleFaults(tried: Tried, trial: Trial): CatalogFault[] {
+  const ofChannels = CHANNELS.flatMap((channel) => {
+    const written = tried.type.channels[channel];
+    if (!written) return [];
+    const faultsIn = (language: string): CatalogFault[] =>
+      messageFaults(tried, trial, channel, language);
+    const ofTemplates = ['', ...Object.keys(written.locales)].flatMap(faultsIn);
+    // Any other language has one of those templates, and would only repeat its faults.
+    if (ofTemplates.some(({ isWarning }) => !isWarning)) return ofTemplates;
+    const others = Object.keys(written.languages).filter((language) => !written.locales[language]);
+    const ofMessages = others.flatMap((language) =>
+      faultsIn(language).map((fault) => ({
+        ...fault,
+        cause: `${fault.cause} That is for a reader of ${language}.`,
+      })),
+    );
+    return [...ofTemplates, ...ofMessages];
+  });
+  return [...keyFaults(tried, trial), ...ofChannels];
+}
+
+function keyFaults({ type, path }: Tried, { samples }: Trial): CatalogFault[] {
+  const [{ user, data }] = samples;
+  return KEYS.flatMap((name) => {
     const template = type[name];
-    if (template === undefined) continue;
-    const { fault } = renderKey(template, content, 'event_id');
-    if (fault) faults.push({ path: [...path, name], cause: causeOf(fault, owner, content) });
+    const fault =
+      template === undefined ? undefined : renderKey(template, { user, data }, 'id').fault;
+    if (!fault) return [];
+    const source = inlineSource([...path, name], template ?? '');
+    return faultIn(source, causeOf(fault, samples), fault.offset);
+  });
+}
+
+/** Gmail shows only this much of a mail's HTML, and hides the rest, unsubscribe link and all. */
+const GMAIL_CLIPS_AT_KB = 102;
+
+function messageFaults(
+  { type, messages, envelope }: Tried,
+  { catalog, partials, samples }: Trial,
+  channel: Channel,
+  language: string,
+): CatalogFault[] {
+  const tag = type.channels[channel]?.languages[language] ?? '';
+  const own = messages.find((one) => one.channel === channel && one.locale === tag)?.parts ?? [];
+  const parts = new Map([...own, ...(channel === 'email' ? envelope : [])]);
+
+  const user = { ...SAMPLE_USER, locale: language };
+  const scope = { ...sampleScope(type, channel, samples), user };
+  const rendered = renderMessage(catalog, { type, channel, scope });
+  const fault = rendered.fault ?? impossibleVariableIn(parts, scope);
+  if (fault) {
+    const part = parts.get(fault.part);
+    const source = partials.get(fault.partial ?? '') ?? part;
+    if (!part || !source) return [];
+    const { path } = part;
+    return [faultIn({ ...source, path }, causeOf(fault, samples, channel), fault.offset)];
   }
 
-  for (const { channel, locale, parts } of sources) {
-    const user = { ...SAMPLE_USER, locale };
-    const scope = sampleScope(type, channel, owner.name, { ...content, user });
-    const templates = type.channels[channel]?.locales[locale] ?? type.channels[channel]?.templates;
-    const fault =
-      renderMessage(type, channel, scope, 'UTC').fault ?? impossibleVariableIn(templates, scope);
-    const source = fault && parts.get(fault.part);
-    if (!source) continue;
-    const { template } = source;
-    faults.push({
-      path: source.path,
-      cause: causeOf(fault, owner, content, channel),
-      template:
-        typeof template === 'string' ? undefined : { file: template.file, line: fault.line },
-    });
-  }
-  return faults;
+  const html = parts.get('html');
+  const kilobytes = Buffer.byteLength(rendered.fault ? '' : (rendered.parts.html ?? '')) / 1024;
+  if (!html || kilobytes <= GMAIL_CLIPS_AT_KB) return [];
+  const cause =
+    `comes to ${Math.ceil(kilobytes)} KB, ` + `and Gmail clips a mail at ${GMAIL_CLIPS_AT_KB} KB.`;
+  return [{ ...faultIn(html, cause), isWarning: true }];
 }
 
 /** A key has no `channel`. */
-function causeOf(fault: TemplateFault, owner: Type, content: Content, channel?: Channel): string {
+function causeOf(fault: TemplateFault, samples: Trial['samples'], channel?: Channel): string {
   const { missing } = fault;
   if (!missing) return `${fault.cause}.`;
 
@@ -60,33 +107,31 @@ function causeOf(fault: TemplateFault, owner: Type, content: Content, channel?: 
   }
   if (missing === 'unsubscribe_url') return `uses ${missing}, which only mail with a topic has.`;
 
-  const isData = /(^|\.)data\./.test(missing);
-  const lacking = isData ? `the example of ${owner.name} lacks` : 'templates cannot see';
+  const [{ type, ...content }] = samples;
+  const owners = samples.map((sample) => sample.type).join(' or ');
   const known = pathsIn({ ...content, item: content });
   const didYouMean = suggestion(missing, known) || suggestion(`data.${missing}`, known);
-  return `uses ${missing}, which ${lacking}.${didYouMean}`;
+  if (/(^|\.)data\./.test(missing)) {
+    return `uses ${missing}, which the example of ${owners} lacks.${didYouMean}`;
+  }
+  if (fault.partial) return `uses ${missing}, which render does not give to this partial.`;
+  return `uses ${missing}, which templates cannot see.${didYouMean}`;
 }
 
 /** A variable that no event could supply, in a branch that the example did not take. */
-function impossibleVariableIn(templates: Parts | undefined, scope: Scope): PartFault | undefined {
+function impossibleVariableIn(parts: Map<string, Source>, scope: Scope): PartFault | undefined {
   // A layout sees `content` and `subject` too.
-  const roots = [...Object.keys(scope), 'content', 'subject'];
+  const roots = [...Object.keys(scope), 'locale', 'direction', 'content', 'subject'];
   const isImpossible = (variable: string): boolean => {
     const [root = '', field] = variable.split(/[.[]/);
     if (!roots.includes(root)) return true;
     return root === 'user' && field !== undefined && !Object.hasOwn(SAMPLE_USER, field);
   };
-  for (const [part, source = ''] of Object.entries(templates ?? {})) {
-    const missing = variablesIn(source).find(isImpossible);
-    if (missing) return { part, missing, cause: '', line: lineOf(missing, source) };
+  for (const [part, source] of parts) {
+    const found = variablesIn(source.liquid).find(({ name }) => isImpossible(name));
+    if (found) return { part, missing: found.name, cause: '', offset: found.offset };
   }
   return undefined;
-}
-
-/** The line on which `text` first stands, or 1 if the source spells it otherwise. */
-function lineOf(text: string, source: string): number {
-  const start = Math.max(0, source.indexOf(text));
-  return source.slice(0, start).split('\n').length;
 }
 
 function pathsIn(value: unknown, prefix = ''): string[] {

@@ -4,8 +4,12 @@ export type Path = (string | number)[];
 export interface CatalogFault {
   path: Path;
   cause: string;
-  /** Set when the fault lies in a template's own file. */
-  template?: { file: string; line: number };
+  /** Set when the fault lies in a file of its own. */
+  inFile?: { file: string; line: number };
+  /** Set when it lies in a template that the catalog holds. */
+  inline?: { template: string; offset: number };
+  /** It is worth knowing, and stops nothing. */
+  isWarning?: boolean;
 }
 
 /** Something that the schema cannot see, such as keys that contradict each other. */

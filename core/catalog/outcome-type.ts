@@ -13,7 +13,16 @@ export const OUTCOME_TYPE: Type = {
   expiresAfter: LIFETIMES.transactional.expiresAfter,
   retainFor: LIFETIMES.security.retainFor,
   from: '',
-  channels: { webhook: { templates: { json: '{{ data.json }}' }, locales: {} } },
+  channels: {
+    webhook: {
+      templates: { json: '{{ data.json }}' },
+      locales: {},
+      languages: {},
+      partials: [],
+      printsLink: false,
+      version: '1',
+    },
+  },
   retries: { webhook: PATIENT_STEPS },
   policyVersion: '1',
   templateVersion: '1',

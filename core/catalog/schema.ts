@@ -1,13 +1,14 @@
 import * as v from 'valibot';
 import { isCountry } from '../../base/phone.ts';
-import { isObject, parsedString } from '../../base/problem.ts';
+import { parsedString } from '../../base/problem.ts';
 import { described } from '../../base/shape.ts';
 import { Template } from '../../channels/templates.ts';
-import { TimeZone } from '../people/user.ts';
+import { Locale, TimeZone } from '../people/user.ts';
 import { RULE_KEYS, RULE_KEYS_OF_DIGESTS } from '../policy/rules.ts';
-import { DIGEST_KEYS, Mailbox, TYPE_KEYS } from './entry.ts';
+import { DIGEST_KEYS, TYPE_KEYS } from './entry.ts';
 import { byLocale, Count, EventName, mapOf, orOff } from './fields.ts';
 import { EventEntry } from './mapping-schema.ts';
+import { SenderField } from './sender-field.ts';
 
 const TypeEntry = v.strictObject({ ...TYPE_KEYS, ...RULE_KEYS });
 const DigestEntry = v.strictObject({ ...DIGEST_KEYS, ...RULE_KEYS_OF_DIGESTS });
@@ -32,14 +33,30 @@ function parseCountry(text: string): string | undefined {
 
 const Country = parsedString(parseCountry, 'must be a two-letter country code, such as KR or GB');
 
+const MessageFiles = v.pipe(
+  v.string(),
+  v.regex(
+    /^[^{}*]*\{locale\}[^{}*]*\.json$/,
+    'must be a path to JSON files with {locale} in it once, such as messages/{locale}.json',
+  ),
+);
+
+const Folder = v.pipe(v.string(), v.nonEmpty());
+
 export const CatalogSchema = v.strictObject({
   $schema: described('For editors. Postroom ignores it', v.optional(v.string())),
-  from: described('The sender, with or without a display name', Mailbox),
+  from: described('The sender, with or without a display name', SenderField),
   timeZone: described('The IANA zone of users who have none', v.optional(TimeZone, 'UTC')),
   country: described(
     'Where phone numbers with no country code are, such as KR',
     v.optional(Country),
   ),
+  locale: described('The language of the templates outside locales', v.optional(Locale, 'en')),
+  messages: described(
+    'The translation files, such as messages/{locale}.json',
+    v.optional(MessageFiles),
+  ),
+  partials: described('The folder of the templates that render names', v.optional(Folder)),
   layout: described('A template that wraps every HTML body', v.optional(Template)),
   loopLimit: described(
     'How often a type may go to one user in an hour before it is held; or false. ' +
@@ -67,22 +84,3 @@ export const CatalogSchema = v.strictObject({
 /** A catalog as its author writes it. */
 export type CatalogDefinition = v.InferInput<typeof CatalogSchema>;
 export type CheckedCatalog = v.InferOutput<typeof CatalogSchema>;
-
-/** The keys of a schema, and of the schemas within it. */
-function keysIn(schema: unknown): string[] {
-  const { entries = {}, shape, wrapped, value, options = [] } = schema as NestingSchema;
-  const nested = [...Object.values(entries), shape, wrapped, value, ...options];
-  return [...Object.keys(entries), ...nested.filter(isObject).flatMap(keysIn)];
-}
-
-/** Where valibot's schemas, and those of `shaped`, keep others. */
-interface NestingSchema {
-  entries?: object;
-  shape?: object;
-  wrapped?: object;
-  value?: object;
-  options?: unknown[];
-}
-
-/** Every key that a catalog can have somewhere, to suggest in place of one that is misspelt. */
-export const KNOWN_KEYS = [...new Set(keysIn(CatalogSchema))];

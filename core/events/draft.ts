@@ -7,8 +7,11 @@ import type { Channel } from '../../channels/specs.ts';
 import { usesPhone } from '../../channels/specs.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
 import type { Content } from '../notification/model.ts';
-import type { TemplateFault } from '../writing/liquid.ts';
-import { KEYS, renderKey, renderMessage, SAMPLE_USER, sampleScope } from '../writing/message.ts';
+import type { TemplateFault } from '../writing/fault.ts';
+import { KEYS, renderKey } from '../writing/keys.ts';
+import { renderMessage } from '../writing/message.ts';
+import { SAMPLE_USER, sampleScope } from '../writing/samples.ts';
+import { SECONDS_TO_RENDER } from '../writing/settings.ts';
 import type { Event, Recipient } from './event.ts';
 
 /** A notification that an event asks for. The ledger decides whether it is new. */
@@ -38,14 +41,17 @@ interface DraftRequest {
   recipient: Recipient;
   /** How long ago the event happened. */
   age: number;
+  /** For all the event's templates together. */
+  deadline: number;
 }
 
 export function cancellationFor(
   type: Type,
   event: Event,
   { user, data, field }: Recipient,
+  deadline: number,
 ): Checked<Cancellation> {
-  const key = renderKey(type.cancelKey ?? '', { user, data }, event.id);
+  const key = renderKey(type.cancelKey ?? '', { user, data }, event.id, deadline);
   if (!key.fault) return { value: { type: type.name, key: key.text } };
   return { problem: templateProblem('invalid_key', `cancelKey of ${type.name}`, key.fault, field) };
 }
@@ -90,13 +96,13 @@ export function draftFor(catalog: CompiledCatalog, request: DraftRequest): Check
 
 type Keys = Partial<Record<(typeof KEYS)[number], string>>;
 
-function renderKeys({ type, event, recipient }: DraftRequest): Checked<Keys> {
+function renderKeys({ type, event, recipient, deadline }: DraftRequest): Checked<Keys> {
   const { user, data, field } = recipient;
   const keys: Keys = {};
   for (const name of KEYS) {
     const template = type[name];
     if (template === undefined) continue;
-    const key = renderKey(template, { user, data }, event.id);
+    const key = renderKey(template, { user, data }, event.id, deadline);
     if (key.fault) {
       return {
         problem: templateProblem('invalid_key', `${name} of ${type.name}`, key.fault, field),
@@ -110,11 +116,12 @@ function renderKeys({ type, event, recipient }: DraftRequest): Checked<Keys> {
 /** Renders the message once, so that an event whose data would not do is refused at once. */
 function tryTemplates(
   catalog: CompiledCatalog,
-  { type, channel, recipient }: DraftRequest,
+  { type, channel, recipient, deadline }: DraftRequest,
   content: Content,
 ): Problem | undefined {
   // Only a user_id can bring a profile, so without one the inline fields are all there will be.
-  const user = recipient.user.user_id ? { ...SAMPLE_USER, ...recipient.user } : recipient.user;
+  const profile = recipient.user.user_id ? { ...SAMPLE_USER, locale: catalog.locale } : {};
+  const sample = { ...content, type: type.name, user: { ...profile, ...recipient.user } };
 
   // Its digest is tried too, so that one bad item cannot fail a message that holds many.
   const digest = typeNamed(catalog, type.into) ?? type;
@@ -125,8 +132,8 @@ function tryTemplates(
   ];
 
   for (const message of messages) {
-    const scope = sampleScope(message.type, message.channel, type.name, { ...content, user });
-    const { fault } = renderMessage(message.type, message.channel, scope, 'UTC');
+    const scope = sampleScope(message.type, message.channel, [sample]);
+    const { fault } = renderMessage(catalog, { ...message, scope }, deadline);
     if (!fault) continue;
 
     // If the template lacks a field that was given and could not be read, that is the real cause.
@@ -140,6 +147,15 @@ function tryTemplates(
   return undefined;
 }
 
+export const TOO_SLOW: Problem = {
+  status: 422,
+  code: 'render_error',
+  field: 'data',
+  detail:
+    `The event's messages take more than ${SECONDS_TO_RENDER} seconds to render. ` +
+    'Name fewer recipients in one event, or shorten the loops of its templates',
+};
+
 /** `template` is in words, such as "subject of order_paid". */
 function templateProblem(
   code: string,
@@ -147,6 +163,7 @@ function templateProblem(
   fault: TemplateFault,
   recipientField: string,
 ): Problem {
+  if (fault.isTooSlow) return TOO_SLOW;
   const forWhom = recipientField === 'to' ? '' : ` (for ${recipientField})`;
   const detail = `The ${template} ${fault.cause}${forWhom}`;
   return { status: 422, code, field: fault.missing ?? 'data', detail };

@@ -22,7 +22,7 @@ import { AttachmentReference, MAX_ATTACHMENTS } from './attachment.ts';
 import { MAX_EVENT_BYTES } from './limits.ts';
 
 export const MAX_DATA_BYTES = 32 * 1024;
-const MAX_DEPTH = 32;
+export const MAX_DEPTH = 32;
 export const MAX_RECIPIENTS = 100;
 
 /** Postroom's own events carry this source, and intake never accepts them. */
@@ -109,24 +109,32 @@ export const tooLarge = (field: string, bytes: number): Problem => ({
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-function isDeeperThan(value: unknown, levels: number): boolean {
+export function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
   return Object.values(value).some((child) => isDeeperThan(child, levels - 1));
 }
 
-function sizeProblem(detail: Data): Problem | undefined {
-  const tooDeep = Object.keys(detail).find((field) => isDeeperThan(detail[field], MAX_DEPTH));
-  if (tooDeep) {
-    const cause = `is nested more than ${MAX_DEPTH} levels deep`;
-    return invalid(tooDeep.slice(0, 100), cause, 'too_deep');
-  }
-  return bytesOf(detail) > MAX_EVENT_BYTES ? tooLarge('event', MAX_EVENT_BYTES) : undefined;
+function depthProblem(fields: Data): Problem | undefined {
+  const tooDeep = Object.keys(fields).find((field) => isDeeperThan(fields[field], MAX_DEPTH));
+  if (tooDeep === undefined) return undefined;
+  const cause = `is nested more than ${MAX_DEPTH} levels deep`;
+  return invalid(tooDeep.slice(0, 100), cause, 'too_deep');
 }
+
+const sizeProblem = (detail: Data): Problem | undefined =>
+  bytesOf(detail) > MAX_EVENT_BYTES ? tooLarge('event', MAX_EVENT_BYTES) : undefined;
+
+const dataSizeProblem = (data: Data): Problem | undefined =>
+  bytesOf(data) > MAX_DATA_BYTES ? tooLarge('data', MAX_DATA_BYTES) : undefined;
+
+/** Why no event could carry this `data`, if none could. */
+export const dataProblem = (data: Data): Problem | undefined =>
+  depthProblem({ data }) ?? dataSizeProblem(data);
 
 export function readEvent(envelope: Envelope): Checked<Event> {
   if (!isObject(envelope.detail)) return { problem: invalid('event', 'must be an object') };
-  const problem = sizeProblem(envelope.detail);
+  const problem = depthProblem(envelope.detail) ?? sizeProblem(envelope.detail);
   if (problem) return { problem };
 
   const detail = check(Detail, envelope.detail);
@@ -185,8 +193,8 @@ function readRecipient(
     return { problem: badAddress ?? invalid(field, 'needs a user_id, an email or a phone') };
   }
   const data = { ...eventData, ...ownData };
-  if (bytesOf(data) > MAX_DATA_BYTES) return { problem: tooLarge('data', MAX_DATA_BYTES) };
-  return { value: { user, data, field, unreadable } };
+  const problem = dataSizeProblem(data);
+  return problem ? { problem } : { value: { user, data, field, unreadable } };
 }
 
 /** The id under which to record an event, even one that is otherwise unreadable. */

@@ -5,7 +5,8 @@ import { type Checked, invalid, type Problem } from '../../base/problem.ts';
 import { suggestion } from '../../base/suggestion.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, channelsOf, eventsIn, type Type } from '../catalog/compiled.ts';
-import { type Cancellation, cancellationFor, type Draft, draftFor } from './draft.ts';
+import { newDeadline } from '../writing/settings.ts';
+import { type Cancellation, cancellationFor, type Draft, draftFor, TOO_SLOW } from './draft.ts';
 import { type Envelope, type Event, eventIdOf, type Recipient, readEvent } from './event.ts';
 import { LEFT_OUT } from './limits.ts';
 import { inOwnTerms, mappingFor, reshape } from './mapping.ts';
@@ -93,14 +94,15 @@ function interpretShaped(
 
   // 3. Make each recipient's drafts and cancellations.
   const age = now - (event.timestamp ?? Date.parse(envelope.time));
+  const deadline = newDeadline();
   const draftsFor = (recipient: Recipient): Checked<Draft>[] =>
     triggered.flatMap((type) =>
       channelsOf(type).map((channel) =>
-        draftFor(catalog, { type, channel, event, recipient, age }),
+        draftFor(catalog, { type, channel, event, recipient, age, deadline }),
       ),
     );
   const cancellationsFor = (recipient: Recipient): Checked<Cancellation>[] =>
-    cancelled.map((type) => cancellationFor(type, event, recipient));
+    cancelled.map((type) => cancellationFor(type, event, recipient, deadline));
 
   const byRecipient = event.recipients.map((recipient): ForRecipient => {
     if (recipient.problem) return { drafts: [recipient], cancellations: [] };
@@ -115,6 +117,8 @@ function interpretShaped(
   const drafts = byRecipient.flatMap((one) => one.drafts);
   const cancellations = [...byRecipient.flatMap((one) => one.cancellations), ...forNobody];
   const stopping = problemsIn([...drafts, ...cancellations]);
+  // Who came after the time ran out is a matter of chance, so nobody is served.
+  if (stopping.includes(TOO_SLOW)) return rejected(TOO_SLOW);
   const leftOut = [...fieldsLeftOut(recipients, stopping), ...attachmentsLeftOut(event, triggered)];
   return {
     event,

@@ -1,30 +1,17 @@
-// Renders a type's templates: the parts of a message, and its keys.
+// Renders a type's message for one channel and one user.
 
-import { isObject } from '../../base/problem.ts';
 import { iso } from '../../base/time.ts';
-import type { Channel } from '../../channels/specs.ts';
-import { channelSpec } from '../../channels/specs.ts';
-import type { Parts } from '../../channels/templates.ts';
-import { inLocale, type Type } from '../catalog/compiled.ts';
+import type { Envelope } from '../../channels/adapter.ts';
+import { type Channel, channelSpec, providerSpec } from '../../channels/specs.ts';
+import type { Excess, Parts } from '../../channels/templates.ts';
+import type { ChannelTemplates, CompiledCatalog, Language, Type } from '../catalog/compiled.ts';
 import type { Content, DigestItem } from '../notification/model.ts';
-import { isUnsafeNumber, Markup, type Rendered, render, type TemplateFault } from './liquid.ts';
-
-export const MAX_KEY_LENGTH = 512;
-
-/** A type's templates that make keys rather than text. */
-export const KEYS = ['dedupKey', 'cancelKey', 'groupBy'] as const;
-
-export type PartFault = TemplateFault & { part: string };
-
-/** Stands in for the profile when a template is checked, since that is read only at send time. */
-export const SAMPLE_USER = {
-  user_id: '42',
-  email: 'user@example.com',
-  phone: '+12025550100',
-  name: 'Name',
-  time_zone: 'UTC',
-  locale: 'en',
-};
+import { type PartFault, renderEnvelope } from './envelope.ts';
+import { withUnsubscribeLink } from './footer.ts';
+import { closestLanguage } from './language.ts';
+import { render } from './liquid.ts';
+import { Markup, oneLine } from './print.ts';
+import { newDeadline, type Settings } from './settings.ts';
 
 export interface Links {
   /** Only mail with a topic can be unsubscribed from. */
@@ -35,92 +22,77 @@ export interface Links {
 /** What a template sees. A digest's `items` are newest first. */
 export type Scope = Content & Links & { items?: DigestItem[]; total?: number };
 
-/** About as long as a real one, for the channels that are short of room. */
-const SAMPLE_TOKEN = 'token'.repeat(70);
-
-export function sampleLinks(type: Type, channel: Channel, token = 'sample'): Links {
-  if (channelSpec(channel).isShared) return {};
-  return {
-    unsubscribe_url: type.topic && `https://example.com/u/${token}`,
-    preferences_url: `https://example.com/p/${token}`,
-  };
+export interface MessageRequest {
+  type: Type;
+  channel: Channel;
+  scope: Scope;
 }
 
-/** What a template is tried with before it is sent. A digest gets `content` as its one item. */
-export function sampleScope(
-  type: Type,
-  channel: Channel,
-  itemType: string,
-  content: Content,
-): Scope {
-  const scope = { ...content, ...sampleLinks(type, channel, SAMPLE_TOKEN) };
-  if (type.when === undefined) return scope;
-  return {
-    ...scope,
-    items: [{ ...content, type: itemType, eventId: 'event_id', at: 0 }],
-    total: 1,
-  };
-}
+export type RenderedMessage =
+  /** Only a mail has an envelope. */
+  { parts: Parts; envelope?: Envelope; fault?: undefined } | { fault: PartFault };
 
 /** Mail with a topic always has its links. Other messages do only if a template prints one. */
 export function needsLinks(type: Type, channel: Channel): boolean {
   if (channelSpec(channel).isShared) return false;
   if (channel === 'email' && type.topic) return true;
-  return /(preferences|unsubscribe)_url/.test(JSON.stringify(type.channels[channel] ?? ''));
+  return Boolean(type.channels[channel]?.printsLink);
 }
 
-const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim();
-
-type RenderedMessage = { parts: Parts; fault?: undefined } | { fault: PartFault };
+/** Which of a message's languages a user gets, or nothing if they get the default. */
+function languageFor(
+  { locale: byDefault }: CompiledCatalog,
+  { languages }: ChannelTemplates,
+  wanted: string | undefined,
+): string | undefined {
+  const offered = Object.keys(languages);
+  if (!wanted || offered.length === 0) return undefined;
+  const closest = closestLanguage(wanted, [...offered, byDefault]);
+  return offered.find((language) => language === closest);
+}
 
 export function renderMessage(
-  type: Type,
-  channel: Channel,
-  scope: Scope,
-  defaultZone: string,
+  catalog: CompiledCatalog,
+  { type, channel, scope }: MessageRequest,
+  deadline = newDeadline(),
 ): RenderedMessage {
-  const rendered = renderParts(type, channel, scope, defaultZone);
+  const written = type.channels[channel];
+  if (!written) return { parts: {} };
+
+  // 1. Pick the language, and the templates for it.
+  const chosen = languageFor(catalog, written, scope.user.locale);
+  const language = chosen ?? catalog.locale;
+  const templates = written.locales[written.languages[chosen ?? ''] ?? ''] ?? written.templates;
+  const about = catalog.languages[language] as Language;
+  const variables = {
+    ...scope,
+    items: scope.items?.map(itemVariables),
+    locale: language,
+    direction: about.direction,
+  };
+  const timeZone = scope.user.time_zone ?? catalog.timeZone;
+  const settings: Settings = {
+    medium: 'text',
+    // A reset with no link is no use, and its sender must hear of it.
+    refusesNull: type.class === 'security',
+    library: catalog,
+    reader: { language, locale: scope.user.locale, timeZone },
+    deadline,
+  };
+
+  // 2. Render its parts, and see that they can be carried.
+  const rendered = renderParts(templates, channel, variables, settings);
   if (rendered.fault) return rendered;
-  const { parts } = rendered;
+  const excess = excessIn(rendered.parts, channel, catalog);
+  if (excess) return { fault: excess };
+  if (channel !== 'email') return rendered;
 
-  const excess = type.channels[channel] && channelSpec(channel).excessIn?.(parts);
-  if (excess) return { fault: { ...excess, line: 1 } };
-
-  if (channel !== 'email' || !scope.unsubscribe_url) return { parts };
-  return { parts: withUnsubscribeLink(parts, scope.unsubscribe_url, scope.user.locale) };
-}
-
-const MEDIA = { text: 'text', html: 'html' } as const;
-/** Security mail refuses null: a reset with no link is no use, and its sender must hear of it. */
-const SECURITY_MEDIA = { text: 'strictText', html: 'strictHtml' } as const;
-
-function renderParts(
-  type: Type,
-  channel: Channel,
-  scope: Scope,
-  defaultZone: string,
-): RenderedMessage {
-  const { templates: untranslated = {}, locales = {} } = type.channels[channel] ?? {};
-  const [locale, templates = untranslated] = inLocale(locales, scope.user.locale) ?? [];
-  const timeZone = scope.user.time_zone ?? defaultZone;
-  const media = type.class === 'security' ? SECURITY_MEDIA : MEDIA;
-  const variables = { ...scope, items: scope.items?.map(itemVariables) };
-
-  const parts: Parts = {};
-  for (const [part, source = ''] of Object.entries(templates)) {
-    // A layout comes last among the templates. It wraps the HTML, and takes its place.
-    const isLayout = part === 'layout';
-    const target = isLayout ? 'html' : part;
-    const wrapped = isLayout
-      ? { subject: parts.subject, content: new Markup(parts.html ?? '') }
-      : {};
-
-    const medium = target === 'html' ? media.html : media.text;
-    const rendered = render(medium, source, { ...variables, ...wrapped }, timeZone, locale);
-    if (rendered.fault) return { fault: { ...rendered.fault, part } };
-    parts[target] = tidied(rendered.text, part, channel);
-  }
-  return { parts };
+  // 3. A mail has an envelope too, and perhaps a footer.
+  const addressed = renderEnvelope(type, catalog.domain, variables, settings);
+  if (addressed.fault) return addressed;
+  const url = scope.unsubscribe_url;
+  const parts = url ? withUnsubscribeLink(rendered.parts, url, about) : rendered.parts;
+  return { parts, envelope: addressed.envelope };
 }
 
 /** A digest's item, as its templates see it. */
@@ -131,63 +103,55 @@ const itemVariables = ({ type, eventId, at, data }: DigestItem): object => ({
   data,
 });
 
+/** A value cannot make this match, since it is escaped. */
+const WHOLE_DOCUMENT = /<!doctype html|<html[\s>]/i;
+
+function renderParts(
+  { layout, ...templates }: Parts,
+  channel: Channel,
+  variables: object,
+  settings: Settings,
+): RenderedMessage {
+  const parts: Parts = {};
+  for (const [part, source = ''] of Object.entries(templates)) {
+    const medium = part === 'html' ? 'html' : 'text';
+    const rendered = render(source, variables, { ...settings, medium });
+    if (rendered.fault) return { fault: { ...rendered.fault, part } };
+    parts[part] = tidied(rendered.text, part, channel);
+  }
+
+  const { subject, html } = parts;
+  if (layout === undefined || html === undefined || WHOLE_DOCUMENT.test(html)) return { parts };
+  const withContent = { ...variables, subject, content: new Markup(html) };
+  const wrapped = render(layout, withContent, { ...settings, medium: 'html' });
+  if (wrapped.fault) return { fault: { ...wrapped.fault, part: 'layout' } };
+  return { parts: { ...parts, html: wrapped.text } };
+}
+
 function tidied(text: string, part: string, channel: Channel): string {
   if (part === 'subject' || part === 'title') return oneLine(text);
   return channelSpec(channel).keepsWhitespace ? text : text.trim();
 }
 
+/** Any of the stack's providers for the channel may be the one that has to take it. */
+function excessIn(parts: Parts, channel: Channel, catalog: CompiledCatalog): Excess | undefined {
+  const providers = (catalog.providers ?? []).map(providerSpec);
+  const carriers = [channelSpec(channel), ...providers.filter((one) => one.channel === channel)];
+  return carriers.map((carrier) => carrier.excessIn?.(parts)).find(Boolean);
+}
+
 /** A digest that outgrows its channel lists fewer items. Its `total` still says how many it has. */
-export function renderToFit(
-  type: Type,
-  channel: Channel,
-  scope: Scope,
-  defaultZone: string,
-): RenderedMessage {
-  const rendered = renderMessage(type, channel, scope, defaultZone);
-  const { items = [] } = scope;
-  if (!rendered.fault || items.length <= 1) return rendered;
-  return renderToFit(type, channel, { ...scope, items: items.slice(0, -1) }, defaultZone);
-}
-
-/** Adds the link to each part whose template did not print it. */
-function withUnsubscribeLink({ subject, text, html }: Parts, url: string, locale?: string): Parts {
-  const word = inLocale({ ko: '수신 거부' }, locale)?.[1] ?? 'Unsubscribe';
-  const footer = `<p style="font-size: 13px; text-align: center"><a href="${url}">${word}</a></p>`;
-  const parts: Parts = { subject, text, html };
-  if (text !== undefined && !text.includes(url)) {
-    parts.text = `${text.trimEnd()}\n\n${word}: ${url}\n`;
+export function renderToFit(catalog: CompiledCatalog, request: MessageRequest): RenderedMessage {
+  const { items } = request.scope;
+  const withNewest = (count: number): MessageRequest => ({
+    ...request,
+    scope: { ...request.scope, items: items?.slice(0, count) },
+  });
+  const deadline = newDeadline();
+  for (let count = items?.length ?? 0; count > 1; count--) {
+    const rendered = renderMessage(catalog, withNewest(count), deadline);
+    if (!rendered.fault) return rendered;
   }
-  if (html !== undefined && !html.includes(url)) {
-    // Before </body> or, if there is none, at the end.
-    parts.html = html.replace(/<\/body>|$/i, (end) => footer + end);
-  }
-  return parts;
-}
-
-/**
- * Null, blank text and an inexact number would each give different notifications the same key. They
- * are taken out, so that they count as missing, and no filter can hide one.
- */
-function withoutAmbiguousValues(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutAmbiguousValues);
-  if (isObject(value)) {
-    const entries = Object.entries(value);
-    return Object.fromEntries(entries.map(([key, child]) => [key, withoutAmbiguousValues(child)]));
-  }
-  const isBlank = typeof value === 'string' && value.trim() === '';
-  return value === null || isBlank || isUnsafeNumber(value) ? undefined : value;
-}
-
-export function renderKey(source: string, content: Content, eventId: string): Rendered {
-  const scope = withoutAmbiguousValues({ ...content, event_id: eventId }) as object;
-  const key = render('key', source, scope, 'UTC');
-  if (key.fault?.missing) {
-    const cause = `${key.fault.cause}, null, empty or an unsafely large number`;
-    return { fault: { ...key.fault, cause } };
-  }
-  if (key.fault) return key;
-  if (key.text.trim() === '' || key.text.length > MAX_KEY_LENGTH) {
-    return { fault: { line: 1, cause: `must come to between 1 and ${MAX_KEY_LENGTH} characters` } };
-  }
-  return key;
+  // Intake rendered each item by itself, so one will do even when more took too long.
+  return renderMessage(catalog, withNewest(1));
 }

@@ -1,10 +1,10 @@
-import { bareAddress } from '../../base/address.ts';
 import { together } from '../../base/async.ts';
 import { iso } from '../../base/time.ts';
 import type { Health } from '../../core/api/replies.ts';
 import type { Class } from '../../core/notification/classes.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
 import { isStillFailing } from '../../core/sending/health.ts';
+import { addressOf } from '../../core/writing/sender.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { ApiAnswer } from './answer.ts';
 
@@ -16,7 +16,7 @@ export const getHealth: ApiAnswer<'getHealth'> = async ({ ledger, catalog, feedK
     together(CLASSES.map((klass) => showLane(ledger, klass))),
   ]);
   const mailed = catalog.types.filter(({ channels }) => channels.email);
-  const senders = new Set(mailed.flatMap(({ from }) => bareAddress(from) ?? []));
+  const senders = new Set(mailed.map(({ from }) => addressOf(from, '*')));
   return {
     now: iso(Date.now()),
     senders: [...senders],

@@ -2,7 +2,9 @@ import { typeNamed } from '../../core/catalog/compiled.ts';
 import { isNotificationId } from '../../core/notification/id.ts';
 import type { Content } from '../../core/notification/model.ts';
 import { digestContent, recipientOf } from '../../core/people/recipient.ts';
-import { renderToFit, sampleLinks } from '../../core/writing/message.ts';
+import { renderToFit } from '../../core/writing/message.ts';
+import { previewOf } from '../../core/writing/preview.ts';
+import { sampleLinks } from '../../core/writing/samples.ts';
 import { conflict, notFound } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 
@@ -41,12 +43,10 @@ export const previewNotification: ApiAnswer<'previewNotification'> = async (
   const { profile, preferences } = await ledger.deliveries.readFacts(version, query);
   const user = recipientOf(given.user, profile, preferences, catalog.timeZone);
   const scope = { ...content, user, items, total, ...sampleLinks(type, channel) };
-  const rendered = renderToFit(type, channel, scope, catalog.timeZone);
+  const rendered = renderToFit(catalog, { type, channel, scope });
   if (rendered.fault) return conflict(`The ${rendered.fault.part} ${rendered.fault.cause}`);
   return {
-    channel,
-    from: channel === 'email' ? type.from : null,
-    parts: rendered.parts,
+    ...previewOf(channel, rendered),
     attachments: content.attachments?.map(({ key, filename }) => filename ?? key) ?? [],
     is_example: isSecret,
   };

@@ -83,7 +83,7 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
   if (areFactsStale(context, delivery)) return START_OVER;
 
   // 5. Render the message, and let the provider's adapter build its request.
-  const rendered = await render(delivery, links, attachments.files);
+  const rendered = await render(context, delivery, links, attachments.files);
   if (rendered.fault !== undefined) return recordRenderError(context, delivery, rendered.fault);
   const prepared = await prepare(context, turn, rendered.message);
   if (prepared.fault !== undefined) {

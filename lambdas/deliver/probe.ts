@@ -9,6 +9,7 @@ import type { Type } from '../../core/catalog/compiled.ts';
 import { isBulk } from '../../core/notification/classes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { probeTag } from '../../core/sending/tags.ts';
+import { addressOf } from '../../core/writing/sender.ts';
 import { log } from '../runtime/log.ts';
 import type { DeliveryContext } from './context.ts';
 
@@ -43,7 +44,7 @@ export function probeFor(
       to: sink,
       device: {},
       isProbe: true,
-      from: type.from,
+      from: addressOf(type.from, 'probe'),
       parts: PARTS,
       attachments: [],
     };

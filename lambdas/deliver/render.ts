@@ -14,16 +14,17 @@ type Rendered = { message: Message; fault?: undefined } | { fault: string };
 
 /** Rendering again gives the same message, which a repeat under an idempotency key needs. */
 export async function render(
+  { catalog }: DeliveryContext,
   delivery: AllowedDelivery,
   links: Links,
   attachments: Attachment[],
 ): Promise<Rendered> {
-  const { notification, type, content, items, timeZone } = delivery;
+  const { notification, type, content, items } = delivery;
   const scope = { ...content, ...links, items, total: notification.total };
-  const rendered = renderToFit(type, notification.channel, scope, timeZone);
+  const rendered = renderToFit(catalog, { type, channel: notification.channel, scope });
   if (rendered.fault) return { fault: `The ${rendered.fault.part} ${rendered.fault.cause}` };
 
-  const { parts } = rendered;
+  const { parts, envelope = { from: '' } } = rendered;
   if (parts.html !== undefined) parts.text ??= await textFrom(parts.html);
   const message = {
     notification,
@@ -31,8 +32,7 @@ export async function render(
     to: delivery.to,
     device: delivery.device ?? {},
     parts,
-    from: type.from,
-    replyTo: type.replyTo,
+    ...envelope,
     unsubscribeUrl: links.unsubscribe_url,
     attachments,
   };

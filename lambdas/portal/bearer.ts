@@ -1,3 +1,4 @@
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Handle, Ledger } from '../ledger/ledger.ts';
 import { type Reply, type Request, refuse } from '../runtime/http.ts';
 import { readUserToken } from '../tokens/user-tokens.ts';
@@ -5,6 +6,7 @@ import type { PortalNeeds } from './portal.ts';
 
 /** What the function of an operation with `auth: 'token'` is given. */
 export interface UserNeeds {
+  catalog: CompiledCatalog;
   ledger: Ledger;
   user: Handle;
 }
@@ -19,7 +21,7 @@ function unauthorized(detail: string): Reply {
 
 /** Answers for the user whose token the request carries. */
 export async function asUser(
-  { ledger, secret }: PortalNeeds,
+  { catalog, ledger, secret }: PortalNeeds,
   request: Request,
   answer: (needs: UserNeeds, request: Request) => Promise<Reply>,
 ): Promise<Reply> {
@@ -31,5 +33,5 @@ export async function asUser(
   const erasedAt = await ledger.erasure.erasedAt(token.owner);
   const isErasedSince = erasedAt !== undefined && erasedAt >= token.issuedAt;
   if (isErasedSince) return unauthorized('The token has been revoked');
-  return answer({ ledger, user: token.owner }, request);
+  return answer({ catalog, ledger, user: token.owner }, request);
 }

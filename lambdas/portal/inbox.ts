@@ -5,6 +5,7 @@ import {
   MOST_UNREAD_COUNTED,
   showItem,
 } from '../../core/api/inbox.ts';
+import { inboxLabels } from '../../core/words/lookup.ts';
 import { notFound } from '../runtime/http.ts';
 import type { Answer } from '../runtime/router.ts';
 import type { UserNeeds } from './bearer.ts';
@@ -14,9 +15,15 @@ export const listInbox: Answer<'listInbox', UserNeeds> = async ({ ledger, user }
   return { items: items.map(showItem), next_cursor: cursor };
 };
 
-export const countUnread: Answer<'countUnread', UserNeeds> = async ({ ledger, user }) => ({
-  unread: await ledger.inbox.countUnread(user, MOST_UNREAD_COUNTED),
-});
+export const countUnread: Answer<'countUnread', UserNeeds> = async (
+  { ledger, catalog, user },
+  { query },
+) => {
+  const unread = await ledger.inbox.countUnread(user, MOST_UNREAD_COUNTED);
+  if (!query.lang || Object.keys(catalog.messages).length === 0) return { unread };
+  const labels = inboxLabels(catalog, query.lang);
+  return Object.keys(labels).length > 0 ? { unread, labels } : { unread };
+};
 
 export const markRead: Answer<'markRead', UserNeeds> = async ({ ledger, user }, { params }) => {
   const exists = v.is(ItemId, params.id) && (await ledger.inbox.markRead(user, params.id));

@@ -1,10 +1,11 @@
 // What every page has in common: its frame, its headers, and the escaping of its values.
 
 import { createHash } from 'node:crypto';
-import { Markup, printHtml } from '../../core/writing/liquid.ts';
+import { Markup, printHtml } from '../../core/writing/print.ts';
+import { remembered } from '../../core/writing/remembered.ts';
 import type { Reply } from '../runtime/http.ts';
 import { STYLE } from './style.ts';
-import { LANGUAGES, type Language } from './words.ts';
+import type { Wording } from './words.ts';
 
 /**
  * A template tag. It escapes every value that is not itself markup, and prints a list's items one
@@ -41,27 +42,32 @@ export interface Page {
   status?: number;
 }
 
-export function pageReply(page: Page, language: Language, sender: string): Reply {
+export function pageReply(page: Page, wording: Wording, sender: string): Reply {
   const { title, body, status = 200 } = page;
+  const { language, direction, languages, word } = wording;
   const head = [
     html`<meta charset="utf-8">`,
     html`<meta name="viewport" content="width=device-width, initial-scale=1">`,
     html`<title>${title} · ${sender}</title>`,
     html`<style>${new Markup(STYLE)}</style>`,
   ];
-  const otherLanguages = Object.entries(LANGUAGES).filter(([code]) => code !== language);
-  const languageLinks = otherLanguages.map(([code, { name }]) => languageLink(code, name));
+  const languageLinks = languages.filter((other) => other !== language).map(languageLink);
   const whole = html`<!doctype html>
-<html lang="${language}">
+<html lang="${language}" dir="${direction}">
 <head>${head}</head>
 <body>
 <header>${sender}</header>
 <main><h1>${title}</h1>${body}</main>
-<footer>${languageLinks}</footer>
+<footer><nav aria-label="${word('language')}">${languageLinks}</nav></footer>
 </body>
 </html>`;
   return { statusCode: status, headers: HEADERS, body: whole.html };
 }
 
-const languageLink = (code: string, name: string): Markup =>
-  html`<a href="?lang=${code}" lang="${code}" hreflang="${code}">${name}</a>`;
+/** Each language is named in itself. */
+const nameOf = remembered((language: string) =>
+  new Intl.DisplayNames(language, { type: 'language' }).of(language),
+);
+
+const languageLink = (tag: string): Markup =>
+  html`<a href="?lang=${tag}" lang="${tag}" hreflang="${tag}">${nameOf(tag)}</a>`;

@@ -8,7 +8,7 @@ import type { SigningSecret } from '../runtime/secret.ts';
 import { readLink } from '../tokens/links.ts';
 import { html, type Page, pageReply } from './layout.ts';
 import type { Visit } from './visit.ts';
-import { chooseLanguage, LANGUAGES, type Language } from './words.ts';
+import { type Wording, wordingFor } from './words.ts';
 
 export interface PortalNeeds {
   catalog: CompiledCatalog;
@@ -25,12 +25,18 @@ export async function serve(
   answer: (visit: Visit) => Promise<Page>,
 ): Promise<Reply> {
   const token = request.pathParameters?.token ?? '';
+  // The one that the visitor picked, or else the user's, or else the browser's.
+  const wordingOf = (locale?: string): Wording =>
+    wordingFor(catalog, [
+      request.queryStringParameters?.lang,
+      locale,
+      request.headers['accept-language'],
+    ]);
   const errorPage = (status: number, what: 'badLink' | 'trouble'): Reply => {
-    const language = languageOf(request);
-    const { words } = LANGUAGES[language];
-    const explanation = words[`${what}Explained`];
-    const page = { status, title: words[what], body: html`<p>${explanation}</p>` };
-    return pageReply(page, language, catalog.sender);
+    const wording = wordingOf();
+    const explanation = wording.word(`${what}Explained`);
+    const page = { status, title: wording.word(what), body: html`<p>${explanation}</p>` };
+    return pageReply(page, wording, catalog.sender);
   };
 
   try {
@@ -39,17 +45,12 @@ export async function serve(
     const body = rawBody(request);
     if (body.length > MAX_FORM_BYTES) return errorPage(413, 'trouble');
 
-    const language = languageOf(request, link.locale);
-    const { words } = LANGUAGES[language];
+    const wording = wordingOf(link.locale);
     const form = new URLSearchParams(body.toString());
-    const page = await answer({ ledger, catalog, link, token, language, words, form });
-    return pageReply(page, language, catalog.sender);
+    const page = await answer({ ledger, catalog, link, token, form, ...wording });
+    return pageReply(page, wording, catalog.sender);
   } catch (error) {
     logFault('A page failed', error, { route: request.routeKey });
     return errorPage(503, 'trouble');
   }
 }
-
-/** The one that the visitor picked, or else the message's, or else the browser's. */
-const languageOf = (request: Request, locale?: string): Language =>
-  chooseLanguage(request.queryStringParameters?.lang, locale, request.headers['accept-language']);

@@ -10,7 +10,7 @@ import type { Channel } from '../../channels/specs.ts';
 import type { Choice, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import { EVERY_TOPIC, latestChoice, settingOf } from '../../core/people/preferences.ts';
 import { TimeZone } from '../../core/people/user.ts';
-import type { Markup } from '../../core/writing/liquid.ts';
+import type { Markup } from '../../core/writing/print.ts';
 import { isUserHandle } from '../ledger/ledger.ts';
 import { html } from './layout.ts';
 import { channelLabel, topicLabel, type Visit } from './visit.ts';
@@ -54,22 +54,22 @@ function switchesOf({ catalog, link }: Visit, channel: Channel): Switch[] {
 }
 
 export function drawForm(visit: Visit, set: PreferenceSet): Markup {
-  const { catalog, link, words } = visit;
+  const { catalog, link, word } = visit;
   const channels = channelsShown(visit).map((channel) => channelFields(visit, set, channel));
   const hours = settingOf(set, 'quietHours');
   const zone = presentNameOf(settingOf(set, 'timeZone') ?? link.timeZone ?? catalog.timeZone);
   return html`<form method="post">
-<p class="hint">${words.alwaysSent}</p>${channels}
-<fieldset><legend>${words.timing}</legend><p class="hint">${words.timingExplained}</p>
+<p class="hint">${word('alwaysSent')}</p>${channels}
+<fieldset><legend>${word('timing')}</legend><p class="hint">${word('timingExplained')}</p>
 ${hoursFields(visit, hours)}
 ${zoneField(visit, zone)}</fieldset>
-<button>${words.save}</button></form>`;
+<button>${word('save')}</button></form>`;
 }
 
 function channelFields(visit: Visit, set: PreferenceSet, channel: Channel): Markup {
   const boxes = switchesOf(visit, channel).map(({ name, topic, isOnByDefault }) => {
     const isOn = latestChoice(set, topic, channel)?.on ?? isOnByDefault;
-    if (topic === EVERY_TOPIC) return checkbox(name, visit.words.stopAll, !isOn);
+    if (topic === EVERY_TOPIC) return checkbox(name, visit.word('stopAll'), !isOn);
     return checkbox(name, topicLabel(visit, topic), isOn);
   });
   return html`<fieldset><legend>${channelLabel(visit, channel)}</legend>${boxes}</fieldset>`;
@@ -80,23 +80,23 @@ function checkbox(name: string, label: string, isTicked: boolean): Markup {
   return html`<label class="choice">${input}${label}</label>${twin(name, isTicked ? 'on' : '')}`;
 }
 
-function hoursFields({ words }: Visit, hours: DailyWindow | null | undefined): Markup {
+function hoursFields({ word }: Visit, hours: DailyWindow | null | undefined): Markup {
   const timeField = (name: 'from' | 'to', label: string): Markup => {
     const value = hours ? formatClock(hours[name]) : '';
     return html`<label>${label}<input type="time" name="${name}" value="${value}"></label>`;
   };
-  const fields = [timeField('from', words.from), timeField('to', words.until)];
+  const fields = [timeField('from', word('from')), timeField('to', word('until'))];
   const shown = hours ? formatWindow(hours) : NO_HOURS;
   return html`<div class="pair">${fields}</div>${twin('hours', shown)}`;
 }
 
-function zoneField({ words }: Visit, selected: string): Markup {
+function zoneField({ word }: Visit, selected: string): Markup {
   const options = [...new Set([...ZONES, selected])].map((zone) => {
     const label = zone.replaceAll('_', ' ');
     return html`<option value="${zone}"${zone === selected && ' selected'}>${label}</option>`;
   });
   const select = html`<select id="zone" name="zone">${options}</select>`;
-  return html`<label for="zone">${words.timeZone}</label>${select}${twin('zone', selected)}`;
+  return html`<label for="zone">${word('timeZone')}</label>${select}${twin('zone', selected)}`;
 }
 
 const twin = (name: string, value: string): Markup =>

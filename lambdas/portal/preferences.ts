@@ -1,19 +1,19 @@
 import type { PreferenceChange } from '../../core/people/preferences.ts';
-import type { Markup } from '../../core/writing/liquid.ts';
+import type { Markup } from '../../core/writing/print.ts';
 import { html, type Page } from './layout.ts';
 import { drawForm, readForm } from './preference-form.ts';
 import { isFromOldAddress, readPreferences, recordChange, type Visit } from './visit.ts';
 
 export async function showPreferences(visit: Visit, notice?: Markup): Promise<Page> {
   const form = drawForm(visit, await readPreferences(visit));
-  return { title: visit.words.preferences, body: html`${notice}${form}` };
+  return { title: visit.word('preferences'), body: html`${notice}${form}` };
 }
 
 export async function savePreferences(visit: Visit): Promise<Page> {
-  const { words } = visit;
+  const { word } = visit;
   const posted = readForm(visit);
   if (posted.mistake) {
-    const page = await showPreferences(visit, warning(words[posted.mistake]));
+    const page = await showPreferences(visit, warning(word(posted.mistake)));
     return { ...page, status: 422 };
   }
 
@@ -22,11 +22,11 @@ export async function savePreferences(visit: Visit): Promise<Page> {
   if (!onlyOptsOut(change) && (await isFromOldAddress(visit))) {
     const optOuts = change.choices.filter(({ on }) => !on);
     await recordChange(visit, { choices: optOuts }, 'preference_page');
-    return showPreferences(visit, warning(words.onlyOptOuts));
+    return showPreferences(visit, warning(word('onlyOptOuts')));
   }
 
   await recordChange(visit, change, 'preference_page');
-  return showPreferences(visit, html`<p role="status">${words.saved}</p>`);
+  return showPreferences(visit, html`<p role="status">${word('saved')}</p>`);
 }
 
 const onlyOptsOut = ({ choices, timeZone, quietHours }: PreferenceChange): boolean =>

@@ -38,6 +38,8 @@ body {
     1rem / 1.5 system-ui,
     sans-serif;
   overflow-wrap: anywhere;
+}
+:lang(ko) {
   word-break: keep-all;
 }
 header {
@@ -141,10 +143,12 @@ form + p {
   background: var(--bad);
 }
 footer {
+  margin-top: 0.75rem;
   text-align: center;
 }
 footer a {
   display: inline-block;
-  padding: 0.75rem;
+  padding: 0.5rem;
+  font-size: 0.875rem;
 }
 `;

@@ -1,5 +1,5 @@
 import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
-import type { Markup } from '../../core/writing/liquid.ts';
+import type { Markup } from '../../core/writing/print.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
 import { channelLabel, readPreferences, recordChange, topicLabel, type Visit } from './visit.ts';
@@ -25,20 +25,23 @@ export async function unsubscribe(visit: Visit): Promise<Page> {
 }
 
 function questionPage(visit: Visit, topic: string): Page {
-  const { words } = visit;
-  const button = html`<button name="page" value="1">${words.unsubscribe}</button>`;
+  const { word } = visit;
+  const button = html`<button name="page" value="1">${word('unsubscribe')}</button>`;
   const form = html`<form method="post">${button}</form>`;
   return {
-    title: words.unsubscribeFrom(topicLabel(visit, topic)),
-    body: html`<p>${words.unsubscribeExplained}</p>${form}${manageLink(visit)}`,
+    title: word('unsubscribeFrom', { topic: topicLabel(visit, topic) }),
+    body: html`<p>${word('unsubscribeExplained')}</p>${form}${manageLink(visit)}`,
   };
 }
 
 function unsubscribedPage(visit: Visit, topic: string): Page {
-  const { link, words } = visit;
-  const text = words.unsubscribedFrom(topicLabel(visit, topic), channelLabel(visit, link.channel));
-  return { title: words.unsubscribed, body: html`<p>${text}</p>${manageLink(visit)}` };
+  const { link, word } = visit;
+  const text = word('unsubscribedFrom', {
+    topic: topicLabel(visit, topic),
+    channel: channelLabel(visit, link.channel),
+  });
+  return { title: word('unsubscribed'), body: html`<p>${text}</p>${manageLink(visit)}` };
 }
 
-const manageLink = ({ token, language, words }: Visit): Markup =>
-  html`<p><a href="../p/${token}?lang=${language}">${words.manage}</a></p>`;
+const manageLink = ({ token, language, word }: Visit): Markup =>
+  html`<p><a href="../p/${token}?lang=${language}">${word('manage')}</a></p>`;

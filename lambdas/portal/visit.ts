@@ -1,32 +1,29 @@
 import type { Channel } from '../../channels/specs.ts';
-import { channelSpec } from '../../channels/specs.ts';
-import { type CompiledCatalog, inLocale } from '../../core/catalog/compiled.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Author, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Link } from '../tokens/links.ts';
-import type { Language, Words } from './words.ts';
+import { firstGranted, type Wording } from './words.ts';
 
 /** One request with a good token. */
-export interface Visit {
+export interface Visit extends Wording {
   ledger: Ledger;
   catalog: CompiledCatalog;
   link: Link;
   token: string;
-  language: Language;
-  words: Words;
   form: URLSearchParams;
 }
 
-export function topicLabel({ catalog, language }: Visit, name: string): string {
+export function topicLabel({ catalog, wishes }: Visit, name: string): string {
   const topic = catalog.topics.find((one) => one.name === name);
   // A topic may have left the catalog since the mail was sent. Its link still works.
   if (!topic) return name;
-  const [, translated] = inLocale(topic.labels, language) ?? [];
-  return translated ?? topic.label;
+  const language = firstGranted(wishes, [...Object.keys(topic.labels), catalog.locale]);
+  return topic.labels[language ?? ''] ?? topic.label;
 }
 
-export const channelLabel = ({ language }: Visit, channel: Channel): string =>
-  channelSpec(channel).label[language];
+export const channelLabel = ({ word }: Visit, channel: Channel): string =>
+  word(`channels.${channel}`);
 
 export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> =>
   ledger.preferences.read({ handles: link.owners });

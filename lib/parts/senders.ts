@@ -1,16 +1,17 @@
 import { Token } from 'aws-cdk-lib';
 import type { IEmailIdentity } from 'aws-cdk-lib/aws-ses';
-import { bareAddress } from '../../base/address.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { addressOf } from '../../core/writing/sender.ts';
 import type { Worker } from './worker.ts';
 
 /** The addresses that the catalog sends from, and the right to send from them. */
 export class Senders {
+  /** With * for whatever a template fills in. */
   readonly #addresses: string[];
   readonly #anyIdentity: string;
 
   constructor(catalog: CompiledCatalog, identity: IEmailIdentity) {
-    this.#addresses = [...new Set(catalog.types.map(({ from }) => bareAddress(from) ?? from))];
+    this.#addresses = [...new Set(catalog.types.map(({ from }) => addressOf(from, '*')))];
     const { region, account } = identity.env;
     this.#anyIdentity = identity.stack.formatArn({
       service: 'ses',
@@ -19,14 +20,15 @@ export class Senders {
       resource: 'identity',
       resourceName: '*',
     });
-    checkCovered(this.#addresses, identity);
+    checkCovered(catalog, identity);
   }
 
   /** AWS does not say whether a mail with attachments counts as raw, so both are allowed for it. */
   grant(worker: Worker, configurationSetArn: string, withAttachments: boolean): void {
     const actions = withAttachments ? ['ses:SendEmail', 'ses:SendRawEmail'] : ['ses:SendEmail'];
+    const hasPattern = this.#addresses.some((address) => address.includes('*'));
     worker.allow(actions, [this.#anyIdentity], {
-      StringEquals: { 'ses:FromAddress': this.#addresses },
+      [hasPattern ? 'StringLike' : 'StringEquals']: { 'ses:FromAddress': this.#addresses },
     });
     worker.allow(actions, [configurationSetArn]);
     worker.acknowledgeWildcard(
@@ -36,14 +38,14 @@ export class Senders {
   }
 }
 
-function checkCovered(addresses: string[], identity: IEmailIdentity): void {
+function checkCovered({ types }: CompiledCatalog, identity: IEmailIdentity): void {
   const name = nameAtSynth(identity);
   if (!name) return;
-  const uncovered = addresses.find((address) => !covers(name, address));
+  const uncovered = types.find(({ from }) => !covers(name, addressOf(from, '*')));
   if (uncovered) {
     throw new Error(
-      `The catalog sends from ${uncovered}, which the SES identity ${name} does not cover. ` +
-        `Change the catalog's "from" or the identity.`,
+      `The catalog sends ${uncovered.name} from ${addressOf(uncovered.from, '*')}, ` +
+        `which the SES identity ${name} does not cover. Change its "from" or the identity.`,
     );
   }
 }

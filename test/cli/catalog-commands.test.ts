@@ -80,7 +80,7 @@ test('preview renders the default for a locale that the type lacks, and says so'
   const { code, text } = await run('--locale', 'fr');
   expect([code, text.split('\n')[0]]).toEqual([
     0,
-    expect.stringMatching(/no locale "fr" \(it has ko\).* default/),
+    expect.stringMatching(/no locale "fr" \(it has en, ar, de, ko\).* default/),
   ]);
   expect(text).toContain((await run()).text);
   expect(await run('--locale', 'no such!')).toEqual({

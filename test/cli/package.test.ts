@@ -152,7 +152,10 @@ test('the client loads neither the CDK nor a validator, and the package declares
     readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'),
   );
   expect([...new Set(['index', 'client', 'testing', 'cli'].flatMap(loadedBy))].sort()).toEqual(
-    Object.keys({ ...dependencies, ...peerDependencies }).sort(),
+    // Only a process of its own loads mjml, and only for a catalog that has some.
+    Object.keys({ ...dependencies, ...peerDependencies })
+      .filter((name) => name !== 'mjml')
+      .sort(),
   );
 });
 

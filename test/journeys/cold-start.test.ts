@@ -5,11 +5,14 @@ const stack = stackOf({
   html: emailType('html', 'transactional', {
     channels: { email: { subject: 'Hello', html: '<p>Hello.</p>' } },
   }),
+  money: emailType('money', 'transactional', {
+    channels: { email: { subject: 'Hello', text: "{{ 5 | money: 'EUR' }}" } },
+  }),
   quiet: emailType('quiet', 'marketing', { quietHours: '22:00-08:00' }),
 });
 
 async function filesReadLate(event_type) {
-  const to = user('ana', { phone: '+12025550100' });
+  const to = user('ana', { phone: '+12025550100', locale: 'de-AT' });
   const room = await start(stack);
   expect((await room.post({ event_id: 'e1', event_type, to })).status).toBe(202);
   await room.advance('1m');
@@ -29,6 +32,7 @@ test.each(['security', 'transactional', 'marketing'])(
 
 test.each([
   ['a mail with no text part', 'html', /^html-to-text/],
+  ['an amount', 'money', /^money/],
   ['quiet hours', 'quiet', /^local-time/],
 ])('the library for %s is read when it is first needed', async (_, type, file) => {
   expect(await filesReadLate(type)).toEqual([expect.stringMatching(file)]);

@@ -2,13 +2,13 @@
 
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { AXE, executablePath } from '../browser.ts';
-import { stackOf, start } from './room.ts';
+import { scratch, stackOf, start } from './room.ts';
 
 const inbox = { title: '{{ data.title }}', body: '{{ data.body }}', url: '{{ data.url }}' };
 const example = { title: 'Hi', body: 'There', url: '/orders' };
@@ -21,16 +21,21 @@ test('a server can import it', () => {
 });
 
 (executablePath ? describe : describe.skip)('in Chromium', () => {
-  const stack = stackOf({
-    note: {
-      event: 'note',
-      class: 'security',
-      expiresAfter: '24h',
-      loopLimit: false,
-      example,
-      channels: { inbox },
+  const messages = scratch();
+  writeFileSync(join(messages, 'de.json'), '{ "postroom.inbox.title": "Neues" }');
+  const stack = stackOf(
+    {
+      note: {
+        event: 'note',
+        class: 'security',
+        expiresAfter: '24h',
+        loopLimit: false,
+        example,
+        channels: { inbox },
+      },
     },
-  });
+    { catalog: { messages: join(messages, '{locale}.json') } },
+  );
   const [launched, visits] = [[], []];
   beforeAll(async () =>
     launched.push(
@@ -119,6 +124,20 @@ test('a server can import it', () => {
     await page.keyboard.press('Escape');
     await page.getByRole('dialog').waitFor({ state: 'hidden' });
     expect([await focused(), errors]).toEqual(['1', []]);
+  });
+
+  test("its words are those that were set, or the catalog's, or ours in the page's language", async () => {
+    const { page, button, bell, errors } = await visit([{ title: 'Hi' }]);
+    const setLanguage = (tag) => page.evaluate(`document.documentElement.lang = '${tag}'`);
+    await bell(1).waitFor();
+    await setLanguage('zh_TW');
+    await page.clock.runFor(30_000);
+    await button('通知, 1 則未讀').waitFor();
+    await setLanguage('de-AT');
+    await page.clock.runFor(30_000);
+    await button('Neues, 1 ungelesen').waitFor();
+    await page.evaluate("document.querySelector('postroom-inbox').labels = { title: 'Post' }");
+    expect([await button('Post, 1 ungelesen').count(), errors]).toEqual([1, []]);
   });
 
   test('text stays text, only web links are links, and following one marks it read', async () => {

@@ -62,7 +62,7 @@ test('a line break in a subject becomes a space, and an encoded word is not deco
 
 test('with no text template, the text part is made from the HTML', async () => {
   expect((await mailFor('html', 'a&b')).text).toBe(
-    'Order a&b\n\nTea  4\n\nTrack [https://example.com/?a=1&b=2]\n\nAcme',
+    'Order a&b\n\nTea 4\n\nTrack [https://example.com/?a=1&b=2]\n\nAcme',
   );
 });
 

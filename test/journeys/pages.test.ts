@@ -92,7 +92,7 @@ const topics = {
   });
 
   test.each(
-    ['en', 'ko'].flatMap((locale) =>
+    ['en', 'ko', 'de', 'ar'].flatMap((locale) =>
       SCREENS.map((screen) => [locale, screen.viewport.width, screen]),
     ),
   )(

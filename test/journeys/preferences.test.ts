@@ -37,8 +37,8 @@ describe('links', () => {
       await room.emit(type, user('ana', { locale: 'ko-KR' }));
     const [page, linked, plain] = await room.sent();
     expect(page.headers['List-Unsubscribe-Post']).toBe('List-Unsubscribe=One-Click');
-    expect(page.html).toContain(`<a href="${room.url}${linkIn(page)}">수신 거부</a></p></body>`);
-    expect(page.text).toBe(`Hi\n\n수신 거부 [${room.url}${linkIn(page)}]`);
+    expect(page.html).toContain(`<a href="${room.url}${linkIn(page)}">Unsubscribe</a></p></body>`);
+    expect(page.text).toBe(`Hi\n\nUnsubscribe [${room.url}${linkIn(page)}]`);
     expect(linked.text).toBe(`Stop: ${room.url}${linkIn(linked)}`);
     expect(plain).toMatchObject({ headers: {}, text: 'Hello.' });
   });

@@ -38,9 +38,12 @@ test.each([
   ],
   [
     withKey('dedupkey: x'),
-    `catalog.yaml:6 ${TYPE}.dedupkey is not a catalog key. Did you mean dedupKey?`,
+    `catalog.yaml:6 ${TYPE}.dedupkey is not supported here. Did you mean dedupKey?`,
   ],
-  [withKey('subject: x'), `catalog.yaml:6 ${TYPE}.subject does not belong here.`],
+  [
+    withKey('subject: x'),
+    `catalog.yaml:6 ${TYPE}.subject is not supported here. It belongs under ${TYPE}.channels.email.`,
+  ],
   [
     withKey('dedupKey: {{ data.order_id }}'),
     `catalog.yaml:6 ${TYPE}.dedupKey must be text. Put quotes round text that begins with {{.`,

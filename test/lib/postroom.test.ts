@@ -260,7 +260,7 @@ test.each([
   [() => build(() => ({ outcomes: ['opened'] })), /outcomes lists "opened"/],
   [
     () => build(() => ({ catalog: catalogOf(TYPES, 'a@notexample.com') })),
-    /a@notexample.com, which the SES identity example.com does not cover/,
+    /sends \w+ from a@notexample.com, which the SES identity example.com does not cover/,
   ],
   [
     () =>

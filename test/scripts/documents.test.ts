@@ -79,7 +79,7 @@ describe("the catalog's schema", () => {
     ['types.order_paid.channels.sms', { body: 'x' }],
     ['types.order_paid.channels.email.html', undefined],
     ['types.order_paid.channels.email.subject', { '{ data.id }': null }],
-    ['types.order_shipped.locales.ko.email.subject', undefined],
+    ['types.order_shipped.channels.email.subject', undefined],
     ['types.cart_reminder.delay', 30],
     ['types.cart_reminder.delay', '30'],
     ['types.cart_reminder.quietHours', true],

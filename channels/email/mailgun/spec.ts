@@ -1,5 +1,6 @@
 import type { ProviderSpec, Region, WithSecret } from '../../provider.ts';
 import { checkedRegion } from '../../provider.ts';
+import { excessInMail } from '../size.ts';
 
 export interface MailgunOptions extends WithSecret {
   /** The sending domain, such as `mg.example.com`. */
@@ -21,6 +22,7 @@ export const mailgun = {
   feedSecret: 'theirs',
   // Mailgun has no sink. A probe goes in test mode, in which it takes a mail and does not send it.
   sink: 'probe@example.com',
+  excessIn: (parts) => excessInMail(parts, { provider: 'Mailgun', megabytes: 25 }),
   configure({ secret, domain, region }: MailgunOptions): MailgunSettings & WithSecret {
     if (!domain) {
       throw new Error('Provider.mailgun needs the sending domain, such as mg.example.com');

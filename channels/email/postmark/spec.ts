@@ -1,4 +1,5 @@
 import type { ProviderSpec, WithSecret } from '../../provider.ts';
+import { excessInMail } from '../size.ts';
 
 export interface PostmarkOptions extends WithSecret {
   /** The ids of the server's message streams. Marketing and digest mail goes by `bulk`. */
@@ -16,6 +17,8 @@ export const postmark = {
   // The password in the webhook's address.
   feedSecret: 'ours',
   sink: 'test@blackhole.postmarkapp.com',
+  excessIn: (parts) =>
+    excessInMail(parts, { provider: 'Postmark', megabytes: 10, longestSubject: 2000 }),
   configure: ({ secret, streams = {} }: PostmarkOptions): PostmarkSettings & WithSecret => ({
     secret,
     streams: {

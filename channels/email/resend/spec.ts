@@ -1,5 +1,6 @@
 import { HOUR } from '../../../base/time.ts';
 import type { ProviderSpec, WithSecret } from '../../provider.ts';
+import { excessInMail } from '../size.ts';
 
 export const resend = {
   name: 'resend',
@@ -8,6 +9,7 @@ export const resend = {
   // The webhook's whsec_….
   feedSecret: 'theirs',
   sink: 'delivered@resend.dev',
+  excessIn: (parts) => excessInMail(parts, { provider: 'Resend', megabytes: 40 }),
   // Resend keeps an idempotency key for 24 hours.
   idempotentFor: 23 * HOUR,
   configure: ({ secret }: WithSecret): WithSecret => ({ secret }),

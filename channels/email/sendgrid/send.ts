@@ -36,7 +36,7 @@ export const open: OpenAdapter<SendgridSettings> = (settings, tools) => ({
         { type: 'text/plain', value: mail.text },
         { type: 'text/html', value: mail.html },
       ].filter(({ value }) => value),
-      headers: message.unsubscribeUrl ? mail.headers : undefined,
+      headers: mail.headers,
       attachments: attachments.length > 0 ? attachments : undefined,
       tracking_settings: NO_TRACKING,
     };

@@ -1,5 +1,6 @@
 import type { ProviderSpec, Region, WithSecret } from '../../provider.ts';
 import { checkedRegion } from '../../provider.ts';
+import { excessInMail } from '../size.ts';
 
 export interface SendgridOptions extends WithSecret {
   /** @default us */
@@ -17,6 +18,7 @@ export const sendgrid = {
   // The Event Webhook's verification key.
   feedSecret: 'theirs',
   sink: 'probe@sink.sendgrid.net',
+  excessIn: (parts) => excessInMail(parts, { provider: 'SendGrid', megabytes: 30 }),
   configure: ({ secret, region }: SendgridOptions): SendgridSettings & WithSecret => ({
     secret,
     region: checkedRegion('sendgrid', region),

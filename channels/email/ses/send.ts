@@ -2,7 +2,7 @@ import { SESv2Client, SendEmailCommand, type Message as SesMessage } from '@aws-
 import type { Adapter, CallResult, Message } from '../../adapter.ts';
 import { acceptedAs, namedTags, paused } from '../../adapter.ts';
 import { callOptionsFor, resultIfUnanswered, type SdkError } from '../../aws.ts';
-import { encodedWords, oneClickHeaders } from '../headers.ts';
+import { encodedWords, headersOf } from '../headers.ts';
 import type { SesSettings } from './spec.ts';
 
 const client = new SESv2Client({ maxAttempts: 1 });
@@ -37,7 +37,8 @@ const utf8 = (Data: string): { Data: string; Charset: string } => ({ Data, Chars
 const namesAndValues = (fields: Record<string, string>): { Name: string; Value: string }[] =>
   Object.entries(fields).map(([Name, Value]) => ({ Name, Value }));
 
-function contentOf({ parts, unsubscribeUrl, attachments }: Message): SesMessage {
+function contentOf(message: Message): SesMessage {
+  const { parts, attachments } = message;
   const { subject = '', text = '', html } = parts;
   // A mail client would decode an encoded word that a user typed, unless it is itself encoded.
   const looksEncoded = /=\?.*\?=/.test(subject);
@@ -50,7 +51,7 @@ function contentOf({ parts, unsubscribeUrl, attachments }: Message): SesMessage 
   }));
   return {
     Subject: utf8(looksEncoded ? encodedWords(subject) : subject),
-    Headers: unsubscribeUrl ? namesAndValues(oneClickHeaders(unsubscribeUrl)) : undefined,
+    Headers: namesAndValues(headersOf(message)),
     Attachments: files.length > 0 ? files : undefined,
     Body: { Text: utf8(text), Html: html ? utf8(html) : undefined },
   };

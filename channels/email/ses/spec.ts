@@ -1,4 +1,5 @@
 import type { ProviderSpec } from '../../provider.ts';
+import { excessInMail } from '../size.ts';
 
 export interface SesSettings {
   /** The lane's own, which the construct makes. */
@@ -10,5 +11,6 @@ export const ses = {
   channel: 'email',
   receipts: 'topic',
   sink: 'success@simulator.amazonses.com',
+  excessIn: (parts) => excessInMail(parts, { provider: 'SES', megabytes: 40 }),
   configure: (): object => ({}),
 } as const satisfies ProviderSpec;

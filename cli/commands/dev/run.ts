@@ -5,6 +5,7 @@ import type { MailerName } from '../../../channels/specs.ts';
 import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { Catalog } from '../../../lib/index.ts';
 import { PACKAGE_ROOT } from '../../../lib/package-root.ts';
+import { findMjml } from '../../../lib/reading/mjml/run.ts';
 import { type Sandbox, startSandbox } from '../../../sandbox/sandbox.ts';
 import { synthesize } from '../../../sandbox/synthesize.ts';
 import { consoleInSandbox } from '../../console/in-sandbox.ts';
@@ -26,7 +27,8 @@ export interface DevOptions {
   once?: boolean;
 }
 
-const EXAMPLE = join(PACKAGE_ROOT, 'example', 'catalog.yaml');
+/** The package has a copy of the example whose MJML is compiled, for those who lack mjml. */
+const EXAMPLE = join(PACKAGE_ROOT, findMjml(PACKAGE_ROOT) ? '' : 'dist', 'example', 'catalog.yaml');
 const DEFAULT_PORT = 4599;
 
 export async function runDev(options: DevOptions): Promise<void> {

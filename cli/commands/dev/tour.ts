@@ -97,7 +97,11 @@ async function reportOrderTwice(shop: Shop): Promise<Json> {
   const paid = {
     event_id: 'evt_1',
     to: CUSTOMER,
-    data: { order_id: 'ord_5544', total: '$42.00', items: [{ name: 'Teapot', quantity: 1 }] },
+    data: {
+      order_id: 'ord_5544',
+      items: [{ name: 'Teapot', quantity: 1, price_cents: 4200 }],
+      total_cents: 4200,
+    },
   };
   await shop.putOnBus('order.paid', paid);
   await shop.postSigned({ ...paid, event_type: 'order.paid' });

@@ -8,10 +8,11 @@ import {
   type Type,
   typeNamed,
 } from '../../../core/catalog/compiled.ts';
+import { variablesIn } from '../../../core/catalog/outline.ts';
 import { describePolicy } from '../../../core/explain/policy.ts';
 import { poolOf } from '../../../core/policy/slots.ts';
-import { variablesIn } from '../../../core/writing/liquid.ts';
-import { KEYS } from '../../../core/writing/message.ts';
+import { KEYS } from '../../../core/writing/keys.ts';
+import { asWritten } from '../../../core/writing/sender.ts';
 
 export interface Change {
   /** A path in the catalog, such as `types.offer.delay`. */
@@ -26,10 +27,14 @@ type Settings = Record<string, string | undefined>;
 /** Compares them as JSON, since that is how the deployed catalog arrives. */
 export const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
 
-function templatesOf(type: Type): string[] {
-  return Object.values(type.channels)
-    .flatMap(({ templates, locales }) => [templates, ...Object.values(locales)])
-    .flatMap((parts) => Object.values(parts).flatMap((source) => source ?? []));
+function templatesOf({ partials }: CompiledCatalog, type: Type): string[] {
+  const ofChannels = Object.values(type.channels).flatMap((written) => [
+    ...[written.templates, ...Object.values(written.locales)].flatMap(Object.values),
+    ...written.partials.map((name) => partials[name]),
+  ]);
+  const senders = [type.from, type.replyTo].filter((sender) => typeof sender === 'object');
+  const ofEnvelope = [...senders.flatMap(({ name, local }) => [name, local]), type.thread];
+  return [...ofChannels, ...ofEnvelope].filter((source) => source !== undefined);
 }
 
 /** The deployed types that a new one takes over from: by its own name, then by its former names. */
@@ -42,7 +47,11 @@ const predecessorOf = (deployed: CompiledCatalog, type: Type): Type | undefined 
 /** By path. A renamed type stands under its name in `next`, so that it is compared with itself. */
 function settingsIn(catalog: CompiledCatalog, next: CompiledCatalog): Map<string, Settings> {
   const settings = new Map<string, Settings>();
-  settings.set('', { timeZone: catalog.timeZone, country: catalog.country });
+  settings.set('', {
+    timeZone: catalog.timeZone,
+    country: catalog.country,
+    locale: catalog.locale,
+  });
   for (const { name, label, labels, subscribedByDefault } of catalog.topics) {
     settings.set(`topics.${name}`, {
       label,
@@ -56,8 +65,9 @@ function settingsIn(catalog: CompiledCatalog, next: CompiledCatalog): Map<string
     settings.set(`${section}.${name}`, {
       name: type.name,
       ...describePolicy(type),
-      from: type.from,
-      replyTo: type.replyTo,
+      from: asWritten(type.from),
+      replyTo: asWritten(type.replyTo),
+      thread: type.thread,
       templates: type.templateVersion,
     });
   }
@@ -95,12 +105,14 @@ function changedKeys(path: string, from: Settings, to: Settings): Change[] {
 function fieldsReadBy(catalog: CompiledCatalog, type: Type): string[] {
   const digest = typeNamed(catalog, type.into);
   const sources = [
-    ...templatesOf(type),
-    ...(digest ? templatesOf(digest) : []),
+    ...templatesOf(catalog, type),
+    ...(digest ? templatesOf(catalog, digest) : []),
     ...KEYS.flatMap((key) => type[key] ?? []),
   ];
   return sources.flatMap((source) => {
-    const globals = variablesIn(source).filter((path) => /^data\b/.test(path));
+    const globals = variablesIn(source)
+      .map(({ name }) => name)
+      .filter((path) => /^data\b/.test(path));
     // A digest reads its items through a loop's variable, which is not a global.
     const inLoops = [...source.matchAll(/\w\.(data\.[\w.-]+)/g)].map(([, path = '']) => path);
     return [...globals, ...inLoops];

@@ -209,16 +209,10 @@ function difference(
   if (would.at - was.at > SLACK) ways.push('later');
   if (was.at - would.at > SLACK) ways.push('sooner');
   if (type.class !== old.class) ways.push(`as ${type.class}`);
-  if (differ(messageOf(old, channel), messageOf(type, channel))) ways.push('with new templates');
+  if (old.channels[channel]?.version !== type.channels[channel]?.version)
+    ways.push('with new templates');
   return ways.length > 0 ? `sent ${ways.join(', ')}` : undefined;
 }
-
-/** All that a type says of how its message on a channel looks. */
-const messageOf = ({ channels, from, replyTo }: Type, channel: Channel): unknown => [
-  channels[channel]?.templates,
-  channels[channel]?.locales,
-  channel === 'email' && [from, replyTo],
-];
 
 /** The channels on which the deployed catalog does not yet send this type for its event. */
 function newChannelsOf(type: Type, deployed: CompiledCatalog): Channel[] {

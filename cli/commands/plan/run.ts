@@ -1,6 +1,6 @@
 import type { CompiledCatalog } from '../../../core/catalog/compiled.ts';
-import { CATALOG_FORMAT } from '../../../core/catalog/compiled.ts';
 import { Catalog, CatalogError } from '../../../lib/catalog.ts';
+import { deployedCatalog } from '../../terminal/deployed-catalog.ts';
 import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
 import { readHistory } from './history.ts';
 import { linesOf, planOf } from './report.ts';
@@ -24,13 +24,7 @@ export async function runPlan(options: PlanOptions): Promise<void> {
     return;
   }
   const api = await apiFor(options);
-  const deployed = await api.getCatalog();
-  if (deployed.format !== CATALOG_FORMAT) {
-    throw new Error(
-      'The stack runs another release of Postroom, whose catalog this one would misread. ' +
-        "Run plan with that release's command, or deploy this release first.",
-    );
-  }
+  const deployed = await deployedCatalog(api);
   const history = await readHistory(api, deployed, next, options);
   const plan = planOf(history, next);
   show(options, plan, linesOf(plan));

@@ -45,24 +45,25 @@ async function preview(name: string, options: PreviewOptions): Promise<void> {
   if (out !== undefined && !/\.html?$/i.test(out)) {
     throw new Error(`--out must name an .html file; got ${out}`);
   }
-  const { message, fault } = await render(name, options);
+  const { message, locales = [], fault } = await render(name, options);
   if (fault !== undefined) {
     process.exitCode = PARTLY_FAILED;
     show(options, { fault }, [fault]);
     return;
   }
   const { channel, parts } = message;
-  if (parts.html === undefined) {
-    if (out) throw new Error(`The ${channel} of ${name} has no HTML to write. Leave out --out.`);
-    show(options, message, linesOf(message));
-    return;
+  const notes: string[] = [];
+  if (parts.html !== undefined) {
+    parts.text ??= await plainTextOf(parts.html);
+    if (out) writeHtml(out, parts.html);
+    notes.push(
+      out ? `Wrote the HTML to ${out}.` : 'It also has an HTML body: write it with --out FILE.html',
+    );
+  } else if (out) {
+    throw new Error(`The ${channel} of ${name} has no HTML to write. Leave out --out.`);
   }
-  parts.text ??= await plainTextOf(parts.html);
-  if (out) writeHtml(out, parts.html);
-  const footer = out
-    ? `Wrote the HTML to ${out}.`
-    : 'It also has an HTML body: write it with --out FILE.html';
-  show(options, message, [...linesOf(message), '', footer]);
+  if (locales.length > 1) notes.push(`It is written in ${locales.join(', ')}: pick with --locale`);
+  show(options, message, [...linesOf(message), ...(notes.length > 0 ? ['', ...notes] : [])]);
 }
 
 async function render(name: string, options: PreviewOptions): Promise<PreviewResult> {
@@ -101,9 +102,15 @@ function writeHtml(file: string, html: string): void {
   writeFileSync(file, `\ufeff${html}`);
 }
 
-function linesOf({ channel, from, parts, attachments }: Preview): string[] {
+function linesOf({ channel, from, reply_to, parts, attachments }: Preview): string[] {
   const { html: _, text, body = text, ...otherParts } = parts;
-  const head = { channel, from, ...otherParts, attachments: attachments.join(', ') || undefined };
+  const head = {
+    channel,
+    from,
+    reply_to,
+    ...otherParts,
+    attachments: attachments.join(', ') || undefined,
+  };
   const headLines = Object.entries(head)
     .filter(([, value]) => value != null)
     .map(([name, value]) => `${name}: ${value}`);

@@ -1,22 +1,20 @@
 // Renders a type of a local catalog for a made-up recipient.
 
 import { readFileSync } from 'node:fs';
-import * as v from 'valibot';
 import { isObject } from '../../../base/problem.ts';
 import { suggestion } from '../../../base/suggestion.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
-import {
-  type CompiledCatalog,
-  inLocale,
-  type Type,
-  typeNamed,
-} from '../../../core/catalog/compiled.ts';
+import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import type { Data } from '../../../core/events/event.ts';
 import type { DigestItem } from '../../../core/notification/model.ts';
-import { Locale } from '../../../core/people/user.ts';
-import { renderKey, renderToFit, SAMPLE_USER, sampleLinks } from '../../../core/writing/message.ts';
+import { parseLocale } from '../../../core/people/user.ts';
+import { renderKey } from '../../../core/writing/keys.ts';
+import { closestLanguage } from '../../../core/writing/language.ts';
+import { renderToFit } from '../../../core/writing/message.ts';
+import { previewOf } from '../../../core/writing/preview.ts';
+import { SAMPLE_USER, sampleLinks } from '../../../core/writing/samples.ts';
 import { Catalog } from '../../../lib/catalog.ts';
 import { printable, quoted } from '../../rows/text.ts';
 import { catalogFile } from '../../terminal/catalog-file.ts';
@@ -28,9 +26,10 @@ export interface SampleOptions {
   data?: string;
 }
 
-/** The message, or why there is none to show. */
+/** The message and every language that it is written in, or why there is none to show. */
 export type PreviewResult =
-  { message: Preview; fault?: undefined } | { message?: undefined; fault: string };
+  | { message: Preview; locales?: string[]; fault?: undefined }
+  | { message?: undefined; locales?: undefined; fault: string };
 
 /** As many as the ledger gives a digest's template. */
 const MOST_ITEMS = 50;
@@ -58,7 +57,7 @@ export function renderSample(name: string, options: SampleOptions): PreviewResul
   const user = {
     ...SAMPLE_USER,
     time_zone: timeZone,
-    locale: localeOf(type, channel, options.locale),
+    locale: localeOf(compiled, type, channel, options.locale),
   };
 
   // A digest's data is that of the types that go into it.
@@ -82,13 +81,12 @@ export function renderSample(name: string, options: SampleOptions): PreviewResul
     ...sampleLinks(type, channel),
   };
   const scope = isDigest ? { ...content, items, total: given.length } : content;
-  const rendered = renderToFit(type, channel, scope, timeZone);
+  const rendered = renderToFit(compiled, { type, channel, scope });
   if (rendered.fault) {
     const { part, cause } = rendered.fault;
     return { fault: `The ${channel} ${part} of ${type.name} ${cause}.` };
   }
-  const from = channel === 'email' ? type.from : null;
-  return { message: { channel, from, parts: rendered.parts, attachments: [] } };
+  return { message: previewOf(channel, rendered), locales: localesOn(compiled, type, channel) };
 }
 
 function channelOf(type: Type, wanted: string | undefined): Channel {
@@ -98,21 +96,29 @@ function channelOf(type: Type, wanted: string | undefined): Channel {
   return channel;
 }
 
-function localeOf(type: Type, channel: Channel, wanted: string | undefined): string | undefined {
+function localesOn({ locale }: CompiledCatalog, type: Type, channel: Channel): string[] {
+  return [...new Set([locale, ...Object.keys(type.channels[channel]?.languages ?? {})])];
+}
+
+function localeOf(
+  catalog: CompiledCatalog,
+  type: Type,
+  channel: Channel,
+  wanted: string | undefined,
+): string | undefined {
   if (wanted === undefined) return undefined;
-  const locales = type.channels[channel]?.locales ?? {};
-  const tag = v.safeParse(Locale, wanted);
-  if (!tag.success) {
+  const tag = parseLocale(wanted);
+  if (!tag) {
     throw new Error(`--locale must be a language tag, such as ko or pt-BR; got ${quoted(wanted)}`);
   }
-  if (!inLocale(locales, tag.output)) {
-    const known = Object.keys(locales).join(', ') || 'none';
+  const known = localesOn(catalog, type, channel);
+  if (!closestLanguage(tag, known)) {
     console.error(
-      `The ${channel} of ${type.name} has no locale ${quoted(wanted)} (it has ${known}), ` +
-        'so such a user gets this default.',
+      `The ${channel} of ${type.name} has no locale ${quoted(wanted)} ` +
+        `(it has ${known.join(', ')}), so such a user gets this default.`,
     );
   }
-  return tag.output;
+  return tag;
 }
 
 function readData(file: string, isDigest: boolean): Data[] {

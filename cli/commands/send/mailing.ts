@@ -7,6 +7,7 @@ import { type Data, MAX_DATA_BYTES } from '../../../core/events/event.ts';
 import { Id } from '../../../core/people/user.ts';
 import { sizeOf } from '../../rows/read.ts';
 import { quoted } from '../../rows/text.ts';
+import { deployedCatalog } from '../../terminal/deployed-catalog.ts';
 
 /** What is the same for every row. */
 export interface Mailing {
@@ -61,7 +62,7 @@ export async function prepareMailing(
   const { problem } = check(Id, campaign, '--campaign');
   if (problem) throw new Error(problem.detail);
   const data = options.data === undefined ? {} : await readData(options.data);
-  const catalog = await api.getCatalog();
+  const catalog = await deployedCatalog(api);
   const type = typeToSend(catalog, options.type);
   const existing = await api.getCampaign(campaign);
   if (existing?.status === 'cancelled') {

@@ -1,7 +1,8 @@
 import type { Parts } from '../../../channels/templates.ts';
 import type { Api } from '../../../client/api.ts';
 import { channelsOf } from '../../../core/catalog/compiled.ts';
-import { renderMessage, sampleLinks } from '../../../core/writing/message.ts';
+import { renderMessage } from '../../../core/writing/message.ts';
+import { sampleLinks } from '../../../core/writing/samples.ts';
 import type { Mailing } from './mailing.ts';
 import type { GoodRow } from './rows.ts';
 
@@ -25,7 +26,7 @@ export async function sampleOf(
   for (const channel of channelsOf(type)) {
     if (!type.channels[channel]) continue;
     const scope = { user, data, ...sampleLinks(type, channel) };
-    const rendered = renderMessage(type, channel, scope, catalog.timeZone);
+    const rendered = renderMessage(catalog, { type, channel, scope });
     channels[channel] = rendered.fault
       ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` }
       : rendered.parts;

@@ -74,7 +74,7 @@ function viewSwitcher(views: Views): Child {
 
 /** `envelope` is listed above the message. `details` get a view of their own. */
 export function message(
-  { from, parts, attachments, is_example }: Omit<Preview, 'channel'>,
+  { from, reply_to, parts, attachments, is_example }: Omit<Preview, 'channel'>,
   envelope: Record<string, Child> = {},
   details?: Record<string, Child>,
 ): Node {
@@ -97,6 +97,7 @@ export function message(
     headline && h('h3', {}, headline),
     definitionList({
       From: from,
+      'Reply to': reply_to,
       ...envelope,
       ...Object.fromEntries(otherParts),
       Attachments: attachments.join(', '),

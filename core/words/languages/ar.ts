@@ -1,0 +1,57 @@
+// Arabic. This is a machine translation, which no native speaker has reviewed.
+
+import type { InboxWords, PageWords } from './en.ts';
+
+export const pages: PageWords = {
+  unsubscribe: 'إلغاء الاشتراك',
+  unsubscribeFrom: 'هل تريد إلغاء الاشتراك في «{topic}»؟',
+  unsubscribeExplained: 'لن تتلقى هذه الرسائل بعد الآن. ستظل الإيصالات وتنبيهات الأمان تصلك.',
+  unsubscribed: 'تم إلغاء اشتراكك',
+  unsubscribedFrom: '{channel}: لن نرسل إليك المزيد عن «{topic}».',
+  manage: 'إدارة جميع التفضيلات',
+  preferences: 'تفضيلات الإشعارات',
+  stopAll: 'إيقاف الكل',
+  alwaysSent: 'تُرسَل الإيصالات وتنبيهات الأمان دائمًا.',
+  timing: 'ساعات الهدوء',
+  timingExplained:
+    'تنتظر الرسائل غير العاجلة حتى تنتهي هذه الساعات. اترك الحقلين فارغين لاستخدام الساعات ' +
+    'المعتادة.',
+  from: 'من',
+  until: 'إلى',
+  timeZone: 'المنطقة الزمنية',
+  save: 'حفظ التفضيلات',
+  saved: 'تم حفظ تفضيلاتك.',
+  onlyOptOuts:
+    'تغيّر عنوانك بعد إرسال هذه الرسالة، لذا لا يتيح رابطها إلا إلغاء الاشتراك. لم يُحفظ أي ' +
+    'شيء آخر. استخدم الرابط الموجود في رسالة أحدث.',
+  badHours: 'لم يُحفظ شيء. أدخل وقتين مختلفين لساعات الهدوء، أو اتركهما فارغين.',
+  badZone: 'لم يُحفظ شيء. اختر منطقة زمنية من القائمة.',
+  badLink: 'هذا الرابط لا يعمل',
+  badLinkExplained:
+    'ربما كان الرابط ناقصًا أو معدَّلًا. لم يتغير شيء. يُرجى فتح الرابط من الرسالة مرة أخرى.',
+  trouble: 'حدث خطأ ما',
+  troubleExplained: 'ربما لم يُحفظ التغيير. يُرجى المحاولة مرة أخرى بعد قليل.',
+  language: 'اللغة',
+};
+
+export const channels = {
+  email: 'البريد الإلكتروني',
+  inbox: 'داخل التطبيق',
+  push: 'الإشعارات الفورية',
+  sms: 'الرسائل النصية',
+  kakao: 'KakaoTalk',
+  webhook: 'Webhooks',
+  chat: 'الدردشة',
+};
+
+export const inbox: InboxWords = {
+  title: 'الإشعارات',
+  unreadCount: 'غير المقروءة: {count}',
+  markRead: 'تحديد كمقروء',
+  markAllRead: 'تحديد الكل كمقروء',
+  loadMore: 'عرض المزيد',
+  loading: 'جارٍ التحميل…',
+  empty: 'لا توجد إشعارات بعد',
+  error: 'حدث خطأ ما.',
+  retry: 'إعادة المحاولة',
+};

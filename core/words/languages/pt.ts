@@ -1,0 +1,60 @@
+// Portuguese. This is a machine translation, which no native speaker has reviewed.
+
+import type { InboxWords, PageWords } from './en.ts';
+
+export const pages: PageWords = {
+  unsubscribe: 'Cancelar inscrição',
+  unsubscribeFrom: 'Cancelar a inscrição em “{topic}”?',
+  unsubscribeExplained:
+    'Você não receberá mais estas mensagens. Recibos e alertas de segurança continuarão ' +
+    'chegando.',
+  unsubscribed: 'Sua inscrição foi cancelada',
+  unsubscribedFrom: '{channel}: não enviaremos mais nada sobre “{topic}”.',
+  manage: 'Gerenciar todas as preferências',
+  preferences: 'Preferências de notificação',
+  stopAll: 'Não receber nenhuma',
+  alwaysSent: 'Recibos e alertas de segurança são sempre enviados.',
+  timing: 'Horário de silêncio',
+  timingExplained:
+    'As mensagens que não são urgentes aguardam o fim deste horário. Deixe os dois campos ' +
+    'vazios para usar o horário padrão.',
+  from: 'Das',
+  until: 'Até',
+  timeZone: 'Fuso horário',
+  save: 'Salvar preferências',
+  saved: 'Suas preferências foram salvas.',
+  onlyOptOuts:
+    'Seu endereço mudou desde o envio desta mensagem, por isso o link dela só permite ' +
+    'cancelar a inscrição. Nada mais foi salvo. Use o link de uma mensagem mais recente.',
+  badHours: 'Nada foi salvo. Informe dois horários diferentes, ou nenhum.',
+  badZone: 'Nada foi salvo. Escolha um fuso horário da lista.',
+  badLink: 'Este link não funciona',
+  badLinkExplained:
+    'Ele pode estar incompleto ou ter sido modificado. Nada foi alterado. Abra novamente o ' +
+    'link da mensagem.',
+  trouble: 'Algo deu errado',
+  troubleExplained: 'Sua alteração pode não ter sido salva. Tente novamente em instantes.',
+  language: 'Idioma',
+};
+
+export const channels = {
+  email: 'E-mail',
+  inbox: 'No aplicativo',
+  push: 'Notificações push',
+  sms: 'SMS',
+  kakao: 'KakaoTalk',
+  webhook: 'Webhooks',
+  chat: 'Chat',
+};
+
+export const inbox: InboxWords = {
+  title: 'Notificações',
+  unreadCount: 'Não lidas: {count}',
+  markRead: 'Marcar como lida',
+  markAllRead: 'Marcar todas como lidas',
+  loadMore: 'Carregar mais',
+  loading: 'Carregando…',
+  empty: 'Nada por aqui ainda',
+  error: 'Algo deu errado.',
+  retry: 'Tentar novamente',
+};

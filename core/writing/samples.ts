@@ -1,0 +1,42 @@
+// What stands in for a real user and real links, when a template is checked or previewed.
+
+import { type Channel, channelSpec } from '../../channels/specs.ts';
+import type { Type } from '../catalog/compiled.ts';
+import type { Content } from '../notification/model.ts';
+import type { Links, Scope } from './message.ts';
+
+/** Stands in for the profile, since that is read only at send time. */
+export const SAMPLE_USER = {
+  user_id: '42',
+  email: 'user@example.com',
+  phone: '+12025550100',
+  name: 'Name',
+  time_zone: 'UTC',
+  locale: 'en',
+};
+
+/** About as long as a real one, for the channels that are short of room. */
+const SAMPLE_TOKEN = 'token'.repeat(70);
+
+/** It is fixed, so that a preview changes only when the catalog does. */
+const SAMPLE_TIME = Date.UTC(2027, 2, 1, 12);
+
+export function sampleLinks(type: Type, channel: Channel, token = 'sample'): Links {
+  if (channelSpec(channel).isShared) return {};
+  return {
+    unsubscribe_url: type.topic && `https://example.com/u/${token}`,
+    preferences_url: `https://example.com/p/${token}`,
+  };
+}
+
+/** What an event gives, and the name of the type that it is for. */
+export type Sample = Content & { type: string };
+
+/** A digest gets each of `samples` as an item. Any other type has only one. */
+export function sampleScope(type: Type, channel: Channel, samples: [Sample, ...Sample[]]): Scope {
+  const [{ user, data, group }] = samples;
+  const scope = { user, data, group, ...sampleLinks(type, channel, SAMPLE_TOKEN) };
+  if (type.when === undefined) return scope;
+  const items = samples.map((sample) => ({ ...sample, eventId: 'event_id', at: SAMPLE_TIME }));
+  return { ...scope, items, total: items.length };
+}
