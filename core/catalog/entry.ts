@@ -4,8 +4,6 @@ import * as v from 'valibot';
 import { parseClock, parseWeekly } from '../../base/clock.ts';
 import { isObject, parsedString } from '../../base/problem.ts';
 import { described, shaped } from '../../base/shape.ts';
-import type { Channel } from '../../channels/specs.ts';
-import { CHANNELS } from '../../channels/specs.ts';
 import { Template } from '../../channels/templates.ts';
 import { type Data, dataProblem } from '../events/event.ts';
 import type { Class } from '../notification/classes.ts';
@@ -107,7 +105,3 @@ export interface RestOfCatalog {
   types: Record<string, unknown>;
   digests: Record<string, unknown>;
 }
-
-/** The channels that an entry has templates for. */
-export const channelsIn = (entry: Pick<Entry, 'channels'> | undefined): Channel[] =>
-  CHANNELS.filter((channel) => entry?.channels?.[channel]);

@@ -4,7 +4,8 @@ import type { Channel } from '../../channels/specs.ts';
 import { RULES } from '../policy/rules.ts';
 import type { Type } from './compiled.ts';
 import { LIFETIMES } from './defaults.ts';
-import { channelsIn, type Entry } from './entry.ts';
+import type { Entry } from './entry.ts';
+import { channelsIn } from './entry-channels.ts';
 import type { CheckedCatalog } from './schema.ts';
 
 type Policy = Partial<Type> & Pick<Type, 'event' | 'class' | 'expiresAfter' | 'retainFor'>;

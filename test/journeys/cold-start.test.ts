@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { emailType, PLAIN, stackOf, start, user } from './room.ts';
 
 const stack = stackOf({
@@ -37,3 +40,14 @@ test.each([
 ])('the library for %s is read when it is first needed', async (_, type, file) => {
   expect(await filesReadLate(type)).toEqual([expect.stringMatching(file)]);
 });
+
+test.each(['relay', 'sweep', 'reconcile', 'outbox'])(
+  '%s renders nothing, and has no Liquid',
+  (name) => {
+    const holdsLiquid = (bundle) =>
+      readFileSync(join(PACKAGE_ROOT, 'dist', 'lambdas', bundle, 'index.js'), 'utf8').includes(
+        'strictFilters',
+      );
+    expect([holdsLiquid(name), holdsLiquid('intake')]).toEqual([false, true]);
+  },
+);

@@ -5,7 +5,7 @@ import { described } from '../../../base/shape.ts';
 import { formatDuration } from '../../../base/words.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS, providerSpec } from '../../../channels/specs.ts';
-import { channelsIn } from '../../catalog/entry.ts';
+import { channelsIn } from '../../catalog/entry-channels.ts';
 import { Duration } from '../../catalog/fields.ts';
 import type { Decision, Notification } from '../../notification/model.ts';
 import { statusOf } from '../../notification/status.ts';

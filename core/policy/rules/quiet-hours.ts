@@ -7,7 +7,7 @@ import type { Channel } from '../../../channels/specs.ts';
 import { channelSpec } from '../../../channels/specs.ts';
 import type { Type } from '../../catalog/compiled.ts';
 import type { Entry } from '../../catalog/entry.ts';
-import { channelsIn } from '../../catalog/entry.ts';
+import { channelsIn } from '../../catalog/entry-channels.ts';
 import { needsChannels } from '../../catalog/fault.ts';
 import { orOff } from '../../catalog/fields.ts';
 import { isBulk } from '../../notification/classes.ts';

@@ -7,7 +7,7 @@ import { counted, formatDuration } from '../../../base/words.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { channelSpec } from '../../../channels/specs.ts';
 import type { Type } from '../../catalog/compiled.ts';
-import { channelsIn } from '../../catalog/entry.ts';
+import { channelsIn } from '../../catalog/entry-channels.ts';
 import { needsChannels } from '../../catalog/fault.ts';
 import { Duration } from '../../catalog/fields.ts';
 import type { Class } from '../../notification/classes.ts';
