@@ -1,10 +1,11 @@
 // Renders one Liquid template. The engine here is stricter than Liquid's own: a missing variable,
 // or a value that would print as nonsense, is a fault.
 
-import { CaptureTag, Context, defaultOperators, Liquid, type Template } from 'liquidjs';
+import { CaptureTag, Context, Liquid, type Template } from 'liquidjs';
 import { linkChains } from './chain.ts';
 import { faultOf, REFUSED_TAGS, type TemplateFault, TOO_MUCH_OUTPUT } from './fault.ts';
 import { allFilters, MOST_CHARACTERS, printOutput } from './filters.ts';
+import { OPERATORS } from './operators.ts';
 import { Markup } from './print.ts';
 import { type Library, type Rendering, renderingOf, type Settings } from './settings.ts';
 
@@ -19,19 +20,6 @@ class CaptureMarkup extends CaptureTag {
     variables[this.variable] = new Markup(String(variables[this.variable]));
   }
 }
-
-/** Liquid's `blank` knows only strings, so `Markup` is compared as one. */
-const OPERATORS = Object.fromEntries(
-  Object.entries(defaultOperators).map(([name, operator]) => [
-    name,
-    (...operands: unknown[]) =>
-      Reflect.apply(
-        operator,
-        undefined,
-        operands.map((one) => (one instanceof Markup ? one.html : one)),
-      ),
-  ]),
-);
 
 class Engine extends Liquid {
   readonly #partials: Library['partials'];

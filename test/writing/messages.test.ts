@@ -1,3 +1,5 @@
+import fc from 'fast-check';
+import { parseLocale } from '../../core/people/user.ts';
 import { INBOX_WORDS } from '../../core/words/inbox.ts';
 import { OWN_WORDS } from '../../core/words/own.ts';
 import { parseMessage, placeholdersIn } from '../../core/writing/filters/translate.ts';
@@ -17,6 +19,42 @@ test.each([
   ['uk', ['en', 'ru'], undefined],
 ])('a reader of %s, offered %j, gets %s', (wanted, offered, expected) => {
   expect(closestLanguage(wanted, offered)).toBe(expected);
+});
+
+test('any locale that a profile can hold gets some language, with its formats', () => {
+  const subtags = [
+    'und',
+    'zh',
+    'sr',
+    'no',
+    'iw',
+    'tlh',
+    'qaa',
+    'en',
+    'root',
+    'Latn',
+    'Hant',
+    'Zzzz',
+    'TW',
+    'ZZ',
+    '419',
+    'valencia',
+    'u-ca-hebrew',
+    'u-nu-none',
+    'u-hc-h11',
+    't-de',
+    'x-a',
+  ];
+  const typed = fc.array(fc.constantFrom(...subtags), { minLength: 1, maxLength: 4 });
+  const locales = fc
+    .sample(typed, { seed: 1, numRuns: 3000 })
+    .flatMap((parts) => parseLocale(parts.join('-')) ?? []);
+  expect(locales.length).toBeGreaterThan(500);
+  for (const locale of locales) {
+    const language = closestLanguage(locale, Object.keys(OWN_WORDS)) ?? 'en';
+    const source = "{{ 'postroom.save' | t }}{{ 1 | money: 'EUR' }}{{ 'now' | date: '%c %B' }}";
+    expect([locale, text(source, {}, { language, locale }).fault]).toEqual([locale, undefined]);
+  }
 });
 
 const EN = { seats: { count: '{n, plural, one {# seat} other {# seats}}' }, thanks: 'Thanks' };

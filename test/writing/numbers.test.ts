@@ -31,6 +31,12 @@ test('a result is a number to a condition and to a range', () => {
   expect(text(source).text).toBe('123');
 });
 
+test('two quotients, or two amounts that came as text, are compared as numbers', () => {
+  const quotients = '{% assign a = 31 | divided_by: 3 %}{% assign b = 29 | divided_by: 3 %}';
+  const source = `${quotients}{% if a > b and "19.90" < "100.00" and "a10" < "a9" %}yes{% endif %}`;
+  expect(text(source).text).toBe('yes');
+});
+
 test('prices add and multiply as whole cents do', () => {
   const cents = fc.integer({ min: -10_000_000, max: 10_000_000 });
   fc.assert(

@@ -33,3 +33,8 @@ test.each([
 ])('the text part of %j is %j', async (html, expected) => {
   expect(await textFrom(html)).toBe(expected);
 });
+
+test('HTML that is absurdly long or deep still gives a text', async () => {
+  expect(await textFrom(`a${'<div>'.repeat(6000)}b`)).toBe('a');
+  expect(await textFrom('<i>x</i>'.repeat(60_000))).toBe(`${'x'.repeat(50_000)}…`);
+});

@@ -28,7 +28,8 @@ function identityNamesFor(address: string): Set<string> {
     .map((_, index) => labels.slice(index).join('.'))
     .filter((name) => name.length >= organisationOf(domain).length);
   const withoutPlusTag = address.replace(/\+[^@]*@/, '@');
-  return new Set([address, withoutPlusTag, ...domains]);
+  // A * stands for what a template fills in, and no identity has such a name.
+  return new Set([address, withoutPlusTag, ...domains].filter((name) => !name.includes('*')));
 }
 
 export async function readSender(ses: SESv2Client, address: string): Promise<Sender> {
