@@ -91,8 +91,7 @@ function messageFaults(
   const html = parts.get('html');
   const kilobytes = Buffer.byteLength(rendered.fault ? '' : (rendered.parts.html ?? '')) / 1024;
   if (!html || kilobytes <= GMAIL_CLIPS_AT_KB) return [];
-  const cause =
-    `comes to ${Math.ceil(kilobytes)} KB, ` + `and Gmail clips a mail at ${GMAIL_CLIPS_AT_KB} KB.`;
+  const cause = `comes to ${Math.ceil(kilobytes)} KB, and Gmail clips at ${GMAIL_CLIPS_AT_KB} KB.`;
   return [{ ...faultIn(html, cause), isWarning: true }];
 }
 

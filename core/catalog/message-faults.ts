@@ -47,7 +47,7 @@ const QUOTING_BY_ACCIDENT = /[\p{L}\p{N}=/]'[{<>]/u;
 function findingsIn(key: string, text: string, language: string): Finding[] {
   const [accident] = QUOTING_BY_ACCIDENT.exec(text) ?? [];
   if (accident) {
-    const cure = `Write ’ or two apostrophes, and put attributes in double quotes`;
+    const cure = 'Write ’ or two apostrophes, and put attributes in double quotes';
     return [{ cause: `has ${accident}, where ICU takes the apostrophe for a quote. ${cure}.` }];
   }
   let placeholders: Placeholder[];

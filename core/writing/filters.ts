@@ -2,7 +2,7 @@
 // reads each of those files only when a template first uses it.
 
 import { type FilterImplOptions, filters as LIQUID_FILTERS, toValue } from 'liquidjs';
-import { FILTERS_FOR_NULL, IsNull, isBeforeRaw, isNil } from './chain.ts';
+import { isNil } from './chain.ts';
 import { calculate, type OperationName, sumOf } from './filters/arithmetic.ts';
 import { formatDate, readMoment } from './filters/dates.ts';
 import { formatMoney } from './filters/money.ts';
@@ -10,20 +10,20 @@ import { formatNumber, withDecimals } from './filters/numbers.ts';
 import { textOf } from './filters/tags.ts';
 import { translate } from './filters/translate.ts';
 import { truncate } from './filters/truncate.ts';
-import { AS_HTML, DROPPING_TAGS, holdsMarkup, keepingTags } from './markup.ts';
-import { Markup, printHtml, printKey, printText } from './print.ts';
+import { holdsMarkup } from './markup.ts';
+import { Markup, printHtml, printText } from './print.ts';
 import { renderingOf } from './settings.ts';
 import { unprintable } from './unprintable.ts';
 
-type Handler = Exclude<FilterImplOptions, { raw: boolean }>;
-type Call = ThisParameterType<Handler>;
+export type Handler = Exclude<FilterImplOptions, { raw: boolean }>;
+export type Call = ThisParameterType<Handler>;
 
-const liquidFilter = (name: string): Handler => LIQUID_FILTERS[name] as Handler;
+export const liquidFilter = (name: string): Handler => LIQUID_FILTERS[name] as Handler;
 
 const isHtml = ({ context }: Call): boolean => renderingOf(context).medium === 'html';
 
 /** Liquid passes `name: value` as a pair, which only its token tells from a list. */
-function sortArguments(
+export function sortArguments(
   { token }: Call,
   all: unknown[],
 ): { plain: unknown[]; named: [string, unknown][] } {
@@ -34,7 +34,7 @@ function sortArguments(
   };
 }
 
-const ARITHMETIC: OperationName[] = [
+export const ARITHMETIC: OperationName[] = [
   'abs',
   'at_least',
   'at_most',
@@ -56,7 +56,8 @@ const arithmetic =
 
 const isAbsent = (value: unknown): boolean => isNil(value) || value === '';
 
-const FOR_TEXT: Record<string, Handler> = {
+/** These never meet `Markup`: all-filters.ts shows them its text. */
+export const FOR_TEXT: Record<string, Handler> = {
   ...Object.fromEntries(ARITHMETIC.map((name) => [name, arithmetic(name)])),
 
   *sum(list, property): Generator<unknown, unknown, unknown[]> {
@@ -107,7 +108,7 @@ const escaping = (name: string, toHtml: (value: unknown, call: Call) => unknown)
   };
 
 /** These take `Markup` as it is. */
-const FOR_MARKUP: Record<string, Handler> = {
+export const FOR_MARKUP: Record<string, Handler> = {
   escape: escaping('escape', printHtml),
   xml_escape: escaping('xml_escape', printHtml),
   escape_once: escaping('escape_once', (value, call) =>
@@ -125,84 +126,3 @@ const FOR_MARKUP: Record<string, Handler> = {
     return holdsHtml ? new Markup(text) : text;
   },
 };
-
-const COUNTING_OR_ENCODING =
-  /^(size|number_of_words|strip_html|slugify|inspect|json.*|url_.*|.*_escape|base64_.*|.*sha256)$/;
-
-function seeingText(name: string, handler: Handler): Handler {
-  function* disguised(this: Call, inputs: unknown[]): Generator<unknown, unknown, unknown> {
-    const usual = COUNTING_OR_ENCODING.test(name) ? DROPPING_TAGS : keepingTags();
-    const disguise = isBeforeRaw(this.token) && usual !== DROPPING_TAGS ? AS_HTML : usual;
-    const [value, ...rest] = inputs.map(disguise.put);
-    return disguise.lift(yield handler.call(this, value, ...rest));
-  }
-  return function (...inputs) {
-    return holdsMarkup(inputs) ? disguised.call(this, inputs) : handler.apply(this, inputs);
-  };
-}
-
-function refusingNull(name: string, handler: Handler): Handler {
-  if (FILTERS_FOR_NULL.includes(name)) return handler;
-  return function (value, ...rest) {
-    if (renderingOf(this.context).refusesNull) {
-      const { plain, named } = sortArguments(this, rest);
-      if ([value, ...plain, ...named.map(([, one]) => one)].includes(null)) throw new IsNull();
-    }
-    return handler.call(this, value, ...rest);
-  };
-}
-
-/** More than any provider takes, and well within a function's memory. */
-export const MOST_CHARACTERS = 40_000_000;
-
-function printing(print: (value: unknown, call: Call) => string): Handler {
-  return refusingNull('print', function (value) {
-    const text = print(value, this);
-    const rendering = renderingOf(this.context);
-    rendering.printed += text.length;
-    if (rendering.printed > MOST_CHARACTERS) throw new Error('output limit exceeded');
-    return text;
-  });
-}
-
-const PRINTERS = { text: printText, html: printHtml, key: printKey };
-
-/** Liquid ends every output with this, unless it ends in `raw`. */
-export const printOutput = printing((value, { context }) =>
-  PRINTERS[renderingOf(context).medium](value),
-);
-
-const raw = {
-  raw: true,
-  handler: printing((value) =>
-    [value]
-      .flat()
-      .map((one) => (one instanceof Markup ? one.html : printText(one)))
-      .join(''),
-  ),
-};
-
-/** Their results differ a little from Liquid's own, which stored keys were made with. */
-const REFINED = [...ARITHMETIC, 'sum', 'truncate', 'strip_html'];
-
-/** A key must come out as it always has. Our filter then only refuses what it would anywhere. */
-function keepingKeys(name: string, handler: Handler): Handler {
-  return function* (...inputs): Generator<unknown, unknown, unknown> {
-    const result = yield handler.apply(this, inputs);
-    if (renderingOf(this.context).medium !== 'key') return result;
-    return yield liquidFilter(name).apply(this, inputs);
-  };
-}
-
-/** Liquid's `date_to_*` are left out, since they would guess at a date's spelling. */
-export function allFilters(): Record<string, FilterImplOptions> {
-  const filters: Record<string, FilterImplOptions> = { raw };
-  for (const [name, filter] of Object.entries({ ...LIQUID_FILTERS, ...FOR_TEXT, ...FOR_MARKUP })) {
-    if (name === 'raw' || name.startsWith('date_to_')) continue;
-    const handler = REFINED.includes(name)
-      ? keepingKeys(name, filter as Handler)
-      : (filter as Handler);
-    filters[name] = refusingNull(name, name in FOR_MARKUP ? handler : seeingText(name, handler));
-  }
-  return filters;
-}

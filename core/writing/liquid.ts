@@ -2,9 +2,9 @@
 // or a value that would print as nonsense, is a fault.
 
 import { CaptureTag, Context, Liquid, type Template } from 'liquidjs';
+import { allFilters, MOST_CHARACTERS, printOutput } from './all-filters.ts';
 import { linkChains } from './chain.ts';
 import { faultOf, REFUSED_TAGS, type TemplateFault, TOO_MUCH_OUTPUT } from './fault.ts';
-import { allFilters, MOST_CHARACTERS, printOutput } from './filters.ts';
 import { OPERATORS } from './operators.ts';
 import { Markup } from './print.ts';
 import { type Library, type Rendering, renderingOf, type Settings } from './settings.ts';

@@ -82,7 +82,7 @@ test('HTML that Gmail would clip is warned of', () => {
     ).warnings;
   expect(warningsFor(102)).toEqual([]);
   expect(warningsFor(103)).toEqual([
-    'a.html:1 types.mail.channels.email.html comes to 103 KB, and Gmail clips a mail at 102 KB.',
+    'a.html:1 types.mail.channels.email.html comes to 103 KB, and Gmail clips at 102 KB.',
   ]);
 });
 

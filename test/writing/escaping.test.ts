@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { allFilters } from '../../core/writing/filters.ts';
+import { allFilters } from '../../core/writing/all-filters.ts';
 import { html, text } from './render.ts';
 
 /** What a browser would make of it. */

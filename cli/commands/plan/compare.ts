@@ -209,8 +209,8 @@ function difference(
   if (would.at - was.at > SLACK) ways.push('later');
   if (was.at - would.at > SLACK) ways.push('sooner');
   if (type.class !== old.class) ways.push(`as ${type.class}`);
-  if (old.channels[channel]?.version !== type.channels[channel]?.version)
-    ways.push('with new templates');
+  const looksDifferent = old.channels[channel]?.version !== type.channels[channel]?.version;
+  if (looksDifferent) ways.push('with new templates');
   return ways.length > 0 ? `sent ${ways.join(', ')}` : undefined;
 }
 
