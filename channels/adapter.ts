@@ -49,7 +49,7 @@ export function acceptedAs(id: unknown): CallResult {
 }
 
 /** One rendered notification. */
-export interface Message<Device = object> extends Envelope {
+export interface Message<Device = object> extends MailEnvelope {
   notification: NotificationSummary;
   /** Its class is marketing or digest. */
   isBulk: boolean;
@@ -68,7 +68,7 @@ export interface Message<Device = object> extends Envelope {
 }
 
 /** Each is ready for a header, in 7-bit ASCII. */
-export interface Envelope {
+export interface MailEnvelope {
   from: string;
   replyTo?: string;
   /** A message id that every mail of one thread refers to. No mail has it as its own. */

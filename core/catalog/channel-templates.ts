@@ -3,6 +3,7 @@
 import { hashOfContent } from '../../base/hash.ts';
 import type { Parts } from '../../channels/templates.ts';
 import { OWN_PREFIX, UNSUBSCRIBE } from '../words/own.ts';
+import { findIn } from '../writing/filters/translate.ts';
 import { closestVariant } from '../writing/language.ts';
 import type { Library } from '../writing/settings.ts';
 import type { ChannelTemplates } from './compiled.ts';
@@ -38,14 +39,22 @@ export function compileChannel(written: MessageSource[], around: Surroundings): 
   }
   const reaches = [...reachByLocale.values()];
   const { '': templates = {}, ...locales } = partsByLocale;
-  const languages = languagesOf(reachByLocale, around);
+  const candidates = Object.entries(languagesOf(reachByLocale, around));
 
   const usesIn = (language: string, tag: string): UseIn[] =>
     (reachByLocale.get(tag)?.messages ?? []).map((use) => ({ ...use, language }));
   const uses = [
     ...usesIn(locale, ''),
-    ...Object.entries(languages).flatMap(([language, tag]) => usesIn(language, tag)),
+    ...candidates.flatMap(([language, tag]) => usesIn(language, tag)),
   ];
+  // With none of its keys translated, a message would be English with a foreign date and direction.
+  const isWrittenIn = ([language, tag]: [string, string]): boolean =>
+    tag !== '' ||
+    usesIn(language, tag).some(
+      ({ name }) =>
+        name === undefined || (!name.startsWith(OWN_PREFIX) && findIn(messages, name, language)),
+    );
+  const languages = Object.fromEntries(candidates.filter(isWrittenIn));
 
   const usedPartials = liquidOf(new Map(reaches.flatMap((reach) => [...reach.partials])));
   const usedMessages = messagesFor(uses, messages, (key) => Boolean(mail) && key === UNSUBSCRIBE);
@@ -72,8 +81,9 @@ function languagesOf(
 ): ChannelTemplates['languages'] {
   const tags = [...reachByLocale.keys()].filter(Boolean);
   const languages = Object.fromEntries(tags.map((tag) => [tag, tag]));
+  const ofLocale = closestVariant(locale, Object.keys(messages));
   for (const language of Object.keys(messages)) {
-    if (language === locale) continue;
+    if (language === ofLocale) continue;
     const closest = closestVariant(language, [...tags, locale]);
     const tag = tags.find((one) => one === closest) ?? '';
     const uses = reachByLocale.get(tag)?.messages ?? [];

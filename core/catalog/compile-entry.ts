@@ -7,9 +7,9 @@ import { compileChannel } from './channel-templates.ts';
 import type { Type } from './compiled.ts';
 import type { Entry } from './entry.ts';
 import { channelsIn } from './entry-channels.ts';
-import type { Tried } from './example-faults.ts';
+import type { EntrySources } from './example-faults.ts';
 import type { CatalogFault, Path } from './fault.ts';
-import { type UseIn, useFaults } from './message-uses.ts';
+import type { UseIn } from './message-uses.ts';
 import { outlineOf } from './outline.ts';
 import type { Partials } from './partials.ts';
 import { policyOf } from './policy.ts';
@@ -25,7 +25,7 @@ export interface ReadEntry {
   messages: MessageSource[];
 }
 
-export interface CompiledEntry extends ReadEntry, Tried {
+export interface CompiledEntry extends ReadEntry, EntrySources {
   uses: UseIn[];
   /** What is wrong with its templates, whatever data they get. */
   faults: CatalogFault[];
@@ -55,7 +55,7 @@ export function compileEntry(
     const one = compileChannel(written, { ...translations, partials, mail });
     channels[channel] = one.compiled;
     uses.push(...one.uses);
-    faults.push(...one.faults, ...useFaults(one.uses, translations));
+    faults.push(...one.faults);
   }
 
   const policy = policyOf(entry, catalog);

@@ -13,13 +13,13 @@ import type { CompiledCatalog, Language, Mapping, Topic, Type } from './compiled
 import { CATALOG_FORMAT, localesOf } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
 import type { Entry } from './entry.ts';
-import { exampleFaults, type Trial } from './example-faults.ts';
+import { type ExampleRun, exampleFaults } from './example-faults.ts';
 import type { CatalogFault } from './fault.ts';
 import type { CatalogFiles } from './files.ts';
 import { mappingFaults } from './mapping-faults.ts';
 import { messageFaults } from './message-faults.ts';
 import { type MessageFile, readMessageFiles } from './message-files.ts';
-import { messagesFor, untranslated } from './message-uses.ts';
+import { messagesFor, untranslated, useFaults, withoutOwnWords } from './message-uses.ts';
 import { compileMjmlIn } from './mjml.ts';
 import { Partials } from './partials.ts';
 import type { CheckedCatalog } from './schema.ts';
@@ -62,21 +62,24 @@ export function compileCatalog(definition: unknown, files: CatalogFiles): Compil
 
   // 4. Check each against the rest, and try it with its example.
   for (const one of entries) {
-    faults.push(...consistencyFaults(one.type, one.path, one.entry, written), ...one.faults);
-    if (one.faults.length > 0) continue;
-    const faultsWith = (samples: Trial['samples']): CatalogFault[] =>
-      exampleFaults(one, { catalog, partials: partials.sources, samples });
-    const [first, ...others] = samplesFor(one, entries);
-    if (!first) continue;
-    const ofEach = [first, ...others].flatMap((sample) => faultsWith([sample]));
-    faults.push(...ofEach);
-    if (others.length > 0 && !areSerious(ofEach)) faults.push(...faultsWith([first, ...others]));
+    const ofTemplates = [
+      ...one.faults,
+      ...useFaults(one.uses, { ...catalog, messages }, messageFiles),
+    ];
+    faults.push(...consistencyFaults(one.type, one.path, one.entry, written), ...ofTemplates);
+    if (areSerious(ofTemplates)) continue;
+    const run = { catalog, partials: partials.sources };
+    faults.push(...faultsWithExamples(one, run, samplesFor(one, entries)));
   }
   faults.push(...mappingFaults(written, catalog.types));
   if (areSerious(faults)) return { faults };
 
   const uses = entries.flatMap((entry) => entry.uses);
-  return { catalog, faults: [...faults, ...untranslated(uses, catalog, messageFiles)] };
+  faults.push(
+    ...untranslated(uses, { ...catalog, messages }, messageFiles),
+    ...withoutOwnWords(catalog),
+  );
+  return { catalog, faults };
 }
 
 function schemaFault(issue: v.BaseIssue<unknown>): CatalogFault {
@@ -123,6 +126,18 @@ function samplesFor(one: CompiledEntry, all: CompiledEntry[]): Sample[] {
     data: entry.example,
     group: entry.groupBy && 'group',
   }));
+}
+
+/** With each sample by itself and then, for a digest, with an item of each at once. */
+function faultsWithExamples(
+  one: CompiledEntry,
+  run: Omit<ExampleRun, 'samples'>,
+  samples: Sample[],
+): CatalogFault[] {
+  const ofEach = samples.flatMap((sample) => exampleFaults(one, { ...run, samples: [sample] }));
+  const [first, ...others] = samples;
+  if (!first || others.length === 0 || areSerious(ofEach)) return ofEach;
+  return [...ofEach, ...exampleFaults(one, { ...run, samples: [first, ...others] })];
 }
 
 function assemble(

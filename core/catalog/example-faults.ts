@@ -16,26 +16,26 @@ import { faultIn, inlineSource, type Source } from './source.ts';
 import type { MessageSource } from './templates.ts';
 
 /** A type or a digest, and where each of its templates is written. */
-export interface Tried {
+export interface EntrySources {
   type: Type;
   path: Path;
   messages: MessageSource[];
   envelope: Map<string, Source>;
 }
 
-export interface Trial {
+export interface ExampleRun {
   catalog: CompiledCatalog;
   partials: Map<string, Source>;
   /** The type's own example or, for a digest, those of some of the types that go into it. */
   samples: [Sample, ...Sample[]];
 }
 
-export function exampleFaults(tried: Tried, trial: Trial): CatalogFault[] {
+export function exampleFaults(entry: EntrySources, run: ExampleRun): CatalogFault[] {
   const ofChannels = CHANNELS.flatMap((channel) => {
-    const written = tried.type.channels[channel];
+    const written = entry.type.channels[channel];
     if (!written) return [];
     const faultsIn = (language: string): CatalogFault[] =>
-      messageFaults(tried, trial, channel, language);
+      messageFaults(entry, run, channel, language);
     const ofTemplates = ['', ...Object.keys(written.locales)].flatMap(faultsIn);
     // Any other language has one of those templates, and would only repeat its faults.
     if (ofTemplates.some(({ isWarning }) => !isWarning)) return ofTemplates;
@@ -48,10 +48,10 @@ export function exampleFaults(tried: Tried, trial: Trial): CatalogFault[] {
     );
     return [...ofTemplates, ...ofMessages];
   });
-  return [...keyFaults(tried, trial), ...ofChannels];
+  return [...keyFaults(entry, run), ...ofChannels];
 }
 
-function keyFaults({ type, path }: Tried, { samples }: Trial): CatalogFault[] {
+function keyFaults({ type, path }: EntrySources, { samples }: ExampleRun): CatalogFault[] {
   const [{ user, data }] = samples;
   return KEYS.flatMap((name) => {
     const template = type[name];
@@ -67,8 +67,8 @@ function keyFaults({ type, path }: Tried, { samples }: Trial): CatalogFault[] {
 const GMAIL_CLIPS_AT_KB = 102;
 
 function messageFaults(
-  { type, messages, envelope }: Tried,
-  { catalog, partials, samples }: Trial,
+  { type, messages, envelope }: EntrySources,
+  { catalog, partials, samples }: ExampleRun,
   channel: Channel,
   language: string,
 ): CatalogFault[] {
@@ -96,7 +96,7 @@ function messageFaults(
 }
 
 /** A key has no `channel`. */
-function causeOf(fault: TemplateFault, samples: Trial['samples'], channel?: Channel): string {
+function causeOf(fault: TemplateFault, samples: ExampleRun['samples'], channel?: Channel): string {
   const { missing } = fault;
   if (!missing) return `${fault.cause}.`;
 

@@ -1,9 +1,10 @@
 // Checks each `t` in the templates against the messages of each language that it may be asked for.
 
 import { suggestion } from '../../base/suggestion.ts';
-import { OWN_PREFIX, OWN_WORDS } from '../words/own.ts';
+import { OWN_PREFIX, OWN_WORDS, UNSUBSCRIBE } from '../words/own.ts';
 import { findIn, findMessage, parseMessage, placeholdersIn } from '../writing/filters/translate.ts';
 import type { Library, Messages } from '../writing/settings.ts';
+import type { CompiledCatalog } from './compiled.ts';
 import type { CatalogFault } from './fault.ts';
 import type { MessageFile } from './message-files.ts';
 import type { MessageUse } from './outline.ts';
@@ -14,33 +15,61 @@ export type UseIn = MessageUse & { language: string };
 
 type Translations = Pick<Library, 'messages' | 'locale'>;
 
-export function useFaults(uses: UseIn[], translations: Translations): CatalogFault[] {
+export function useFaults(
+  uses: UseIn[],
+  translations: Translations,
+  files: MessageFile[],
+): CatalogFault[] {
   return uses.flatMap((use) => {
-    const cause = whyUnusable(use, translations);
-    return cause ? faultIn(use.source, cause, use.offset) : [];
+    const cause = whyUnknown(use, translations);
+    if (cause) return faultIn(use.source, cause, use.offset);
+    return [...lackingArgument(use, translations, files), ...misplacedDefault(use)];
   });
 }
 
-function whyUnusable(
-  { name, given, language }: UseIn,
-  translations: Translations,
-): string | undefined {
+function whyUnknown({ name }: UseIn, translations: Translations): string | undefined {
   const { messages, locale } = translations;
   const hasMessages = Object.keys(messages).length > 0;
   if (!hasMessages && !name?.startsWith(OWN_PREFIX)) {
     return 'uses t, and the catalog has no messages.';
   }
-  if (name === undefined) return undefined;
-  if (!findMessage(translations, name, locale)) {
-    const known = [...keysIn(messages, locale), ...Object.keys(OWN_WORDS.en ?? {})];
-    const within = known.find((key) => key.startsWith(`${name}.`));
-    const didYouMean = within ? ` Did you mean ${within}?` : suggestion(name, known);
-    return `uses the message ${name}, which the catalog's locale, ${locale}, lacks.${didYouMean}`;
+  if (name === undefined || findMessage(translations, name, locale)) return undefined;
+  const known = [...keysIn(messages, locale), ...Object.keys(OWN_WORDS.en ?? {})];
+  const within = known.find((key) => key.startsWith(`${name}.`));
+  const didYouMean = within ? ` Did you mean ${within}?` : suggestion(name, known);
+  return `uses the message ${name}, which the catalog's locale, ${locale}, lacks.${didYouMean}`;
+}
+
+/** The template is to blame if the original needs the argument too. Otherwise the translator is. */
+function lackingArgument(
+  use: UseIn,
+  translations: Translations,
+  files: MessageFile[],
+): CatalogFault[] {
+  const { name, given, source, offset } = use;
+  if (name === undefined) return [];
+  const lackingFor = (message = ''): string | undefined =>
+    placeholdersIn(parseMessage(message)).find(({ value }) => !given.includes(value))?.value;
+
+  const ofOriginal = lackingFor(findMessage(translations, name, translations.locale)?.message);
+  if (ofOriginal) {
+    return [faultIn(source, `does not give {${ofOriginal}} to the message ${name}.`, offset)];
   }
-  const found = findMessage(translations, name, language);
-  const needed = placeholdersIn(parseMessage(found?.message ?? '')).map(({ value }) => value);
-  const lacking = needed.find((argument) => !given.includes(argument));
-  return lacking && `gives ${name} no ${lacking}, and its text in ${found?.language} needs it.`;
+  const found = findMessage(translations, name, use.language);
+  const lacking = lackingFor(found?.message);
+  const written = files.find(({ language }) => language === found?.language);
+  if (!lacking || !written) return [];
+  const inFile = { file: written.file, line: written.messages.get(name)?.line ?? 1 };
+  const cause = `uses {${lacking}}, which ${source.path.join('.')} does not give.`;
+  return [{ path: [name], cause: cause + suggestion(lacking, given), inFile }];
+}
+
+function misplacedDefault({ hasDefault, source, offset }: UseIn): CatalogFault[] {
+  if (!hasDefault) return [];
+  const cause =
+    'has a default after t, which replaces the whole message. ' +
+    'To give an argument a default, assign it first.';
+  return [{ ...faultIn(source, cause, offset), isWarning: true }];
 }
 
 /** Those that a language has, or can borrow from another region's file. */
@@ -71,6 +100,18 @@ export function untranslated(
       isWarning: true,
     };
   });
+}
+
+/** One warning for the languages whose footer and pages will be in another. */
+export function withoutOwnWords({ languages, messages, topics }: CompiledCatalog): CatalogFault[] {
+  const lacking = Object.keys(languages).filter(
+    (tag) => !findIn(OWN_WORDS, UNSUBSCRIBE, tag) && !findIn(messages, UNSUBSCRIBE, tag),
+  );
+  if (topics.length === 0 || lacking.length === 0) return [];
+  const cause =
+    `need a footer and pages in ${lacking.join(', ')}, which Postroom has no words for. ` +
+    `Add ${UNSUBSCRIBE} and the rest to your messages.`;
+  return [{ path: ['topics'], cause, isWarning: true }];
 }
 
 /** Leaves out what no use can ask for. A key that is known only when rendering could be any. */

@@ -40,7 +40,7 @@ export function compileMjmlIn(messages: MessageSource[], files: CatalogFiles): C
 function faultOf(source: Source, { cause, line, isWarning }: MjmlProblem): CatalogFault {
   const linesBefore = source.written.split('\n').slice(0, line - 1);
   const offset = linesBefore.reduce((length, text) => length + text.length + 1, 0);
-  return { ...faultIn(source, cause, offset), isWarning };
+  return { ...faultIn({ ...source, liquid: source.written }, cause, offset), isWarning };
 }
 
 /** Outside a whole document, a component would be mailed as it is, and show as nothing. */

@@ -27,6 +27,8 @@ export interface Use {
 export interface MessageUse extends Use {
   /** The names of its arguments. */
   given: string[];
+  /** A `default` follows its arguments. */
+  hasDefault: boolean;
 }
 
 export interface Outline {
@@ -58,11 +60,15 @@ export function outlineOf(source: Source): Outline {
   return outline;
 }
 
-function messagesIn({ initial, filters }: Value): Pick<MessageUse, 'name' | 'given'>[] {
+function messagesIn({
+  initial,
+  filters,
+}: Value): Pick<MessageUse, 'name' | 'given' | 'hasDefault'>[] {
   return filters.flatMap(({ name, args }, place) => {
     if (name !== 't') return [];
     const given = args.flatMap((argument) => (Array.isArray(argument) ? `${argument[0]}` : []));
-    return { name: place === 0 ? quotedText(initial.postfix) : undefined, given };
+    const hasDefault = given.length > 0 && filters[place + 1]?.name === 'default';
+    return { hasDefault, name: place === 0 ? quotedText(initial.postfix) : undefined, given };
   });
 }
 
@@ -72,7 +78,7 @@ function quotedText([token, ...more]: Token[]): string | undefined {
 
 const QUOTED = /"[^"]*"|'[^']*'/g;
 const ENTITY = /&(quot|apos|lt|gt|amp|#x27|#39|#34);/;
-const MUSTACHE = /^\{\{\s*[#/^{>]/;
+const MUSTACHE = /^\{\{\s*([#/^{>.]|pm:)/;
 
 /** Liquid would stumble over most of these. But it reads `if a &gt; 1` as `if a`. */
 function foreignTagsIn(source: Source): CatalogFault[] {
@@ -92,7 +98,7 @@ function whyForeign(tag: string): string | undefined {
   if (MUSTACHE.test(tag)) {
     return (
       `has ${shown}, which is Handlebars or Mustache. ` +
-      'In Liquid, write {% if %}, {% for %}, {% render %} or {{ value | raw }}.'
+      'docs/writing.md has the Liquid for each such tag.'
     );
   }
   const [entity] = ENTITY.exec(tag.replace(QUOTED, '')) ?? [];

@@ -14,7 +14,7 @@ const FIXED_DOMAIN =
 
 const MASK = /liquid(\d+)x/g;
 
-interface ReadSender {
+export interface ReadSender {
   sender: Sender;
   /** The display name, unless it varies. */
   name: string;

@@ -20,14 +20,18 @@ export const inlineSource = (path: Path, text: string): Source => ({
 /** `offset` is into the source's `liquid`. */
 export function faultIn(source: Source, cause: string, offset = 0): CatalogFault {
   const { path, file, written } = source;
-  const at = written === source.liquid ? offset : offsetAsWritten(source, offset);
-  if (file === undefined) return { path, cause, inline: { template: written, offset: at } };
-  return { path, cause, inFile: { file, line: lineAt(written, at) } };
+  const found = written === source.liquid ? offset : offsetAsWritten(source, offset);
+  // A tag that an MJML document does not have came from a file that it includes.
+  const include = found < 0 ? written.indexOf('<mj-include') : -1;
+  const at = Math.max(0, found, include);
+  const told = include < 0 ? cause : `${cause} That is in a file that it includes.`;
+  if (file === undefined) return { path, cause: told, inline: { template: written, offset: at } };
+  return { path, cause: told, inFile: { file, line: lineAt(written, at) } };
 }
 
-/** MJML moves each tag, and keeps its text. A tag that it did not have came from an include. */
+/** MJML moves each tag, and keeps its text. A fault of the whole is at the start. */
 function offsetAsWritten({ written, liquid }: Source, offset: number): number {
+  if (offset === 0) return 0;
   const [tag = ''] = /^.*?([%}]\}|$)/m.exec(liquid.slice(offset)) ?? [];
-  const found = written.indexOf(tag);
-  return found >= 0 ? found : Math.max(0, written.indexOf('<mj-include'));
+  return written.indexOf(tag);
 }

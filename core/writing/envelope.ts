@@ -2,9 +2,10 @@
 
 import { isLocalPart } from '../../base/address.ts';
 import { hash } from '../../base/hash.ts';
-import type { Envelope } from '../../channels/adapter.ts';
+import type { MailEnvelope } from '../../channels/adapter.ts';
 import { formatUntrustedMailbox } from '../../channels/email/headers.ts';
 import type { Type } from '../catalog/compiled.ts';
+import { valueAt } from '../events/mapping.ts';
 import type { TemplateFault } from './fault.ts';
 import { renderIdentifier } from './keys.ts';
 import { type Rendered, render } from './liquid.ts';
@@ -14,7 +15,7 @@ import type { Settings } from './settings.ts';
 
 export type PartFault = TemplateFault & { part: string };
 
-type RenderedEnvelope = { envelope: Envelope; fault?: undefined } | { fault: PartFault };
+type RenderedEnvelope = { envelope: MailEnvelope; fault?: undefined } | { fault: PartFault };
 
 /** `domain` is the catalog's, so that the mails of all its types can share a thread. */
 export function renderEnvelope(
@@ -23,7 +24,7 @@ export function renderEnvelope(
   variables: object,
   settings: Settings,
 ): RenderedEnvelope {
-  const envelope: Envelope = { from: '' };
+  const envelope: MailEnvelope = { from: '' };
   for (const part of ['from', 'replyTo'] as const) {
     const sender = type[part];
     if (sender === undefined) continue;
@@ -34,6 +35,8 @@ export function renderEnvelope(
   if (type.thread === undefined) return { envelope };
 
   const thread = renderIdentifier(type.thread, variables, settings.deadline);
+  // A mail with no thread is better than no mail.
+  if (thread.fault && isBlank(thread.fault, variables)) return { envelope };
   if (thread.fault) return { fault: { ...thread.fault, part: 'thread' } };
   // A condition may leave a mail out of any thread.
   const value = thread.text.trim();
@@ -41,18 +44,24 @@ export function renderEnvelope(
   return { envelope };
 }
 
+/** The event has the value that is said to be missing, but it is null or empty. */
+const isBlank = ({ missing }: TemplateFault, variables: object): boolean =>
+  missing !== undefined && valueAt(variables, missing) !== undefined;
+
 /** Some servers pass `a%b.com@ours` or `b.com!a@ours` on to b.com, and some read `=?` anywhere. */
 const LEADS_ELSEWHERE = /[%!]|=\?/;
 
-/** The name and the address are rendered apart, so that no value can reach from one to the other. */
+/** The name and the address are rendered apart, so no value can reach from one to the other. */
 function renderSender(sender: Sender, variables: object, settings: Settings): Rendered {
   if (typeof sender === 'string') return { text: sender };
   const name = render(sender.name, variables, settings);
   if (name.fault) return name;
   const local = renderIdentifier(sender.local, variables, settings.deadline);
-  if (local.fault) return local;
-  if (!isLocalPart(local.text) || LEADS_ELSEWHERE.test(local.text)) {
-    const cause = 'must have, before its @, up to 64 letters, digits or marks such as + - _ and =';
+  if (local.fault && !isBlank(local.fault, variables)) return local;
+  if (local.fault || !isLocalPart(local.text) || LEADS_ELSEWHERE.test(local.text)) {
+    const cause =
+      'must have, before its @, 1 to 64 letters, digits or marks such as + - _ and =, ' +
+      'with no empty value, and dots only between them';
     return { fault: { cause } };
   }
   const address = `${local.text}@${sender.domain}`;

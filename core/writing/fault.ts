@@ -50,14 +50,17 @@ function causeOf(error: LiquidError, variables: object): TemplateFault {
     const missing = written.includes('[') ? written : path;
     return { missing, cause: `uses ${missing}, which is missing` };
   }
+  const used = error.token.getText().match(/[a-z_][\w.]*/gi) ?? [];
+  const nullPath = used.find((path) => valueAt(variables, path) === null);
   if (error.originalError instanceof IsNull) {
-    const used = error.token.getText().match(/[a-z_][\w.]*/gi) ?? [];
-    const missing = used.find((path) => valueAt(variables, path) === null) ?? written;
+    const missing = nullPath ?? written;
     return { missing, cause: `uses ${missing}, which is null` };
   }
   if (isUnprintable(error.originalError)) {
     const verb = written.startsWith('{{') ? 'prints' : 'has';
-    return { cause: `${verb} ${written}, which ${message}` };
+    return {
+      cause: `${verb} ${written}, which ${message}${nullPath ? ` (${nullPath} is null)` : ''}`,
+    };
   }
   const refused = REFUSED_TAGS.find((tag) => message.includes(`tag "${tag}" not found`));
   if (refused) {

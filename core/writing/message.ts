@@ -1,7 +1,7 @@
 // Renders a type's message for one channel and one user.
 
 import { iso } from '../../base/time.ts';
-import type { Envelope } from '../../channels/adapter.ts';
+import type { MailEnvelope } from '../../channels/adapter.ts';
 import { type Channel, channelSpec, providerSpec } from '../../channels/specs.ts';
 import type { Excess, Parts } from '../../channels/templates.ts';
 import type { ChannelTemplates, CompiledCatalog, Language, Type } from '../catalog/compiled.ts';
@@ -30,7 +30,7 @@ export interface MessageRequest {
 
 export type RenderedMessage =
   /** Only a mail has an envelope. */
-  { parts: Parts; envelope?: Envelope; fault?: undefined } | { fault: PartFault };
+  { parts: Parts; envelope?: MailEnvelope; fault?: undefined } | { fault: PartFault };
 
 /** Mail with a topic always has its links. Other messages do only if a template prints one. */
 export function needsLinks(type: Type, channel: Channel): boolean {

@@ -10,7 +10,9 @@ const isDecimalText = (value: unknown): boolean =>
 
 function comparable(operator: string, operands: unknown[]): unknown[] {
   // Liquid's `blank` knows only strings.
-  const [left, right, ...rest] = operands.map((one) => (one instanceof Markup ? one.html : one));
+  const [left, right, ...rest] = operands.map((one) =>
+    one instanceof Markup ? one.valueOf() : one,
+  );
   // A long quotient is text, and as text "10.3" comes before "9.6".
   const areNumbers = ORDERING.includes(operator) && isDecimalText(left) && isDecimalText(right);
   return areNumbers ? [Number(left), Number(right), ...rest] : [left, right, ...rest];

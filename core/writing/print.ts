@@ -4,7 +4,7 @@ import { Drop, toValue } from 'liquidjs';
 import { textOf } from './filters/tags.ts';
 import { isUnsafeNumber, unprintable } from './unprintable.ts';
 
-/** Text that is already HTML. As a `Drop`, it serves as a string does in an index or a `case`. */
+/** Text that is already HTML. */
 export class Markup extends Drop {
   readonly html: string;
 
@@ -14,11 +14,13 @@ export class Markup extends Drop {
   }
 
   get size(): number {
-    return this.html.length;
+    return this.valueOf().length;
   }
 
+  /** What a condition, a `case` or an index sees. With no tags, that is the text it was made of. */
   override valueOf(): string {
-    return this.html;
+    const isEscapedText = this.html.includes('&') && !this.html.includes('<');
+    return isEscapedText ? textOf(this.html) : this.html;
   }
 
   override toString(): string {

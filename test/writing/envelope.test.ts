@@ -33,7 +33,8 @@ test.each([
   'x'.repeat(60),
   ['a'],
 ])('%j before the @ is a fault', (token) => {
-  expect(mail({ ...EXAMPLE, token }).fault.part).toBe('replyTo');
+  const { part, missing } = mail({ ...EXAMPLE, token }).fault;
+  expect([part, missing]).toEqual(['replyTo', undefined]);
 });
 
 const decoded = (name) =>
@@ -67,7 +68,7 @@ test('no value can add a header or an address', () => {
         /^[^"<>@,;:()]*<billing@example.com>$/,
       );
       expect(decoded(parseMailbox(message.from).name)).not.toMatch(/\p{Cc}/u);
-      expect(message.threadId).toMatch(/^<[0-9a-f]{32}@example.com>$/);
+      expect(message.threadId ?? '').toMatch(/^(<[0-9a-f]{32}@example.com>)?$/);
     }),
     { seed: 1, numRuns: 1500 },
   );
@@ -78,7 +79,9 @@ test('mails with one value share a thread, and a condition can leave one out', (
   const threadOf = (order) => mail({ ...EXAMPLE, order }).threadId;
   expect(threadOf(1)).toBe(threadOf('1'));
   expect(threadOf(1)).not.toBe(threadOf(2));
-  expect(mail({ ...EXAMPLE, order: null }).fault.missing).toBe('data.order');
+  expect(mail({ ...EXAMPLE, order: null })).toMatchObject({ text: 'x', fault: undefined });
+  expect([threadOf(null), threadOf(' ')]).toEqual([undefined, undefined]);
+  expect(mail({ ...EXAMPLE, order: undefined }).fault.missing).toBe('data.order');
 
   const thread = '{% if data.order %}{{ data.order }}{% endif %}';
   const optional = shop({ types: oneMail({ text: 'x' }, {}, { thread }) });

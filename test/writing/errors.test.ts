@@ -55,6 +55,7 @@ test.each([
   ['{{ &#x27;a&#x27; | t }}', /has &#x27; inside .* React Email/],
   ['{% if data.a &gt; 1 %}x{% endif %}', /has &gt; inside .* React Email/],
   ['{{#each items}}x{{/each}}', /is Handlebars or Mustache/],
+  ['{{ . }}', /is Handlebars or Mustache/],
   ['{{{ body }}}', /is Handlebars or Mustache/],
   ['{{ "&quot;" }}{% comment %}{{#each}}{% endcomment %}{% raw %}{{#a}}{% endraw %}', /^$/],
 ])('%s gets its hint', (html, hint) => {

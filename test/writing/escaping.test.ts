@@ -74,6 +74,17 @@ test('through any chain of filters, no value adds a tag or an attribute to marku
 test.each([
   ['{{ data.v | escape | strip }}', ' Tom & Jo', 'Tom &amp; Jo'],
   ['{{ data.v | escape | truncate: 5, "" }}', 'Tom & Jo', 'Tom &amp;'],
+  ['{{ data.v | newline_to_br | strip }}', '\u{f0000}\nb', '\u{f0000}<br>\nb'],
+  [
+    '{% capture x %}{{ data.v }}{% endcapture %}{% if x == data.v %}{{ x }}{% endif %}',
+    '<&',
+    '&lt;&amp;',
+  ],
+  [
+    '{% capture x %}{{ data.v }}{% endcapture %}{% for one in x %}{{ one }}{% endfor %}',
+    '<',
+    '&lt;',
+  ],
   ['{{ data.v | escape | url_encode }}', 'a&b', 'a%26b'],
   ['{{ data.v | escape | split: "," | join: " & " }}', 'a,<', 'a &amp; &lt;'],
   ['{{ data.v | escape_once | strip }}', 'a &amp; <', 'a &amp; &lt;'],

@@ -152,3 +152,16 @@ test('a key comes out as those in the ledger did, unless its arithmetic would me
   );
   expect(key('{{ data.v | times: 1 }}', '1,999').fault.cause).toMatch(/needs a number/);
 });
+
+test('blank is what a section of Handlebars skips', () => {
+  const isBlank = (v) => text('{% if data.v == blank %}yes{% endif %}', { v }).text === 'yes';
+  expect([undefined, null, false, '', [], 'a', [1]].map(isBlank)).toEqual([
+    true,
+    true,
+    true,
+    true,
+    true,
+    false,
+    false,
+  ]);
+});

@@ -90,6 +90,7 @@ describe('a reader gets', () => {
 
   test('and what a language lacks is listed', () => {
     expect(warnings).toEqual([
+      'm/ja.json:1 messages has a file with nothing translated yet.',
       'm/fr.json:1 messages in fr lack seats.count. Its readers get en there.',
     ]);
   });
@@ -126,6 +127,7 @@ test.each([
   ['{n, select, true {ja} other {nein}}', { n: true }, 'ja'],
   ['{n, select, a {ja} other {nein}}', { n: 'constructor' }, 'nein'],
   ['{n}', { n: '{at} {{ 1 }}' }, '{at} {{ 1 }}'],
+  ['{at, date}{n, number}.', { at: null, n: null }, '.'],
   ['{n}', { n: { a: 1 } }, /is an object/],
   ['{other}', {}, /gives no other, and the message in de needs it/],
 ])('the message %s, with %j, gives %s', (message, data, expected) => {
@@ -199,7 +201,13 @@ describe('a translation file', () => {
       'm/de.json:2 thanks is not valid ICU MessageFormat: missing other clause',
     ],
     [{ thanks: "Merci d'{n}" }, 'where ICU takes the apostrophe for a quote'],
-    [{ thanks: 'Danke, {name}' }, 'text gives thanks no name, and its text in de needs it.'],
+    [
+      { thanks: 'Danke, {name}' },
+      'm/de.json:2 thanks uses {name}, which types.mail.channels.email.text does not give.',
+    ],
+    [{ thanks: '{n, date, dd. MMMM}' }, 'has the style "dd. MMMM", which must be short,'],
+    [{ thanks: '{n, number, currency}' }, 'a skeleton such as ::currency/EUR'],
+    [{ thanks: '{n, plural, one {a} other {}}' }, 'has nothing in its "other" form'],
     [{ ...DE, postroom: { unsubscibe: 'x' } }, 'Did you mean postroom.unsubscribe?'],
     [{ ...DE, postroom: { unsubscribeFrom: '{thema}' } }, 'uses thema, and may have only {topic}.'],
     [`${'{"a":'.repeat(5000)}"x"${'}'.repeat(5000)}`, 'more than 32 levels deep'],
@@ -228,6 +236,46 @@ describe('a translation file', () => {
       'm/pl.json:4 seats.count has no "many" or "few" form for n, which pl needs.',
     ]);
   });
+});
+
+test.each([
+  [{ hi: 'Hallo' }, 'm/de.json:2 hi lacks {name}, which the original has.'],
+  [
+    { hi: '<b>Hallo</b> {name}' },
+    'hi has </b>, which shows as it is unless the key ends in _html.',
+  ],
+  [{ bye_html: '<b>Tschüs' }, 'bye_html lacks </b>, which the original has.'],
+])('the translation %j is warned of', (de, warning) => {
+  const en = { ...EN, hi: 'Hi {name}', bye_html: '<b>Bye</b>' };
+  const { warnings } = shopWith({ 'm/en.json': en, 'm/de.json': { ...de, ...DE } });
+  expect(warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+test('a template that gives too little, or a default too late, is told so', () => {
+  const files = { 'm/en.json': { hi: 'Hi {name}' } };
+  expect(shopWith(files, {}, { text: "{{ 'hi' | t }}" }).faults).toContain(
+    'text does not give {name} to the message hi.',
+  );
+  expect(
+    shopWith(files, {}, { text: "{{ 'hi' | t: name: user.name | default: 'x' }}" }).warnings,
+  ).toEqual([expect.stringContaining('replaces the whole message')]);
+});
+
+test("a mail with none of its keys in the reader's language is wholly in the default one", () => {
+  const files = { 'm/he.json': { thanks: 'תודה' } };
+  const email = { text: "{{ 'seats.count' | t: n: 1 }} {{ locale }} {{ direction }}" };
+  const { mail, warnings } = shopWith(files, {}, email);
+  expect(mail({}, { locale: 'he' }).text).toBe('1 seat en ltr');
+  expect(warnings).toEqual([expect.stringContaining('in he lack seats.count')]);
+});
+
+test('a language that we have no footer for is warned of', () => {
+  const topics = { news: { label: 'News', subscribedByDefault: true } };
+  const warningsFor = (sv) => shopWith({ 'm/sv.json': sv, 'm/de.json': DE }, { topics }).warnings;
+  expect(warningsFor(EN)).toEqual([
+    expect.stringContaining('topics need a footer and pages in sv,'),
+  ]);
+  expect(warningsFor({ ...EN, 'postroom.unsubscribe': 'Avsluta' })).toEqual([]);
 });
 
 test('a misspelt key is found in a branch that the example does not take', () => {

@@ -57,6 +57,11 @@ describe('Liquid survives MJML, so that the mail is what MJML makes of the same 
       INLINE_STYLE,
       INLINE_STYLE,
     ],
+    'past a comment, whatever is in it': [
+      `{% comment %}\nOld: <mj-section>{% endcomment %}${column('<mj-spacer />')}`,
+      column('<mj-spacer />'),
+      '{% comment %}No title{% endcomment %}',
+    ],
     'in mj-raw and in comments, as other services ask': [
       `<mj-raw>{% if data.n == 0 %}</mj-raw><!-- {{ data.n }} -->${column('<mj-spacer />')}<mj-raw>{% endif %}</mj-raw>`,
       `<!-- 0 -->${column('<mj-spacer />')}`,
@@ -94,6 +99,29 @@ test('a document has includes, partials, what is outside its root, its language,
   expect((await textFrom(html)).split(/\n+/)).toEqual(['A & B', 'C', 'A & B!']);
 });
 
+test('a condition in a style survives inlining, and one in a class is warned of', () => {
+  const head = '<mj-style inline="inline">.p { color: red }</mj-style>';
+  const paragraph = (attributes) =>
+    shopWith(page(column(`<mj-text><p ${attributes}>a</p></mj-text>`), head));
+  const { mail } = paragraph(
+    'class="p" style="{% if data.n == 0 %}top: 1px;{% else %}top: 2px;{% endif %}"',
+  );
+  expect([0, 1].map((n) => /<p .*style="(.*?);+"/.exec(mail({ n }).html)[1])).toEqual([
+    'color: red; top: 1px',
+    'color: red; top: 2px',
+  ]);
+  expect(paragraph('class="{% if data.n %}p{% endif %}"').warnings).toEqual([
+    expect.stringContaining('Styles are inlined at synth'),
+  ]);
+});
+
+test('a fault in an included file is said to be there', () => {
+  const files = { 't/top.mjml': column('<mj-text>{{ data.nope }}</mj-text>') };
+  expect(shopWith(page('<mj-include path="top.mjml" />'), files).faults).toMatch(
+    /^t\/mail.mjml:4 .* That is in a file that it includes.$/,
+  );
+});
+
 test('a layout may be MJML', () => {
   const layout = page(column('<mj-text>{{ content }}</mj-text>'));
   const { mail } = shop({ layout, types: oneMail({ html: '<p>Hi</p>' }) });
@@ -116,6 +144,11 @@ test.each([
     page(column(''), '{% if data.n %}<mj-preview>a</mj-preview>{% endif %}'),
     /:2 .* between the settings of mj-head/,
   ],
+  [
+    page(column('\n<mj-text>a <mj-button>b</mj-button>')),
+    /:5 .* has an <mj-text> that is not closed/,
+  ],
+  [page(column('\nHello {{ data.n }}')), /:5 .* has text directly in <mj-column>/],
   [page('<mj-include path="gone.mjml" />'), /:4 .* <mj-include>/],
   [column('<mj-text>a</mj-text>'), /is not a whole <mjml> document/],
 ])('what MJML would drop or break is refused with its line (%#)', (document, fault) => {

@@ -69,10 +69,18 @@ test.each([
     'data.v | round',
     'data.all | sum',
   ]) {
-    expect(text(`{{ ${filters} }}`, { v, all: [1, v] }).fault.cause).toBe(
+    expect(
+      text(`{{ ${filters} }}`, { v, all: [1, v] }).fault.cause.replace(' (data.v is null)', ''),
+    ).toBe(
       `prints {{ ${filters} }}, which needs a number below 2^53, or plain decimal text such as "1999.00"`,
     );
   }
+});
+
+test('a null that arithmetic meets is named', () => {
+  expect(text('{{ data.a | plus: data.b }}', { a: 1, b: null }).fault.cause).toMatch(
+    /\(data.b is null\)$/,
+  );
 });
 
 test('dividing by zero is a fault', () => {
@@ -102,6 +110,7 @@ test.each([
 });
 
 test.each([
+  ['"19.99" | money: "EUR", minor: true', /needs a whole number/],
   ['5 | money', /ISO 4217/],
   ['5 | money: "EURO"', /ISO 4217/],
   ['5 | money: "UDS"', /ISO 4217/],

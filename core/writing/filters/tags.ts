@@ -2,7 +2,7 @@
 
 import { Parser } from 'htmlparser2';
 
-/** A stretch of HTML: `text` with its entities read, or else a `tag`, a comment or a style sheet. */
+/** A stretch of HTML: `text` with its entities read, or else a tag, comment or style sheet. */
 export type Piece = { text: string; tag?: undefined } | { tag: string };
 
 export function piecesOf(html: string): Piece[] {

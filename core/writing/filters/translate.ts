@@ -65,16 +65,17 @@ const pluralRules = remembered(
   (language: string, options?: Intl.PluralRulesOptions) => new Intl.PluralRules(language, options),
 );
 
-/** So that a message reads and prints dates and numbers just as the filters do. */
+/** So a message reads and prints dates and numbers as the filters do. Null is ''. */
 function formattersFor(reader: Reader): Formatters {
   const formatters = {
     getPluralRules: (_: unknown, options?: Intl.PluralRulesOptions) =>
       pluralRules(reader.language, options),
     getNumberFormat: (_: unknown, options?: Intl.NumberFormatOptions) => ({
-      format: (value: unknown) => formatNumber(value, reader, options),
+      format: (value: unknown) => (value === '' ? '' : formatNumber(value, reader, options)),
     }),
     getDateTimeFormat: (_: unknown, options?: Intl.DateTimeFormatOptions) => ({
-      format: (value: unknown) => formatMoment(readMoment(value, reader.timeZone), reader, options),
+      format: (value: unknown) =>
+        value === '' ? '' : formatMoment(readMoment(value, reader.timeZone), reader, options),
     }),
   };
   return formatters as unknown as Formatters;
@@ -97,7 +98,7 @@ export function translate(
       throw unprintable(`gives no ${name}, and the message in ${language} needs it`);
     }
     // The library would take "" for 0, and "1,999" for NaN.
-    if (type === TYPE.plural || type === TYPE.number) {
+    if (type === TYPE.plural || (type === TYPE.number && given[name] !== '')) {
       values[name] = decimalOf(given[name]).toFixed();
     }
   }

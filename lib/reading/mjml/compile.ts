@@ -38,12 +38,12 @@ export async function compileDocument(
       ...failedIncludes(html, text),
     ];
     // What MJML has refused, it has dropped too.
-    const isRefused = ofMjml.some(({ isWarning }) => !isWarning);
-    const problems = [...ofMjml, ...masks.misplaced, ...(isRefused ? [] : masks.lostFrom(whole))];
+    const found = [...masks.problems, ...ofMjml];
+    const problems = found.some(isSerious) ? found : [...found, ...masks.lostFrom(whole)];
     return { html: masks.restore(whole).replaceAll('\r\n', '\n'), problems };
   } catch (error) {
     // MJML may stumble over a tag that is misplaced.
-    if (masks.misplaced.length > 0) return { html: '', problems: masks.misplaced };
+    if (masks.problems.some(isSerious)) return { html: '', problems: masks.problems };
     const { message } = error as Error;
     const problem = LiquidError.is(error)
       ? { cause: `is not valid Liquid: ${message}.`, line: lineAt(text, error.token.begin) }
@@ -51,6 +51,8 @@ export async function compileDocument(
     return { html: '', problems: [problem] };
   }
 }
+
+const isSerious = ({ isWarning }: MjmlProblem): boolean => !isWarning;
 
 /** By default MJML says that the language is unknown, and lets the client guess its direction. */
 function withLanguage(text: string): string {

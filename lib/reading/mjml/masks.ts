@@ -3,60 +3,89 @@
 
 import type { MjmlProblem } from '../../../core/catalog/files.ts';
 import { lineAt, withMasks } from '../../../core/catalog/liquid-tags.ts';
+import { structureProblem } from './structure.ts';
 
 const MASK = /postroommask(\d+)x/g;
 
-/** A comment has the line breaks of its tag, so that MJML's errors name the right line. */
-const MASK_OR_COMMENT = /<!--postroommask(\d+)x\n*-->|postroommask(\d+)x/g;
+/**
+ * A mask as a comment, as a style, or as a word. A comment has the line breaks of its tag, so that
+ * MJML's errors name the right line.
+ */
+const ANY_MASK = /<!--postroommask(\d+)x\n*-->|postroommask(\d+)x-style: ?0|postroommask(\d+)x/g;
 
-/** Where a comment cannot stand: in another, in an element that holds only text, or in a tag. */
-const NO_PLACE_FOR_COMMENT =
-  /<!--.*?-->|<(mj-style|mj-title|mj-preview|style|title)\b[^>]*(?<!\/)>.*?<\/\1>|<[a-z](?:"[^"]*"|'[^']*'|[^<>"'])*>/s;
+const TAG = /<[a-z](?:"[^"]*"|'[^']*'|[^<>"'])*>/g;
+const HOLDS_ONLY_TEXT = /<(mj-style|mj-title|mj-preview|style|title)\b[^>]*(?<!\/)>.*?<\/\1>/;
+const NO_PLACE_FOR_COMMENT = `<!--.*?-->|${HOLDS_ONLY_TEXT.source}|${TAG.source}`;
 
 /** MJML works out the widths of columns and images from these. */
 const COMPUTED_WITH = /\s(width|padding|padding-left|padding-right)\s*=\s*("[^"]*"|'[^']*')/g;
 
+const LIQUID_COMMENT = /\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}/gs;
+
 export class Masks {
   readonly #document: string;
-  readonly #tags: string[] = [];
-  /** The masks of defaults, which MJML drops if no component uses them. */
+  /** What each mask stands for, by its number. */
+  readonly #hidden: string[] = [];
+  /** The masks that MJML need not keep, such as those of a default that no component uses. */
   readonly #optional = new Set<number>();
-  /** Tags that stand where they cannot work. */
-  readonly misplaced: MjmlProblem[] = [];
+  /** What stands where it cannot work. */
+  readonly problems: MjmlProblem[] = [];
 
   constructor(document: string) {
     this.#document = document;
   }
 
   hideTags(text: string): string {
-    return withMasks(text, (tag) => `postroommask${this.#tags.push(tag.text) - 1}x`);
+    // MJML would take a comment's text for the mail's. Only its line breaks are kept.
+    const uncommented = text.replace(
+      LIQUID_COMMENT,
+      (comment) => `{% #${lineBreaksOf(comment)} %}`,
+    );
+    return withMasks(uncommented, (tag) => this.#maskFor(tag.text));
   }
 
-  /** Turns each mask between HTML tags into a comment, which MJML leaves where it is. */
+  #maskFor(text: string): string {
+    return `postroommask${this.#hidden.push(text) - 1}x`;
+  }
+
+  /** Gives each mask the form in which MJML leaves it where it is. */
   protect(text: string): string {
-    this.#inspect(text);
-    const anyPart = new RegExp(`${NO_PLACE_FOR_COMMENT.source}|${MASK.source}`, 'gs');
-    return text.replace(anyPart, (part, _element, number) => {
-      if (number === undefined) return part;
-      const lineBreaks = this.#tags[number]?.replace(/[^\n]/g, '');
-      return `<!--${part}${lineBreaks}-->`;
+    this.#inspectHead(text);
+    for (const [tag] of text.matchAll(TAG)) this.#inspectTag(tag);
+
+    const anyPart = new RegExp(`${NO_PLACE_FOR_COMMENT}|${MASK.source}`, 'gs');
+    const result = text.replace(anyPart, (part, _element, number) => {
+      if (number === undefined) return this.#withStyleHidden(part);
+      return `<!--${part}${lineBreaksOf(this.#hidden[number] ?? '')}-->`;
+    });
+    const problem = structureProblem(result);
+    if (problem) this.problems.push(problem);
+    return result;
+  }
+
+  /** Inlining rewrites a style, and drops what is not a declaration. So the whole becomes one. */
+  #withStyleHidden(part: string): string {
+    return part.replace(/(?<=\sstyle=")[^"]*(?=")/, (style) => {
+      const numbers = numbersIn(style);
+      for (const number of numbers) this.#optional.add(number);
+      return numbers.length > 0 ? `${this.#maskFor(this.restore(style))}-style:0` : style;
     });
   }
 
   restore(html: string): string {
-    return html.replace(
-      MASK_OR_COMMENT,
-      (mask, ofComment, ofWord) => this.#tags[ofComment ?? ofWord] ?? mask,
-    );
+    return html.replace(ANY_MASK, (mask, ofComment, ofStyle, ofWord) => {
+      return this.#hidden[ofComment ?? ofStyle ?? ofWord] ?? mask;
+    });
   }
 
   lostFrom(html: string): MjmlProblem[] {
     const kept = new Set(numbersIn(html));
-    const lost = [...this.#tags.keys()].filter((n) => !kept.has(n) && !this.#optional.has(n));
-    return lost.slice(0, 1).map((number) => this.#problem(number, 'where MJML drops it'));
+    const lost = [...this.#hidden.keys()].filter((n) => !kept.has(n) && !this.#optional.has(n));
+    const where = "where MJML drops it. Put it between components, or in an attribute's value";
+    return lost.slice(0, 1).map((number) => this.#problem(number, where));
   }
 
-  #inspect(text: string): void {
+  #inspectHead(text: string): void {
     const [head = ''] = /<mj-head\b.*<\/mj-head>/s.exec(text) ?? [];
     const [defaults = ''] = /<mj-attributes\b.*<\/mj-attributes>/s.exec(head) ?? [];
     for (const number of numbersIn(defaults)) this.#optional.add(number);
@@ -64,26 +93,36 @@ export class Masks {
     const betweenSettings = head
       .replace(/<mj-raw\b.*?<\/mj-raw>/gs, '')
       .replace(new RegExp(NO_PLACE_FOR_COMMENT, 'gs'), '');
-    this.#refuse(betweenSettings, 'between the settings of mj-head, which apply at synth');
-
-    for (const [component] of text.matchAll(/<mj-(?:"[^"]*"|'[^']*'|[^<>"'])*>/g)) {
-      for (const [, name, value = ''] of component.matchAll(COMPUTED_WITH)) {
-        this.#refuse(value, `in a ${name}, with which MJML lays the mail out at synth`);
-      }
-    }
+    const matter = numbersIn(betweenSettings).filter(
+      (n) => !/^\{%-?\s*#/.test(this.#hidden[n] ?? ''),
+    );
+    this.#report(matter, 'between the settings of mj-head, which apply at synth');
   }
 
-  #refuse(text: string, where: string): void {
-    const [number] = numbersIn(text);
-    if (number !== undefined) this.misplaced.push(this.#problem(number, where));
+  #inspectTag(tag: string): void {
+    for (const [, name, value = ''] of tag.startsWith('<mj-') ? tag.matchAll(COMPUTED_WITH) : []) {
+      this.#report(numbersIn(value), `in a ${name}, with which MJML lays the mail out at synth`);
+    }
+    if (!/<mj-style[^>]*\sinline=/.test(this.#document)) return;
+    const [classes = ''] = /[\s-]class="[^"]*"/.exec(tag) ?? [];
+    const betweenAttributes = tag.replace(/"[^"]*"|'[^']*'/g, '');
+    const where =
+      'where it may change a class or a style. Styles are inlined at synth, before it runs';
+    this.#report(numbersIn(classes + betweenAttributes), where, { isWarning: true });
+  }
+
+  #report([number]: number[], where: string, more?: Pick<MjmlProblem, 'isWarning'>): void {
+    if (number !== undefined) this.problems.push({ ...this.#problem(number, where), ...more });
   }
 
   #problem(number: number, where: string): MjmlProblem {
-    const tag = this.#tags[number] ?? '';
+    const tag = this.#hidden[number] ?? '';
     const line = lineAt(this.#document, Math.max(0, this.#document.indexOf(tag)));
     return { cause: `has ${tag.replace(/\s+/g, ' ').slice(0, 80)} ${where}.`, line };
   }
 }
+
+const lineBreaksOf = (text: string): string => text.replace(/[^\n]/g, '');
 
 const numbersIn = (text: string): number[] =>
   [...text.matchAll(MASK)].map(([, number]) => Number(number));
