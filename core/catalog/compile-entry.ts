@@ -1,5 +1,6 @@
 // Compiles one type or digest.
 
+import { groupBy } from '../../base/group.ts';
 import { hash, hashOfContent } from '../../base/hash.ts';
 import { KEYS } from '../writing/keys.ts';
 import type { Messages } from '../writing/settings.ts';
@@ -49,7 +50,7 @@ export function compileEntry(
   const channels: Type['channels'] = {};
   const uses: UseIn[] = [];
   const faults = identifierFaults(read, addressing);
-  for (const [channel, written] of Map.groupBy(read.messages, (message) => message.channel)) {
+  for (const [channel, written] of groupBy(read.messages, (message) => message.channel)) {
     const mail =
       channel === 'email' ? { envelope: [...envelope.values()], settings: addressing } : undefined;
     const one = compileChannel(written, { ...translations, partials, mail });

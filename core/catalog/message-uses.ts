@@ -1,5 +1,6 @@
 // Checks each `t` in the templates against the messages of each language that it may be asked for.
 
+import { groupBy } from '../../base/group.ts';
 import { suggestion } from '../../base/suggestion.ts';
 import { OWN_PREFIX, OWN_WORDS, UNSUBSCRIBE } from '../words/own.ts';
 import { findIn, findMessage, parseMessage, placeholdersIn } from '../writing/filters/translate.ts';
@@ -85,7 +86,7 @@ export function untranslated(
   files: MessageFile[],
 ): CatalogFault[] {
   const everyKey = uses.some(({ name }) => name === undefined) ? keysIn(messages, locale) : [];
-  return [...Map.groupBy(uses, ({ language }) => language)].flatMap(([language, ofLanguage]) => {
+  return [...groupBy(uses, ({ language }) => language)].flatMap(([language, ofLanguage]) => {
     const keys = new Set(ofLanguage.flatMap(({ name }) => name ?? everyKey));
     const lacking = [...keys].filter(
       (key) => !key.startsWith(OWN_PREFIX) && !findIn(messages, key, language),

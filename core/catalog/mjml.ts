@@ -1,5 +1,6 @@
 // Replaces each MJML document among a catalog's templates with its HTML.
 
+import { groupBy } from '../../base/group.ts';
 import type { CatalogFault } from './fault.ts';
 import type { CatalogFiles, MjmlProblem, MjmlResult } from './files.ts';
 import { faultIn, type Source } from './source.ts';
@@ -20,7 +21,7 @@ export function compileMjmlIn(messages: MessageSource[], files: CatalogFiles): C
   if (!first) return faults;
 
   // A layout is a source of every message that it wraps.
-  const byContent = Map.groupBy(documents, ({ file, written }) => `${file} ${written}`);
+  const byContent = groupBy(documents, ({ file, written }) => `${file} ${written}`);
   const groups = [...byContent.values()] as [Source, ...Source[]][];
   let results: MjmlResult[];
   try {

@@ -1,5 +1,6 @@
 // Fills in the defaults of all that decides whether and when a type's notifications go.
 
+import { groupBy } from '../../base/group.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { RULES } from '../policy/rules.ts';
 import type { Type } from './compiled.ts';
@@ -50,5 +51,5 @@ function digestChannelsOf(entry: Entry, catalog: CheckedCatalog): Type['digestCh
   const substitute = unused.find((channel) => channel !== 'inbox') ?? unused[0] ?? ofType[0];
   const sourceOf = (channel: Channel): Channel =>
     ofType.includes(channel) ? channel : (substitute ?? channel);
-  return Object.fromEntries(Map.groupBy(ofDigest, sourceOf));
+  return Object.fromEntries(groupBy(ofDigest, sourceOf));
 }
