@@ -41,7 +41,7 @@ export const InboxQuery = v.strictObject({
   ),
 });
 
-export const UnreadQuery = v.strictObject({
+export const UnreadQuery = v.object({
   lang: described("The page's language, for labels", v.optional(Locale)),
 });
 
