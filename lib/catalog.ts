@@ -5,7 +5,7 @@ import { Token } from 'aws-cdk-lib';
 import { isObject } from '../base/problem.ts';
 import { compileCatalog } from '../core/catalog/compile.ts';
 import type { CompiledCatalog } from '../core/catalog/compiled.ts';
-import type { CatalogFault } from '../core/catalog/fault.ts';
+import { type CatalogFault, isSerious } from '../core/catalog/fault.ts';
 import type { CatalogDefinition } from '../core/catalog/schema.ts';
 import { CatalogError } from './reading/error.ts';
 import { filesIn } from './reading/files.ts';
@@ -57,7 +57,7 @@ export class Catalog {
     if (tokens.length > 0) throw new CatalogError(inWords(tokens).join('\n'));
     const { catalog, faults } = compileCatalog(definition, filesIn(directory));
     if (!catalog) {
-      throw new CatalogError(inWords(faults.filter(({ isWarning }) => !isWarning)).join('\n'));
+      throw new CatalogError(inWords(faults.filter(isSerious)).join('\n'));
     }
 
     this.compiled = catalog;

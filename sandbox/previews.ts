@@ -3,7 +3,13 @@ import type { Preview } from '../core/api/replies.ts';
 import type { Type } from '../core/catalog/compiled.ts';
 import { renderToFit } from '../core/writing/message.ts';
 import { previewOf } from '../core/writing/preview.ts';
-import { SAMPLE_USER, type Sample, sampleLinks, sampleScope } from '../core/writing/samples.ts';
+import {
+  SAMPLE_USER,
+  type Sample,
+  sampleLinks,
+  sampleOf,
+  sampleScope,
+} from '../core/writing/samples.ts';
 import { Catalog, CatalogError } from '../lib/catalog.ts';
 
 export interface TemplatePreview extends Preview {
@@ -48,16 +54,12 @@ function renderOne(
   channel: Channel,
   locale: string,
 ): TemplatePreview {
-  const sampleOf = ({ name, groupBy }: Type): Sample => ({
-    type: name,
-    user: { ...SAMPLE_USER, locale },
-    data: examples[name] ?? {},
-    group: groupBy && 'group',
-  });
+  const exampleOf = (owner: Type): Sample =>
+    sampleOf(owner, examples[owner.name] ?? {}, { ...SAMPLE_USER, locale });
   // A digest has an item of each type that goes into it.
   const [first = type, ...others] = compiled.types.filter(({ into }) => into === type.name);
   const scope = {
-    ...sampleScope(type, channel, [sampleOf(first), ...others.map(sampleOf)]),
+    ...sampleScope(type, channel, [exampleOf(first), ...others.map(exampleOf)]),
     ...sampleLinks(type, channel),
   };
   const message = renderToFit(compiled, { type, channel, scope });

@@ -10,7 +10,7 @@ import type { ChannelTemplates } from './compiled.ts';
 import type { CatalogFault } from './fault.ts';
 import { messagesFor, type UseIn } from './message-uses.ts';
 import type { Partials, Reach } from './partials.ts';
-import type { Source } from './source.ts';
+import { liquidOf, type Source } from './source.ts';
 import type { MessageSource } from './templates.ts';
 
 export interface CompiledChannel {
@@ -24,9 +24,6 @@ interface Surroundings extends Pick<Library, 'messages' | 'locale'> {
   /** For email: its envelope's templates, and whatever else decides how its mail looks. */
   mail?: { envelope: Source[]; settings: unknown };
 }
-
-const liquidOf = (sources: Map<string, Source>): Parts =>
-  Object.fromEntries([...sources].map(([name, { liquid }]) => [name, liquid]));
 
 /** `written` has the channel's own templates, and those of each of its `locales`. */
 export function compileChannel(written: MessageSource[], around: Surroundings): CompiledChannel {

@@ -6,7 +6,7 @@ import { CHANNELS } from '../../channels/specs.ts';
 import { ownWord } from '../words/lookup.ts';
 import { OWN_PREFIX } from '../words/own.ts';
 import { directionOf } from '../writing/language.ts';
-import { SAMPLE_USER, type Sample } from '../writing/samples.ts';
+import { type Sample, sampleOf } from '../writing/samples.ts';
 import type { Library, Messages } from '../writing/settings.ts';
 import { type CompiledEntry, compileEntry, type ReadEntry } from './compile-entry.ts';
 import type { CompiledCatalog, Language, Mapping, Topic, Type } from './compiled.ts';
@@ -14,7 +14,7 @@ import { CATALOG_FORMAT, localesOf } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
 import type { Entry } from './entry.ts';
 import { type ExampleRun, exampleFaults } from './example-faults.ts';
-import type { CatalogFault } from './fault.ts';
+import { type CatalogFault, isSerious } from './fault.ts';
 import type { CatalogFiles } from './files.ts';
 import { mappingFaults } from './mapping-faults.ts';
 import { messageFaults } from './message-faults.ts';
@@ -24,6 +24,7 @@ import { compileMjmlIn } from './mjml.ts';
 import { Partials } from './partials.ts';
 import type { CheckedCatalog } from './schema.ts';
 import { CatalogSchema } from './schema.ts';
+import { liquidOf } from './source.ts';
 import { readTemplates } from './templates.ts';
 import { unknownKeyCause } from './unknown-key.ts';
 
@@ -32,8 +33,6 @@ export interface Compilation {
   catalog?: CompiledCatalog;
   faults: CatalogFault[];
 }
-
-const areSerious = (faults: CatalogFault[]): boolean => faults.some(({ isWarning }) => !isWarning);
 
 export function compileCatalog(definition: unknown, files: CatalogFiles): Compilation {
   // 1. Check its keys and their values.
@@ -45,14 +44,14 @@ export function compileCatalog(definition: unknown, files: CatalogFiles): Compil
   const faults: CatalogFault[] = [];
   const messageFiles = readMessageFiles(written.messages, files, faults);
   faults.push(...messageFaults(messageFiles, written.locale));
-  if (areSerious(faults)) return { faults };
+  if (faults.some(isSerious)) return { faults };
   const read = readEntries(written, files, faults);
   const mjmlFaults = compileMjmlIn(
     read.flatMap(({ messages }) => messages),
     files,
   );
   faults.push(...mjmlFaults);
-  if (areSerious(mjmlFaults)) return { faults };
+  if (mjmlFaults.some(isSerious)) return { faults };
 
   // 3. Compile each type and digest, with the partials that it names.
   const messages = messagesIn(messageFiles);
@@ -61,24 +60,19 @@ export function compileCatalog(definition: unknown, files: CatalogFiles): Compil
   const catalog = assemble(written, entries, messages, partials);
 
   // 4. Check each against the rest, and try it with its example.
+  const translations = { locale: written.locale, messages };
+  const run = { catalog, partials: partials.sources };
   for (const one of entries) {
-    const ofTemplates = [
-      ...one.faults,
-      ...useFaults(one.uses, { ...catalog, messages }, messageFiles),
-    ];
+    const ofTemplates = [...one.faults, ...useFaults(one.uses, translations, messageFiles)];
     faults.push(...consistencyFaults(one.type, one.path, one.entry, written), ...ofTemplates);
-    if (areSerious(ofTemplates)) continue;
-    const run = { catalog, partials: partials.sources };
+    if (ofTemplates.some(isSerious)) continue;
     faults.push(...faultsWithExamples(one, run, samplesFor(one, entries)));
   }
   faults.push(...mappingFaults(written, catalog.types));
-  if (areSerious(faults)) return { faults };
+  if (faults.some(isSerious)) return { faults };
 
   const uses = entries.flatMap((entry) => entry.uses);
-  faults.push(
-    ...untranslated(uses, { ...catalog, messages }, messageFiles),
-    ...withoutOwnWords(catalog),
-  );
+  faults.push(...untranslated(uses, translations, messageFiles), ...withoutOwnWords(catalog));
   return { catalog, faults };
 }
 
@@ -120,12 +114,7 @@ function messagesIn(files: MessageFile[]): Messages {
 /** A digest has no example. It is tried with that of each type that goes into it. */
 function samplesFor(one: CompiledEntry, all: CompiledEntry[]): Sample[] {
   const owners = one.entry.when ? all.filter(({ entry }) => entry.into === one.name) : [one];
-  return owners.map(({ name, entry }) => ({
-    type: name,
-    user: SAMPLE_USER,
-    data: entry.example,
-    group: entry.groupBy && 'group',
-  }));
+  return owners.map(({ type, entry }) => sampleOf(type, entry.example));
 }
 
 /** With each sample by itself and then, for a digest, with an item of each at once. */
@@ -136,7 +125,7 @@ function faultsWithExamples(
 ): CatalogFault[] {
   const ofEach = samples.flatMap((sample) => exampleFaults(one, { ...run, samples: [sample] }));
   const [first, ...others] = samples;
-  if (!first || others.length === 0 || areSerious(ofEach)) return ofEach;
+  if (!first || others.length === 0 || ofEach.some(isSerious)) return ofEach;
   return [...ofEach, ...exampleFaults(one, { ...run, samples: [first, ...others] })];
 }
 
@@ -151,7 +140,7 @@ function assemble(
   const library: Library = {
     locale: written.locale,
     messages: messagesFor(uses, messages, (key) => key.startsWith(OWN_PREFIX)),
-    partials: Object.fromEntries([...partials.sources].map(([name, { liquid }]) => [name, liquid])),
+    partials: liquidOf(partials.sources),
   };
   return {
     format: CATALOG_FORMAT,

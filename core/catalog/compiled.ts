@@ -93,7 +93,7 @@ export interface Mapping {
 
 /**
  * Raise this when a field of the compiled catalog moves or changes its meaning. `postroom plan`
- * reads a deployed stack's catalog, which another release may have compiled.
+ * and `send` read a deployed stack's catalog, which another release may have compiled.
  */
 export const CATALOG_FORMAT = 3;
 
@@ -125,9 +125,15 @@ export interface CompiledCatalog extends Library {
 export const channelsOf = (type: Type): Channel[] =>
   CHANNELS.filter((channel) => type.channels[channel] ?? type.digestChannels?.[channel]);
 
-/** Every language that a type is written in, on any channel. The catalog's own comes first. */
-export function localesOf({ locale }: Pick<Library, 'locale'>, type: Type): string[] {
-  const others = Object.values(type.channels).flatMap(({ languages }) => Object.keys(languages));
+/** Every language that a type is written in on those channels. The catalog's own comes first. */
+export function localesOf(
+  { locale }: Pick<Library, 'locale'>,
+  type: Type,
+  channels = CHANNELS,
+): string[] {
+  const others = channels.flatMap((channel) =>
+    Object.keys(type.channels[channel]?.languages ?? {}),
+  );
   return [...new Set([locale, ...others])];
 }
 

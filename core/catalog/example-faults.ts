@@ -10,7 +10,7 @@ import { KEYS, renderKey } from '../writing/keys.ts';
 import { renderMessage, type Scope } from '../writing/message.ts';
 import { SAMPLE_USER, type Sample, sampleScope } from '../writing/samples.ts';
 import type { CompiledCatalog, Type } from './compiled.ts';
-import type { CatalogFault, Path } from './fault.ts';
+import { type CatalogFault, isSerious, type Path } from './fault.ts';
 import { variablesIn } from './outline.ts';
 import { faultIn, inlineSource, type Source } from './source.ts';
 import type { MessageSource } from './templates.ts';
@@ -35,10 +35,10 @@ export function exampleFaults(entry: EntrySources, run: ExampleRun): CatalogFaul
     const written = entry.type.channels[channel];
     if (!written) return [];
     const faultsIn = (language: string): CatalogFault[] =>
-      messageFaults(entry, run, channel, language);
+      renderingFaults(entry, run, channel, language);
     const ofTemplates = ['', ...Object.keys(written.locales)].flatMap(faultsIn);
     // Any other language has one of those templates, and would only repeat its faults.
-    if (ofTemplates.some(({ isWarning }) => !isWarning)) return ofTemplates;
+    if (ofTemplates.some(isSerious)) return ofTemplates;
     const others = Object.keys(written.languages).filter((language) => !written.locales[language]);
     const ofMessages = others.flatMap((language) =>
       faultsIn(language).map((fault) => ({
@@ -66,7 +66,7 @@ function keyFaults({ type, path }: EntrySources, { samples }: ExampleRun): Catal
 /** Gmail shows only this much of a mail's HTML, and hides the rest, unsubscribe link and all. */
 const GMAIL_CLIPS_AT_KB = 102;
 
-function messageFaults(
+function renderingFaults(
   { type, messages, envelope }: EntrySources,
   { catalog, partials, samples }: ExampleRun,
   channel: Channel,

@@ -12,6 +12,8 @@ export interface CatalogFault {
   isWarning?: boolean;
 }
 
+export const isSerious = ({ isWarning }: Pick<CatalogFault, 'isWarning'>): boolean => !isWarning;
+
 /** Something that the schema cannot see, such as keys that contradict each other. */
 export interface KeyCheck {
   /** The key to blame. With none, the whole entry is blamed. */

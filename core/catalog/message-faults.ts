@@ -9,7 +9,8 @@ import { findingsIn } from './message-findings.ts';
 
 export function messageFaults(all: MessageFile[], locale: string): CatalogFault[] {
   const languages = all.map(({ language }) => language);
-  const base = all.find(({ language }) => language === closestVariant(locale, languages));
+  const baseLanguage = closestVariant(locale, languages);
+  const base = all.find(({ language }) => language === baseLanguage);
   return all.flatMap((one) => {
     const { file, language, messages } = one;
     const ofMessages = [...messages].flatMap(([key, { text, line }]) => {

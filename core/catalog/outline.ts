@@ -10,7 +10,7 @@ import {
   type Value,
 } from 'liquidjs';
 import { chainsOf, everyTemplateIn } from '../writing/chain.ts';
-import { faultOf } from '../writing/fault.ts';
+import { excerptOf, faultOf } from '../writing/fault.ts';
 import { engineFor } from '../writing/liquid.ts';
 import type { CatalogFault } from './fault.ts';
 import { liquidTagsIn } from './liquid-tags.ts';
@@ -94,7 +94,7 @@ function foreignTagsIn(source: Source): CatalogFault[] {
 }
 
 function whyForeign(tag: string): string | undefined {
-  const shown = tag.replace(/\s+/g, ' ').slice(0, 80);
+  const shown = excerptOf(tag);
   if (MUSTACHE.test(tag)) {
     return (
       `has ${shown}, which is Handlebars or Mustache. ` +

@@ -84,8 +84,9 @@ export class Partials {
     const bare = (file: string): string => file.replace(EXTENSION, '');
     const matches = all.filter((file) => EXTENSION.test(file) && [file, bare(file)].includes(base));
     const [file, another] = matches;
-    if (another)
+    if (another) {
       throw new Error(`renders ${name}, which could be ${matches.join(' or ')}. Say which.`);
+    }
     if (!file) {
       const didYouMean = suggestion(base, all.map(bare));
       throw new Error(`renders ${name}, and ${dir} has no ${base}.liquid.${didYouMean}`);

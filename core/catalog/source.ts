@@ -17,6 +17,9 @@ export const inlineSource = (path: Path, text: string): Source => ({
   liquid: text,
 });
 
+export const liquidOf = (sources: Map<string, Source>): Record<string, string> =>
+  Object.fromEntries([...sources].map(([name, { liquid }]) => [name, liquid]));
+
 /** `offset` is into the source's `liquid`. */
 export function faultIn(source: Source, cause: string, offset = 0): CatalogFault {
   const { path, file, written } = source;

@@ -1,4 +1,5 @@
-// The component's words alone, so that a browser loads no others.
+// The component's words alone. own.ts lists the languages too, but whole, and a browser would then
+// load the pages' words as well.
 
 import { inbox as ar } from './languages/ar.ts';
 import { inbox as de } from './languages/de.ts';

@@ -16,7 +16,7 @@ import * as zhHans from './languages/zh-Hans.ts';
 import * as zhHant from './languages/zh-Hant.ts';
 
 export const OWN_PREFIX = 'postroom.';
-export const CHANNEL_PREFIX = `${OWN_PREFIX}channels.`;
+const CHANNEL_PREFIX = `${OWN_PREFIX}channels.`;
 export const INBOX_PREFIX = `${OWN_PREFIX}inbox.`;
 
 export const UNSUBSCRIBE = `${OWN_PREFIX}unsubscribe`;

@@ -27,6 +27,9 @@ const TOO_SLOW: TemplateFault = {
   isTooSlow: true,
 };
 
+/** A Liquid tag, as a fault quotes it. */
+export const excerptOf = (tag: string): string => tag.replace(/\s+/g, ' ').slice(0, 80);
+
 /** Throws any error that is not the template's. */
 export function faultOf(
   error: unknown,
@@ -42,7 +45,7 @@ export function faultOf(
 
 function causeOf(error: LiquidError, variables: object): TemplateFault {
   const message = error.message.replace(/, line:\d+, col:\d+$/, '');
-  const written = error.token.getText().replace(/\s+/g, ' ').slice(0, 80);
+  const written = excerptOf(error.token.getText());
   if (error.name === 'UndefinedVariableError') {
     // For prices[data.sku], the error's path has the value of data.sku in it. A fault must hold no
     // data, so there it quotes the template.

@@ -32,6 +32,13 @@ export function sampleLinks(type: Type, channel: Channel, token = 'sample'): Lin
 /** What an event gives, and the name of the type that it is for. */
 export type Sample = Content & { type: string };
 
+export const sampleOf = (type: Type, example: Content['data'], user = SAMPLE_USER): Sample => ({
+  type: type.name,
+  user,
+  data: example,
+  group: type.groupBy && 'group',
+});
+
 /** A digest gets each of `samples` as an item. Any other type has only one. */
 export function sampleScope(type: Type, channel: Channel, samples: [Sample, ...Sample[]]): Scope {
   const [{ user, data, group }] = samples;

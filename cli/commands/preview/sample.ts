@@ -6,7 +6,12 @@ import { suggestion } from '../../../base/suggestion.ts';
 import type { Channel } from '../../../channels/specs.ts';
 import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
-import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
+import {
+  type CompiledCatalog,
+  localesOf,
+  type Type,
+  typeNamed,
+} from '../../../core/catalog/compiled.ts';
 import type { Data } from '../../../core/events/event.ts';
 import type { DigestItem } from '../../../core/notification/model.ts';
 import { parseLocale } from '../../../core/people/user.ts';
@@ -86,7 +91,7 @@ export function renderSample(name: string, options: SampleOptions): PreviewResul
     const { part, cause } = rendered.fault;
     return { fault: `The ${channel} ${part} of ${type.name} ${cause}.` };
   }
-  return { message: previewOf(channel, rendered), locales: localesOn(compiled, type, channel) };
+  return { message: previewOf(channel, rendered), locales: localesOf(compiled, type, [channel]) };
 }
 
 function channelOf(type: Type, wanted: string | undefined): Channel {
@@ -94,10 +99,6 @@ function channelOf(type: Type, wanted: string | undefined): Channel {
   const channel = channels.find((one) => wanted === undefined || one === wanted.toLowerCase());
   if (!channel) throw notKnownError(wanted ?? '', `a channel of ${type.name}`, channels);
   return channel;
-}
-
-function localesOn({ locale }: CompiledCatalog, type: Type, channel: Channel): string[] {
-  return [...new Set([locale, ...Object.keys(type.channels[channel]?.languages ?? {})])];
 }
 
 function localeOf(
@@ -111,7 +112,7 @@ function localeOf(
   if (!tag) {
     throw new Error(`--locale must be a language tag, such as ko or pt-BR; got ${quoted(wanted)}`);
   }
-  const known = localesOn(catalog, type, channel);
+  const known = localesOf(catalog, type, [channel]);
   if (!closestLanguage(tag, known)) {
     console.error(
       `The ${channel} of ${type.name} has no locale ${quoted(wanted)} ` +

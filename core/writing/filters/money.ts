@@ -27,11 +27,12 @@ export function formatMoney(
   const exponent = currency.length === 3 ? exponentOf(currency) : undefined;
   if (exponent === undefined) throw unprintable("needs a currency's ISO 4217 code, such as 'EUR'");
 
-  if (isInMinorUnits && !decimalOf(value).mod(1).eq(0)) {
+  const given = decimalOf(value);
+  if (isInMinorUnits && !given.mod(1).eq(0)) {
     // More likely than half a cent is an amount that is in dollars already.
     throw unprintable('has minor: true, and so needs a whole number. Use round if you computed it');
   }
-  const amount = isInMinorUnits ? decimalOf(value).div(10 ** exponent) : decimalOf(value);
+  const amount = isInMinorUnits ? given.div(10 ** exponent) : given;
   // The usual decimals must not round away a part of what was charged.
   const usual = usualDecimals(currency);
   const decimals = amount.round(usual).eq(amount) ? usual : Math.max(usual, exponent);

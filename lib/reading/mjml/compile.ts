@@ -1,6 +1,7 @@
 // Compiles one MJML document, and keeps its Liquid.
 
 import { LiquidError } from 'liquidjs';
+import { isSerious } from '../../../core/catalog/fault.ts';
 import type { MjmlProblem, MjmlResult } from '../../../core/catalog/files.ts';
 import { lineAt } from '../../../core/catalog/liquid-tags.ts';
 import { Masks } from './masks.ts';
@@ -51,8 +52,6 @@ export async function compileDocument(
     return { html: '', problems: [problem] };
   }
 }
-
-const isSerious = ({ isWarning }: MjmlProblem): boolean => !isWarning;
 
 /** By default MJML says that the language is unknown, and lets the client guess its direction. */
 function withLanguage(text: string): string {

@@ -3,6 +3,7 @@
 
 import type { MjmlProblem } from '../../../core/catalog/files.ts';
 import { lineAt, withMasks } from '../../../core/catalog/liquid-tags.ts';
+import { excerptOf } from '../../../core/writing/fault.ts';
 import { structureProblem } from './structure.ts';
 
 const MASK = /postroommask(\d+)x/g;
@@ -24,6 +25,7 @@ const LIQUID_COMMENT = /\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}/gs;
 
 export class Masks {
   readonly #document: string;
+  readonly #inlinesStyles: boolean;
   /** What each mask stands for, by its number. */
   readonly #hidden: string[] = [];
   /** The masks that MJML need not keep, such as those of a default that no component uses. */
@@ -33,6 +35,7 @@ export class Masks {
 
   constructor(document: string) {
     this.#document = document;
+    this.#inlinesStyles = /<mj-style[^>]*\sinline=/.test(document);
   }
 
   hideTags(text: string): string {
@@ -103,7 +106,7 @@ export class Masks {
     for (const [, name, value = ''] of tag.startsWith('<mj-') ? tag.matchAll(COMPUTED_WITH) : []) {
       this.#report(numbersIn(value), `in a ${name}, with which MJML lays the mail out at synth`);
     }
-    if (!/<mj-style[^>]*\sinline=/.test(this.#document)) return;
+    if (!this.#inlinesStyles) return;
     const [classes = ''] = /[\s-]class="[^"]*"/.exec(tag) ?? [];
     const betweenAttributes = tag.replace(/"[^"]*"|'[^']*'/g, '');
     const where =
@@ -118,7 +121,7 @@ export class Masks {
   #problem(number: number, where: string): MjmlProblem {
     const tag = this.#hidden[number] ?? '';
     const line = lineAt(this.#document, Math.max(0, this.#document.indexOf(tag)));
-    return { cause: `has ${tag.replace(/\s+/g, ' ').slice(0, 80)} ${where}.`, line };
+    return { cause: `has ${excerptOf(tag)} ${where}.`, line };
   }
 }
 
