@@ -66,3 +66,14 @@ const ADDRESS_IN_TEXT = /[^\s@:,;|<>"]+(?:@|%40)[^\s@%:,;|<>"/]+\.[^\s@%:,;|<>"/
 /** For a key, which a template may have made from an address. */
 export const maskAddressesIn = (text: string): string =>
   text.replace(ADDRESS_IN_TEXT, (address) => maskAddress(address.replace('%40', '@')));
+
+/** Whether an SES identity may send from an address. A domain covers its subdomains. */
+export function identityCovers(identity: string, address: string): boolean {
+  if (identity.includes('@')) {
+    // An address identity is case-sensitive.
+    const withoutPlusTag = address.replace(/\+[^@]*@/, '@');
+    return identity === address || identity === withoutPlusTag;
+  }
+  const domain = identity.toLowerCase();
+  return address.endsWith(`@${domain}`) || address.endsWith(`.${domain}`);
+}

@@ -5,6 +5,10 @@ import { isObject } from './problem.ts';
 export const hash = (...parts: unknown[]): string =>
   digest('sha256', JSON.stringify(parts)).slice(0, 32);
 
+/** For what each tenant has its own of. With no tenant it is `hash`, as stored keys need. */
+export const hashIn = (tenant: string | undefined, ...parts: unknown[]): string =>
+  tenant === undefined ? hash(...parts) : hash({ tenant }, ...parts);
+
 function withSortedKeys(_key: string, value: unknown): unknown {
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -12,6 +12,12 @@ export interface Problem {
 
 export type Checked<T> = { value: T; problem?: undefined } | { problem: Problem };
 
+export const valuesIn = <T>(results: Checked<T>[]): T[] =>
+  results.flatMap((result) => (result.problem ? [] : [result.value]));
+
+export const problemsIn = (results: Checked<unknown>[]): Problem[] =>
+  results.flatMap((result) => result.problem ?? []);
+
 export const invalid = (field: string, cause: string, code = 'invalid_field'): Problem => ({
   status: 422,
   code,

@@ -80,6 +80,7 @@ export interface NotificationSummary {
   id: string;
   type: string;
   userId?: string;
+  tenant?: string;
   eventId?: string;
   happenedAt: number;
   expiresAt: number;

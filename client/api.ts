@@ -1,4 +1,5 @@
 import type { ImportKind, ImportResult } from '../core/api/imports.ts';
+import type { TokenScope } from '../core/api/operation.ts';
 import type {
   Campaign,
   Cancellation,
@@ -9,8 +10,6 @@ import type {
   Evidence,
   Health,
   HistoryEntry,
-  Moved,
-  Page,
   Preferences,
   Preview,
   Profile,
@@ -22,10 +21,11 @@ import type {
 import type { CompiledCatalog } from '../core/catalog/compiled.ts';
 import type { Status } from '../core/notification/model.ts';
 import type { NewDevice } from '../core/people/device.ts';
-import { ApiError, type ApiOptions, Connection } from './connection.ts';
+import { type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
 import type { ApiRoute, ReplyFrom, RequestTo } from './operations.ts';
-import { callRoute, checkProfileId } from './operations.ts';
+import { callRoute, checkProfileId, invalidField } from './operations.ts';
+import { itemsOf, moveAll, pagesOf, unlessMissing } from './replies.ts';
 
 export type {
   Campaign,
@@ -37,24 +37,45 @@ export type {
   Evidence,
   Health,
   HistoryEntry,
+  List,
+  Member,
   NewDevice,
   Preferences,
   Preview,
   Profile,
   Stats,
   Suppression,
+  Tenant,
   Token,
   UserExport,
 };
 
+import type { List, Member, Tenant } from '../core/api/replies.ts';
+
 type Id = string | number;
+
+export interface InTenant {
+  /** The tenant that the event, campaign, list or choice belongs to, if it has one. */
+  tenant?: Id | null;
+}
+
+export interface TokenOptions {
+  /** In seconds. @default 900 */
+  expires_in?: number;
+  /** It sees and chooses only in this tenant. @default all of the user's */
+  tenant?: Id;
+  /** @default ['inbox'] */
+  scopes?: TokenScope[];
+}
+
+export type TenantPatch = NonNullable<RequestTo<'PATCH /v1/tenants/{id}'>['body']>;
 
 export interface ListOptions {
   /** How many to fetch in each call, from 1 to 100. It does not limit the whole list. */
   pageSize?: number;
 }
 
-export interface NotificationFilter extends ListOptions {
+export interface NotificationFilter extends ListOptions, InTenant {
   user_id?: Id;
   address?: string;
   campaign?: Id;
@@ -75,8 +96,10 @@ export class Api {
   }
 
   /** Undefined until the event has been taken in. */
-  getEvent(eventId: Id): Promise<EventReport | undefined> {
-    return unlessMissing(this.call('GET /v1/events/{event_id}', { event_id: eventId }));
+  getEvent(eventId: Id, { tenant }: InTenant = {}): Promise<EventReport | undefined> {
+    return unlessMissing(
+      this.call('GET /v1/events/{event_id}', { event_id: eventId, query: { tenant } }),
+    );
   }
 
   getNotification(id: string): Promise<Evidence | undefined> {
@@ -109,8 +132,8 @@ export class Api {
   }
 
   /** Cancels what waits with this rendered `cancelKey`. */
-  cancelByKey(key: string): Promise<Cancellation> {
-    return this.call('POST /v1/cancellations', { body: { key } });
+  cancelByKey(key: string, { tenant }: InTenant = {}): Promise<Cancellation> {
+    return this.call('POST /v1/cancellations', { body: { key, tenant } });
   }
 
   async getUser(userId: Id): Promise<Profile | undefined> {
@@ -128,8 +151,15 @@ export class Api {
     return this.call('DELETE /v1/users/{id}', { id: userId });
   }
 
-  /** For the user's browser, to reach their inbox. It lasts 15 minutes, or `expires_in` seconds. */
-  createToken(userId: Id, options: { expires_in?: number } = {}): Promise<Token> {
+  /** For the user's browser, to reach their inbox or their preferences. */
+  async createToken(userId: Id, options: TokenOptions = {}): Promise<Token> {
+    // JSON would drop it, and a tenant that the app failed to look up would open every tenant.
+    if ('tenant' in options && options.tenant === undefined) {
+      throw invalidField(
+        'tenant',
+        "is undefined. Leave it out for a token to all the user's tenants",
+      );
+    }
     return this.call('POST /v1/users/{id}/tokens', { id: userId, body: options });
   }
 
@@ -154,13 +184,21 @@ export class Api {
     };
   }
 
-  /** Every user has preferences: the catalog's defaults, until they choose. */
-  getPreferences(userId: Id): Promise<Preferences> {
-    return this.call('GET /v1/users/{id}/preferences', { id: userId });
+  /** Every user has preferences: the defaults, until they choose. With no tenant, those everywhere. */
+  getPreferences(userId: Id, { tenant }: InTenant = {}): Promise<Preferences> {
+    return this.call('GET /v1/users/{id}/preferences', { id: userId, query: { tenant } });
   }
 
-  patchPreferences(userId: Id, patch: Partial<Preferences>): Promise<Preferences> {
-    return this.call('PATCH /v1/users/{id}/preferences', { id: userId, body: patch });
+  patchPreferences(
+    userId: Id,
+    patch: Partial<Preferences>,
+    { tenant }: InTenant = {},
+  ): Promise<Preferences> {
+    return this.call('PATCH /v1/users/{id}/preferences', {
+      id: userId,
+      query: { tenant },
+      body: patch,
+    });
   }
 
   listPreferenceHistory(
@@ -188,24 +226,87 @@ export class Api {
     });
   }
 
-  listCampaigns({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Campaign, void> {
-    return itemsOf((cursor) => this.call('GET /v1/campaigns', { query: { limit, cursor } }));
+  listTenants({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Tenant, void> {
+    return itemsOf((cursor) => this.call('GET /v1/tenants', { query: { limit, cursor } }));
   }
 
-  getCampaign(id: Id): Promise<Campaign | undefined> {
-    return unlessMissing(this.call('GET /v1/campaigns/{id}', { id }));
+  getTenant(id: Id): Promise<Tenant | undefined> {
+    return unlessMissing(this.call('GET /v1/tenants/{id}', { id }));
   }
 
-  pauseCampaign(id: Id): Promise<Campaign> {
-    return this.call('POST /v1/campaigns/{id}/pause', { id });
+  /** Changes the fields named, and makes the record if need be. Null clears one. */
+  patchTenant(id: Id, patch: TenantPatch): Promise<Tenant> {
+    return this.call('PATCH /v1/tenants/{id}', { id, body: patch });
   }
 
-  resumeCampaign(id: Id): Promise<Campaign> {
-    return this.call('POST /v1/campaigns/{id}/resume', { id });
+  deleteTenant(id: Id): Promise<void> {
+    return this.call('DELETE /v1/tenants/{id}', { id });
   }
 
-  cancelCampaign(id: Id): Promise<Campaign> {
-    return this.call('POST /v1/campaigns/{id}/cancel', { id });
+  /** A repeat changes nothing. */
+  addMember(list: Id, userId: Id, { tenant }: InTenant = {}): Promise<Member> {
+    return this.call('PUT /v1/lists/{list}/members/{user_id}', {
+      list,
+      user_id: userId,
+      query: { tenant },
+    });
+  }
+
+  removeMember(list: Id, userId: Id, { tenant }: InTenant = {}): Promise<void> {
+    return this.call('DELETE /v1/lists/{list}/members/{user_id}', {
+      list,
+      user_id: userId,
+      query: { tenant },
+    });
+  }
+
+  listMembers(
+    list: Id,
+    { tenant, pageSize: limit }: ListOptions & InTenant = {},
+  ): AsyncGenerator<Member, void> {
+    return itemsOf((cursor) =>
+      this.call('GET /v1/lists/{list}/members', { list, query: { tenant, limit, cursor } }),
+    );
+  }
+
+  deleteList(list: Id, { tenant }: InTenant = {}): Promise<void> {
+    return this.call('DELETE /v1/lists/{list}', { list, query: { tenant } });
+  }
+
+  /** The lists that a user is on: in one tenant or, with none, all of them. */
+  listUserLists(
+    userId: Id,
+    { tenant, pageSize: limit }: ListOptions & InTenant = {},
+  ): AsyncGenerator<List, void> {
+    return itemsOf((cursor) =>
+      this.call('GET /v1/users/{id}/lists', { id: userId, query: { tenant, limit, cursor } }),
+    );
+  }
+
+  /** One tenant's or, with none, all. */
+  listCampaigns({
+    tenant,
+    pageSize: limit,
+  }: ListOptions & InTenant = {}): AsyncGenerator<Campaign, void> {
+    return itemsOf((cursor) =>
+      this.call('GET /v1/campaigns', { query: { tenant, limit, cursor } }),
+    );
+  }
+
+  getCampaign(id: Id, { tenant }: InTenant = {}): Promise<Campaign | undefined> {
+    return unlessMissing(this.call('GET /v1/campaigns/{id}', { id, query: { tenant } }));
+  }
+
+  pauseCampaign(id: Id, { tenant }: InTenant = {}): Promise<Campaign> {
+    return this.call('POST /v1/campaigns/{id}/pause', { id, query: { tenant } });
+  }
+
+  resumeCampaign(id: Id, { tenant }: InTenant = {}): Promise<Campaign> {
+    return this.call('POST /v1/campaigns/{id}/resume', { id, query: { tenant } });
+  }
+
+  cancelCampaign(id: Id, { tenant }: InTenant = {}): Promise<Campaign> {
+    return this.call('POST /v1/campaigns/{id}/cancel', { id, query: { tenant } });
   }
 
   listSuppressions({ pageSize: limit }: ListOptions = {}): AsyncGenerator<Suppression, void> {
@@ -272,44 +373,4 @@ export class Api {
     });
     return results as ImportResult[];
   }
-}
-
-async function unlessMissing<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {
-  try {
-    return await reply;
-  } catch (error) {
-    if (error instanceof ApiError && error.code === 'not_found') return undefined;
-    throw error;
-  }
-}
-
-async function* pagesOf<Reply extends { next_cursor: string | null }>(
-  getPage: (cursor?: string) => Promise<Reply>,
-): AsyncGenerator<Reply, void> {
-  let cursor: string | undefined;
-  do {
-    const page = await getPage(cursor);
-    yield page;
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
-}
-
-async function* itemsOf<Item>(
-  getPage: (cursor?: string) => Promise<Page<Item>>,
-): AsyncGenerator<Item, void> {
-  for await (const page of pagesOf(getPage)) yield* page.items;
-}
-
-/**
- * Each call moves some messages, and gives a time, `before`. Passing that to the next call keeps it
- * from moving a message that has come back to the queue since.
- */
-async function moveAll(moveSome: (before?: string) => Promise<Moved>): Promise<number> {
-  let total = 0;
-  let last: Moved | undefined;
-  do {
-    last = await moveSome(last?.before);
-    total += last.moved;
-  } while (last.more);
-  return total;
 }

@@ -18,18 +18,19 @@ type Field<Route extends ApiRoute, Name extends keyof Operation> = FieldOf<
 
 /** What to give a route: its parameters by name, and its `query` and `body`. */
 export type RequestTo<Route extends ApiRoute> = Record<ParamName<Route>, string | number> & {
-  query?: { [Name in keyof InputOf<Field<Route, 'query'>>]?: string | number };
+  query?: { [Name in keyof InputOf<Field<Route, 'query'>>]?: string | number | null };
   body?: InputOf<Field<Route, 'body'>>;
 };
 
 export type ReplyFrom<Route extends ApiRoute> = OutputOf<Field<Route, 'reply'>>;
 
-type Values = Record<string, string | number | undefined>;
+type Values = Record<string, string | number | null | undefined>;
 
 /** What an error calls the `{id}` of each collection. */
 const ID_FIELDS: Record<string, string> = {
   users: 'user_id',
   campaigns: 'campaign',
+  tenants: 'tenant',
   notifications: 'notification_id',
 };
 
@@ -49,7 +50,8 @@ export async function callRoute<Route extends ApiRoute>(
   return connection.request(method, path + queryString(query), body);
 }
 
-const OTHER_USER_ROUTES = /\/(preferences|preferences\/history|export|devices|devices\/[^/]*)$/;
+const OTHER_USER_ROUTES =
+  /\/(preferences|preferences\/history|export|lists|devices|devices\/[^/]*)$/;
 
 /** API Gateway decodes %2F, so the profile of "42/preferences" would be the preferences of 42. */
 export function checkProfileId(userId: string | number): void {
@@ -57,7 +59,7 @@ export function checkProfileId(userId: string | number): void {
   if (ending) throw invalidField('user_id', `cannot end in ${ending}, which names another route`);
 }
 
-const invalidField = (field: string, cause: string): ApiError =>
+export const invalidField = (field: string, cause: string): ApiError =>
   new ApiError({ status: 422, code: 'invalid_field', field, detail: `${field} ${cause}` });
 
 /** Refuses what would reach the API as another id. */
@@ -71,6 +73,8 @@ function checkedId(field: string, id: string | number): string {
   if (text.split('/').some((step) => step === '.' || step === '..')) {
     throw invalidField(field, 'cannot go in a path: a URL reads "." and ".." as steps');
   }
+  // The list "a/members/b" would be the member b of the list a.
+  if (field === 'list' && text.includes('/')) throw invalidField(field, 'must not have / in it');
   if (text.includes('?')) {
     throw invalidField(field, 'cannot go in a path: API Gateway may cut it at the "?"');
   }
@@ -80,7 +84,7 @@ function checkedId(field: string, id: string | number): string {
 /** URLSearchParams would write a space as "+", which SigV4 forbids. */
 function queryString(query: Values): string {
   const pairs = Object.entries(query)
-    .filter(([, value]) => value !== undefined)
+    .filter(([, value]) => value !== undefined && value !== null)
     .map(([name, value]) => `${encodeURIComponent(name)}=${encodeURIComponent(`${value}`)}`);
   return pairs.length > 0 ? `?${pairs.join('&')}` : '';
 }

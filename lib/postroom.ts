@@ -49,7 +49,7 @@ export class Postroom extends Construct {
   constructor(scope: Construct, id: string, props: PostroomProps) {
     super(scope, id);
     const { catalog, providers, outcomes, sesRateShare, workers } = checkProps(this, props);
-    const senders = new Senders(catalog, props.emailIdentity);
+    const senders = new Senders(catalog, [props.emailIdentity].flat());
 
     // A part is made before those that send to it, so the diagram is built from its far end.
     const ledger = new Ledger(this, 'Ledger', outcomes);
@@ -100,6 +100,8 @@ export class Postroom extends Construct {
       beyondSes: CLASSES.filter((klass) => laneProviders.hasOtherMailer(klass)),
     });
     deadLetters.grantMove(api.worker);
+    intake.grantHintFanOuts(relay.worker);
+    intake.grantHintFanOuts(sweep.worker);
 
     // The fifth lane is made only if a channel uses endpoints, or `addWebhook` is called.
     this.#webhookLaneProps = { catalog, ledger, deadLetters, portal, relay, sweep, workers };

@@ -14,13 +14,17 @@ import { DEFAULT_OUTCOMES } from '../core/stack/outcomes.ts';
 import type { Catalog } from './catalog.ts';
 import type { LinkDomain } from './parts/portal.ts';
 import { FEWEST_WORKERS, MOST_WORKERS } from './parts/queue-worker.ts';
+import { nameAtSynth } from './parts/senders.ts';
 import type { Provider } from './provider.ts';
 import { isSms, providersInUse } from './providers-in-use.ts';
 
 export interface PostroomProps {
   readonly catalog: Catalog;
-  /** The SES domain or address identity that covers every `from` in the catalog. */
-  readonly emailIdentity: IEmailIdentity;
+  /**
+   * The SES domain or address identity that covers every `from`, the catalog's and any tenant's. Or
+   * several, which cover them between them.
+   */
+  readonly emailIdentity: IEmailIdentity | IEmailIdentity[];
   /**
    * A bus that you already have, in the stack's account and region. Only the catalog's events are
    * taken from it.
@@ -95,6 +99,7 @@ export function checkProps(scope: Construct, props: PostroomProps): CheckedProps
     providers: providers.map(({ kind }) => kind),
     reservedSecurityWorkers,
     hasAttachments: props.attachmentsBucket !== undefined,
+    identities: [props.emailIdentity].flat().flatMap((identity) => nameAtSynth(identity) ?? []),
   };
   return { catalog, providers, outcomes, sesRateShare, workers };
 }

@@ -1,9 +1,11 @@
 import { CHANNELS, type Channel } from '../channels/specs.ts';
 import type { Preview } from '../core/api/replies.ts';
 import type { Type } from '../core/catalog/compiled.ts';
+import { goesInto } from '../core/catalog/compiled.ts';
 import { renderToFit } from '../core/writing/message.ts';
 import { previewOf } from '../core/writing/preview.ts';
 import {
+  SAMPLE_TENANT,
   SAMPLE_USER,
   type Sample,
   sampleLinks,
@@ -57,10 +59,11 @@ function renderOne(
   const exampleOf = (owner: Type): Sample =>
     sampleOf(owner, examples[owner.name] ?? {}, { ...SAMPLE_USER, locale });
   // A digest has an item of each type that goes into it.
-  const [first = type, ...others] = compiled.types.filter(({ into }) => into === type.name);
+  const [first = type, ...others] = compiled.types.filter((one) => goesInto(one, type.name));
   const scope = {
     ...sampleScope(type, channel, [exampleOf(first), ...others.map(exampleOf)]),
     ...sampleLinks(type, channel),
+    tenant: SAMPLE_TENANT,
   };
   const message = renderToFit(compiled, { type, channel, scope });
   if (message.fault) {

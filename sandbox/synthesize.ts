@@ -22,6 +22,8 @@ export type StackOptions = Pick<
   'allowRecipients' | 'outcomes' | 'sesRateShare' | 'workers' | 'reservedSecurityWorkers'
 > & {
   topicArns?: string[];
+  /** Domains that tenants may send from, besides the catalog's. */
+  identities?: string[];
   /** The name of a bus to give the construct. */
   bus?: string;
   /**
@@ -107,6 +109,7 @@ export function synthesize(
 ): Assembly {
   const {
     topicArns = [],
+    identities = [],
     bus,
     appTable,
     mailers = ['ses'],
@@ -129,7 +132,10 @@ export function synthesize(
 
   const postroom = new Postroom(stack, 'Postroom', {
     catalog,
-    emailIdentity: new EmailIdentity(stack, 'Identity', { identity: Identity.domain(domain) }),
+    emailIdentity: [...new Set([domain, ...identities])].map(
+      (name, place) =>
+        new EmailIdentity(stack, `Identity${place || ''}`, { identity: Identity.domain(name) }),
+    ),
     bus: bus === undefined ? undefined : sharedBus(stack, bus),
     providers: providersIn(stack, catalog, domain, mailers, smsCountries),
     attachmentsBucket: hasAttachments ? new Bucket(stack, 'attachments') : undefined,

@@ -32,6 +32,8 @@ export function readField(field: string, raw: unknown, dateOrder?: DateOrder): F
   }
   switch (field) {
     case 'user_id':
+    case 'tenant':
+    case 'list':
       return typeof raw === 'number' ? { value: raw } : { value: text, problem: damageTo(text) };
     case 'phone':
       return { value: text, problem: damageTo(text) };

@@ -1,5 +1,9 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type * as v from 'valibot';
+import { check } from '../../base/problem.ts';
 import { parseDuration } from '../../base/time.ts';
+import { ListName } from '../../core/people/list.ts';
+import { TenantId } from '../../core/people/tenant.ts';
 import { withTarget } from './target.ts';
 
 export function countOption(text: string): number {
@@ -21,3 +25,20 @@ export function portOption(text: string): number {
 /** A command that works on a sandbox or a deployed stack. */
 export const operation = (name: string, description: string): Command =>
   withTarget(new Command(name)).description(description).option('--json', 'print JSON');
+
+/** Commander's parser for a value that the API would check with `schema`. */
+export function checkedBy(
+  schema: v.GenericSchema<string | number, string>,
+): (text: string) => string {
+  return (text) => {
+    const read = check(schema, text, 'It');
+    if (read.problem) throw new InvalidArgumentError(`${read.problem.detail}.`);
+    return read.value;
+  };
+}
+
+export const tenantOption = (description: string): Option =>
+  new Option('--tenant <id>', description).argParser(checkedBy(TenantId));
+
+export const listOption = (description: string): Option =>
+  new Option('--list <name>', description).argParser(checkedBy(ListName));

@@ -1,14 +1,16 @@
 import type { Problem } from '../../base/problem.ts';
 import { signedHeaders } from '../../base/standard-webhooks.ts';
 import { parseDuration } from '../../base/time.ts';
+import type { InboxItem, Page } from '../../core/api/replies.ts';
 import { isRefusal } from '../../core/events/limits.ts';
 import { Api } from '../api.ts';
 import { Connection } from '../connection.ts';
 import type { PostroomEvent } from '../event.ts';
+import { itemsOf } from '../replies.ts';
 import { type SandboxOptions, spawnSandbox } from './process.ts';
 import type { Sent } from './sent.ts';
 
-export type { SandboxOptions, Sent };
+export type { InboxItem, SandboxOptions, Sent };
 
 interface State {
   now: string;
@@ -46,9 +48,19 @@ export interface Sandbox<Event extends PostroomEvent = PostroomEvent> {
    * address.
    */
   sent(to?: string): Promise<Sent[]>;
+  /** Reads a user's inbox as their browser would: in one tenant or, with none, all of it. */
+  inbox(userId: string | number, options?: { tenant?: string | number }): Promise<InboxItem[]>;
+  /** Marks one of those items read, as their browser would. */
+  markRead(userId: string | number, itemId: string): Promise<void>;
   /** Makes the next calls fail. docs/sandbox.md lists the targets and modes. */
   fault(target: string, mode: string, count?: number): Promise<void>;
   stop(): Promise<void>;
+}
+
+async function readReply<Reply>(response: Response): Promise<Reply> {
+  const reply = JSON.parse((await response.text()) || '{}');
+  if (!response.ok) throw new Error(reply.detail ?? reply.message);
+  return reply;
 }
 
 export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
@@ -63,15 +75,22 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
     body: string,
     headers?: Record<string, string>,
   ): Promise<Reply> {
-    const response = await fetch(url + path, { method: 'POST', body, headers });
-    const reply = (await response.json()) as Reply & { detail?: string; message?: string };
-    if (!response.ok) throw new Error(reply.detail ?? reply.message);
-    return reply;
+    return readReply(await fetch(url + path, { method: 'POST', body, headers }));
   }
 
   /** Moves the clock on, and waits until the pipeline has done all that is due. */
   const settle = (seconds = 0): Promise<State> =>
     post('/_sandbox/advance', JSON.stringify({ seconds }));
+  const api = new Api({ url });
+
+  async function asBrowserOf(
+    userId: string | number,
+    options = {},
+  ): Promise<Record<string, string>> {
+    const { token } = await api.createToken(userId, options);
+    return { authorization: `Bearer ${token}` };
+  }
+
   const { bus, secrets } = await settle();
 
   return {
@@ -84,7 +103,7 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
       AWS_ACCESS_KEY_ID: 'sandbox',
       AWS_SECRET_ACCESS_KEY: 'sandbox',
     },
-    api: new Api({ url }),
+    api,
     async emit(event) {
       const body = JSON.stringify(event);
       const { now } = await settle();
@@ -122,6 +141,21 @@ export async function startSandbox<Event extends PostroomEvent = PostroomEvent>(
       await settle();
       const all = await connection.request<Sent[]>('GET', '/_sandbox/sent');
       return all.filter((mail) => to === undefined || mail.to.toLowerCase() === to.toLowerCase());
+    },
+    async inbox(userId, options) {
+      await settle();
+      const headers = await asBrowserOf(userId, options);
+      const getPage = async (cursor?: string): Promise<Page<InboxItem>> => {
+        const query = cursor ? `?cursor=${cursor}` : '';
+        const response = await fetch(`${url}/v1/inbox${query}`, { headers });
+        return readReply(response);
+      };
+      const items: InboxItem[] = [];
+      for await (const item of itemsOf(getPage)) items.push(item);
+      return items;
+    },
+    async markRead(userId, itemId) {
+      await post(`/v1/inbox/${encodeURIComponent(itemId)}/read`, '', await asBrowserOf(userId));
     },
     fault: (target, mode, count = 1) =>
       post('/_sandbox/faults', JSON.stringify({ target, mode, count })),

@@ -13,6 +13,8 @@ export interface SandboxOptions {
   bus?: string;
   /** The email providers, in order. @default ['ses'] */
   email?: MailerName[];
+  /** Domains that tenants may send from, besides the catalog's. */
+  identities?: string[];
   /** The address of a webhook for outcomes. Its calls show in `sent`. */
   webhook?: string;
   /** A folder that stands in for the attachments bucket. */
@@ -28,6 +30,7 @@ function devArguments(options: SandboxOptions): string[] {
     now: typeof now === 'string' ? now : now.toISOString(),
     bus: options.bus,
     email: options.email,
+    identities: options.identities,
     webhook: options.webhook,
     attachments: options.attachments,
   };

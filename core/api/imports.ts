@@ -5,9 +5,11 @@ import { type Problem, parsedString } from '../../base/problem.ts';
 import { shaped } from '../../base/shape.ts';
 import { DAY, HOUR, parseInstant } from '../../base/time.ts';
 import { CHANNELS } from '../../channels/specs.ts';
+import { ListName } from '../people/list.ts';
+import { TenantId } from '../people/tenant.ts';
 import { Email, Id, PROFILE_FIELDS } from '../people/user.ts';
 
-export const IMPORT_KINDS = ['profiles', 'opt-outs', 'suppressions'] as const;
+export const IMPORT_KINDS = ['profiles', 'opt-outs', 'suppressions', 'members'] as const;
 export type ImportKind = (typeof IMPORT_KINDS)[number];
 
 export const MAX_IMPORT_RECORDS = 100;
@@ -44,6 +46,7 @@ export const IMPORT_RECORDS = {
       email: v.optional(Email),
       topic: v.optional(v.pipe(v.string(), v.maxLength(255))),
       channel: v.optional(v.picklist(CHANNELS), 'email'),
+      tenant: v.optional(TenantId),
       date: When,
     }),
     v.forward(
@@ -59,6 +62,7 @@ export const IMPORT_RECORDS = {
     reason: v.optional(v.picklist(['manual', 'hard_bounce', 'complaint']), 'manual'),
     date: When,
   }),
+  members: v.strictObject({ list: ListName, user_id: Id, tenant: v.optional(TenantId) }),
 };
 
 export type ImportRecord<Kind extends ImportKind> = v.InferOutput<(typeof IMPORT_RECORDS)[Kind]>;
@@ -85,7 +89,7 @@ const batchOf = (kind: ImportKind): v.GenericSchema =>
  */
 export const ImportBody = shaped(v.union(IMPORT_KINDS.map(batchOf)), ImportBatch);
 
-/** `superseded`: a newer choice, removal, field or erasure in Postroom stands. */
+/** `superseded`: a newer choice, removal, field, departure or erasure in Postroom stands. */
 export type ImportOutcome = 'imported' | 'unchanged' | 'superseded';
 
 export type ImportResult = { outcome: ImportOutcome } | { outcome: 'invalid'; problem: Problem };

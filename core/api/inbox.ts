@@ -15,13 +15,15 @@ export interface Item extends InboxText {
   /** Its place in the inbox: a later item has a greater id. */
   id: string;
   type: string;
+  tenant?: string;
   at: number;
   readAt?: number;
 }
 
-export const showItem = ({ id, type, title, body, url, at, readAt }: Item): InboxItem => ({
+export const showItem = ({ id, type, tenant, title, body, url, at, readAt }: Item): InboxItem => ({
   id,
   type,
+  tenant: tenant ?? null,
   title,
   body: body ?? null,
   url: url ?? null,
@@ -49,17 +51,5 @@ export const ReadAllBody = v.strictObject({
   through: described(
     'The id of the newest item that the user has been shown. Later ones stay unread',
     ItemId,
-  ),
-});
-
-const LIFE = 'must be a whole number of seconds from 60 to 86400';
-
-export const TokenBody = v.strictObject({
-  expires_in: described(
-    'Seconds',
-    v.optional(
-      v.pipe(v.number(LIFE), v.integer(LIFE), v.minValue(60, LIFE), v.maxValue(86_400, LIFE)),
-      900,
-    ),
   ),
 });

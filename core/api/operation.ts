@@ -3,6 +3,9 @@ import type * as v from 'valibot';
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
+export const TOKEN_SCOPES = ['inbox', 'preferences'] as const;
+export type TokenScope = (typeof TOKEN_SCOPES)[number];
+
 export interface Operation {
   route: `${Method} /${string}`;
   /**
@@ -12,6 +15,8 @@ export interface Operation {
    * - `portal` answers `link` (the token in the path) and `token` (a user's bearer token).
    */
   auth: 'iam' | 'webhook' | 'feed' | 'link' | 'token';
+  /** With `auth: 'token'`: what the token must have been made for. */
+  scope?: TokenScope;
   summary: string;
   /** By their names in the route. One that is not listed is taken as it comes. */
   params?: Record<string, PathParameter>;

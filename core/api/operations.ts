@@ -2,9 +2,11 @@
 // document and the client's types all follow from this table. CONTRIBUTING.md shows how to add one.
 
 import * as v from 'valibot';
+import { ListName } from '../people/list.ts';
+import { MAX_TENANT_DATA_BYTES, TenantId } from '../people/tenant.ts';
 import { Id, ProfilePatch } from '../people/user.ts';
 import { ImportBody, MAX_IMPORT_BYTES } from './imports.ts';
-import { InboxQuery, ReadAllBody, TokenBody, UnreadQuery } from './inbox.ts';
+import { InboxQuery, ReadAllBody, UnreadQuery } from './inbox.ts';
 import type { FieldOf, Operation, OutputOf } from './operation.ts';
 import * as replies from './replies.ts';
 import { pageOf } from './replies.ts';
@@ -12,17 +14,26 @@ import {
   CancellationBody,
   Contact,
   DeviceBody,
+  LanguageQuery,
   MoveBody,
+  PagingInTenantQuery,
   PagingQuery,
   PostedEvent,
   PreferencePatch,
+  PreferencesQuery,
   SearchQuery,
   StatsQuery,
   SuppressionBody,
+  TenantFilterQuery,
+  TenantPatch,
+  TenantQuery,
+  TokenBody,
 } from './requests.ts';
 
 const USER_ID = { field: 'user_id', schema: Id };
 const CAMPAIGN_ID = { field: 'campaign', schema: Id };
+const TENANT_ID = { field: 'tenant', schema: TenantId };
+const LIST = { field: 'list', schema: ListName };
 const ADDRESS = { field: 'address', schema: Contact };
 
 export const OPERATIONS = {
@@ -47,6 +58,7 @@ export const OPERATIONS = {
     route: 'GET /v1/events/{event_id}',
     auth: 'iam',
     summary: 'What came of an event',
+    query: TenantQuery,
     reply: replies.EventReport,
     errors: [404],
   },
@@ -127,8 +139,9 @@ export const OPERATIONS = {
   getPreferences: {
     route: 'GET /v1/users/{id}/preferences',
     auth: 'iam',
-    summary: "A user's choices, laid over the catalog's defaults",
+    summary: "A user's choices, laid over the defaults",
     params: { id: USER_ID },
+    query: PreferencesQuery,
     reply: replies.Preferences,
     errors: [422],
   },
@@ -137,6 +150,7 @@ export const OPERATIONS = {
     auth: 'iam',
     summary: 'Change the preferences named',
     params: { id: USER_ID },
+    query: PreferencesQuery,
     body: PreferencePatch,
     reply: replies.Preferences,
   },
@@ -174,11 +188,81 @@ export const OPERATIONS = {
     errors: [404, 422],
   },
 
+  listTenants: {
+    route: 'GET /v1/tenants',
+    auth: 'iam',
+    summary: 'List the tenants that have a record',
+    query: PagingQuery,
+    reply: pageOf(replies.Tenant),
+  },
+  getTenant: {
+    route: 'GET /v1/tenants/{id}',
+    auth: 'iam',
+    summary: "A tenant's record",
+    params: { id: TENANT_ID },
+    reply: replies.Tenant,
+    errors: [404, 422],
+  },
+  patchTenant: {
+    route: 'PATCH /v1/tenants/{id}',
+    auth: 'iam',
+    summary: 'Change the fields named, making the record if need be',
+    params: { id: TENANT_ID },
+    body: TenantPatch,
+    maxBodyBytes: 4 * MAX_TENANT_DATA_BYTES,
+    reply: replies.Tenant,
+  },
+  deleteTenant: {
+    route: 'DELETE /v1/tenants/{id}',
+    auth: 'iam',
+    summary: "Delete a tenant's record. Its lists, its mail and its users' choices stay",
+    params: { id: TENANT_ID },
+    errors: [422],
+  },
+  addMember: {
+    route: 'PUT /v1/lists/{list}/members/{user_id}',
+    auth: 'iam',
+    summary: 'Put a user on a list',
+    params: { list: LIST, user_id: USER_ID },
+    query: TenantQuery,
+    body: v.strictObject({}),
+    reply: replies.Member,
+  },
+  removeMember: {
+    route: 'DELETE /v1/lists/{list}/members/{user_id}',
+    auth: 'iam',
+    summary: 'Take a user off a list, which stops what is waiting for them',
+    params: { list: LIST, user_id: USER_ID },
+    query: TenantQuery,
+  },
+  listMembers: {
+    route: 'GET /v1/lists/{list}/members',
+    auth: 'iam',
+    summary: "A list's members, in no useful order",
+    params: { list: LIST },
+    query: PagingInTenantQuery,
+    reply: pageOf(replies.Member),
+  },
+  deleteList: {
+    route: 'DELETE /v1/lists/{list}',
+    auth: 'iam',
+    summary: 'Take everyone off a list',
+    params: { list: LIST },
+    query: TenantQuery,
+  },
+  listUserLists: {
+    route: 'GET /v1/users/{id}/lists',
+    auth: 'iam',
+    summary: 'The lists that a user is on',
+    params: { id: USER_ID },
+    query: TenantFilterQuery,
+    reply: pageOf(replies.List),
+  },
   listCampaigns: {
     route: 'GET /v1/campaigns',
     auth: 'iam',
     summary: 'List campaigns',
-    query: PagingQuery,
+    query: TenantFilterQuery,
     reply: pageOf(replies.Campaign),
   },
   getCampaign: {
@@ -186,6 +270,7 @@ export const OPERATIONS = {
     auth: 'iam',
     summary: 'A campaign and its counts',
     params: { id: CAMPAIGN_ID },
+    query: TenantQuery,
     reply: replies.Campaign,
     errors: [404, 422],
   },
@@ -194,6 +279,7 @@ export const OPERATIONS = {
     auth: 'iam',
     summary: 'Pause a campaign, even before its first event',
     params: { id: CAMPAIGN_ID },
+    query: TenantQuery,
     reply: replies.Campaign,
     errors: [409, 422],
   },
@@ -202,6 +288,7 @@ export const OPERATIONS = {
     auth: 'iam',
     summary: 'Resume a campaign',
     params: { id: CAMPAIGN_ID },
+    query: TenantQuery,
     reply: replies.Campaign,
     errors: [404, 409, 422],
   },
@@ -210,6 +297,7 @@ export const OPERATIONS = {
     auth: 'iam',
     summary: 'Cancel a campaign for good',
     params: { id: CAMPAIGN_ID },
+    query: TenantQuery,
     reply: replies.Campaign,
     errors: [422],
   },
@@ -303,7 +391,7 @@ export const OPERATIONS = {
   importRecords: {
     route: 'POST /v1/imports',
     auth: 'iam',
-    summary: 'Import profiles, opt-outs or suppressions',
+    summary: 'Import profiles, opt-outs, suppressions or members',
     body: ImportBody,
     maxBodyBytes: MAX_IMPORT_BYTES,
     reply: replies.ImportReport,
@@ -312,15 +400,15 @@ export const OPERATIONS = {
   createToken: {
     route: 'POST /v1/users/{id}/tokens',
     auth: 'iam',
-    summary: "Make a short-lived token for a user's inbox",
+    summary: "Make a short-lived token for a user's browser",
     params: { id: USER_ID },
     body: TokenBody,
     reply: replies.Token,
-    errors: [404],
   },
   listInbox: {
     route: 'GET /v1/inbox',
     auth: 'token',
+    scope: 'inbox',
     summary: "The user's inbox, last delivered first",
     query: InboxQuery,
     reply: pageOf(replies.InboxItem),
@@ -328,6 +416,7 @@ export const OPERATIONS = {
   countUnread: {
     route: 'GET /v1/inbox/unread',
     auth: 'token',
+    scope: 'inbox',
     summary: 'Count unread items',
     query: UnreadQuery,
     reply: replies.UnreadCount,
@@ -335,18 +424,37 @@ export const OPERATIONS = {
   markRead: {
     route: 'POST /v1/inbox/{id}/read',
     auth: 'token',
+    scope: 'inbox',
     summary: 'Mark an item read',
     errors: [404],
   },
   markAllRead: {
     route: 'POST /v1/inbox/read',
     auth: 'token',
+    scope: 'inbox',
     summary: 'Mark an item and all older ones read',
     body: ReadAllBody,
     maxBodyBytes: 1024,
     reply: replies.MarkedRead,
   },
 
+  getOwnPreferences: {
+    route: 'GET /v1/preferences',
+    auth: 'token',
+    scope: 'preferences',
+    summary: "The user's preferences, and the labels for a screen of them",
+    query: LanguageQuery,
+    reply: replies.PreferenceScreen,
+  },
+  patchOwnPreferences: {
+    route: 'PATCH /v1/preferences',
+    auth: 'token',
+    scope: 'preferences',
+    summary: 'Change the preferences named',
+    query: LanguageQuery,
+    body: PreferencePatch,
+    reply: replies.PreferenceScreen,
+  },
   showUnsubscribePage: {
     route: 'GET /u/{token}',
     auth: 'link',
@@ -372,6 +480,19 @@ export const OPERATIONS = {
     summary: "Save the preference page's form",
     reply: 'page',
     errors: [413, 422],
+  },
+  showLeavePage: {
+    route: 'GET /l/{token}',
+    auth: 'link',
+    summary: 'The page that leave_url leads to',
+    reply: 'page',
+  },
+  leaveLists: {
+    route: 'POST /l/{token}',
+    auth: 'link',
+    summary: "Take the user off the event's lists",
+    reply: 'page',
+    errors: [413],
   },
 } as const satisfies Record<string, Operation>;
 

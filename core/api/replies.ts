@@ -52,17 +52,22 @@ export const Evidence = v.object({
   source_event: Text,
   source_event_id: MaybeText,
   user_id: MaybeText,
+  tenant: MaybeText,
   type: Text,
   class: v.picklist(CLASSES),
   channel: v.picklist(CHANNELS),
   campaign: MaybeText,
+  list: described('The list that it came by', MaybeText),
   address: described('Masked', MaybeText),
   device_id: described('For push and webhooks, once it is known', MaybeText),
   dedup_key: described(
     'With any address masked. Null for a security type that makes its own',
     MaybeText,
   ),
-  digest_items: described('For a digest, how many items it has', v.nullable(Count)),
+  digest_items: described(
+    'For a digest, how many items it has, less those left out',
+    v.nullable(Count),
+  ),
   template_key: Text,
   template_version: Text,
   policy_version: Text,
@@ -121,12 +126,20 @@ export type Evidence = v.InferOutput<typeof Evidence>;
 
 const EventProblem = v.object({ event_type: Text, ...Cause.entries });
 
+const ListProgress = v.object({
+  list: Text,
+  members: described('Those found so far who had joined in time, the excepted included', Count),
+  done: v.boolean(),
+});
+
 export const EventReport = v.object({
   event_id: Text,
+  tenant: MaybeText,
   status: v.picklist(['accepted', 'rejected']),
   error: described('The first of the problems', v.nullable(EventProblem)),
   problems: v.array(EventProblem),
-  notifications: v.array(Evidence),
+  lists: v.array(ListProgress),
+  notifications: described('The first 2,000', v.array(Evidence)),
 });
 export type EventReport = v.InferOutput<typeof EventReport>;
 
@@ -135,6 +148,7 @@ export type Cancellation = v.InferOutput<typeof Cancellation>;
 
 export const Campaign = v.object({
   campaign: Text,
+  tenant: MaybeText,
   status: v.picklist(['running', 'paused', 'cancelled']),
   reason: v.nullable(v.picklist(['operator', 'unsubscribe_rate', 'bounce_rate', 'complaint_rate'])),
   inputs: described('The figures on which it paused itself', Inputs),
@@ -173,6 +187,10 @@ const Switches = v.object(v.entriesFromList(CHANNELS, v.optional(v.boolean())));
 export const Preferences = v.object({
   topics: v.record(Text, Switches),
   channels: Switches,
+  frequencies: described(
+    'By topic, for those that have any',
+    v.optional(v.record(Text, MaybeText)),
+  ),
   time_zone: v.nullish(Text),
   quiet_hours: v.nullish(Text),
 });
@@ -182,10 +200,52 @@ export const HistoryEntry = v.object({
   at: Time,
   by: described('An IAM principal, or "user"', Text),
   via: Text,
+  tenant: described('Where it holds. Null is everywhere', MaybeText),
   notification_id: described('The mail whose link was followed', MaybeText),
   changes: Preferences,
 });
 export type HistoryEntry = v.InferOutput<typeof HistoryEntry>;
+
+export const Tenant = v.object({
+  tenant: Text,
+  name: MaybeText,
+  data: v.record(Text, v.unknown()),
+  from: MaybeText,
+  topics: v.record(Text, Switches),
+  frequencies: v.record(Text, Text),
+});
+export type Tenant = v.InferOutput<typeof Tenant>;
+
+export const Member = v.object({ user_id: Text, joined_at: Time });
+export type Member = v.InferOutput<typeof Member>;
+
+export const List = v.object({ list: Text, tenant: MaybeText });
+export type List = v.InferOutput<typeof List>;
+
+const Labelled = { name: Text, label: Text };
+
+export const PreferenceScreen = v.object({
+  ...Preferences.entries,
+  tenant: described("The token's", MaybeText),
+  form: described(
+    'What to show, in the language that fits best',
+    v.object({
+      language: Text,
+      direction: v.picklist(['ltr', 'rtl']),
+      channels: v.array(v.object({ name: v.picklist(CHANNELS), label: Text })),
+      topics: v.array(
+        v.object({
+          ...Labelled,
+          channels: v.array(v.picklist(CHANNELS)),
+          frequencies: v.array(v.object(Labelled)),
+        }),
+      ),
+      usual_time_zone: described('That of a user who has chosen none', Text),
+      words: v.record(Text, Text),
+    }),
+  ),
+});
+export type PreferenceScreen = v.InferOutput<typeof PreferenceScreen>;
 
 export const Device = v.object({
   device_id: Text,
@@ -209,6 +269,7 @@ const Content = v.object({
 export const InboxItem = v.object({
   id: Text,
   type: Text,
+  tenant: MaybeText,
   title: Text,
   body: MaybeText,
   url: MaybeText,
@@ -238,6 +299,8 @@ export const UserExport = v.object({
   user_id: Text,
   profile: v.nullable(v.object(PROFILE)),
   preferences: Preferences,
+  tenant_preferences: v.array(v.object({ tenant: MaybeText, ...Preferences.entries })),
+  lists: v.array(List),
   devices: v.array(Device),
   preference_history: v.array(HistoryEntry),
   suppressions: v.array(Suppression),

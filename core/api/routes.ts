@@ -15,12 +15,18 @@ const WIDE_ROUTES = [
   '* /v1/users/{path+}',
   '* /v1/campaigns/{path+}',
   '* /v1/suppressions/{address+}',
+  '* /v1/tenants/{path+}',
+  '* /v1/lists/{path+}',
   'POST /v1/notifications/{id}/{action}',
   'POST /v1/dead-letters/{queue}/{action}',
 ];
 
 /** A browser asks these before it calls an operation with a user's token. */
-export const PREFLIGHT_ROUTES = ['OPTIONS /v1/inbox', 'OPTIONS /v1/inbox/{path+}'];
+export const PREFLIGHT_ROUTES = [
+  'OPTIONS /v1/inbox',
+  'OPTIONS /v1/inbox/{path+}',
+  'OPTIONS /v1/preferences',
+];
 
 export interface Route {
   id: OperationId;
@@ -31,11 +37,11 @@ export interface Route {
   pattern: RegExp;
 }
 
-/** A `{name+}` takes any text, and a `{name}` one step. */
+/** A `{name+}` takes any text, as little as will do. A `{name}` takes one step. */
 function patternOf(path: string): RegExp {
   const source = path.replace(
     PARAMETER,
-    (_, name, greedy) => `(?<${name}>${greedy ? '.*' : '[^/]*'})`,
+    (_, name, greedy) => `(?<${name}>${greedy ? '.*?' : '[^/]*'})`,
   );
   return new RegExp(`^${source}$`, 's');
 }
@@ -51,8 +57,9 @@ function widePathFor(method: string, path: string): string | undefined {
 function routeOf(id: OperationId, operation: Operation): Route {
   const [method, path] = methodAndPathOf(operation.route);
   const gatewayPath = widePathFor(method, path) ?? path;
-  // Under a greedy route, the operation's first parameter is the id that may hold slashes.
-  const ownPath = gatewayPath.endsWith('+}') ? path.replace('}', '+}') : path;
+  // Under a greedy route, the first parameter may hold slashes, and so may a later user's id.
+  const withSlashes = path.replace('}', '+}').replace('{user_id}', '{user_id+}');
+  const ownPath = gatewayPath.endsWith('+}') ? withSlashes : path;
   return { id, operation, routeKey: `${method} ${gatewayPath}`, pattern: patternOf(ownPath) };
 }
 

@@ -57,13 +57,14 @@ export function compileChannel(written: MessageSource[], around: Surroundings): 
   const usedMessages = messagesFor(uses, messages, (key) => Boolean(mail) && key === UNSUBSCRIBE);
   const withWords = Object.entries(usedMessages).filter(([, all]) => Object.keys(all).length > 0);
   const allLiquid = [partsByLocale, usedPartials];
+
   return {
     compiled: {
       templates,
       locales,
       languages,
       partials: Object.keys(usedPartials),
-      printsLink: /(preferences|unsubscribe)_url/.test(JSON.stringify(allLiquid)),
+      printsLink: /(preferences|unsubscribe|leave)_url/.test(JSON.stringify(allLiquid)),
       version: hashOfContent([allLiquid, withWords, locale, languages, mail?.settings]),
     },
     uses,

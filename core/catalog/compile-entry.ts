@@ -67,6 +67,7 @@ export function compileEntry(
     example: entry.class === 'security' ? entry.example : undefined,
     ...policy,
     ...addressing,
+    hasOwnFrom: entry.from ? true : undefined,
     channels,
     policyVersion: hashOfContent([policy, catalog.timeZone, channelsIn(entry)]).slice(0, 12),
     templateVersion: hash(versions).slice(0, 12),

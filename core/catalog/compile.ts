@@ -10,12 +10,13 @@ import { type Sample, sampleOf } from '../writing/samples.ts';
 import type { Library, Messages } from '../writing/settings.ts';
 import { type CompiledEntry, compileEntry, type ReadEntry } from './compile-entry.ts';
 import type { CompiledCatalog, Language, Mapping, Topic, Type } from './compiled.ts';
-import { CATALOG_FORMAT, localesOf } from './compiled.ts';
+import { CATALOG_FORMAT, goesInto, localesOf } from './compiled.ts';
 import { consistencyFaults } from './consistency.ts';
 import type { Entry } from './entry.ts';
 import { type ExampleRun, exampleFaults } from './example-faults.ts';
 import { type CatalogFault, isSerious } from './fault.ts';
 import type { CatalogFiles } from './files.ts';
+import { frequencyFaults } from './frequency-faults.ts';
 import { mappingFaults } from './mapping-faults.ts';
 import { messageFaults } from './message-faults.ts';
 import { type MessageFile, readMessageFiles } from './message-files.ts';
@@ -68,7 +69,7 @@ export function compileCatalog(definition: unknown, files: CatalogFiles): Compil
     if (ofTemplates.some(isSerious)) continue;
     faults.push(...faultsWithExamples(one, run, samplesFor(one, entries)));
   }
-  faults.push(...mappingFaults(written, catalog.types));
+  faults.push(...frequencyFaults(written, catalog.types), ...mappingFaults(written, catalog.types));
   if (faults.some(isSerious)) return { faults };
 
   const uses = entries.flatMap((entry) => entry.uses);
@@ -113,7 +114,7 @@ function messagesIn(files: MessageFile[]): Messages {
 
 /** A digest has no example. It is tried with that of each type that goes into it. */
 function samplesFor(one: CompiledEntry, all: CompiledEntry[]): Sample[] {
-  const owners = one.entry.when ? all.filter(({ entry }) => entry.into === one.name) : [one];
+  const owners = one.entry.when ? all.filter(({ type }) => goesInto(type, one.name)) : [one];
   return owners.map(({ type, entry }) => sampleOf(type, entry.example));
 }
 
@@ -144,12 +145,13 @@ function assemble(
   };
   return {
     format: CATALOG_FORMAT,
-    sender: written.from.name || written.from.domain,
+    sender: written.from.name || written.tenant?.name || written.from.domain,
     domain: written.from.domain,
     timeZone: written.timeZone,
     country: written.country,
     ...library,
     languages: languagesOf(types, library),
+    tenant: written.tenant,
     topics: topicsOf(written, types),
     types,
     events: mappingsOf(written),
@@ -166,11 +168,21 @@ function languagesOf(types: Type[], library: Library): Record<string, Language> 
 }
 
 function topicsOf(catalog: CheckedCatalog, types: Type[]): Topic[] {
-  return Object.entries(catalog.topics).map(([name, { label, subscribedByDefault, locales }]) => {
-    const labels = Object.entries(locales).map(([locale, topic]) => [locale, topic.label]);
+  return Object.entries(catalog.topics).map(([name, written]) => {
+    const labels = Object.entries(written.locales).map(([locale, { label }]) => [locale, label]);
     const about = types.filter((type) => type.topic?.name === name);
-    const channels = CHANNELS.filter((channel) => about.some((type) => type.channels[channel]));
-    return { name, label, labels: Object.fromEntries(labels), subscribedByDefault, channels };
+    return {
+      name,
+      label: written.label,
+      labels: Object.fromEntries(labels),
+      subscribedByDefault: written.subscribedByDefault,
+      channels: CHANNELS.filter((channel) => about.some((type) => type.channels[channel])),
+      isMarketing: about.every((type) => type.class === 'marketing'),
+      frequencies: written.frequencies?.map((frequency) => ({
+        name: frequency,
+        formerly: catalog.digests[frequency]?.formerly,
+      })),
+    };
   });
 }
 

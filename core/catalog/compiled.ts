@@ -22,7 +22,7 @@ export interface ChannelTemplates {
   languages: Record<string, string>;
   /** The names of those that it renders. */
   partials: string[];
-  /** Whether a template or partial uses the unsubscribe or preference link. */
+  /** Whether a template or partial uses a link to one of the hosted pages. */
   printsLink: boolean;
   /** A hash of all that decides how it looks. */
   version: string;
@@ -43,7 +43,16 @@ export interface Topic {
   subscribedByDefault: boolean;
   /** Those on which anything is sent about it. */
   channels: Channel[];
+  /** All that is sent about it is marketing. */
+  isMarketing?: boolean;
+  /** What its users can choose from. The first is the default. */
+  frequencies?: Frequency[];
 }
+
+export const INSTANT = 'instant';
+
+/** `INSTANT`, or a digest. */
+export type Frequency = Pick<Type, 'name' | 'formerly'>;
 
 /**
  * A type or a digest, with every default filled in and every duration in milliseconds.
@@ -70,6 +79,8 @@ export interface Type {
   /** Only a digest has this. A number is a window. */
   when?: Recurrence | number;
   from: Sender;
+  /** Its `from` is not the catalog's, so no tenant's replaces it. */
+  hasOwnFrom?: true;
   replyTo?: Sender;
   thread?: string;
   /** Empty when every notification goes into a digest. */
@@ -88,6 +99,7 @@ export interface Mapping {
   /** Absent if any source may send it. */
   sources?: string[];
   fields: Paths;
+  /** Those of a recipient, or of a list's name, or both. */
   to?: Paths;
 }
 
@@ -107,6 +119,8 @@ export interface CompiledCatalog extends Library {
   timeZone: string;
   /** Every language that a message can be in. */
   languages: Record<string, Language>;
+  /** For a tenant that has none of its own, and for an event with no tenant. */
+  tenant?: { name?: string; data?: Data };
   topics: Topic[];
   types: Type[];
   events: Mapping[];
@@ -116,6 +130,8 @@ export interface CompiledCatalog extends Library {
   allowRecipients?: string[];
   smsCountries?: string[];
   hasAttachments?: boolean;
+  /** The domains and addresses that a tenant may send from. */
+  identities?: string[];
   /** The names of the stack's providers, in their order. */
   providers?: string[];
   reservedSecurityWorkers?: number;
@@ -140,7 +156,10 @@ export function localesOf(
 export const usesChannel = ({ types }: CompiledCatalog, channel: Channel): boolean =>
   types.some((type) => type.channels[channel]);
 
-export const namesOf = (type: Type): string[] => [type.name, ...(type.formerly ?? [])];
+export const namesOf = (type: Pick<Type, 'name' | 'formerly'>): string[] => [
+  type.name,
+  ...(type.formerly ?? []),
+];
 
 export const typeNamed = (catalog: CompiledCatalog, name: string | undefined): Type | undefined =>
   name === undefined ? undefined : catalog.types.find((type) => namesOf(type).includes(name));
@@ -161,3 +180,17 @@ export function securityEvents(catalog: CompiledCatalog): string[] {
 
 export const trackOf = (catalog: CompiledCatalog, event: string): Track =>
   securityEvents(catalog).includes(event) ? 'security' : 'standard';
+
+/** The digests that a type's notifications on one channel may go into, and on which channels. */
+export function digestsFor(type: Type, channel: Channel): { name: string; channels: Channel[] }[] {
+  if (type.into) return [{ name: type.into, channels: type.digestChannels?.[channel] ?? [] }];
+  const covering = type.frequencies?.filter(({ channels }) => channels.includes(channel)) ?? [];
+  return covering.map(({ name }) => ({ name, channels: [channel] }));
+}
+
+export const goesInto = (type: Type, digest: string): boolean =>
+  type.into === digest ||
+  CHANNELS.some((channel) => digestsFor(type, channel).some(({ name }) => name === digest));
+
+export const digestsOf = ({ types }: CompiledCatalog, type: Type): Type[] =>
+  types.filter(({ name }) => goesInto(type, name));

@@ -1,9 +1,13 @@
 // What the schema cannot see in an entry: keys that contradict each other, or have no effect.
 
 import { suggestion } from '../../base/suggestion.ts';
+import { DAY } from '../../base/time.ts';
+import { formatDuration } from '../../base/words.ts';
 import { isBulk } from '../notification/classes.ts';
 import { RULES } from '../policy/rules.ts';
 import type { Type } from './compiled.ts';
+import { goesInto } from './compiled.ts';
+import { LIFETIMES } from './defaults.ts';
 import type { Entry } from './entry.ts';
 import type { CatalogFault, KeyCheck, Path } from './fault.ts';
 import { needsChannels } from './fault.ts';
@@ -118,14 +122,18 @@ function templateChecks(type: Type, { channels, locales, layout, thread }: Entry
 }
 
 function digestChecks({ name }: Type, catalog: CheckedCatalog): KeyCheck[] {
+  const isNamedByType = Object.values(catalog.types).some(({ into }) => into === name);
+  const isFrequency = Object.values(catalog.topics).some(({ frequencies }) =>
+    frequencies?.includes(name),
+  );
   return [
     {
       fails: Object.hasOwn(catalog.types, name),
       cause: 'has the name of a type. Evidence could not tell them apart.',
     },
     {
-      fails: !Object.values(catalog.types).some(({ into }) => into === name),
-      cause: `would never be sent: no type has "into: ${name}".`,
+      fails: !isNamedByType && !isFrequency,
+      cause: `would never be sent: no type has "into: ${name}", and no topic's frequencies list it.`,
     },
   ];
 }
@@ -165,8 +173,27 @@ function intoChecks(type: Type, entry: Entry, catalog: CheckedCatalog): KeyCheck
     },
     {
       key: 'groupBy',
-      fails: entry.groupBy !== undefined && into === undefined,
-      cause: 'needs "into".',
+      fails: entry.groupBy !== undefined && into === undefined && !type.frequencies,
+      cause: 'needs "into", or a topic with frequencies.',
     },
+    retentionCheck(type, catalog),
   ];
+}
+
+/** A digest's items are judged when it goes, by rows that last only as long as their type's. */
+function retentionCheck(type: Type, catalog: CheckedCatalog): KeyCheck {
+  const digests = Object.entries(catalog.digests).filter(([name]) => goesInto(type, name));
+  const lives = digests.map(([, { when, expiresAfter = LIFETIMES.digest.expiresAfter }]) => {
+    const longestWait = when.window ?? (when.weekly ? 7 * DAY : DAY);
+    return longestWait + expiresAfter;
+  });
+  const longest = Math.max(0, ...lives);
+  const needsRows = type.cancelKey !== undefined || type.unlessRead !== undefined;
+  return {
+    key: 'retainFor',
+    fails: needsRows && type.retainFor < longest,
+    cause:
+      `must be at least ${formatDuration(longest)}, which is how long its digest can wait. ` +
+      'Or else an item that was read or replaced would be sent.',
+  };
 }

@@ -42,13 +42,16 @@ export const When = v.strictObject({
 });
 
 /** Held to the limits of an event's `data`. */
-const Example = v.pipe(
-  v.custom<Data>(isObject, 'must be a map of sample data; {} if the templates use none'),
-  v.rawCheck(({ dataset, addIssue }) => {
-    const problem = dataset.typed ? dataProblem(dataset.value) : undefined;
-    if (problem) addIssue({ message: `would be refused in an event: ${problem.detail}` });
-  }),
-);
+export const dataMap = (rule: string): v.GenericSchema<Data> =>
+  v.pipe(
+    v.custom<Data>(isObject, rule),
+    v.rawCheck(({ dataset, addIssue }) => {
+      const problem = dataset.typed ? dataProblem(dataset.value) : undefined;
+      if (problem) addIssue({ message: `would be refused in an event: ${problem.detail}` });
+    }),
+  );
+
+const Example = dataMap('must be a map of sample data; {} if the templates use none');
 
 const SHARED_KEYS = {
   formerly: described(
@@ -102,6 +105,7 @@ export type Entry = ValuesOf<typeof TYPE_KEYS> & { when?: v.InferOutput<typeof W
 /** What a rule may need to know of the rest of the catalog. */
 export interface RestOfCatalog {
   loopLimit?: number | false;
+  topics: Record<string, { frequencies?: string[] }>;
   types: Record<string, unknown>;
-  digests: Record<string, unknown>;
+  digests: Record<string, ValuesOf<typeof DIGEST_KEYS>>;
 }

@@ -8,7 +8,7 @@ import type { PartFault } from '../writing/envelope.ts';
 import type { TemplateFault } from '../writing/fault.ts';
 import { KEYS, renderKey } from '../writing/keys.ts';
 import { renderMessage, type Scope } from '../writing/message.ts';
-import { SAMPLE_USER, type Sample, sampleScope } from '../writing/samples.ts';
+import { SAMPLE_TENANT, SAMPLE_USER, type Sample, sampleScope } from '../writing/samples.ts';
 import type { CompiledCatalog, Type } from './compiled.ts';
 import { type CatalogFault, isSerious, type Path } from './fault.ts';
 import { variablesIn } from './outline.ts';
@@ -59,7 +59,10 @@ function keyFaults({ type, path }: EntrySources, { samples }: ExampleRun): Catal
       template === undefined ? undefined : renderKey(template, { user, data }, 'id').fault;
     if (!fault) return [];
     const source = inlineSource([...path, name], template ?? '');
-    return faultIn(source, causeOf(fault, samples), fault.offset);
+    const cause = fault.missing?.startsWith('tenant')
+      ? `uses ${fault.missing}, which no key needs: each tenant has keys of its own.`
+      : causeOf(fault, samples);
+    return faultIn(source, cause, fault.offset);
   });
 }
 
@@ -77,7 +80,7 @@ function renderingFaults(
   const parts = new Map([...own, ...(channel === 'email' ? envelope : [])]);
 
   const user = { ...SAMPLE_USER, locale: language };
-  const scope = { ...sampleScope(type, channel, samples), user };
+  const scope = { ...sampleScope(type, channel, samples), user, tenant: SAMPLE_TENANT };
   const rendered = renderMessage(catalog, { type, channel, scope });
   const fault = rendered.fault ?? impossibleVariableIn(parts, scope);
   if (fault) {
@@ -95,20 +98,28 @@ function renderingFaults(
   return [{ ...faultIn(html, cause), isWarning: true }];
 }
 
+const TENANT_PATHS = ['tenant.id', 'tenant.name', 'tenant.data'];
+
 /** A key has no `channel`. */
 function causeOf(fault: TemplateFault, samples: ExampleRun['samples'], channel?: Channel): string {
   const { missing } = fault;
   if (!missing) return `${fault.cause}.`;
 
-  const isLink = missing === 'unsubscribe_url' || missing === 'preferences_url';
+  const isLink = /(^|\.)(unsubscribe|preferences|leave)_url$/.test(missing);
   if (isLink && channel && channelSpec(channel).isShared) {
     return `uses ${missing}, which ${channel} does not have: anyone there could use it.`;
   }
   if (missing === 'unsubscribe_url') return `uses ${missing}, which only mail with a topic has.`;
 
+  if (/^tenant\.(name$|data\.)/.test(missing)) {
+    return (
+      `uses ${missing}, which the catalog's tenant lacks. ` +
+      'That stands in for a tenant with none of its own.'
+    );
+  }
   const [{ type, ...content }] = samples;
   const owners = samples.map((sample) => sample.type).join(' or ');
-  const known = pathsIn({ ...content, item: content });
+  const known = [...pathsIn({ ...content, item: content }), ...TENANT_PATHS];
   const didYouMean = suggestion(missing, known) || suggestion(`data.${missing}`, known);
   if (/(^|\.)data\./.test(missing)) {
     return `uses ${missing}, which the example of ${owners} lacks.${didYouMean}`;
@@ -124,7 +135,9 @@ function impossibleVariableIn(parts: Map<string, Source>, scope: Scope): PartFau
   const isImpossible = (variable: string): boolean => {
     const [root = '', field] = variable.split(/[.[]/);
     if (!roots.includes(root)) return true;
-    return root === 'user' && field !== undefined && !Object.hasOwn(SAMPLE_USER, field);
+    if (field === undefined) return false;
+    if (root === 'tenant') return !TENANT_PATHS.includes(`tenant.${field}`);
+    return root === 'user' && !Object.hasOwn(SAMPLE_USER, field);
   };
   for (const [part, source] of parts) {
     const found = variablesIn(source.liquid).find(({ name }) => isImpossible(name));

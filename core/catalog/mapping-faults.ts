@@ -22,7 +22,8 @@ export function mappingFaults(catalog: CheckedCatalog, types: Type[]): CatalogFa
   });
 }
 
-function entryFaults(path: Path, { to, event_id }: EventEntry, examples: Data[]): CatalogFault[] {
+function entryFaults(path: Path, entry: EventEntry, examples: Data[]): CatalogFault[] {
+  const { to, event_id } = entry;
   if (examples.length > 0 && !to) {
     return [{ path: [...path, 'to'], cause: 'is required, unless the event only cancels.' }];
   }
@@ -37,6 +38,11 @@ function entryFaults(path: Path, { to, event_id }: EventEntry, examples: Data[])
   for (const [field, fieldPath] of Object.entries(to ?? {})) {
     const cause = fieldPath && whyPathIsWrong(fieldPath, examples);
     if (cause) faults.push({ path: [...path, 'to', field], cause });
+  }
+  // These may be absent from an event, so a wrong path would mix tenants or mail the author.
+  for (const field of ['tenant', 'except'] as const) {
+    const cause = entry[field] && whyPathIsWrong(entry[field], examples);
+    if (cause) faults.push({ path: [...path, field], cause });
   }
   return faults;
 }

@@ -10,7 +10,7 @@ const Path = v.pipe(
 );
 
 function pathsFor<Field extends string>(
-  fields: Field[],
+  fields: readonly Field[],
 ): Record<Field, v.OptionalSchema<typeof Path, undefined>> {
   const entries = fields.map((field) => [
     field,
@@ -29,11 +29,11 @@ const Source = v.pipe(
 const profileFields = Object.keys(PROFILE_FIELDS) as (keyof Profile)[];
 
 const ToPaths = v.pipe(
-  v.strictObject(pathsFor(['user_id', ...profileFields])),
-  v.check(
-    (to) => Boolean(to.user_id ?? to.email ?? to.phone),
-    'needs a user_id, an email or a phone',
-  ),
+  v.strictObject(pathsFor(['user_id', ...profileFields, 'list'])),
+  v.check(({ list, ...person }) => {
+    const hasOnlyList = list !== undefined && Object.keys(person).length === 0;
+    return hasOnlyList || Boolean(person.user_id ?? person.email ?? person.phone);
+  }, 'needs a user_id, an email or a phone; or else only a list'),
 );
 
 /** An entry of the catalog's `events`. */
@@ -45,6 +45,6 @@ export const EventEntry = v.strictObject({
     ),
   ),
   event_id: described('The path of an id that is the same when the publisher retries', Path),
-  to: described("The paths of the recipient's fields", v.optional(ToPaths)),
-  ...pathsFor(['timestamp', 'send_at', 'campaign', 'caused_by']),
+  to: described("The paths of the recipient's fields, or of a list's name", v.optional(ToPaths)),
+  ...pathsFor(['tenant', 'except', 'timestamp', 'send_at', 'campaign', 'caused_by'] as const),
 });

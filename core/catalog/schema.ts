@@ -3,10 +3,11 @@ import { isCountry } from '../../base/phone.ts';
 import { parsedString } from '../../base/problem.ts';
 import { described } from '../../base/shape.ts';
 import { Template } from '../../channels/templates.ts';
+import { TenantName } from '../people/tenant.ts';
 import { Locale, TimeZone } from '../people/user.ts';
 import { RULE_KEYS, RULE_KEYS_OF_DIGESTS } from '../policy/rules.ts';
-import { DIGEST_KEYS, TYPE_KEYS } from './entry.ts';
-import { byLocale, Count, EventName, mapOf, orOff } from './fields.ts';
+import { DIGEST_KEYS, dataMap, TYPE_KEYS } from './entry.ts';
+import { byLocale, Count, EventName, mapOf, Name, orOff } from './fields.ts';
 import { EventEntry } from './mapping-schema.ts';
 import { SenderField } from './sender-field.ts';
 
@@ -17,12 +18,25 @@ const Label = v.pipe(v.string(), v.nonEmpty());
 const Topic = v.strictObject({
   label: described('What users see on the preference page', Label),
   subscribedByDefault: described('Whether users who have not chosen get it', v.boolean()),
+  frequencies: described(
+    "What users can choose from: instant, and the names of the topic's digests. " +
+      'The first is the default',
+    v.optional(v.pipe(v.array(Name, 'must be a list, such as [instant, daily]'), v.nonEmpty())),
+  ),
   locales: described(
     'Other labels, by language tag',
     v.optional(
       byLocale(v.strictObject({ label: described('The label in this language', Label) })),
       {},
     ),
+  ),
+});
+
+const UsualTenant = v.strictObject({
+  name: described('What templates see as tenant.name', v.optional(TenantName)),
+  data: described(
+    "What templates see as tenant.data. A tenant's own is laid over it, key by key",
+    v.optional(dataMap('must be a map')),
   ),
 });
 
@@ -62,6 +76,10 @@ export const CatalogSchema = v.strictObject({
     'How often a type may go to one user in an hour before it is held; or false. ' +
       'Default: 20 with the same data',
     orOff(Count),
+  ),
+  tenant: described(
+    'The name and data of a tenant that has none of its own, and the example for templates',
+    v.optional(UsualTenant),
   ),
   topics: described('What users can opt in to or out of, by name', v.nullish(mapOf(Topic), {})),
   types: described(

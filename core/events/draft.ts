@@ -5,13 +5,14 @@ import { parsePhone, phoneRule } from '../../base/phone.ts';
 import { type Checked, invalid, type Problem } from '../../base/problem.ts';
 import type { Channel } from '../../channels/specs.ts';
 import { usesPhone } from '../../channels/specs.ts';
-import { type CompiledCatalog, type Type, typeNamed } from '../catalog/compiled.ts';
+import { type CompiledCatalog, digestsFor, type Type, typeNamed } from '../catalog/compiled.ts';
 import type { Content } from '../notification/model.ts';
+import type { User } from '../people/user.ts';
 import type { TemplateFault } from '../writing/fault.ts';
 import { KEYS, renderKey } from '../writing/keys.ts';
 import { renderMessage } from '../writing/message.ts';
 import { SAMPLE_USER, sampleScope } from '../writing/samples.ts';
-import { SECONDS_TO_RENDER } from '../writing/settings.ts';
+import { newDeadline, SECONDS_TO_RENDER } from '../writing/settings.ts';
 import type { Event, Recipient } from './event.ts';
 
 /** A notification that an event asks for. The ledger decides whether it is new. */
@@ -26,6 +27,8 @@ export interface Draft {
   event: Event;
   /** Where its recipient stands in the event. */
   field: string;
+  /** For a member of a list: the list that they were found on, and then the event's others. */
+  lists?: string[];
 }
 
 /** Cancels the notifications of a type that wait with this `cancelKey`. */
@@ -64,6 +67,11 @@ export function draftFor(catalog: CompiledCatalog, request: DraftRequest): Check
     return { problem: invalid('timestamp', cause, 'too_old') };
   }
 
+  if (recipient.list !== undefined && type.class === 'security') {
+    const cause = `is refused by ${type.name}: security mail goes only to those who are named`;
+    return { problem: invalid(`${field}.list`, cause) };
+  }
+
   // The profile's address must not stand in for one that was meant and could not be read.
   const channels = [channel, ...(type.digestChannels?.[channel] ?? [])];
   const needsPhone = channels.some(usesPhone);
@@ -89,14 +97,37 @@ export function draftFor(catalog: CompiledCatalog, request: DraftRequest): Check
   const problem = tryTemplates(catalog, request, content);
   if (problem) return { problem };
 
-  const { dedupKey = event.id, cancelKey } = keys.value;
-  const maskedKey = keys.value.dedupKey ? masked(dedupKey, user.phone) : dedupKey;
-  return { value: { type, channel, dedupKey, maskedKey, cancelKey, content, event, field } };
+  return {
+    value: { type, channel, ...keysOfDraft(keys.value, event, user), content, event, field },
+  };
+}
+
+/** One member's draft, from the list's. Its templates were tried then, with the same data. */
+export function draftForMember(ofList: Draft, userId: string, lists: string[]): Checked<Draft> {
+  const { type, event, field, content } = ofList;
+  const user = { user_id: userId };
+  const recipient = { user, data: content.data, field };
+  const keys = renderKeys({ type, event, recipient, deadline: newDeadline() });
+  if (keys.problem) return keys;
+  const ownContent = { ...content, user, group: keys.value.groupBy };
+  return {
+    value: { ...ofList, ...keysOfDraft(keys.value, event, user), content: ownContent, lists },
+  };
 }
 
 type Keys = Partial<Record<(typeof KEYS)[number], string>>;
 
-function renderKeys({ type, event, recipient, deadline }: DraftRequest): Checked<Keys> {
+function keysOfDraft(
+  { dedupKey, cancelKey }: Keys,
+  event: Event,
+  user: User,
+): Pick<Draft, 'dedupKey' | 'maskedKey' | 'cancelKey'> {
+  if (dedupKey === undefined) return { dedupKey: event.id, maskedKey: event.id, cancelKey };
+  return { dedupKey, maskedKey: masked(dedupKey, user.phone), cancelKey };
+}
+
+function renderKeys(request: Omit<DraftRequest, 'channel' | 'age'>): Checked<Keys> {
+  const { type, event, recipient, deadline } = request;
   const { user, data, field } = recipient;
   const keys: Keys = {};
   for (const name of KEYS) {
@@ -116,23 +147,22 @@ function renderKeys({ type, event, recipient, deadline }: DraftRequest): Checked
 /** Renders the message once, so that an event whose data would not do is refused at once. */
 function tryTemplates(
   catalog: CompiledCatalog,
-  { type, channel, recipient, deadline }: DraftRequest,
+  { type, channel, event, recipient, deadline }: DraftRequest,
   content: Content,
 ): Problem | undefined {
   // Only a user_id can bring a profile, so without one the inline fields are all there will be.
   const profile = recipient.user.user_id ? { ...SAMPLE_USER, locale: catalog.locale } : {};
   const sample = { ...content, type: type.name, user: { ...profile, ...recipient.user } };
 
-  // Its digest is tried too, so that one bad item cannot fail a message that holds many.
-  const digest = typeNamed(catalog, type.into) ?? type;
-  const digestChannels = type.digestChannels?.[channel] ?? [];
-  const messages = [
-    { type, channel },
-    ...digestChannels.map((on) => ({ type: digest, channel: on })),
-  ];
+  // The tenant's record is read only at send time, so the catalog's stands in for it.
+  const tenant = event.tenant === undefined ? undefined : { id: event.tenant };
 
-  for (const message of messages) {
-    const scope = sampleScope(message.type, message.channel, [sample]);
+  // Its digests are tried too, so that one bad item cannot fail a message that holds many.
+  const ofDigests = digestsFor(type, channel).flatMap(({ name, channels }) =>
+    channels.map((on) => ({ type: typeNamed(catalog, name) ?? type, channel: on })),
+  );
+  for (const message of [{ type, channel }, ...ofDigests]) {
+    const scope = { ...sampleScope(message.type, message.channel, [sample]), tenant };
     const { fault } = renderMessage(catalog, { ...message, scope }, deadline);
     if (!fault) continue;
 

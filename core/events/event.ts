@@ -9,7 +9,10 @@ import {
   type Problem,
   parsedString,
 } from '../../base/problem.ts';
+import { described, shaped } from '../../base/shape.ts';
 import { parseInstant } from '../../base/time.ts';
+import { ListName } from '../people/list.ts';
+import { TenantId } from '../people/tenant.ts';
 import {
   clearable,
   Id,
@@ -24,6 +27,7 @@ import { MAX_EVENT_BYTES } from './limits.ts';
 export const MAX_DATA_BYTES = 32 * 1024;
 export const MAX_DEPTH = 32;
 export const MAX_RECIPIENTS = 100;
+export const MAX_EXCEPTED = 1000;
 
 /** Postroom's own events carry this source, and intake never accepts them. */
 export const OWN_SOURCE = 'postroom';
@@ -53,6 +57,20 @@ const Instant = v.nullish(
   ),
 );
 
+const UserIds = v.pipe(
+  v.array(Id),
+  v.maxLength(MAX_EXCEPTED, `must hold at most ${MAX_EXCEPTED} user ids`),
+);
+/** As with `to`, one needs no array round it. */
+const Except = shaped(
+  v.union([Id, UserIds]),
+  v.pipe(
+    v.unknown(),
+    v.transform((ids) => (Array.isArray(ids) ? ids : [ids])),
+    UserIds,
+  ),
+);
+
 export const Detail = v.strictObject({
   event_id: Id,
   event_type: v.optional(v.string()),
@@ -66,6 +84,8 @@ export const Detail = v.strictObject({
       ),
     ),
   ),
+  except: described('Users who get nothing, however they are named', v.nullish(Except)),
+  tenant: v.nullish(TenantId),
   data: Data,
   timestamp: Instant,
   campaign: v.nullish(Id),
@@ -80,8 +100,15 @@ export const Recipient = v.strictObject({
   data: Data,
 });
 
+export const ListRecipient = v.strictObject(
+  { list: ListName },
+  'cannot stand beside a list. Name a person in an entry of their own',
+);
+
 export interface Recipient {
+  /** For a list, this stands for each of its members, of whom only the id is known. */
   user: User;
+  list?: string;
   /** The event's data, overlaid with the recipient's own. */
   data: Data;
   /** Where it stands in the event: `to` or `to[3]`. */
@@ -90,8 +117,16 @@ export interface Recipient {
   unreadable?: Partial<Record<keyof Profile, Problem>>;
 }
 
+/** Two tenants may use one id for different events. */
+export interface EventIdentity {
+  eventId: string;
+  tenant?: string;
+}
+
 export interface Event {
   id: string;
+  tenant?: string;
+  except: Set<string>;
   timestamp?: number;
   campaign?: string;
   sendAt?: number;
@@ -115,7 +150,7 @@ export function isDeeperThan(value: unknown, levels: number): boolean {
   return Object.values(value).some((child) => isDeeperThan(child, levels - 1));
 }
 
-function depthProblem(fields: Data): Problem | undefined {
+export function depthProblem(fields: Data): Problem | undefined {
   const tooDeep = Object.keys(fields).find((field) => isDeeperThan(fields[field], MAX_DEPTH));
   if (tooDeep === undefined) return undefined;
   const cause = `is nested more than ${MAX_DEPTH} levels deep`;
@@ -139,8 +174,8 @@ export function readEvent(envelope: Envelope): Checked<Event> {
 
   const detail = check(Detail, envelope.detail);
   if (detail.problem) return detail;
-  const { event_id, event_type, to, data, timestamp, campaign, send_at, caused_by, attachments } =
-    detail.value;
+  const { event_id, event_type, tenant, to, except, data } = detail.value;
+  const { timestamp, campaign, send_at, caused_by, attachments } = detail.value;
   if (event_type !== undefined && event_type !== envelope['detail-type']) {
     const cause = 'differs from the detail-type of the EventBridge event';
     return { problem: invalid('event_type', cause) };
@@ -148,6 +183,8 @@ export function readEvent(envelope: Envelope): Checked<Event> {
   return {
     value: {
       id: event_id,
+      tenant: tenant ?? undefined,
+      except: new Set(except),
       timestamp: timestamp ?? undefined,
       campaign: campaign ?? undefined,
       sendAt: send_at ?? undefined,
@@ -161,8 +198,23 @@ export function readEvent(envelope: Envelope): Checked<Event> {
 
 function readRecipients(to: unknown, eventData: Data): Checked<Recipient>[] {
   if (to === undefined || to === null) return [];
-  if (!Array.isArray(to)) return [readRecipient(to, eventData, 'to')];
-  return to.map((one, index) => readRecipient(one, eventData, `to[${index}]`));
+  const read = (one: unknown, field: string): Checked<Recipient> =>
+    namesList(one) ? readList(one, eventData, field) : readRecipient(one, eventData, field);
+  if (!Array.isArray(to)) return [read(to, 'to')];
+  return to.map((one, index) => read(one, `to[${index}]`));
+}
+
+export const namesList = (entry: unknown): boolean => isObject(entry) && 'list' in entry;
+
+const ANY_MEMBER: User = { user_id: 'member' };
+
+function readList(input: unknown, data: Data, field: string): Checked<Recipient> {
+  const entry = check(ListRecipient, input, field);
+  if (entry.problem) return entry;
+  const problem = dataSizeProblem(data);
+  return problem
+    ? { problem }
+    : { value: { user: ANY_MEMBER, list: entry.value.list, data, field } };
 }
 
 /**
@@ -197,8 +249,9 @@ function readRecipient(
   return problem ? { problem } : { value: { user, data, field, unreadable } };
 }
 
-/** The id under which to record an event, even one that is otherwise unreadable. */
-export function eventIdOf(detail: unknown): string | undefined {
-  const id = check(Id, isObject(detail) ? detail.event_id : undefined);
-  return id.problem ? undefined : id.value;
+/** What to record an event under, even one that is otherwise unreadable. */
+export function identityOf(detail: unknown): Partial<EventIdentity> {
+  const { event_id, tenant } = isObject(detail) ? detail : ({} as Data);
+  const ifRead = (id: Checked<string>): string | undefined => (id.problem ? undefined : id.value);
+  return { eventId: ifRead(check(Id, event_id)), tenant: ifRead(check(TenantId, tenant)) };
 }

@@ -1,14 +1,16 @@
 // Checks an event against the catalog, and works out what it asks for. The gateway and intake both
 // use this, so they cannot disagree.
 
-import { type Checked, invalid, type Problem } from '../../base/problem.ts';
+import { type Checked, invalid, type Problem, problemsIn, valuesIn } from '../../base/problem.ts';
 import { suggestion } from '../../base/suggestion.ts';
 import { DAY } from '../../base/time.ts';
 import { type CompiledCatalog, channelsOf, eventsIn, type Type } from '../catalog/compiled.ts';
 import { newDeadline } from '../writing/settings.ts';
 import { type Cancellation, cancellationFor, type Draft, draftFor, TOO_SLOW } from './draft.ts';
-import { type Envelope, type Event, eventIdOf, type Recipient, readEvent } from './event.ts';
+import { type Envelope, type Event, identityOf, type Recipient, readEvent } from './event.ts';
 import { LEFT_OUT } from './limits.ts';
+import type { ForLists } from './lists.ts';
+import { sortListWork } from './lists.ts';
 import { inOwnTerms, mappingFor, reshape } from './mapping.ts';
 
 /**
@@ -16,19 +18,26 @@ import { inOwnTerms, mappingFor, reshape } from './mapping.ts';
  * recipient does not stop the others.
  */
 export interface Interpretation {
-  /** Known even of an event that is otherwise unreadable. */
+  /** These two are known even of an event that is otherwise unreadable. */
   eventId?: string;
+  tenant?: string;
   event?: Event;
   drafts: Draft[];
   cancellations: Cancellation[];
+  /** Absent unless there is something to do for each member of some list. */
+  forLists?: ForLists;
+  /** It names someone who is in its `except`. To send them nothing is what it asks for. */
+  hasExcepted?: boolean;
   /** Those that stopped something come first, and then those that only left a field out. */
   problems: Problem[];
   /** The places in `to` of the recipients for whom something was stopped, or `all`. */
   failed: number[] | 'all';
 }
 
-export const isAccepted = ({ drafts, cancellations }: Interpretation): boolean =>
-  drafts.length + cancellations.length > 0;
+export function isAccepted(interpretation: Interpretation): boolean {
+  const { drafts, cancellations, forLists, hasExcepted = false } = interpretation;
+  return drafts.length + cancellations.length > 0 || forLists !== undefined || hasExcepted;
+}
 
 const FURTHEST_AHEAD = 366 * DAY;
 
@@ -39,7 +48,7 @@ export function interpretEvent(
 ): Interpretation {
   const mapping = mappingFor(catalog, given);
   if (!mapping) {
-    return { ...interpretShaped(catalog, given, now), eventId: eventIdOf(given.detail) };
+    return { ...interpretShaped(catalog, given, now), ...identityOf(given.detail) };
   }
 
   const envelope = reshape(given, mapping);
@@ -50,11 +59,18 @@ export function interpretEvent(
   const hasFailed = interpretation.failed === 'all' || interpretation.failed.length > 0;
   return {
     ...interpretation,
-    eventId: eventIdOf(envelope.detail),
+    ...identityOf(envelope.detail),
     problems: interpretation.problems.map((problem) => inOwnTerms(problem, mapping)),
-    // A mapped event has one recipient. If it has a `to` of its own, places in that mean nothing.
+    // A mapped event may have a `to` of its own, and places in that mean nothing.
     failed: hasFailed ? 'all' : [],
   };
+}
+
+/** The event as it would be if it had come in Postroom's own shape. */
+export function inOwnShape(catalog: CompiledCatalog, given: Envelope): Envelope {
+  const mapping = mappingFor(catalog, given);
+  const { detail } = mapping ? reshape(given, mapping) : given;
+  return { 'detail-type': given['detail-type'], time: given.time, detail };
 }
 
 const rejected = (problem: Problem): Interpretation => ({
@@ -69,6 +85,8 @@ interface ForRecipient {
   drafts: Checked<Draft>[];
   cancellations: Checked<Cancellation>[];
 }
+
+const NOTHING: ForRecipient = { drafts: [], cancellations: [] };
 
 /** For an event that is in Postroom's own shape. */
 function interpretShaped(
@@ -104,26 +122,47 @@ function interpretShaped(
   const cancellationsFor = (recipient: Recipient): Checked<Cancellation>[] =>
     cancelled.map((type) => cancellationFor(type, event, recipient, deadline));
 
+  const workFor = (recipient: Recipient): ForRecipient => ({
+    drafts: draftsFor(recipient),
+    cancellations: cancellationsFor(recipient),
+  });
+  const recipients = valuesIn(event.recipients);
+  const lists = recipients.filter(({ list }) => list !== undefined);
+  const isExcepted = ({ user, list }: Recipient): boolean =>
+    list === undefined && user.user_id !== undefined && event.except.has(user.user_id);
+  // The members of every list get the same, so that is worked out once.
+  const forAnyMember = lists[0] ? workFor(lists[0]) : NOTHING;
   const byRecipient = event.recipients.map((recipient): ForRecipient => {
     if (recipient.problem) return { drafts: [recipient], cancellations: [] };
-    return { drafts: draftsFor(recipient.value), cancellations: cancellationsFor(recipient.value) };
+    if (recipient.value.list !== undefined) return forAnyMember;
+    return isExcepted(recipient.value) ? NOTHING : workFor(recipient.value);
   });
   // With no recipient, an event can still cancel by a key that is made of its data alone.
-  const recipients = valuesIn(event.recipients);
   const nobody: Recipient = { user: {}, data: event.data, field: 'to' };
-  const forNobody = recipients.length === 0 ? cancellationsFor(nobody) : [];
+  const byDataAlone = recipients.length === 0 || lists.length > 0 ? cancellationsFor(nobody) : [];
+  const forNobody = recipients.length === 0 ? byDataAlone : [];
 
   // 4. Sort what can be done from what cannot.
-  const drafts = byRecipient.flatMap((one) => one.drafts);
-  const cancellations = [...byRecipient.flatMap((one) => one.cancellations), ...forNobody];
-  const stopping = problemsIn([...drafts, ...cancellations]);
+  const forPeople = byRecipient.filter((one) => one !== forAnyMember);
+  const drafts = forPeople.flatMap((one) => one.drafts);
+  const cancellations = [...forPeople.flatMap((one) => one.cancellations), ...forNobody];
+  const { forLists, atOnce } = sortListWork(catalog, lists, {
+    drafts: valuesIn(forAnyMember.drafts),
+    cancellations: valuesIn(forAnyMember.cancellations),
+    byDataAlone: valuesIn(byDataAlone),
+    isWhole: problemsFor(forAnyMember).length === 0,
+  });
+  const stopping = [...byRecipient.flatMap(problemsFor), ...problemsIn(forNobody)];
   // Who came after the time ran out is a matter of chance, so nobody is served.
   if (stopping.includes(TOO_SLOW)) return rejected(TOO_SLOW);
-  const leftOut = [...fieldsLeftOut(recipients, stopping), ...attachmentsLeftOut(event, triggered)];
+  const served = recipients.filter((recipient) => !isExcepted(recipient));
+  const leftOut = [...fieldsLeftOut(served, stopping), ...attachmentsLeftOut(event, triggered)];
   return {
     event,
     drafts: valuesIn(drafts),
-    cancellations: distinct(valuesIn(cancellations)),
+    cancellations: distinct([...valuesIn(cancellations), ...atOnce]),
+    forLists,
+    hasExcepted: served.length < recipients.length,
     problems: distinct([...stopping, ...leftOut]),
     failed: problemsIn(forNobody).length > 0 ? 'all' : placesWithProblems(byRecipient),
   };
@@ -168,19 +207,11 @@ function attachmentsLeftOut({ attachments }: Event, triggered: Type[]): Problem[
   });
 }
 
-function placesWithProblems(byRecipient: ForRecipient[]): number[] {
-  const places: number[] = [];
-  for (const [place, { drafts, cancellations }] of byRecipient.entries()) {
-    if (problemsIn([...drafts, ...cancellations]).length > 0) places.push(place);
-  }
-  return places;
-}
+const problemsFor = ({ drafts, cancellations }: ForRecipient): Problem[] =>
+  problemsIn([...drafts, ...cancellations]);
 
-const valuesIn = <T>(results: Checked<T>[]): T[] =>
-  results.flatMap((result) => (result.problem ? [] : [result.value]));
-
-const problemsIn = (results: Checked<unknown>[]): Problem[] =>
-  results.flatMap((result) => result.problem ?? []);
+const placesWithProblems = (byRecipient: ForRecipient[]): number[] =>
+  byRecipient.flatMap((one, place) => (problemsFor(one).length > 0 ? place : []));
 
 function distinct<T>(all: T[]): T[] {
   const byContent = new Map(all.map((one) => [JSON.stringify(one), one]));

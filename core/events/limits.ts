@@ -11,3 +11,6 @@ export const CLIENT_SOURCE = 'postroom.client';
 export const LEFT_OUT = 'left_out';
 
 export const isRefusal = ({ code }: { code: string }): boolean => code !== LEFT_OUT;
+
+/** How many of an event's notifications the API shows. It keeps a reply under Lambda's 6 MB. */
+export const MOST_NOTIFICATIONS_SHOWN = 2000;

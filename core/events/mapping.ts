@@ -39,8 +39,17 @@ function fieldsAt(detail: unknown, paths: Paths): object {
 export function reshape(envelope: Envelope, { fields, to }: Mapping): Envelope {
   const data = envelope.detail;
   if (!isObject(data)) return envelope;
-  const detail = { ...fieldsAt(data, fields), to: to && fieldsAt(data, to), data };
+  const detail = { ...fieldsAt(data, fields), to: to && recipientsAt(data, to), data };
   return { ...envelope, detail };
+}
+
+/** A person, or a list. A mapping that has both gives those that the event has, the person first. */
+function recipientsAt(detail: unknown, { list, ...ofPerson }: Paths): object {
+  const person = fieldsAt(detail, ofPerson);
+  const name = list && valueAt(detail, list);
+  if (name === undefined || name === null) return person;
+  const hasPerson = Object.values(person).some((value) => value !== null);
+  return hasPerson ? [person, { list: name }] : { list: name };
 }
 
 /** Names the problem's field as the event's author knows it. */
@@ -52,7 +61,7 @@ export function inOwnTerms(problem: Problem, mapping: Mapping): Problem {
 }
 
 function pathOf(field: string, { fields, to = {} }: Mapping): string | undefined {
-  if (field === 'to') return Object.values(to).join(', ');
-  if (field.startsWith('to.')) return to[field.slice('to.'.length)];
-  return fields[field];
+  const [name = '', within] = field.replace(/\[\d+\]/, '').split('.');
+  if (name !== 'to') return fields[name];
+  return within === undefined ? Object.values(to).join(', ') : to[within];
 }

@@ -26,11 +26,14 @@ type Receipt = Evidence['receipts'][number];
 function describeEvent(evidence: Evidence): string {
   const { source_event, source_event_id, type, channel, digest_items, preference_basis } = evidence;
   const event = isErased(evidence) ? source_event : `${source_event} (${source_event_id})`;
-  const made = digest_items
-    ? `opened the digest ${type}, which has ${digest_items} in it`
-    : `made ${type}`;
+  const made =
+    digest_items !== null
+      ? `opened the digest ${type}, which has ${digest_items} in it`
+      : `made ${type}`;
 
-  let text = `The event ${event} ${made}: ${evidence.class}, by ${channel}.`;
+  const where = evidence.tenant === null ? '' : ` in the tenant ${evidence.tenant}`;
+  let text = `The event ${event}${where} ${made}: ${evidence.class}, by ${channel}.`;
+  if (evidence.list !== null) text += ` They were on the list ${evidence.list}.`;
   if (preference_basis.startsWith('required:')) text += ' It has no topic, so it needs no opt-in.';
   if (isErased(evidence)) text += ' Its user has been erased, and with them what each rule saw.';
   return text;

@@ -2,8 +2,8 @@
 
 import type { Channel } from '../../channels/specs.ts';
 import type { Type } from '../catalog/compiled.ts';
-import type { PreferenceSet } from '../people/preferences.ts';
-import { subscriptionTo } from '../people/preferences.ts';
+import type { Chosen } from '../people/subscription.ts';
+import { subscriptionTo, topicOfType } from '../people/subscription.ts';
 import { mayWaitInQueue } from '../sending/waits.ts';
 import type { Notification } from './model.ts';
 import { withDecision } from './transitions.ts';
@@ -16,9 +16,13 @@ export type Origin = Pick<
   | 'eventId'
   | 'dedupKey'
   | 'userId'
+  | 'tenant'
   | 'happenedAt'
   | 'campaign'
   | 'cancelKey'
+  | 'list'
+  | 'lists'
+  | 'inboxId'
   | 'depth'
   | 'total'
   | 'address'
@@ -28,9 +32,9 @@ export type Origin = Pick<
 >;
 
 /** On what ground a message may go, as the evidence states it. */
-export function basisOf(type: Type, channel: Channel, preferences: PreferenceSet): string {
-  if (!type.topic) return `required:${type.class}`;
-  return subscriptionTo(type.topic, channel, preferences).basis;
+export function basisOf(type: Type, channel: Channel, chosen: Chosen): string {
+  const topic = topicOfType(type);
+  return topic ? subscriptionTo(topic, channel, chosen).basis : `required:${type.class}`;
 }
 
 /** Expiry and retention count from `firstDue`. */
@@ -48,7 +52,7 @@ export function newNotification(
     channel,
     policyVersion: type.policyVersion,
     templateVersion: type.templateVersion,
-    basis: basisOf(type, channel, []),
+    basis: basisOf(type, channel, { preferences: [] }),
     createdAt: now,
     dueAt: firstDue,
     expiresAt: firstDue + type.expiresAfter,
@@ -58,8 +62,11 @@ export function newNotification(
     decisions: [],
   };
 
-  // A fallback stands by. The type's other channels get their head start even if the event is late.
-  const headStart = type.fallback?.channel === channel ? type.fallback.after : 0;
+  // The inbox, and the channels that a fallback stands by for, get their head start even if the
+  // event is late.
+  const toRead = origin.inboxId ? (type.unlessRead ?? 0) : 0;
+  const toStandBy = type.fallback?.channel === channel ? type.fallback.after : 0;
+  const headStart = toRead + toStandBy;
   const until = headStart ? Math.max(firstDue, now) + headStart : firstDue;
   if (until <= now) return notification;
 
@@ -68,6 +75,7 @@ export function newNotification(
     notBefore: until,
     parked: mayWaitInQueue(until - now) ? undefined : true,
   };
-  const reason = headStart ? 'standby' : 'scheduled';
-  return withDecision(waiting, { verdict: 'deferred', reason, until }, now);
+  const reason = toStandBy ? 'standby' : 'scheduled';
+  const detail = toRead ? 'unless_read' : undefined;
+  return withDecision(waiting, { verdict: 'deferred', reason, detail, until }, now);
 }

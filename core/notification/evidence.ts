@@ -3,6 +3,7 @@ import { iso } from '../../base/time.ts';
 import type { Evidence } from '../api/replies.ts';
 import { attemptTag } from '../sending/tags.ts';
 import type { Notification, RecordedDecision } from './model.ts';
+import { itemsIn } from './model.ts';
 import { isOpen, statusOf } from './status.ts';
 
 /** A notification as the API shows it. */
@@ -19,14 +20,16 @@ export function evidenceOf(notification: Notification): Evidence {
     source_event: notification.event,
     source_event_id: notification.eventId ?? null,
     user_id: notification.userId ?? null,
+    tenant: notification.tenant ?? null,
     type: notification.type,
     class: notification.class,
     channel: notification.channel,
     campaign: notification.campaign ?? null,
+    list: notification.list ?? null,
     address: notification.address ?? null,
     device_id: notification.device ?? null,
     dedup_key: shownKey(notification),
-    digest_items: notification.total ?? null,
+    digest_items: itemsIn(notification) ?? null,
     template_key: `${notification.type}.${notification.channel}`,
     template_version: notification.templateVersion,
     policy_version: notification.policyVersion,

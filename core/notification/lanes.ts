@@ -1,3 +1,4 @@
+import { hash } from '../../base/hash.ts';
 import { usesEndpoints } from '../../channels/specs.ts';
 import { CLASSES } from './classes.ts';
 import type { Notification } from './model.ts';
@@ -10,7 +11,10 @@ export type Lane = (typeof LANES)[number];
 export interface LaneMessage {
   v: 1;
   id: string;
-  /** On the webhook lane, which takes one message of a group at a time. */
+  /**
+   * The webhook lane takes one message of a group at a time. On any other, SQS serves the quiet
+   * groups before one that has a backlog.
+   */
   group?: string;
 }
 
@@ -28,8 +32,19 @@ const HOOK_GROUPS = 4;
 export const laneOf = (notification: Notification): Lane =>
   usesEndpoints(notification.channel) && notification.device ? 'webhook' : notification.class;
 
-export function laneMessage(lane: Lane, id: string, device = id): LaneMessage {
-  if (lane !== 'webhook') return { v: 1, id };
+/** What a hint needs to know of its notification. */
+export type Hinted = Pick<Notification, 'id' | 'device' | 'tenant' | 'campaign' | 'list'>;
+
+/** Whose backlog it is part of, if anyone's. */
+export function fairGroupOf({ tenant, campaign, list }: Omit<Hinted, 'id'>): string | undefined {
+  if (tenant !== undefined) return hash({ tenant });
+  if (campaign !== undefined) return hash({ campaign });
+  return list === undefined ? undefined : hash({ list });
+}
+
+export function laneMessage(lane: Lane, notification: Hinted): LaneMessage {
+  const { id, device = id } = notification;
+  if (lane !== 'webhook') return { v: 1, id, group: fairGroupOf(notification) };
   if (!device.startsWith(HOOK_PREFIX)) return { v: 1, id, group: device };
   // The id is a hash, so its last digits spread the calls evenly over the groups.
   const groupNumber = Number.parseInt(id.slice(-4), 16) % HOOK_GROUPS;

@@ -77,6 +77,7 @@ export interface Notification {
   eventId?: string;
   dedupKey?: string;
   userId?: string;
+  tenant?: string;
   campaign?: string;
   /** How often the campaign had been resumed when this was sent. */
   round?: number;
@@ -84,8 +85,15 @@ export interface Notification {
   cancelKey?: string;
   /** How many notifications led to this one, each by `caused_by`. */
   depth?: number;
-  /** For a digest: how many items it has. */
+  /** The list that it came by. */
+  list?: string;
+  /** The handles of all its event's lists, that one's first. The user must still be on one. */
+  lists?: string[];
+  /** With `unlessRead`: the notification that puts the same message in the inbox. */
+  inboxId?: string;
+  /** For a digest: how many items have joined it, and how many of those were left out again. */
   total?: number;
+  leftOut?: number;
   /** The loop guard has counted it, and let it pass. */
   counted?: true;
   /** The id of the device or endpoint that it goes to, from when the rules first let it go. */
@@ -108,7 +116,7 @@ export interface Notification {
   createdAt: number;
   /** The event's `timestamp` or, if that is absent or in the future, its arrival. */
   happenedAt: number;
-  /** From `send_at`, `delay` or a digest's schedule. */
+  /** From `send_at`, `delay`, `unlessRead` or a digest's schedule. */
   notBefore?: number;
   /** Nothing is decided before this: the end of a wait, or of the lease of a call under way. */
   dueAt: number;
@@ -124,6 +132,10 @@ export interface Notification {
   decisions: RecordedDecision[];
 }
 
+/** How many items a digest has. Nothing for any other notification. */
+export const itemsIn = ({ total, leftOut = 0 }: Notification): number | undefined =>
+  total === undefined ? undefined : total - leftOut;
+
 /** What templates need. It is stored apart from the evidence, until the notification expires. */
 export interface Content {
   user: User;
@@ -138,7 +150,12 @@ export interface DigestItem extends Content {
   type: string;
   eventId?: string;
   at: number;
+  /** Absent if nothing could take the item out again. */
+  stoppable?: Stoppable;
 }
+
+/** What a notification can be stopped by, even once it is in a digest. */
+export type Stoppable = Pick<Notification, 'id' | 'campaign' | 'cancelKey' | 'lists' | 'inboxId'>;
 
 /** How long `deliver` can run, and so how long a claimed attempt belongs to its worker. */
 export const LEASE_SECONDS = 30;

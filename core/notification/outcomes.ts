@@ -64,6 +64,7 @@ export function notificationOutcome(
       class: next.class,
       channel: next.channel,
       user_id: next.userId ?? null,
+      tenant: next.tenant ?? null,
       address: next.address ?? null,
       campaign: next.campaign ?? null,
       source_event: next.event,
@@ -78,7 +79,7 @@ export function notificationOutcome(
 export function unsubscribeOutcome(
   entry: HistoryEntry & { pk: string; sk: string },
 ): Outcome | undefined {
-  const { optedOut, userId = null, via, mail, change, at } = entry;
+  const { optedOut, userId = null, tenant = null, via, mail, change, at } = entry;
   if (!optedOut) return undefined;
   const optOuts = change.choices.filter(({ on }) => !on);
   const from = optOuts.map(({ topic, channel }) => ({
@@ -91,7 +92,7 @@ export function unsubscribeOutcome(
   return {
     id: idOf(entry.pk, entry.sk),
     type: 'user.unsubscribed',
-    detail: { user_id: userId, from, via, notification_id: mail?.notificationId ?? null },
+    detail: { user_id: userId, tenant, from, via, notification_id: mail?.notificationId ?? null },
     happenedAt: at,
     metrics: [...new Set(metrics)],
     mail,
@@ -99,12 +100,12 @@ export function unsubscribeOutcome(
 }
 
 export function campaignOutcome(old: Campaign | undefined, next: Campaign): Outcome | undefined {
-  const { id, status, reason, inputs = null } = next;
+  const { id, tenant, status, reason, inputs = null } = next;
   if (status !== 'paused' || old?.status === 'paused') return undefined;
   return {
-    id: idOf('campaign', id, next.round),
+    id: idOf('campaign', tenant === undefined ? id : [tenant, id], next.round),
     type: 'campaign.paused',
-    detail: { campaign: id, reason, inputs },
+    detail: { campaign: id, tenant: tenant ?? null, reason, inputs },
     metrics: reason === 'operator' ? [] : ['Held'],
   };
 }

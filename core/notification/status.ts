@@ -85,7 +85,8 @@ function statusSinceRetry(progress: Progress): StatusAndReason {
 
   // 2. Did a decision close it?
   for (const status of ['skipped', 'unconfirmed', 'failed'] as const) {
-    const closing = decisions.find((decision) => decision.verdict === status);
+    // Only a digest's item can have two: it is `digested`, and may then be left out.
+    const closing = decisions.findLast((decision) => decision.verdict === status);
     if (closing) return { status, reason: closing.reason ?? closing.detail };
   }
 

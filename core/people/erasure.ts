@@ -22,6 +22,9 @@ export const anonymous = (notification: Notification): Notification => ({
   eventId: undefined,
   dedupKey: undefined,
   cancelKey: undefined,
+  list: undefined,
+  lists: undefined,
+  inboxId: undefined,
   attempts: notification.attempts.map((attempt) => ({
     ...attempt,
     to: undefined,

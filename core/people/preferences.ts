@@ -2,8 +2,8 @@
 // of its own, made through mail that named no user, and copies of its users' choices.
 
 import type { DailyWindow } from '../../base/clock.ts';
+import { withEntries } from '../../base/entries.ts';
 import type { Channel } from '../../channels/specs.ts';
-import type { Topic } from '../catalog/compiled.ts';
 
 /** Stands for the topic in a choice about a whole channel. No topic can have this name. */
 export const EVERY_TOPIC = '*';
@@ -32,17 +32,26 @@ export interface MadeChoice extends Choice {
   onlyWithoutUser?: true;
 }
 
-/** What one user, or one address, has chosen. */
+/** By topic: `instant`, or the name of a digest. */
+export type Frequencies = Record<string, string>;
+
+/** What one user, or one address, has chosen: everywhere, or in one tenant. */
 export interface Preferences {
   /** An address also holds copies of its users' choices. `bindingAt` says which of them count. */
   choices: MadeChoice[];
+  frequencies?: Frequencies;
   timeZone?: string;
   quietHours?: DailyWindow;
+  /** They hold in one tenant alone. */
+  inTenant?: true;
+  /** They are an address's, and not a user's own. */
+  atAddress?: true;
 }
 
 /** Changes only what it names. Null clears a setting. */
 export interface PreferenceChange {
   choices: Choice[];
+  frequencies?: Record<string, string | null>;
   timeZone?: string | null;
   quietHours?: DailyWindow | null;
 }
@@ -50,39 +59,60 @@ export interface PreferenceChange {
 export interface Author {
   /** An IAM principal, or `user`. */
   by: string;
-  via: 'api' | 'import' | 'one_click' | 'unsubscribe_page' | 'preference_page';
+  via: 'api' | 'import' | 'token' | 'one_click' | 'unsubscribe_page' | 'preference_page';
   userId?: string;
+  /** Where the choice holds. With none, it holds everywhere. */
+  tenant?: string;
   /** The mail whose link was followed. */
   mail?: { notificationId: string; isMarketing: boolean; campaignKey?: string; round?: number };
 }
 
 export type HistoryEntry = Author & { at: number; change: PreferenceChange; optedOut: boolean };
 
-/** The user's and then the address's. */
+/** The user's and then the address's. Of each, those in the tenant come first. */
 export type PreferenceSet = (Preferences | undefined)[];
 
 type Setting = 'timeZone' | 'quietHours';
 
-const sameSubject = (a: Choice, b: Choice): boolean =>
+type Subject = Pick<Choice, 'topic' | 'channel'>;
+
+export const sameSubject = (a: Subject, b: Subject): boolean =>
   a.topic === b.topic && a.channel === b.channel;
 
-/**
- * The newest choice wins, and of two made at once, the opt-out.
- *
- * An imported opt-out of every topic must not beat a newer opt-in to one topic. So it competes as
- * an opt-out within each topic, and turns the channel itself off only until there is any opt-in.
- */
+/** A choice in the tenant wins, unless there has been an opt-out everywhere since. */
 export function latestChoice(
   set: PreferenceSet,
   topic: string,
   channel: Channel,
+): (MadeChoice & Pick<Preferences, 'inTenant'>) | undefined {
+  const choicesIn = (some: PreferenceSet): MadeChoice[] =>
+    some.flatMap((one) => one?.choices ?? []).filter((choice) => choice.channel === channel);
+  const madeInTenant = choicesIn(set.filter((one) => one?.inTenant));
+  const madeEverywhere = choicesIn(set.filter((one) => !one?.inTenant));
+
+  const inTenant = newestOn(topic, madeInTenant, madeInTenant);
+  const everywhere = newestOn(topic, madeEverywhere, [...madeEverywhere, ...madeInTenant]);
+  if (!inTenant) return everywhere;
+  const hasOptedOutSince = everywhere?.on === false && everywhere.at >= inTenant.at;
+  return hasOptedOutSince ? everywhere : { ...inTenant, inTenant: true };
+}
+
+/**
+ * The newest of `choices` wins, and of two made at once, the opt-out.
+ *
+ * An imported opt-out of every topic must not beat a newer opt-in to one topic. So it competes as
+ * an opt-out within each topic, and turns the channel itself off only until `mayLift` has any
+ * opt-in.
+ */
+function newestOn(
+  topic: string,
+  choices: MadeChoice[],
+  mayLift: MadeChoice[],
 ): MadeChoice | undefined {
-  const all = set.flatMap((preferences) => preferences?.choices ?? []);
-  const onChannel = all.filter((choice) => choice.channel === channel);
-  const liftingOptIns = onChannel.filter(
+  const liftingOptIns = mayLift.filter(
     (choice) => choice.on && (topic === EVERY_TOPIC || choice.topic === EVERY_TOPIC),
   );
-  const competing = onChannel.filter((choice) => {
+  const competing = choices.filter((choice) => {
     const isImportOfEveryTopic = choice.imported && choice.topic === EVERY_TOPIC;
     if (!isImportOfEveryTopic) return choice.topic === topic;
     return !liftingOptIns.some(({ at }) => at > choice.at);
@@ -96,34 +126,6 @@ export function settingOf<Name extends Setting>(set: PreferenceSet, name: Name):
   return set.find((preferences) => preferences?.[name])?.[name];
 }
 
-interface Subscription {
-  on: boolean;
-  /** Why, as the evidence states it. */
-  basis: string;
-  /** Absent if the topic's default holds. */
-  choice?: MadeChoice;
-}
-
-export function subscriptionTo(
-  topic: Pick<Topic, 'name' | 'subscribedByDefault'>,
-  channel: Channel,
-  set: PreferenceSet,
-): Subscription {
-  const aboutChannel = latestChoice(set, EVERY_TOPIC, channel);
-  if (aboutChannel?.on === false) {
-    return { on: false, basis: `channel_off:${channel}`, choice: aboutChannel };
-  }
-  const choice = latestChoice(set, topic.name, channel);
-  const on = choice?.on ?? topic.subscribedByDefault;
-  const state = on ? 'subscribed' : 'unsubscribed';
-  const ground = choice ? state : `default_${state}`;
-  return { on, basis: `${ground}:${topic.name}`, choice };
-}
-
-/** Whether the user chose this themselves, and not only someone at their address. */
-export const isOwnChoice = (choice: MadeChoice, [own]: PreferenceSet): boolean =>
-  latestChoice([own], choice.topic, choice.channel)?.on === choice.on;
-
 /** The choices at an address that hold for a mail. */
 export function bindingAt(
   address: Preferences | undefined,
@@ -136,18 +138,21 @@ export function bindingAt(
     if (on) return false;
     return !(onlyWithoutUser && mailNamesUser);
   };
-  return address && { ...address, choices: address.choices.filter(binds) };
+  return address && { ...address, choices: address.choices.filter(binds), atAddress: true };
 }
 
-/**
- * The part of a change that is not already so. The chooser's own preferences come first in `set`.
- * If they act through a mail's link, `atLink` has the preferences of that mail's address.
- */
-export function unappliedPartOf(
-  change: PreferenceChange,
-  set: PreferenceSet,
-  atLink?: PreferenceSet,
-): PreferenceChange {
+interface Standing {
+  /** The preferences that the change is to go into come first. */
+  set: PreferenceSet;
+  /** For one who acts through a mail's link: the preferences of that mail's address. */
+  atLink?: PreferenceSet;
+  /** For a change that is to hold everywhere: when they last opted in within a tenant. */
+  tenantOptInAt?: number;
+}
+
+/** The part of a change that is not already so. */
+export function unappliedPartOf(change: PreferenceChange, standing: Standing): PreferenceChange {
+  const { set, atLink } = standing;
   const [own] = set;
 
   function ifDifferent<Name extends Setting>(name: Name): PreferenceChange[Name] {
@@ -157,16 +162,32 @@ export function unappliedPartOf(
 
   function isNews(choice: Choice): boolean {
     if (!isChosenIn([own], choice) || !isChosenIn(set, choice)) return true;
+    if (choice.on) return false;
     // An opt-out through a link must hold at that address too.
-    return !choice.on && atLink !== undefined && !isChosenIn(atLink, choice);
+    const isMissingAtLink = atLink !== undefined && !isChosenIn(atLink, choice);
+    return isMissingAtLink || mayStopMail(choice, standing);
   }
 
+  const frequencies = Object.entries(change.frequencies ?? {}).filter(
+    ([topic, name]) => name !== (own?.frequencies?.[topic] ?? null),
+  );
   return {
     choices: change.choices.filter(isNews),
+    frequencies: frequencies.length > 0 ? Object.fromEntries(frequencies) : undefined,
     timeZone: ifDifferent('timeZone'),
     quietHours: ifDifferent('quietHours'),
   };
 }
+
+/** Whether it is an opt-out of something that may still be going, here or in some tenant. */
+export function mayStopMail(choice: Choice, { set, tenantOptInAt = 0 }: Standing): boolean {
+  const latest = latestChoice(set, choice.topic, choice.channel);
+  return !choice.on && (latest?.on !== false || latest.at < tenantOptInAt);
+}
+
+/** Whether a change has anything besides its choices. */
+export const changesSettings = ({ frequencies, timeZone, quietHours }: PreferenceChange): boolean =>
+  [frequencies, timeZone, quietHours].some((setting) => setting !== undefined);
 
 /** Whether the latest choice says the same, and was made in Postroom rather than imported. */
 function isChosenIn(set: PreferenceSet, { topic, channel, on }: Choice): boolean {
@@ -225,7 +246,7 @@ function ownChoicesOn(subject: Choice, preferences: Preferences | undefined): Ma
 /** The preferences after a change. It leaves copies of users' choices alone. */
 export function withChange(
   old: Preferences | undefined,
-  { choices, timeZone, quietHours }: PreferenceChange,
+  { choices, frequencies, timeZone, quietHours }: PreferenceChange,
   now: number,
 ): Preferences {
   const replaced = choices.flatMap((choice) => ownChoicesOn(choice, old));
@@ -236,6 +257,7 @@ export function withChange(
   });
   return {
     choices: [...kept, ...made],
+    frequencies: withEntries(old?.frequencies, frequencies),
     timeZone: timeZone === undefined ? old?.timeZone : (timeZone ?? undefined),
     quietHours: quietHours === undefined ? old?.quietHours : (quietHours ?? undefined),
   };
@@ -276,8 +298,8 @@ export function withImported(
   const hasOptOutAsNew = onSubject.some(({ on, at }) => !on && at >= optOut.at);
   if (hasNewerOptIn || hasOptOutAsNew) return undefined;
 
-  const { choices = [], timeZone, quietHours } = old ?? {};
+  const choices = old?.choices ?? [];
   const earlierImports = onSubject.filter(({ imported }) => imported);
   const kept = choices.filter((choice) => !earlierImports.includes(choice));
-  return { choices: [...kept, { ...optOut, imported: true }], timeZone, quietHours };
+  return { ...old, choices: [...kept, { ...optOut, imported: true }] };
 }

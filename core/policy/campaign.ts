@@ -5,8 +5,19 @@ import type { Inputs, Notification, Status } from '../notification/model.ts';
 
 type PauseReason = 'operator' | 'unsubscribe_rate' | 'bounce_rate' | 'complaint_rate';
 
-export interface Campaign {
+/** Each tenant has campaigns of its own. */
+export interface CampaignName {
   id: string;
+  tenant?: string;
+}
+
+export const campaignOf = ({
+  campaign,
+  tenant,
+}: Pick<Notification, 'campaign' | 'tenant'>): CampaignName | undefined =>
+  campaign === undefined ? undefined : { id: campaign, tenant };
+
+export interface Campaign extends CampaignName {
   status: 'running' | 'paused' | 'cancelled';
   reason?: PauseReason;
   /** The figures on which it paused itself. */
@@ -138,8 +149,9 @@ export function reasonToPause(
   return undefined;
 }
 
-export const newCampaign = (id: string, now: number): Campaign => ({
+export const newCampaign = ({ id, tenant }: CampaignName, now: number): Campaign => ({
   id,
+  tenant,
   status: 'running',
   round: 0,
   createdAt: now,

@@ -2,10 +2,12 @@ import { providerSpec } from '../../channels/specs.ts';
 import type { Type } from '../catalog/compiled.ts';
 import { channelsOf } from '../catalog/compiled.ts';
 import type { Decision, Inputs } from '../notification/model.ts';
+import { itemsIn } from '../notification/model.ts';
 import { awaitBacklog, doubtsOf, judgeDoubt, lastCalledAt, stepAfter } from '../sending/doubt.ts';
 import { pinnedTo } from '../sending/route.ts';
-import type { Facts, RuleFacts } from './facts.ts';
+import type { Facts, ItemFacts, RuleFacts } from './facts.ts';
 import type { Cause, Rule } from './rule.ts';
+import { skip } from './rule.ts';
 import { retrySteps } from './rules/retries.ts';
 import { RULES } from './rules.ts';
 
@@ -14,8 +16,8 @@ export type NextStep =
   | { kind: 'stop'; decision: Decision }
   /** An attempt is in doubt, and it is too soon to say what follows. */
   | { kind: 'wait'; until: number }
-  /** `inputs` are what the digest rule looked at. */
-  | { kind: 'digest'; inputs?: Inputs }
+  /** It goes `into` that digest. `inputs` are what the rule looked at. */
+  | { kind: 'digest'; into?: string; inputs?: Inputs }
   /** `decisions` are what let it through, for the evidence. */
   | { kind: 'send'; decisions: Decision[] };
 
@@ -24,6 +26,7 @@ const stop = (decision: Decision): NextStep => ({ kind: 'stop', decision });
 /** Decides the next step for an open notification that is due. */
 export function decide(facts: Facts, rules: readonly Rule[] = RULES): NextStep {
   const { notification, type, content, now } = facts;
+  if (itemsIn(notification) === 0) return stop(skip('not_needed', undefined, 'no_items'));
   if (now >= notification.expiresAt || !content) {
     return stop({ verdict: 'failed', reason: 'expired' });
   }
@@ -38,9 +41,11 @@ export function decide(facts: Facts, rules: readonly Rule[] = RULES): NextStep {
   // The first rule that objects decides. What the others looked at is kept for the evidence.
   const inputs: Inputs = {};
   for (const rule of rules) {
-    const decision = rule.check?.(ruleFacts);
+    const decision = (rule.check ?? rule.checkEvenInDigest)?.(ruleFacts);
     if (!decision) continue;
-    if (decision.reason === 'digested') return { kind: 'digest', inputs: decision.inputs };
+    if (decision.reason === 'digested') {
+      return { kind: 'digest', into: decision.detail ?? type.into, inputs: decision.inputs };
+    }
     if (decision.verdict !== 'allowed') return stop(decision);
     Object.assign(inputs, decision.inputs);
   }
@@ -81,4 +86,9 @@ function decideDoubt(facts: RuleFacts): NextStep {
 /** Whether a new notification must wait for a person. */
 export function holdAtIntake(type: Type, cause: Cause | undefined): Decision | undefined {
   return RULES.map((rule) => rule.checkAtIntake?.(type, cause)).find(Boolean);
+}
+
+/** Why an item is to be left out of its digest, if it is. */
+export function whyLeftOut(facts: ItemFacts): Decision | undefined {
+  return RULES.map((rule) => rule.checkEvenInDigest?.(facts)).find(Boolean);
 }

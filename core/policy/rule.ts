@@ -8,7 +8,7 @@ import type { Type } from '../catalog/compiled.ts';
 import type { Entry, RestOfCatalog, ValuesOf } from '../catalog/entry.ts';
 import type { KeyCheck } from '../catalog/fault.ts';
 import type { Decision, Inputs, Notification } from '../notification/model.ts';
-import type { RuleFacts } from './facts.ts';
+import type { ItemFacts, RuleFacts } from './facts.ts';
 
 /** An entry of the catalog, with the rule's own keys. A digest lacks those that it cannot have. */
 type EntryWith<Keys extends v.ObjectEntries> = Entry & Partial<ValuesOf<Keys>>;
@@ -32,6 +32,8 @@ export interface Rule<Keys extends v.ObjectEntries = NoKeys, DigestKey = string>
    * looked at, or gives nothing if it does not apply.
    */
   check?(facts: RuleFacts): Decision | undefined;
+  /** In place of `check`, for a rule that is asked about each item too, when its digest goes. */
+  checkEvenInDigest?(facts: ItemFacts): Decision | undefined;
 
   /** For each reason that it gives: the end of a sentence such as "Not sent, because …". */
   explain: Record<string, Explanation>;

@@ -6,7 +6,9 @@ import { campaignPause } from './rules/campaign-pause.ts';
 import { cancellation } from './rules/cancellation.ts';
 import { digest } from './rules/digest.ts';
 import { fallback } from './rules/fallback.ts';
+import { frequency } from './rules/frequency.ts';
 import { frequencyCap } from './rules/frequency-cap.ts';
+import { leftList } from './rules/left-list.ts';
 import { loopGuard } from './rules/loop-guard.ts';
 import { quietHours } from './rules/quiet-hours.ts';
 import { reachable } from './rules/reachable.ts';
@@ -15,11 +17,14 @@ import { retries } from './rules/retries.ts';
 import { schedule } from './rules/schedule.ts';
 import { subscription } from './rules/subscription.ts';
 import { suppression } from './rules/suppression.ts';
+import { unlessRead } from './rules/unless-read.ts';
 
 /** The policy. The rules are asked in this order, and the first that objects decides. */
 const IN_ORDER = [
   cancellation,
   schedule,
+  leftList,
+  unlessRead,
   fallback,
   reachable,
   allowedRecipients,
@@ -27,6 +32,7 @@ const IN_ORDER = [
   subscription,
   retries,
   campaignPause,
+  frequency,
   digest,
   quietHours,
   repeatWindow,

@@ -13,8 +13,9 @@ export const INDEXES = {
 export type IndexName = keyof typeof INDEXES;
 
 /**
- * Besides notifications, relay acts on preference history and on campaigns. The stream's filter
- * knows those rows by these sort keys.
+ * Besides notifications, relay acts on preference history, campaigns and fan-outs. The stream's
+ * filter knows those rows by these sort keys.
  */
 export const HISTORY_PREFIX = 'history#';
 export const CAMPAIGN_STATE = 'state';
+export const FAN_OUT_PREFIX = 'fanout#';

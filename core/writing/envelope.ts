@@ -1,7 +1,7 @@
 // Renders what a mail has besides its parts: whom it is from, where replies go, and its thread.
 
 import { isLocalPart } from '../../base/address.ts';
-import { hash } from '../../base/hash.ts';
+import { hashIn } from '../../base/hash.ts';
 import type { MailEnvelope } from '../../channels/adapter.ts';
 import { formatUntrustedMailbox } from '../../channels/email/headers.ts';
 import type { Type } from '../catalog/compiled.ts';
@@ -17,30 +17,35 @@ export type PartFault = TemplateFault & { part: string };
 
 type RenderedEnvelope = { envelope: MailEnvelope; fault?: undefined } | { fault: PartFault };
 
-/** `domain` is the catalog's, so that the mails of all its types can share a thread. */
+interface Addressing extends Pick<Type, 'from' | 'replyTo' | 'thread'> {
+  /** The catalog's, so that the mails of all its types can share a thread. */
+  domain: string;
+  tenant?: string;
+}
+
 export function renderEnvelope(
-  type: Type,
-  domain: string,
+  addressing: Addressing,
   variables: object,
   settings: Settings,
 ): RenderedEnvelope {
+  const { domain, tenant } = addressing;
   const envelope: MailEnvelope = { from: '' };
   for (const part of ['from', 'replyTo'] as const) {
-    const sender = type[part];
+    const sender = addressing[part];
     if (sender === undefined) continue;
     const header = renderSender(sender, variables, settings);
     if (header.fault) return { fault: { ...header.fault, part } };
     envelope[part] = header.text;
   }
-  if (type.thread === undefined) return { envelope };
+  if (addressing.thread === undefined) return { envelope };
 
-  const thread = renderIdentifier(type.thread, variables, settings.deadline);
+  const thread = renderIdentifier(addressing.thread, variables, settings.deadline);
   // A mail with no thread is better than no mail.
   if (thread.fault && isBlank(thread.fault, variables)) return { envelope };
   if (thread.fault) return { fault: { ...thread.fault, part: 'thread' } };
   // A condition may leave a mail out of any thread.
   const value = thread.text.trim();
-  if (value) envelope.threadId = `<${hash('thread', value)}@${domain}>`;
+  if (value) envelope.threadId = `<${hashIn(tenant, 'thread', value)}@${domain}>`;
   return { envelope };
 }
 

@@ -6,21 +6,27 @@ import { type Channel, channelSpec, providerSpec } from '../../channels/specs.ts
 import type { Excess, Parts } from '../../channels/templates.ts';
 import type { ChannelTemplates, CompiledCatalog, Language, Type } from '../catalog/compiled.ts';
 import type { Content, DigestItem } from '../notification/model.ts';
+import type { Tenant } from '../people/tenant.ts';
 import { type PartFault, renderEnvelope } from './envelope.ts';
 import { withUnsubscribeLink } from './footer.ts';
 import { closestLanguage } from './language.ts';
 import { render } from './liquid.ts';
 import { Markup, oneLine } from './print.ts';
 import { newDeadline, type Settings } from './settings.ts';
+import { senderOf, tenantVariables } from './tenant.ts';
 
 export interface Links {
   /** Only mail with a topic can be unsubscribed from. */
   unsubscribe_url?: string;
   preferences_url?: string;
+  /** Null in a message that came by no list. */
+  leave_url?: string | null;
 }
 
+export type ShownItem = DigestItem & Pick<Links, 'leave_url'>;
+
 /** What a template sees. A digest's `items` are newest first. */
-export type Scope = Content & Links & { items?: DigestItem[]; total?: number };
+export type Scope = Content & Links & { tenant?: Tenant; items?: ShownItem[]; total?: number };
 
 export interface MessageRequest {
   type: Type;
@@ -66,6 +72,7 @@ export function renderMessage(
   const about = catalog.languages[language] as Language;
   const variables = {
     ...scope,
+    tenant: tenantVariables(catalog, scope.tenant),
     items: scope.items?.map(itemVariables),
     locale: language,
     direction: about.direction,
@@ -88,7 +95,14 @@ export function renderMessage(
   if (channel !== 'email') return rendered;
 
   // 3. A mail has an envelope too, and perhaps a footer.
-  const addressed = renderEnvelope(type, catalog.domain, variables, settings);
+  const addressing = {
+    from: senderOf(catalog, type, scope.tenant),
+    replyTo: type.replyTo,
+    thread: type.thread,
+    domain: catalog.domain,
+    tenant: scope.tenant?.id,
+  };
+  const addressed = renderEnvelope(addressing, variables, settings);
   if (addressed.fault) return addressed;
   const url = scope.unsubscribe_url;
   const parts = url ? withUnsubscribeLink(rendered.parts, url, about) : rendered.parts;
@@ -96,11 +110,12 @@ export function renderMessage(
 }
 
 /** A digest's item, as its templates see it. */
-const itemVariables = ({ type, eventId, at, data }: DigestItem): object => ({
+const itemVariables = ({ type, eventId, at, data, leave_url }: ShownItem): object => ({
   type,
   event_id: eventId,
   at: iso(at),
   data,
+  leave_url,
 });
 
 /** A value cannot make this match, since it is escaped. */

@@ -46,7 +46,7 @@ export const retryNotification: ApiAnswer<'retryNotification'> = (needs, asked) 
 
 export const cancelByKey: ApiAnswer<'cancelByKey'> = async ({ ledger }, { body }) => {
   const now = Date.now();
-  await ledger.cancellations.cancel(body.key, now);
+  await ledger.cancellations.cancel({ key: body.key, tenant: body.tenant ?? undefined }, now);
   await untilSecondIsOver(now);
   return { key: body.key, cancelled_at: iso(now) };
 };

@@ -13,8 +13,7 @@ export interface ApiNeeds {
   deadLetterQueues: DeadLetterQueues;
   /** The kinds of the stack's feeds. */
   feedKinds: string[];
-  /** A stack with no inbox does not give the API this secret. */
-  tokenSecret?: SigningSecret;
+  tokenSecret: SigningSecret;
 }
 
 /** The function for an operation with `auth: 'iam'`. It is exported under the operation's id. */

@@ -1,9 +1,10 @@
 import { together } from '../../base/async.ts';
 import { iso } from '../../base/time.ts';
 import type { Campaign as ShownCampaign } from '../../core/api/replies.ts';
-import type { Campaign } from '../../core/policy/campaign.ts';
+import type { Campaign, CampaignName } from '../../core/policy/campaign.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { conflict, notFound, type Refusal } from '../runtime/http.ts';
+import type { Asked } from '../runtime/router.ts';
 import type { ApiAnswer } from './answer.ts';
 import { nextCursor } from './paging.ts';
 
@@ -11,6 +12,7 @@ async function showCampaign(ledger: Ledger, campaign: Campaign): Promise<ShownCa
   const { counts, reactions } = await ledger.campaignCounts.totals(campaign);
   return {
     campaign: campaign.id,
+    tenant: campaign.tenant ?? null,
     status: campaign.status,
     reason: campaign.reason ?? null,
     inputs: campaign.inputs ?? null,
@@ -21,34 +23,39 @@ async function showCampaign(ledger: Ledger, campaign: Campaign): Promise<ShownCa
   };
 }
 
+const nameIn = ({ params, query }: Asked<'getCampaign'>): CampaignName => ({
+  id: params.id,
+  tenant: query.tenant,
+});
+
 export const listCampaigns: ApiAnswer<'listCampaigns'> = async ({ ledger }, { query }) => {
-  const listing = await ledger.campaigns.list(query);
+  const listing = await ledger.campaigns.list(query.tenant, query);
   const items = await together(listing.items.map((campaign) => showCampaign(ledger, campaign)));
   return { items, next_cursor: nextCursor(listing) };
 };
 
-export const getCampaign: ApiAnswer<'getCampaign'> = async ({ ledger }, { params }) => {
-  const campaign = await ledger.campaigns.get(params.id);
+export const getCampaign: ApiAnswer<'getCampaign'> = async ({ ledger }, asked) => {
+  const campaign = await ledger.campaigns.get(nameIn(asked));
   return campaign ? showCampaign(ledger, campaign) : notFound('campaign');
 };
 
 async function setStatus(
   ledger: Ledger,
-  id: string,
+  name: CampaignName,
   status: Campaign['status'],
 ): Promise<ShownCampaign | Refusal> {
-  const campaign = await ledger.campaigns.move(id, status);
+  const campaign = await ledger.campaigns.move(name, status);
   if (campaign.status !== status) return conflict('The campaign was cancelled, and that is final');
   return showCampaign(ledger, campaign);
 }
 
-export const pauseCampaign: ApiAnswer<'pauseCampaign'> = ({ ledger }, { params }) =>
-  setStatus(ledger, params.id, 'paused');
+export const pauseCampaign: ApiAnswer<'pauseCampaign'> = ({ ledger }, asked) =>
+  setStatus(ledger, nameIn(asked), 'paused');
 
-export const cancelCampaign: ApiAnswer<'cancelCampaign'> = ({ ledger }, { params }) =>
-  setStatus(ledger, params.id, 'cancelled');
+export const cancelCampaign: ApiAnswer<'cancelCampaign'> = ({ ledger }, asked) =>
+  setStatus(ledger, nameIn(asked), 'cancelled');
 
-export const resumeCampaign: ApiAnswer<'resumeCampaign'> = async ({ ledger }, { params }) => {
-  const campaign = await ledger.campaigns.get(params.id);
-  return campaign ? setStatus(ledger, params.id, 'running') : notFound('campaign');
+export const resumeCampaign: ApiAnswer<'resumeCampaign'> = async ({ ledger }, asked) => {
+  const campaign = await ledger.campaigns.get(nameIn(asked));
+  return campaign ? setStatus(ledger, nameIn(asked), 'running') : notFound('campaign');
 };

@@ -1,4 +1,3 @@
-import { usesChannel } from '../../core/catalog/compiled.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { deadLetterQueues } from '../queues/dead-letters.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
@@ -16,21 +15,22 @@ import * as deadLetters from './dead-letters.ts';
 import * as devices from './devices.ts';
 import * as health from './health.ts';
 import * as imports from './imports.ts';
+import * as lists from './lists.ts';
 import * as notifications from './notifications.ts';
 import * as preferences from './preferences.ts';
 import * as preview from './preview.ts';
 import * as stats from './stats.ts';
 import * as suppressions from './suppressions.ts';
+import * as tenants from './tenants.ts';
 import * as tokens from './tokens.ts';
 import * as users from './users.ts';
 
-const catalog = loadCatalog();
 const needs: ApiNeeds = {
   ledger: openLedger(),
-  catalog,
+  catalog: loadCatalog(),
   deadLetterQueues: deadLetterQueues(),
   feedKinds: jsonEnv<string[]>('FEED_KINDS'),
-  tokenSecret: usesChannel(catalog, 'inbox') ? new SigningSecret(env('LINKS_SECRET')) : undefined,
+  tokenSecret: new SigningSecret(env('LINKS_SECRET')),
 };
 
 // Each operation in core/api/operations.ts is answered by the export of the same name.
@@ -41,11 +41,13 @@ const answer = router<'iam', ApiNeeds>('iam', {
   ...devices,
   ...health,
   ...imports,
+  ...lists,
   ...notifications,
   ...preferences,
   ...preview,
   ...stats,
   ...suppressions,
+  ...tenants,
   ...tokens,
   ...users,
 });

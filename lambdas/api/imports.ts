@@ -1,4 +1,4 @@
-// Imports profiles, opt-outs and suppressions. Each record has a result of its own.
+// Imports profiles, opt-outs, suppressions and members. Each record has a result of its own.
 
 import { chunks, together } from '../../base/async.ts';
 import { type Checked, check, invalid, isObject, type Problem } from '../../base/problem.ts';
@@ -36,6 +36,7 @@ const IMPORTERS: { [Kind in ImportKind]: Importer<Kind> } = {
   profiles: importProfile,
   'opt-outs': importOptOut,
   suppressions: importSuppression,
+  members: importMember,
 };
 
 export const importRecords: ApiAnswer<'importRecords'> = async (
@@ -107,7 +108,7 @@ async function importOptOut(
   const isWholeDay = date !== undefined && date.earliest < date.latest;
   const importedDay = isWholeDay ? date.time : undefined;
 
-  const chooser = { userId: record.user_id, address: record.email };
+  const chooser = { userId: record.user_id, address: record.email, tenant: record.tenant };
   const optOut = { topic: topic.value, channel, on: false, at, importedDay };
   return { outcome: await ledger.preferences.import(chooser, optOut, by, dryRun) };
 }
@@ -131,4 +132,11 @@ async function importSuppression(
 ): Promise<ImportResult> {
   const suppression = { address: email, cause: reason, at: date?.time };
   return { outcome: await ledger.suppressions.import(suppression, dryRun) };
+}
+
+async function importMember(
+  { ledger, dryRun }: Job,
+  { list: name, tenant, user_id: userId }: ImportRecord<'members'>,
+): Promise<ImportResult> {
+  return { outcome: await ledger.lists.import({ name, tenant }, userId, dryRun) };
 }

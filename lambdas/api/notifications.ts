@@ -1,29 +1,53 @@
+import { together } from '../../base/async.ts';
+import type { FanOut, ListProgress } from '../../core/events/fan-out.ts';
+import { MOST_NOTIFICATIONS_SHOWN } from '../../core/events/limits.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
 import { notFound } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 import { toPage } from './paging.ts';
 
-/** Keeps a reply under Lambda's 6 MB. */
-const MOST_SHOWN = 2000;
+export const getEvent: ApiAnswer<'getEvent'> = async ({ ledger }, { params, query }) => {
+  const identity = { eventId: params.event_id, tenant: query.tenant };
+  const [arrivals, fanOuts] = await together([
+    ledger.events.arrivals(identity),
+    ledger.fanOuts.ofEvent(identity),
+  ]);
+  if (arrivals.length === 0) {
+    const hint = query.tenant === undefined ? '. One with a tenant needs ?tenant=' : '';
+    return notFound(`event, or it has not been taken in yet${hint}`);
+  }
 
-export const getEvent: ApiAnswer<'getEvent'> = async ({ ledger }, { params }) => {
-  const arrivals = await ledger.events.arrivals(params.event_id);
-  if (arrivals.length === 0) return notFound('event, or it has not been taken in yet');
   // Events of several types may share an id. Of each type, the latest arrival gives the problems.
-  const latestByType = new Map(arrivals.map((arrival) => [arrival.event, arrival]));
+  // A fan-out adds its own, unless it has begun again since and gone well.
+  const hasFailures = fanOuts.some((fanOut) => fanOut.hasFailures);
+  const telling = arrivals.filter(
+    ({ isOfFanOut, problems }) => !isOfFanOut || (hasFailures && problems.length > 0),
+  );
+  const latestByType = new Map(telling.map((one) => [`${one.isOfFanOut} ${one.event}`, one]));
   const problems = [...latestByType.values()].flatMap((arrival) =>
     arrival.problems.map((problem) => ({ event_type: arrival.event, ...problem })),
   );
   const ids = [...new Set(arrivals.flatMap(({ notificationIds }) => notificationIds))];
-  const notifications = await ledger.notifications.getWithSiblings(ids.slice(0, MOST_SHOWN));
+  const notifications = await ledger.notifications.getWithSiblings(
+    ids.slice(0, MOST_NOTIFICATIONS_SHOWN),
+  );
   return {
     event_id: params.event_id,
+    tenant: query.tenant ?? null,
     status: arrivals.some(({ accepted }) => accepted) ? 'accepted' : 'rejected',
     error: problems[0] ?? null,
     problems,
-    notifications: notifications.slice(0, MOST_SHOWN).map(evidenceOf),
+    lists: progressOf(fanOuts),
+    notifications: notifications.slice(0, MOST_NOTIFICATIONS_SHOWN).map(evidenceOf),
   };
 };
+
+/** A list that is in several of an event's fan-outs is shown as it stands in the latest. */
+function progressOf(fanOuts: FanOut[]): ListProgress[] {
+  const oldestFirst = fanOuts.toSorted((a, b) => a.createdAt - b.createdAt);
+  const all = oldestFirst.flatMap(({ lists }) => lists);
+  return [...new Map(all.map((progress) => [progress.list, progress])).values()];
+}
 
 export const getNotification: ApiAnswer<'getNotification'> = async ({ ledger }, { params }) => {
   const notification = await ledger.notifications.get(params.id);

@@ -1,5 +1,6 @@
 import { together } from '../../base/async.ts';
 import { showItem } from '../../core/api/inbox.ts';
+import { showChoices } from '../../core/api/preferences.ts';
 import type { Suppression as ShownSuppression } from '../../core/api/replies.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
 import type { Content, Notification } from '../../core/notification/model.ts';
@@ -10,12 +11,16 @@ import { notFound, Refusal } from '../runtime/http.ts';
 import type { ApiAnswer } from './answer.ts';
 import { showDevice } from './devices.ts';
 import { erase } from './erase.ts';
+import { showList } from './lists.ts';
 import { nextCursor } from './paging.ts';
 import { withPhoneRead } from './phone.ts';
-import { showChoices, showEntry } from './preferences.ts';
+import { showEntry } from './preferences.ts';
 import { showSuppression } from './suppressions.ts';
 
 const HISTORY_EXPORTED = 1000;
+/** These keep a reply under Lambda's 6 MB. */
+const TENANTS_EXPORTED = 2000;
+const LISTS_EXPORTED = 5000;
 
 export const getUser: ApiAnswer<'getUser'> = async ({ ledger }, { params }) => {
   const profile = await ledger.profiles.get(params.id);
@@ -31,7 +36,7 @@ export const patchUser: ApiAnswer<'patchUser'> = async ({ ledger, catalog }, { p
 
 export const eraseUser: ApiAnswer<'eraseUser'> = async ({ ledger }, { params }) => {
   // A caller who means to delete 42's preferences must not get a 204 for the user "42/preferences".
-  const looksLikeRoute = /\/(preferences|devices)$/.test(params.id);
+  const looksLikeRoute = /\/(preferences|devices|lists)$/.test(params.id);
   if (looksLikeRoute && !(await ledger.erasure.hasAnythingOf(params.id))) return notFound('route');
   return erase(ledger, params.id);
 };
@@ -39,9 +44,11 @@ export const eraseUser: ApiAnswer<'eraseUser'> = async ({ ledger }, { params }) 
 /** All that the ledger holds about a user. Each page of notifications has its own inbox items. */
 export const exportUser: ApiAnswer<'exportUser'> = async ({ ledger }, { params, query }) => {
   const userId = params.id;
-  const [profile, preferences, history, listing] = await together([
+  const [profile, { preferences }, inTenants, lists, history, listing] = await together([
     ledger.profiles.get(userId),
     ledger.preferences.read({ userId }),
+    ledger.preferences.inTenants(userId, TENANTS_EXPORTED),
+    ledger.lists.ofUser(userId, undefined, { limit: LISTS_EXPORTED }),
     ledger.preferences.history(userId, { limit: HISTORY_EXPORTED }),
     ledger.search({ userId }, query),
   ]);
@@ -58,6 +65,11 @@ export const exportUser: ApiAnswer<'exportUser'> = async ({ ledger }, { params, 
     user_id: userId,
     profile: profile ?? null,
     preferences: showChoices({ ...preferences[0], choices }),
+    tenant_preferences: inTenants.map((one) => ({
+      tenant: one.tenant ?? null,
+      ...showChoices(one),
+    })),
+    lists: lists.items.map(showList),
     devices: devices.map(showDevice),
     preference_history: history.items.map(showEntry),
     suppressions,

@@ -18,7 +18,7 @@ import {
   recordRenderError,
 } from './decisions.ts';
 import { needsDevice, splitByDevice } from './devices.ts';
-import { addToDigest } from './digest.ts';
+import { addToDigest, takeOutItems } from './digest.ts';
 import { waitInDoubt } from './doubt.ts';
 import { fetchAttachments, fetchLinks } from './fetch.ts';
 import { waitForTurn } from './pace.ts';
@@ -53,6 +53,8 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
     await context.ledger.erasure.eraseNotification(facts.version);
     return DONE;
   }
+  // A digest first loses the items that have been read, cancelled or left since they joined it.
+  if (facts.items?.unwanted.length) return takeOutItems(context, facts.notification, facts.items);
 
   // 2. Decide, by the rules in core/policy/rules.ts. A rule stops it for good, as an opt-out does,
   // or for now, as quiet hours do. It waits if an earlier call may have sent it already.
@@ -61,7 +63,7 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
   if (next.kind === 'wait') return waitInDoubt(context, facts, next.until);
   // From here on it has a type and content, or `decide` would have stopped it.
   const delivery = facts as AllowedDelivery;
-  if (next.kind === 'digest') return addToDigest(context, delivery, next.inputs);
+  if (next.kind === 'digest') return addToDigest(context, delivery, next);
   if (needsDevice(delivery)) return splitByDevice(context, delivery, deliver);
   // Once a notification has its endpoint, it moves to the webhook lane and gets a hint there. An
   // older hint on its first lane must not send it.

@@ -1,20 +1,22 @@
 import type { Channel } from '../../channels/specs.ts';
 import type { Type } from '../../core/catalog/compiled.ts';
-import { typeNamed } from '../../core/catalog/compiled.ts';
+import { digestsFor, typeNamed } from '../../core/catalog/compiled.ts';
 import type { Origin } from '../../core/notification/create.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import { notificationId } from '../../core/notification/id.ts';
-import type { Inputs, Notification } from '../../core/notification/model.ts';
+import type { Inputs, Notification, Stoppable } from '../../core/notification/model.ts';
 import { mayHaveGone } from '../../core/notification/status.ts';
 import { withAddress, withDecision } from '../../core/notification/transitions.ts';
 import { addressOn } from '../../core/people/recipient.ts';
 import { nextOccurrence } from '../../core/policy/local-time.ts';
 import { skip } from '../../core/policy/rule.ts';
+import type { JudgedItems } from '../ledger/ledger.ts';
 import { log } from '../runtime/log.ts';
 import type { DeliveryContext, StepResult } from './context.ts';
 import { DONE, START_OVER } from './context.ts';
 import { recordDecisions } from './decisions.ts';
 import type { AllowedDelivery } from './read.ts';
+import { checkTimeLeft } from './read.ts';
 
 /**
  * Closes the notification, and makes it an item of the digest that is collecting, or of a new one.
@@ -22,11 +24,11 @@ import type { AllowedDelivery } from './read.ts';
 export async function addToDigest(
   context: DeliveryContext,
   delivery: AllowedDelivery,
-  inputs: Inputs | undefined,
+  { into, inputs }: { into?: string; inputs?: Inputs },
 ): Promise<StepResult> {
   const { notification, type, content, timeZone, now } = delivery;
   const { catalog, ledger } = context;
-  const digest = typeNamed(catalog, type.into);
+  const digest = typeNamed(catalog, into);
   if (digest?.when === undefined) {
     return recordDecisions(context, delivery, [{ verdict: 'failed', reason: 'type_removed' }]);
   }
@@ -51,10 +53,12 @@ export async function addToDigest(
       type: type.name,
       eventId: notification.eventId,
       at: notification.happenedAt,
+      stoppable: stoppableOf(notification),
     },
     digestName: digest.name,
     formerNames: digest.formerly ?? [],
-    channels: type.digestChannels?.[notification.channel] ?? [],
+    channels:
+      digestsFor(type, notification.channel).find(({ name }) => name === into)?.channels ?? [],
     newDigest,
     erasedAt: delivery.erasedAt,
     now,
@@ -72,7 +76,30 @@ function originOf(digest: Type, channel: Channel, item: Notification): Origin {
     event: item.event,
     eventId: item.eventId,
     userId: item.userId,
+    tenant: item.tenant,
     addressHash: item.userId ? undefined : item.addressHash,
     happenedAt: item.happenedAt,
   };
+}
+
+function stoppableOf({
+  id,
+  campaign,
+  cancelKey,
+  lists,
+  inboxId,
+}: Notification): Stoppable | undefined {
+  const canBeStopped = Boolean(campaign ?? cancelKey ?? lists ?? inboxId);
+  return canBeStopped ? { id, campaign, cancelKey, lists, inboxId } : undefined;
+}
+
+/** What has been taken out stays out, so a digest with very many goes on in the next invocation. */
+export async function takeOutItems(
+  context: DeliveryContext,
+  digest: Notification,
+  items: JudgedItems,
+): Promise<StepResult> {
+  checkTimeLeft(context);
+  await context.ledger.digestItems.takeOut(digest, items);
+  return START_OVER;
 }

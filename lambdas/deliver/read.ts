@@ -10,14 +10,14 @@ import { typeNamed } from '../../core/catalog/compiled.ts';
 import { OUTCOME_TYPE } from '../../core/catalog/outcome-type.ts';
 import { basisOf } from '../../core/notification/create.ts';
 import { HOOK_PREFIX, isOutcomeCall } from '../../core/notification/lanes.ts';
-import type { Content, DigestItem, Notification } from '../../core/notification/model.ts';
+import type { Content, Notification } from '../../core/notification/model.ts';
 import { mayHaveGone } from '../../core/notification/status.ts';
 import { presumingWorkerDead, withAddress } from '../../core/notification/transitions.ts';
 import type { Device } from '../../core/people/device.ts';
 import { digestContent, recipientOf } from '../../core/people/recipient.ts';
 import type { Facts } from '../../core/policy/facts.ts';
 import { fingerprintOf } from '../../core/policy/loop-counts.ts';
-import type { Found, Version } from '../ledger/ledger.ts';
+import type { Found, JudgedItems, Version } from '../ledger/ledger.ts';
 import { secretValue } from '../runtime/secret.ts';
 import type { DeliveryContext } from './context.ts';
 import { readDoubtFacts } from './doubt.ts';
@@ -29,8 +29,8 @@ export interface Delivery extends Facts {
   devices: Device[];
   /** The content as the event gave it, without the profile's fields. */
   givenContent?: Content;
-  /** For a digest: its newest items. */
-  items?: DigestItem[];
+  /** Only for a digest. */
+  items?: JudgedItems;
   erasedAt?: number;
 }
 
@@ -40,12 +40,14 @@ export type AllowedDelivery = Delivery & { type: Type; content: Content; to: str
 /** An opt-out five seconds old must stop a send, so no call is made on facts older than this. */
 export const FACTS_LAST = 4 * SECOND;
 
-/**
- * Whether the facts would be too old by the time of the call. It throws if the invocation would end
- * before the call could, so that the lane message comes back to a fresh one.
- */
-export function areFactsStale(context: DeliveryContext, { now: readAt }: Delivery): boolean {
+/** Throws if the invocation would end before a call could, so that the hint comes to a fresh one. */
+export function checkTimeLeft(context: DeliveryContext): void {
   if (context.timeLeft() < CALL_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
+}
+
+/** Whether the facts would be too old by the time of the call. */
+export function areFactsStale(context: DeliveryContext, { now: readAt }: Delivery): boolean {
+  checkTimeLeft(context);
   return Date.now() - readAt > FACTS_LAST / 2;
 }
 
@@ -64,9 +66,9 @@ export async function readDelivery(
     notification.standsBy && (await ledger.notifications.getWithSiblings(notification.standsBy));
   const doubtFacts = await readDoubtFacts(context, notification);
   const items = notification.total
-    ? await ledger.digests.items(notification.parent ?? notification.id)
+    ? await ledger.digestItems.judge(notification, catalog)
     : undefined;
-  const given = items ? digestContent(items, notification.channel) : found.content;
+  const given = items ? digestContent(items.standing, notification.channel) : found.content;
   const { profile, address, ...ledgerFacts } = await ledger.deliveries.readFacts(found.version, {
     notification,
     type,
@@ -91,7 +93,8 @@ export async function readDelivery(
       ...withAddress(notification, address),
       device: deviceId,
       parked: undefined,
-      basis: type ? basisOf(type, notification.channel, preferences) : notification.basis,
+      leftOut: items?.leftOut || undefined,
+      basis: type ? basisOf(type, notification.channel, ledgerFacts) : notification.basis,
       policyVersion: (type ?? notification).policyVersion,
     },
     type,
@@ -103,7 +106,7 @@ export async function readDelivery(
     },
     givenContent: given,
     items,
-    fingerprint: given && fingerprintOf(items ?? [given.data, given.attachments]),
+    fingerprint: given && fingerprintOf(items?.standing ?? [given.data, given.attachments]),
     isReachable: Boolean(to),
     to,
     device,

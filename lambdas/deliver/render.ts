@@ -3,10 +3,11 @@
 import type { Adapter, Attachment, Call, Message } from '../../channels/adapter.ts';
 import { textFrom } from '../../channels/email/plain-text.ts';
 import { isBulk } from '../../core/notification/classes.ts';
-import type { Links } from '../../core/writing/message.ts';
+import { itemsIn } from '../../core/notification/model.ts';
 import { renderToFit } from '../../core/writing/message.ts';
 import { logFault } from '../runtime/log.ts';
 import type { DeliveryContext } from './context.ts';
+import type { SealedLinks } from './fetch.ts';
 import type { Turn } from './pace.ts';
 import type { AllowedDelivery } from './read.ts';
 
@@ -16,11 +17,11 @@ type Rendered = { message: Message; fault?: undefined } | { fault: string };
 export async function render(
   { catalog }: DeliveryContext,
   delivery: AllowedDelivery,
-  links: Links,
+  links: SealedLinks,
   attachments: Attachment[],
 ): Promise<Rendered> {
-  const { notification, type, content, items } = delivery;
-  const scope = { ...content, ...links, items, total: notification.total };
+  const { notification, type, content, tenant } = delivery;
+  const scope = { ...content, ...links, tenant, total: itemsIn(notification) };
   const rendered = renderToFit(catalog, { type, channel: notification.channel, scope });
   if (rendered.fault) return { fault: `The ${rendered.fault.part} ${rendered.fault.cause}` };
 

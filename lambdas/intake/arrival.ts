@@ -1,14 +1,13 @@
-import type { Envelope } from '../../core/events/event.ts';
+import type { Envelope, EventIdentity } from '../../core/events/event.ts';
 import type { Interpretation } from '../../core/events/interpret.ts';
 
 /** The bus gives an event an `id`, and so does `outbox`. */
 export type QueuedEnvelope = Envelope & { id?: string };
 
 /** Which event has come, and when. One event may arrive several times. */
-export interface Arrival {
+export interface Arrival extends EventIdentity {
   /** The event's name, such as `order.paid`. */
   event: string;
-  eventId: string;
   /** The event's own time, or else when the bus or the gateway took it. */
   happenedAt: number;
   /** When its message was put on the events queue. */
@@ -31,5 +30,6 @@ export function arrivalOf(
   const statedTime = interpretation.event?.timestamp ?? busTime;
   const happenedAt = Math.min(now, endOfBusSecond, statedTime);
 
-  return { event: envelope['detail-type'], eventId, happenedAt, queuedAt, now };
+  const { tenant } = interpretation;
+  return { event: envelope['detail-type'], eventId, tenant, happenedAt, queuedAt, now };
 }

@@ -6,7 +6,7 @@ import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
 import { handle } from '../runtime/handle.ts';
 import { metered } from '../runtime/metrics.ts';
-import { takeEvent } from './intake.ts';
+import { takeMessage } from './intake.ts';
 
 const source = new Source();
 const needs = {
@@ -20,7 +20,7 @@ export const handler = handle(
   metered((event: SQSEvent, context: Context) => {
     reportStuck(event);
     return source.workOnEach(event, context, ({ body, attributes }) =>
-      takeEvent(needs, body, Number(attributes.SentTimestamp)),
+      takeMessage(needs, body, Number(attributes.SentTimestamp)),
     );
   }),
 );

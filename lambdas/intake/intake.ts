@@ -1,33 +1,26 @@
 // What happens to an event, in order.
 
 import { chunks, together } from '../../base/async.ts';
-import { parseJson } from '../../base/problem.ts';
+import { objectIn } from '../../base/problem.ts';
 import { DAY } from '../../base/time.ts';
-import { type CompiledCatalog, typeNamed } from '../../core/catalog/compiled.ts';
 import type { Draft } from '../../core/events/draft.ts';
 import { isEnvelope } from '../../core/events/event.ts';
+import { isFanOutMessage } from '../../core/events/fan-out.ts';
 import type { Interpretation } from '../../core/events/interpret.ts';
 import { interpretEvent, isAccepted } from '../../core/events/interpret.ts';
 import { laneMessage } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { statusOf } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
-import type { Cause } from '../../core/policy/rule.ts';
 import type { ErasureTimes, Ledger } from '../ledger/ledger.ts';
 import type { Queue } from '../queues/queue.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
 import { type Arrival, arrivalOf, type QueuedEnvelope } from './arrival.ts';
-import { createNotifications } from './notifications.ts';
+import type { IntakeNeeds } from './carry-out.ts';
+import { addressesOf, carryOut } from './carry-out.ts';
+import { beginFanOut, continueFanOut } from './fan-out.ts';
 import { withOnlyFailed } from './rejected.ts';
-
-interface IntakeNeeds {
-  catalog: CompiledCatalog;
-  ledger: Ledger;
-  /** Only on the security track. */
-  securityLane?: Queue;
-  rejected: Queue;
-}
 
 /** The least time for which an event is on record, if it had problems or made no notification. */
 const EVENTS_KEPT = 30 * DAY;
@@ -35,41 +28,52 @@ const PROBLEMS_KEPT = 100;
 const USERS_AT_ONCE = 20;
 
 /** Every step can be repeated, so a message that fails part-way is simply taken again. */
-export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: number): Promise<void> {
+export async function takeMessage(
+  needs: IntakeNeeds,
+  body: string,
+  queuedAt: number,
+): Promise<void> {
+  const message = objectIn(body);
+  if (isFanOutMessage(message)) return continueFanOut(needs, message.fanOut);
+  if (isEnvelope(message)) return takeEvent(needs, { envelope: message, body, queuedAt });
+  log.warn('A message was not an EventBridge event');
+  await needs.rejected.sendText(body);
+}
+
+interface QueuedEvent {
+  envelope: QueuedEnvelope;
+  /** The same, as it came. */
+  body: string;
+  queuedAt: number;
+}
+
+async function takeEvent(
+  needs: IntakeNeeds,
+  { envelope, body, queuedAt }: QueuedEvent,
+): Promise<void> {
   const { catalog, ledger, securityLane, rejected } = needs;
 
-  // 1. Read the event, and check it against the catalog.
-  const envelope = envelopeIn(body);
-  if (!envelope) {
-    log.warn('A message was not an EventBridge event');
-    await rejected.sendText(body);
-    return;
-  }
+  // 1. Check the event against the catalog.
   const now = Date.now();
   const interpretation = interpretEvent(catalog, envelope, now);
-  const { drafts, failed, problems } = interpretation;
+  const { event, drafts, cancellations, failed, problems } = interpretation;
   const arrival = arrivalOf(envelope, interpretation, { queuedAt, now });
   if (isAccepted(interpretation)) time('OutboxLag', now - arrival.happenedAt);
 
-  // 2. Cancel what the event cancels.
-  await recordCancellations(ledger, interpretation, arrival);
+  // 2. Cancel what it cancels, and write the notifications of those whom it names.
+  const asked = { drafts, cancellations, causedBy: event?.causedBy };
+  const { notifications, erasures } = await carryOut(needs, asked, arrival);
 
-  // 3. Write its notifications. Those that an erasure of their recipient covers are erased at once.
-  const cause = await findCause(needs, interpretation.event?.causedBy);
-  const [erasures, notifications] = await together([
-    ledger.erasure.lookUp(drafts.map(recipientIn)),
-    createNotifications(ledger, drafts, { ...arrival, cause }),
-  ]);
-  await ledger.erasure.applyTo(notifications, erasures);
-
-  // 4. Start security mail on its way, record the event, and note whose addresses these are.
+  // 3. Start security mail on its way, begin on its lists, record the event, and note whose
+  // addresses these are.
   await together([
     securityLane && sendSecurityHints(securityLane, notifications),
+    beginFanOut(needs, envelope, interpretation, arrival),
     recordEvent(ledger, arrival, interpretation, notifications),
     noteAddresses(ledger, drafts, arrival.happenedAt, erasures),
   ]);
 
-  // 5. Put whatever failed on the rejected queue.
+  // 4. Put whatever failed on the rejected queue.
   const nothingFailed = failed !== 'all' && failed.length === 0;
   if (nothingFailed) return;
   if (failed === 'all') await rejected.sendText(body);
@@ -81,50 +85,9 @@ export async function takeEvent(needs: IntakeNeeds, body: string, queuedAt: numb
   });
 }
 
-function envelopeIn(body: string): QueuedEnvelope | undefined {
-  const parsed = parseJson(Buffer.from(body));
-  if (parsed.problem) return undefined;
-  return isEnvelope(parsed.value) ? parsed.value : undefined;
-}
-
-async function recordCancellations(
-  ledger: Ledger,
-  { cancellations }: Interpretation,
-  { event, eventId, happenedAt }: Arrival,
-): Promise<void> {
-  const writes = cancellations.map(({ type, key }) =>
-    ledger.cancellations.cancel(key, happenedAt, { type, event, eventId }),
-  );
-  await together(writes);
-}
-
-/** The notification that the event names as its cause, for the loop guard. */
-async function findCause(
-  { ledger, catalog }: IntakeNeeds,
-  id: string | undefined,
-): Promise<Cause | undefined> {
-  if (id === undefined) return undefined;
-  const { type, depth } = (await ledger.notifications.get(id)) ?? {};
-  return { id, type: typeNamed(catalog, type)?.name ?? type, depth };
-}
-
-const recipientIn = (draft: Draft): { userId?: string; addresses: string[] } => ({
-  userId: draft.content.user.user_id,
-  addresses: addressesOf(draft),
-});
-
-function addressesOf(draft: Draft): string[] {
-  const { email, phone } = draft.content.user;
-  // A number that no channel needed is still as it was typed, so it counts only if that is E.164.
-  const e164 = phone?.match(/^\+\d+$/)?.[0];
-  return [email, e164].filter((address) => address !== undefined);
-}
-
 /** Security mail does not wait for `relay`: a campaign's records may be ahead on the stream. */
 function sendSecurityHints(lane: Queue, notifications: Notification[]): Promise<void> {
-  const hints = notifications
-    .filter(needsSecurityHint)
-    .map(({ id }) => laneMessage('security', id));
+  const hints = notifications.filter(needsSecurityHint).map((one) => laneMessage('security', one));
   return lane.sendAll(hints);
 }
 
@@ -138,10 +101,11 @@ function needsSecurityHint(notification: Notification): boolean {
 /** What came of the event, so that the API can show it under the event's id. */
 function recordEvent(
   ledger: Ledger,
-  { event, eventId, now }: Arrival,
+  arrival: Arrival,
   interpretation: Interpretation,
   notifications: Notification[],
 ): Promise<void> {
+  const { event, now } = arrival;
   const { problems } = interpretation;
   const hasOwnRetention = problems.length > 0 || notifications.length === 0;
   const atLeastUntil = hasOwnRetention ? now + EVENTS_KEPT : 0;
@@ -153,7 +117,7 @@ function recordEvent(
     notificationIds: notifications.map(({ id }) => id),
     problems: problems.slice(0, PROBLEMS_KEPT),
   };
-  return ledger.events.record(eventId, result, retainUntil);
+  return ledger.events.record(arrival, result, retainUntil);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { addressHash } from '../../base/address.ts';
 import { chunks, together } from '../../base/async.ts';
-import { hash } from '../../base/hash.ts';
+import { hashIn } from '../../base/hash.ts';
 import type { Draft } from '../../core/events/draft.ts';
 import { newNotification } from '../../core/notification/create.ts';
 import { notificationId } from '../../core/notification/id.ts';
@@ -12,7 +12,9 @@ import { addressOn } from '../../core/people/recipient.ts';
 import { holdAtIntake } from '../../core/policy/decide.ts';
 import type { Cause } from '../../core/policy/rule.ts';
 import { depthAfter } from '../../core/policy/rules/loop-guard.ts';
+import { waitsToBeRead } from '../../core/policy/rules/unless-read.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { handleOfList } from '../ledger/ledger.ts';
 import { count } from '../runtime/metrics.ts';
 import type { Arrival } from './arrival.ts';
 
@@ -81,10 +83,12 @@ const messageKey = ({ type, dedupKey, content, field }: Draft): string =>
   JSON.stringify([type.name, dedupKey, content.user.user_id ?? [field]]);
 
 function idOf(draft: Draft, typeName = draft.type.name): string {
+  const { dedupKey, channel, event } = draft;
   const { user_id: userId, email, phone } = draft.content.user;
   const address = (addressOf(draft) ?? email)?.toLowerCase() ?? phone;
   const recipient = userId ? `user:${userId}` : `address:${address}`;
-  return notificationId(typeName, draft.dedupKey, recipient, draft.channel);
+  const inTenant = event.tenant === undefined ? [] : [event.tenant];
+  return notificationId(typeName, dedupKey, recipient, channel, ...inTenant);
 }
 
 /**
@@ -102,7 +106,8 @@ async function createForUser(
     const fresh = { ...fromDraft(id, draft, arrival), standsBy };
     const admission = { formerIds, queuedAt: arrival.queuedAt };
     const admitted = await ledger.notifications.admit(fresh, draft.content, admission);
-    if (!admitted.isNew) count('Duplicates');
+    // A fan-out meets a user again if they are on two of its lists, or if a worker died.
+    if (!admitted.isNew && !draft.lists) count('Duplicates');
     return admitted.notification;
   }
 
@@ -122,7 +127,9 @@ async function createForUser(
 }
 
 function fromDraft(id: string, draft: Draft, arrival: ArrivalWithCause): Notification {
-  const { type, channel, cancelKey, event } = draft;
+  const { type, channel, cancelKey, event, lists } = draft;
+  const { tenant } = event;
+
   const { user_id: userId, email, phone } = draft.content.user;
   const { happenedAt, cause, now } = arrival;
   const origin = {
@@ -134,8 +141,12 @@ function fromDraft(id: string, draft: Draft, arrival: ArrivalWithCause): Notific
     // With no user, it belongs to an address even on a channel that has none, so that an erasure
     // finds it.
     addressHash: userId ? undefined : addressHash(`${email ?? phone}`),
+    tenant,
     campaign: event.campaign,
-    cancelKey: cancelKey && hash(cancelKey),
+    cancelKey: cancelKey && hashIn(tenant, cancelKey),
+    list: lists?.[0],
+    lists: lists?.map((name) => handleOfList({ name, tenant })),
+    inboxId: waitsToBeRead(type, channel) ? idOf({ ...draft, channel: 'inbox' }) : undefined,
     depth: depthAfter(cause),
     happenedAt,
   };
@@ -149,7 +160,7 @@ function fromDraft(id: string, draft: Draft, arrival: ArrivalWithCause): Notific
  * Expiry counts from this time. It does not depend on when the event arrives, so that neither a
  * redrive nor a replayed outbox can revive stale mail.
  */
-function firstDueAt({ type, event }: Draft, happenedAt: number): number {
+export function firstDueAt({ type, event }: Draft, happenedAt: number): number {
   if (event.sendAt !== undefined) return Math.max(event.sendAt, happenedAt);
   return happenedAt + (type.delay ?? 0);
 }

@@ -2,6 +2,7 @@
 
 import { isObject } from '../../base/problem.ts';
 import type { Envelope } from '../../core/events/event.ts';
+import { namesList } from '../../core/events/event.ts';
 
 /**
  * The event with only the recipients at the `failed` places of its `to`, so that the queue keeps
@@ -16,7 +17,8 @@ export function withOnlyFailed(envelope: Envelope, failed: number[]): Envelope {
   const to = detail.to.filter(
     (recipient, place) => failed.includes(place) || isFailedUser(userIdOf(recipient)),
   );
-  return { ...envelope, detail: { ...detail, to } };
+  const except = to.some(namesList) ? detail.except : undefined;
+  return { ...envelope, detail: { ...detail, to, except } };
 }
 
 /** Empty for a recipient that has none. */

@@ -3,14 +3,20 @@
 import { together } from '../../base/async.ts';
 import { STATUSES } from '../../core/notification/model.ts';
 import type { Outcome } from '../../core/notification/outcomes.ts';
-import type { Campaign, Reactions } from '../../core/policy/campaign.ts';
-import { countedAs, reactionsTo, reasonToPause, withStatus } from '../../core/policy/campaign.ts';
+import type { Campaign, CampaignName, Reactions } from '../../core/policy/campaign.ts';
+import {
+  campaignOf,
+  countedAs,
+  reactionsTo,
+  reasonToPause,
+  withStatus,
+} from '../../core/policy/campaign.ts';
 import { log, logFault } from '../runtime/log.ts';
 import type { Campaigns } from './campaigns.ts';
 import type { Counters, Counts, Increment, Totals } from './counters.ts';
 import type { DueEntry } from './due.ts';
 import { campaignKeyIn } from './due.ts';
-import { campaignKey } from './keys.ts';
+import { campaignKey, campaignKeyOf } from './keys.ts';
 import type { Recounts } from './recounts.ts';
 import type { Change } from './stream.ts';
 import { newRev } from './table.ts';
@@ -21,7 +27,7 @@ interface ToCount<Source> {
   increment: Increment;
   campaignKey?: string;
   /** Absent for an unsubscribe, since a link knows its campaign only by key. */
-  campaignId?: string;
+  campaign?: CampaignName;
   isMarketing: boolean;
 }
 
@@ -36,8 +42,8 @@ export class CampaignCounts {
     this.#recounts = recounts;
   }
 
-  totals({ id, round }: Campaign): Promise<Totals> {
-    return this.#counters.ofCampaign(campaignKey(id), round);
+  totals(campaign: Campaign): Promise<Totals> {
+    return this.#counters.ofCampaign(campaignKey(campaign), campaign.round);
   }
 
   /** Gives the changes that could not be counted. */
@@ -45,7 +51,7 @@ export class CampaignCounts {
     const toCount = changes.flatMap((change) => toCountFor(change) ?? []);
     // The stream may bring a change late, after a recount has already found it in the row. It is
     // then counted twice, so every change asks for another recount.
-    const requests = toCount.map(({ campaignId }) => this.#recounts.request(campaignId));
+    const requests = toCount.map(({ campaign }) => this.#recounts.request(campaign));
     await together(requests).catch((error) => logFault('A recount could not be requested', error));
     return this.#countAll(toCount);
   }
@@ -86,9 +92,9 @@ export class CampaignCounts {
     const byCampaign = [...Map.groupBy(all, (one) => one.campaignKey)];
     const countings = byCampaign.map(([key, some]) => {
       if (!key) return [];
-      const id = some.find((one) => one.campaignId)?.campaignId;
+      const name = some.find((one) => one.campaign)?.campaign;
       const increments = some.map(({ increment }) => increment);
-      return sourcesIfFailed(some, this.#countCampaign(key, id, increments));
+      return sourcesIfFailed(some, this.#countCampaign(key, name, increments));
     });
     const failedForCampaigns = await together(countings);
 
@@ -100,33 +106,36 @@ export class CampaignCounts {
 
   async #countCampaign(
     key: string,
-    givenId: string | undefined,
+    givenName: CampaignName | undefined,
     increments: Increment[],
   ): Promise<void> {
-    const campaign = await this.#withBaseline(key, givenId);
+    const campaign = await this.#withBaseline(key, givenName);
     if (!campaign) return;
     await this.#counters.addToCampaign(key, increments);
     if (campaign.status !== 'running' || !increments.some(isBadNews)) return;
 
-    const { id, round, baseline } = campaign;
+    const { round, baseline } = campaign;
     const { reactions } = await this.#counters.ofCampaign(key, round);
     const why = reasonToPause(reactions, baseline);
     if (!why) return;
     // If it has been resumed meanwhile, it is in a new round, and these reactions no longer count.
-    await this.#campaigns.change(id, (latest) =>
+    await this.#campaigns.change(campaign, (latest) =>
       latest.round === round ? withStatus(latest, 'paused', Date.now(), why) : latest,
     );
     log.warn('A campaign paused itself', { campaign_key: key, reason: why.reason });
   }
 
   /** The campaign, which gets its row and its baseline when it is first counted. */
-  async #withBaseline(key: string, givenId: string | undefined): Promise<Campaign | undefined> {
+  async #withBaseline(
+    key: string,
+    givenName: CampaignName | undefined,
+  ): Promise<Campaign | undefined> {
     const stored = await this.#campaigns.getByKey(key);
     if (stored?.baseline) return stored;
-    const id = stored?.id ?? givenId ?? (await this.#recounts.get(key))?.campaign;
-    if (id === undefined) return undefined;
+    const name = stored ?? givenName ?? (await this.#recounts.nameOf(key));
+    if (!name) return undefined;
     const baseline = await this.#counters.ofLastWeek(Date.now());
-    return this.#campaigns.change(id, (latest) =>
+    return this.#campaigns.change(name, (latest) =>
       latest.baseline ? latest : { ...latest, baseline },
     );
   }
@@ -152,8 +161,8 @@ function toCountFor(change: Change): ToCount<Change> | undefined {
   return {
     source: change,
     increment: { about: row.id, changeId: row.rev ?? '', counts, round: row.round, reactions },
-    campaignKey: row.campaign && campaignKey(row.campaign),
-    campaignId: row.campaign,
+    campaignKey: campaignKeyOf(row),
+    campaign: campaignOf(row),
     isMarketing: row.class === 'marketing',
   };
 }

@@ -1,4 +1,4 @@
-import { hash } from '../../base/hash.ts';
+import { hash, hashIn } from '../../base/hash.ts';
 import { DAY } from '../../base/time.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import type { Facts } from '../../core/policy/facts.ts';
@@ -48,8 +48,12 @@ export class Cancellations {
    * Cancels what happened up to `at` under a rendered `cancelKey`: for one type if an event says
    * so, and otherwise for all. A repeat of that event changes nothing, although it arrives later.
    */
-  async cancel(cancelKey: string, at: number, by?: CancellingEvent): Promise<void> {
-    const key = keys.cancel(hash(cancelKey));
+  async cancel(
+    { key: cancelKey, tenant }: { key: string; tenant?: string },
+    at: number,
+    by?: CancellingEvent,
+  ): Promise<void> {
+    const key = keys.cancel(hashIn(tenant, cancelKey));
     const event = by && hash(by.type, by.event, by.eventId).slice(0, 12);
     const asRead = await this.#table.get<CancelRow & Row>(key);
     await this.#table.edit<CancelRow>(asRead, (old) => {
@@ -84,14 +88,16 @@ export async function becomingNewest(
   notification: Notification,
   queuedAt: number,
 ): Promise<Companion[]> {
-  const { id, eventId, happenedAt, type, cancelKey } = notification;
+  const { id, eventId, happenedAt, type, cancelKey, expiresAt, retainUntil } = notification;
   const owner = ownerOf(notification);
   if (!owner || !cancelKey) return [];
   const key = keys.newest(owner, type, cancelKey);
   const old = await table.get<NewestRow & Row>(key);
   const newest = { id, event: hash(eventId), happenedAt };
   // The row must outlive every notification that it replaces, and an older one may be due later.
-  const ttl = Math.max(toTtl(notification.expiresAt), old?.ttl ?? 0);
+  // An item waits in its digest past its own expiry.
+  const neededUntil = notification.class === 'digest' ? retainUntil : expiresAt;
+  const ttl = Math.max(toTtl(neededUntil), old?.ttl ?? 0);
   if (old && !isNewer(newest, queuedAt, old)) {
     if (ttl === old.ttl) return [];
     const keptLonger: NewestRow = { ...old, ttl };

@@ -4,14 +4,10 @@ import type { DigestItem, Notification } from '../../core/notification/model.ts'
 import { isOpen } from '../../core/notification/status.ts';
 import { isErasedBy } from '../../core/people/erasure.ts';
 import type { Version } from './deliveries.ts';
-import { itemsPartition, type Key, keys, ownerOf, owners } from './keys.ts';
+import { type Key, keys, ownerOf, owners } from './keys.ts';
 import type { Stored } from './notification-row.ts';
 import type { Notifications } from './notifications.ts';
 import { type Companion, type Row, type Table, toTtl } from './table.ts';
-
-const ITEMS_SHOWN = 50;
-
-type ItemRow = Row & { item: string };
 
 /** Names the digest that an owner's items last went into. */
 type Pointer = Key & Row & { digest: string };
@@ -78,10 +74,10 @@ export class Digests {
    */
   async #find(addition: Addition, digestName: string, fresh: Notification): Promise<Lookup> {
     const { version, item } = addition;
-    const { channel, addressHash } = fresh;
+    const { addressHash } = fresh;
     const owner = ownerOf(version.row) ?? owners.at(item.user.email ?? `${item.user.phone}`);
-    const plainKey = keys.collecting(owner, digestName, channel, item.group);
-    const ownKey = keys.collecting(owner, digestName, channel, item.group, addressHash ?? 'none');
+    const plainKey = keys.collecting(owner, digestName, fresh, item.group);
+    const ownKey = keys.collecting(owner, digestName, fresh, item.group, addressHash ?? 'none');
     const [plain, own] = await together([
       this.#lookUp(plainKey, addition),
       this.#lookUp(ownKey, addition),
@@ -122,12 +118,5 @@ export class Digests {
       rows.push({ replaces: found.pointer ?? null, row: pointer });
     }
     return { id: digest.id, rows };
-  }
-
-  /** Newest first. Read them after the digest's row, so that they include all that it counts. */
-  async items(digestId: string): Promise<DigestItem[]> {
-    const pk = itemsPartition(digestId);
-    const rows = await this.#table.partition<ItemRow>(pk, ITEMS_SHOWN, { newestFirst: true });
-    return rows.map(({ item }) => JSON.parse(item));
   }
 }

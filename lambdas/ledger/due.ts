@@ -1,5 +1,5 @@
 import { together } from '../../base/async.ts';
-import type { Lane } from '../../core/notification/lanes.ts';
+import type { Hinted, Lane } from '../../core/notification/lanes.ts';
 import { CHORES, everyShard, indexKeys, keys, prefixes } from './keys.ts';
 import { PRESUMED_LOST_AFTER } from './notification-row.ts';
 import type { Row, Table } from './table.ts';
@@ -26,7 +26,9 @@ export interface DueView {
   waitingFor(lane: Lane, campaign: DueEntry, time: number, limit: number): Promise<DueEntry[]>;
   /** Outcomes that relay should have published by now. */
   outcomes(limit: number): Promise<DueEntry[]>;
-  /** Erasures to finish, or campaigns to watch or recount. */
+  /** Fan-outs whose hint seems to be lost. */
+  fanOuts(limit: number): Promise<DueEntry[]>;
+  /** Erasures and deletions of lists to finish, or campaigns to watch or recount. */
   chores(kind: keyof typeof CHORES): Promise<DueEntry[]>;
 }
 
@@ -73,6 +75,7 @@ export class Due {
       waitingFor: (lane, campaign, time, limit) =>
         readShards(prefixes.due(lane, campaignKeyIn(campaign)), time, limit),
       outcomes: (limit) => readShards(prefixes.outcome(), now, limit),
+      fanOuts: (limit) => readShards(prefixes.fanOut(), now, limit),
       chores: (kind) => read(CHORES[kind], now, MOST_CHORES),
     };
   }
@@ -100,14 +103,10 @@ export class Due {
    * Notes that a lane message is on its way. Gives the row, or nothing if it no longer matches the
    * entry: an index can lag behind the table.
    */
-  async markQueued(
-    lane: Lane,
-    entry: DueEntry,
-    now: number,
-  ): Promise<{ device?: string } | undefined> {
+  async markQueued(lane: Lane, entry: DueEntry, now: number): Promise<Hinted | undefined> {
     const wakeAt = now + PRESUMED_LOST_AFTER;
     const key = keys.notification(entry.pk);
-    const { written, row } = await this.#table.update<DueEntry & { device?: string }>(key, {
+    const { written, row } = await this.#table.update<DueEntry & Hinted>(key, {
       set: ['dueKey = :queued', 'wakeAt = :later'],
       remove: ['parked'],
       when: 'dueKey = :key AND wakeAt = :at',

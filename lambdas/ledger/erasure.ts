@@ -18,6 +18,7 @@ import {
   ownerOf,
   owners,
 } from './keys.ts';
+import { listKeyIn, removing } from './list-rows.ts';
 import { type Listing, listNewest } from './listing.ts';
 import type { Stored, StrayContent } from './notification-row.ts';
 import type { Notifications } from './notifications.ts';
@@ -133,7 +134,7 @@ export class Erasure {
   async hasAnythingOf(userId: string): Promise<boolean> {
     const owner = owners.user(userId);
     const [rows, mail] = await together([
-      this.#table.partition(owner, 1),
+      this.#table.range({ pk: owner, sk: '' }, 1),
       listNewest(this.#table, 'user', [indexKeys.ownedBy(owner)], { limit: 1, withExpired: true }),
     ]);
     return rows.length + mail.items.length > 0;
@@ -263,14 +264,26 @@ export class Erasure {
     await this.#deletePartition(owner, spared);
   }
 
-  /** Only the sort keys of `spared` are looked at. */
+  /**
+   * Spares the rows whose sort keys begin with one of `spared`. It goes on until it finds nothing
+   * more, since rows may be written behind it.
+   */
   async #deletePartition(pk: string, spared: Key[] = []): Promise<void> {
-    const isSpared = (row: Row): boolean => spared.some(({ sk }) => sk === row.sk);
-    for (;;) {
-      const page = await this.#table.partition(pk, PAGE_SIZE);
-      const rows = page.filter((row) => !isSpared(row));
-      if (rows.length === 0) return;
-      await together(rows.map((row) => this.#table.delete(row)));
+    const isSpared = (row: Row): boolean => spared.some(({ sk }) => row.sk.startsWith(sk));
+    for (let hasDeleted = true; hasDeleted; ) {
+      hasDeleted = false;
+      for await (const page of this.#table.pages({ pk, sk: '' }, PAGE_SIZE)) {
+        const rows = page.filter((row) => !isSpared(row));
+        await together(rows.map((row) => this.#deleteRow(row)));
+        hasDeleted ||= rows.length > 0;
+      }
     }
+  }
+
+  /** A user's place on a list has a second row, among the list's members. */
+  async #deleteRow(row: Row): Promise<void> {
+    const list = listKeyIn(row);
+    if (list) await this.#table.transact(removing(list, row.pk));
+    else await this.#table.delete(row);
   }
 }

@@ -1,5 +1,6 @@
 import { hash } from '../../base/hash.ts';
 import type { Problem } from '../../base/problem.ts';
+import type { EventIdentity } from '../../core/events/event.ts';
 import { keys } from './keys.ts';
 import { isLive, type Row, type Table, toTtl } from './table.ts';
 
@@ -10,6 +11,8 @@ interface ArrivalRecord {
   accepted: boolean;
   notificationIds: string[];
   problems: Problem[];
+  /** It only adds notifications that a fan-out made. */
+  isOfFanOut?: true;
 }
 
 const MOST_ARRIVALS = 100;
@@ -22,18 +25,15 @@ export class Events {
     this.#table = table;
   }
 
-  record(eventId: string, arrival: ArrivalRecord, retainUntil: number): Promise<void> {
+  record(identity: EventIdentity, arrival: ArrivalRecord, retainUntil: number): Promise<void> {
     const { event, accepted, notificationIds, problems } = arrival;
-    const key = keys.event(eventId, hash(event, accepted, notificationIds, problems));
+    const key = keys.event(identity, hash(event, accepted, notificationIds, problems));
     return this.#table.put({ ...key, ...arrival, ttl: toTtl(retainUntil) });
   }
 
   /** Oldest first. Of two at the same time, the one with fewer problems comes last. */
-  async arrivals(eventId: string): Promise<ArrivalRecord[]> {
-    const rows = await this.#table.partition<Row & ArrivalRecord>(
-      keys.event(eventId).pk,
-      MOST_ARRIVALS,
-    );
+  async arrivals(identity: EventIdentity): Promise<ArrivalRecord[]> {
+    const rows = await this.#table.range<Row & ArrivalRecord>(keys.event(identity), MOST_ARRIVALS);
     return rows.filter(isLive).sort((a, b) => a.at - b.at || b.problems.length - a.problems.length);
   }
 }

@@ -1,37 +1,33 @@
 // Reads what the rules need to know around a notification, consistently and at send time.
 
 import { addressHash } from '../../base/address.ts';
-import { usesDevices } from '../../channels/specs.ts';
+import { together } from '../../base/async.ts';
+import { usesDevices, usesPhone } from '../../channels/specs.ts';
 import type { Type } from '../../core/catalog/compiled.ts';
 import { namesOf } from '../../core/catalog/compiled.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import type { Device } from '../../core/people/device.ts';
 import { channelOfDevice } from '../../core/people/device.ts';
-import type { Preferences } from '../../core/people/preferences.ts';
-import { bindingAt } from '../../core/people/preferences.ts';
 import { addressOn } from '../../core/people/recipient.ts';
 import type { Suppression } from '../../core/people/suppression.ts';
 import { suppressionInForce } from '../../core/people/suppression.ts';
 import type { Profile, User } from '../../core/people/user.ts';
-import type { Campaign } from '../../core/policy/campaign.ts';
-import type { Facts } from '../../core/policy/facts.ts';
+import type { Facts, StopFacts } from '../../core/policy/facts.ts';
 import { poolOf } from '../../core/policy/slots.ts';
-import type { CancelRow, NewestRow } from './cancellations.ts';
-import { lastCancelledAt } from './cancellations.ts';
 import type { DevicesRow } from './devices.ts';
 import type { ErasureRow } from './erasure.ts';
-import type { Key } from './keys.ts';
-import { campaignKey, keys, ownerOf, owners } from './keys.ts';
+import { keys, ownerOf, owners } from './keys.ts';
+import { readBinding } from './preference-reading.ts';
 import { toProfile } from './profiles.ts';
 import type { SlotsRow } from './slots.ts';
 import { loopsIn } from './slots.ts';
+import { readStopFacts } from './stop-facts.ts';
 import type { Row, Table } from './table.ts';
+import { readTenant } from './tenants.ts';
 
 export interface LedgerFacts
-  extends Pick<
-    Facts,
-    'cancelledAt' | 'newest' | 'campaign' | 'suppression' | 'preferences' | 'slots' | 'loops'
-  > {
+  extends StopFacts,
+    Pick<Facts, 'suppression' | 'preferences' | 'tenant' | 'slots' | 'loops'> {
   profile: Profile;
   /** The event's, or else the profile's. */
   address?: string;
@@ -50,102 +46,71 @@ export interface FactsQuery {
   now: number;
 }
 
-/** Rows that have been read, to be picked out by their keys. */
-class RowSet {
-  readonly #table: Table;
-  readonly #rows: Row[] = [];
+type PersonFacts = Pick<LedgerFacts, 'profile' | 'address' | 'suppression' | 'preferences'>;
 
-  constructor(table: Table) {
-    this.#table = table;
-  }
-
-  async read(wanted: (Key | undefined)[]): Promise<void> {
-    const found = await this.#table.getAll(wanted.filter((key) => key !== undefined));
-    this.#rows.push(...found);
-  }
-
-  find<T>(key: Key | undefined): (T & Row) | undefined {
-    return this.#rows.find(({ pk, sk }) => pk === key?.pk && sk === key.sk) as T & Row;
-  }
-}
-
-type OwnKey = 'profile' | 'erasure' | 'preferences' | 'devices' | 'slots' | 'cancel' | 'campaign';
-
-/** The keys that follow from the notification itself. */
-function ownKeysOf(
-  notification: Notification,
-  type: Type | undefined,
-): Record<OwnKey, Key | undefined> {
-  const { userId, cancelKey, campaign, channel } = notification;
-  const user = userId ? owners.user(userId) : undefined;
-  const owner = ownerOf(notification);
-  return {
-    profile: user ? keys.profile(user) : undefined,
-    erasure: owner ? keys.erasure(owner) : undefined,
-    preferences: user ? keys.preferences(user) : undefined,
-    devices: user && usesDevices(channel) ? keys.devices(user) : undefined,
-    slots: owner && type ? keys.slots(owner, channel, poolOf(type)) : undefined,
-    cancel: cancelKey ? keys.cancel(cancelKey) : undefined,
-    campaign: campaign ? keys.campaign(campaignKey(campaign)) : undefined,
-  };
-}
-
-function addressKeysOf(address: string | undefined): { suppression?: Key; preferences?: Key } {
-  if (!address) return {};
-  return {
-    suppression: keys.suppression(addressHash(address)),
-    preferences: keys.preferences(owners.at(address)),
-  };
-}
-
-function newestKeysOf(notification: Notification, typeNames: string[]): Key[] {
-  const { cancelKey } = notification;
-  const owner = ownerOf(notification);
-  return cancelKey && owner ? typeNames.map((name) => keys.newest(owner, name, cancelKey)) : [];
-}
-
-/** It takes one call, or two if the address comes from the profile. */
+/**
+ * Reads that are asked for at one moment share a call. So this takes one, and another for what
+ * depends on the first, such as the suppression of an address that came from the profile.
+ */
 export async function readFacts(
   table: Table,
-  { notification, type, recipient, country, now }: FactsQuery,
+  query: FactsQuery,
 ): Promise<{ facts: LedgerFacts; slotsRow?: SlotsRow & Row }> {
-  const { channel, userId } = notification;
+  const { notification, type } = query;
+  const { channel, userId, tenant: tenantId } = notification;
+  const owner = ownerOf(notification);
   const typeNames = type ? namesOf(type) : [notification.type];
-  const own = ownKeysOf(notification, type);
-  const newestKeys = newestKeysOf(notification, typeNames);
-  const givenAddress = addressOn(channel, recipient, country);
+  const hasDevices = userId !== undefined && usesDevices(channel);
 
-  const rows = new RowSet(table);
-  await rows.read([
-    ...Object.values(own),
-    ...Object.values(addressKeysOf(givenAddress)),
-    ...newestKeys,
+  const [person, stopFacts, tenant, erasure, slotsRow, devicesRow] = await together([
+    readPerson(table, query),
+    readStopFacts(table, { stoppable: notification, typeNames, owner, tenant: tenantId }),
+    readTenant(table, tenantId),
+    owner ? table.get<ErasureRow & Row>(keys.erasure(owner)) : undefined,
+    owner && type
+      ? table.get<SlotsRow & Row>(keys.slots(owner, notification, poolOf(type)))
+      : undefined,
+    hasDevices ? table.get<DevicesRow & Row>(keys.devices(owners.user(userId))) : undefined,
   ]);
-  const profile = toProfile(rows.find(own.profile) ?? {});
-  const address = givenAddress ?? addressOn(channel, profile, country);
-  const atAddress = addressKeysOf(address);
-  if (!givenAddress) await rows.read(Object.values(atAddress));
-
-  const slotsRow = rows.find<SlotsRow>(own.slots);
-  const devices = rows.find<DevicesRow>(own.devices)?.devices ?? [];
-  const [newest] = newestKeys
-    .flatMap((key) => rows.find<NewestRow>(key)?.newest ?? [])
-    .sort((a, b) => b.happenedAt - a.happenedAt);
   const facts: LedgerFacts = {
-    profile,
-    address,
-    devices: devices.filter((device) => channelOfDevice(device) === channel),
-    erasedAt: rows.find<ErasureRow>(own.erasure)?.erasedAt,
-    cancelledAt: lastCancelledAt(rows.find<CancelRow>(own.cancel), typeNames),
-    newest,
-    campaign: rows.find<Campaign>(own.campaign),
-    suppression: suppressionInForce(rows.find<Suppression>(atAddress.suppression), now),
-    preferences: [
-      rows.find<Preferences>(own.preferences),
-      bindingAt(rows.find<Preferences>(atAddress.preferences), userId !== undefined),
-    ],
+    ...person,
+    ...stopFacts,
+    tenant,
+    devices: devicesRow?.devices.filter((device) => channelOfDevice(device) === channel) ?? [],
+    erasedAt: erasure?.erasedAt,
     slots: slotsRow?.slots ?? [],
     loops: loopsIn(slotsRow),
   };
   return { facts, slotsRow };
+}
+
+async function readPerson(table: Table, query: FactsQuery): Promise<PersonFacts> {
+  const { notification, recipient, country } = query;
+  const { channel, userId } = notification;
+  const readProfile = async (): Promise<Profile> =>
+    toProfile((userId && (await table.get(keys.profile(owners.user(userId))))) || {});
+
+  const given = addressOn(channel, recipient, country);
+  const needsProfileFirst = !given && (channel === 'email' || usesPhone(channel));
+  if (needsProfileFirst) {
+    const profile = await readProfile();
+    return { profile, ...(await readAt(table, addressOn(channel, profile, country), query)) };
+  }
+  const [profile, rest] = await together([readProfile(), readAt(table, given, query)]);
+  return { profile, ...rest };
+}
+
+/** What depends on the address, if the channel has one. */
+async function readAt(
+  table: Table,
+  address: string | undefined,
+  { notification: { userId, tenant }, now }: FactsQuery,
+): Promise<Omit<PersonFacts, 'profile'>> {
+  const atAddress = address ? [owners.at(address)] : [];
+  const [owner, ...addresses] = userId ? [owners.user(userId), ...atAddress] : atAddress;
+  const [suppression, preferences] = await together([
+    address ? table.get<Suppression & Row>(keys.suppression(addressHash(address))) : undefined,
+    owner ? readBinding(table, owner, addresses, tenant) : [],
+  ]);
+  return { address, suppression: suppressionInForce(suppression, now), preferences };
 }

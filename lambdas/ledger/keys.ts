@@ -1,12 +1,20 @@
 // Stored rows depend on everything here. docs/ledger.md lists the keys.
 
 import { addressHash } from '../../base/address.ts';
-import { hash } from '../../base/hash.ts';
-import type { Channel } from '../../channels/specs.ts';
+import { hash, hashIn } from '../../base/hash.ts';
+import type { EventIdentity } from '../../core/events/event.ts';
 import type { Lane } from '../../core/notification/lanes.ts';
 import type { Notification } from '../../core/notification/model.ts';
+import type { List } from '../../core/people/list.ts';
+import type { CampaignName } from '../../core/policy/campaign.ts';
+import { campaignOf } from '../../core/policy/campaign.ts';
 import type { WatchedCall } from '../../core/sending/tags.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX, type IndexName } from '../../core/stack/table.ts';
+import {
+  CAMPAIGN_STATE,
+  FAN_OUT_PREFIX,
+  HISTORY_PREFIX,
+  type IndexName,
+} from '../../core/stack/table.ts';
 
 export interface Key {
   pk: string;
@@ -33,28 +41,85 @@ export function ownerOf({ userId, addressHash }: Notification): string | undefin
   return addressHash && owners.address(addressHash);
 }
 
-export const campaignKey = (campaign: string): string => hash(campaign);
+export const campaignKey = ({ id, tenant }: CampaignName): string => hashIn(tenant, id);
+
+/** Nothing for a notification that is in no campaign. */
+export function campaignKeyOf(notification: Notification): string | undefined {
+  const campaign = campaignOf(notification);
+  return campaign && campaignKey(campaign);
+}
+
+/** What the sort key of an owner's row ends in, if the row is for one tenant. */
+const within = (tenant: string | undefined): string =>
+  tenant === undefined ? '' : `#${hash(tenant)}`;
+
+/** The keys of one tenant's lists begin alike, so a user's lists in it can be read together. */
+export const listKeyPrefix = (tenant: string | undefined): string => hash(tenant).slice(0, 8);
+
+export const listKey = ({ name, tenant }: List): string =>
+  listKeyPrefix(tenant) + hashIn(tenant, name).slice(8);
+
+/**
+ * A list's members are spread over this many partitions, by the first digit of their hashes. So
+ * reading the shards in turn gives them in the order of those hashes. This can never change.
+ */
+export const LIST_SHARDS = 8;
+
+export const listShardOf = (userHash: string): number =>
+  Math.floor((Number.parseInt(userHash.charAt(0), 16) * LIST_SHARDS) / 16);
+
+/**
+ * A user's inbox has a shelf for the items with no tenant, one for all those that have one, and one
+ * for each tenant. A shelf is what stands between `inbox` or `unread` and an item's id.
+ */
+export const shelves = {
+  none: '#',
+  all: '#~',
+  of: (tenant: string): string => `@${hash(tenant)}#`,
+};
 
 export const itemsPartition = (digestId: string): string => `items#${digestId}`;
 
 export const keys = {
   notification: (id: string): Key => ({ pk: id, sk: NOTIFICATION }),
   content: (id: string): Key => ({ pk: id, sk: 'content' }),
-  event: (eventId: string, result = ''): Key => ({ pk: `event#${hash(eventId)}`, sk: result }),
+  event: ({ eventId, tenant }: EventIdentity, result = ''): Key => ({
+    pk: `event#${hashIn(tenant, eventId)}`,
+    sk: result,
+  }),
+  fanOut: ({ eventId, tenant }: EventIdentity, id = ''): Key => ({
+    pk: `fanout#${hashIn(tenant, eventId)}`,
+    sk: FAN_OUT_PREFIX + id,
+  }),
+  fanOutContent: ({ pk, sk }: Key): Key => ({ pk, sk: `content#${sk}` }),
+  tenant: (tenant: string): Key => ({ pk: `tenant#${hash(tenant)}`, sk: 'tenant' }),
+  list: (key: string): Key => ({ pk: `list#${key}`, sk: 'list' }),
+  members: (key: string, shard: number): Key => ({ pk: `list#${key}#${shard}`, sk: '' }),
+  member(key: string, user: string): Key {
+    const userHash = indexKeys.ownedBy(user);
+    return { ...keys.members(key, listShardOf(userHash)), sk: userHash };
+  },
+  membership: (user: string, key: string): Key => ({ pk: user, sk: `list#${key}` }),
+  departure: (user: string, key: string): Key => ({ pk: user, sk: `left#${key}` }),
   profile: (owner: string): Key => ({ pk: owner, sk: 'profile' }),
   suppression: (addressHash: string): Key => ({
     pk: owners.address(addressHash),
     sk: 'suppression',
   }),
-  preferences: (owner: string): Key => ({ pk: owner, sk: 'preferences' }),
+  preferences: (owner: string, tenant?: string): Key => ({
+    pk: owner,
+    sk: `preferences${within(tenant)}`,
+  }),
+  /** What the keys of all an owner's preferences in tenants begin with. */
+  preferencesInTenants: (owner: string): Key => ({ pk: owner, sk: 'preferences#' }),
   history: (owner: string, at: number, edit: number): Key => ({
     pk: owner,
     sk: HISTORY_PREFIX + ordered(at, edit),
   }),
   erasure: (owner: string): Key => ({ pk: owner, sk: 'erased' }),
-  slots: (owner: string, channel: string, pool: string): Key => ({
+  slots: (owner: string, { channel, tenant }: Notification, pool: string): Key => ({
     pk: owner,
-    sk: `slots#${channel}#${pool}`,
+    sk: `slots#${channel}#${pool}${within(tenant)}`,
   }),
   newest: (owner: string, type: string, cancelKey: string): Key => ({
     pk: owner,
@@ -63,12 +128,14 @@ export const keys = {
   collecting: (
     owner: string,
     digest: string,
-    channel: Channel,
+    { channel, tenant }: Notification,
     group = '',
     addressHash = '',
   ): Key => ({
     pk: owner,
-    sk: `digest#${hash(digest, group, addressHash)}${channel === 'email' ? '' : `#${channel}`}`,
+    sk:
+      `digest#${hashIn(tenant, digest, group, addressHash)}` +
+      (channel === 'email' ? '' : `#${channel}`),
   }),
   devices: (owner: string): Key => ({ pk: owner, sk: 'devices' }),
   holder: (deviceId: string): Key => ({ pk: `device#${deviceId}`, sk: 'holder' }),
@@ -77,8 +144,19 @@ export const keys = {
     pk: itemsPartition(digestId),
     sk: ordered(at, count),
   }),
-  inboxItem: (owner: string, id: string): Key => ({ pk: owner, sk: `inbox#${id}` }),
-  unread: (owner: string, id: string): Key => ({ pk: owner, sk: `unread#${id}` }),
+  /** It sorts after every item, so it comes first when they are read newest first. */
+  leftOut: (digestId: string): Key => ({
+    pk: itemsPartition(digestId),
+    sk: `${AFTER_ALL}left-out`,
+  }),
+  inboxItem: (owner: string, shelf: string, id = ''): Key => ({
+    pk: owner,
+    sk: `inbox${shelf}${id}`,
+  }),
+  unread: (owner: string, shelf: string, id = ''): Key => ({
+    pk: owner,
+    sk: `unread${shelf}${id}`,
+  }),
   inboxed: (owner: string, notificationId: string): Key => ({
     pk: owner,
     sk: `inboxed#${notificationId}`,
@@ -119,20 +197,22 @@ export const timeIn = (sk: string): number => Number.parseInt(sk, 36);
 const ordered = (time: number, count: number): string =>
   sortable(time) + count.toString(36).padStart(8, '0');
 
-/** Partitions of the due index for sweep's work on erasures and campaigns. */
+/** Partitions of the due index for sweep's work on erasures, campaigns and deleted lists. */
 export const CHORES = {
   erasure: 'erasure',
   paused: 'campaign#paused',
   released: 'campaign#released',
   recount: 'campaign#recount',
+  list: 'list#deleted',
 } as const;
 
 /** What stands before the shard in an index's partition key. */
 export const prefixes = {
-  campaign: campaignKey,
   status: (status: string): string => status,
   suppressed: (): string => 'suppressed',
   outcome: (): string => 'outcome',
+  fanOut: (): string => 'fanout',
+  tenants: (): string => 'tenants',
   /** `waiting` is a `Waiting`, or the key of the paused campaign that it waits for. */
   due: (lane: Lane, waiting: string): string => `${lane}#${waiting}`,
 };
@@ -147,6 +227,8 @@ export const indexKeys = {
   ownedBy: (owner: string): string => owner.slice(owner.indexOf('#') + 1),
   /** The partition of the `user` index that lists an owner's content which has no notification. */
   strayContent: (owner: string): string => `content#${owner}`,
+  /** The partition of the `campaign` index that lists a tenant's campaigns. */
+  campaignsOf: (tenant: string): string => `tenant#${hash(tenant)}`,
   sharded,
   /** Orders a listing by time, and is unique enough to serve as its cursor. */
   seq: (time: number, id: string): string => sortable(time) + id.slice(-8),

@@ -9,13 +9,16 @@ import { Cancellations } from './cancellations.ts';
 import { Counters } from './counters.ts';
 import { Deliveries } from './deliveries.ts';
 import { Devices } from './devices.ts';
+import { DigestItems } from './digest-items.ts';
 import { Digests } from './digests.ts';
 import { Due } from './due.ts';
 import { Erasure } from './erasure.ts';
 import { Events } from './events.ts';
+import { FanOuts } from './fan-outs.ts';
 import { Inbox } from './inbox.ts';
 import { Lanes } from './lanes.ts';
 import type { Listing, Paging } from './listing.ts';
+import { Lists } from './lists.ts';
 import { claimNonce } from './nonces.ts';
 import type { Stored } from './notification-row.ts';
 import { Notifications } from './notifications.ts';
@@ -27,20 +30,26 @@ import { Recounts } from './recounts.ts';
 import { type Filter, searchNotifications } from './search.ts';
 import { Suppressions } from './suppressions.ts';
 import { Table } from './table.ts';
+import { Tenants } from './tenants.ts';
 
 export type { Found, Version } from './deliveries.ts';
+export type { JudgedItems } from './digest-items.ts';
 export type { DueEntry, DueView } from './due.ts';
 export type { ErasureTimes } from './erasure.ts';
 export type { LedgerFacts } from './facts.ts';
+export { handleOfFanOut } from './fan-outs.ts';
 export {
   type Handle,
-  handleOfCampaign,
+  handleOfCampaignOf,
+  handleOfList,
   handleOfUser,
   handlesOfRecipient,
   isUserHandle,
 } from './handles.ts';
+export type { InboxView } from './inbox.ts';
 export type { Listing, Paging } from './listing.ts';
 export type { Stored } from './notification-row.ts';
+export type { Chooser } from './preferences.ts';
 export { type Change, readChange } from './stream.ts';
 
 /** The operations that the functions may use. Each leaves the ledger consistent by itself. */
@@ -53,10 +62,14 @@ export interface Ledger {
   search(filter: Filter, paging: Paging): Promise<Listing<Stored>>;
   deliveries: Deliveries;
   digests: Digests;
+  digestItems: DigestItems;
+  fanOuts: FanOuts;
   cancellations: Cancellations;
   outcomes: Outcomes;
   claimNonce(nonce: NonNullable<Receipt['nonce']>): Promise<boolean>;
 
+  tenants: Tenants;
+  lists: Lists;
   profiles: Profiles;
   preferences: Omit<PreferenceStore, 'erase' | 'addressesEverOf'>;
   suppressions: Omit<Suppressions, 'forgetSpellings'>;
@@ -88,10 +101,14 @@ export function openLedger(): Ledger {
     search: (filter, paging) => searchNotifications(table, filter, paging),
     deliveries: new Deliveries(table, notifications),
     digests: new Digests(table, notifications),
+    digestItems: new DigestItems(table, notifications),
+    fanOuts: new FanOuts(table),
     cancellations: new Cancellations(table),
     outcomes: new Outcomes(table),
     claimNonce: (nonce) => claimNonce(table, nonce),
 
+    tenants: new Tenants(table),
+    lists: new Lists(table),
     profiles: new Profiles(table),
     preferences,
     suppressions,

@@ -5,7 +5,7 @@ import { laneOf } from '../../core/notification/lanes.ts';
 import type { Content, Notification, Status } from '../../core/notification/model.ts';
 import { isOpen, statusOf } from '../../core/notification/status.ts';
 import { anonymous } from '../../core/people/erasure.ts';
-import { campaignKey, indexKeys, keys, prefixes } from './keys.ts';
+import { campaignKeyOf, indexKeys, keys, prefixes } from './keys.ts';
 import type { Row } from './table.ts';
 import { toTtl } from './table.ts';
 
@@ -39,7 +39,8 @@ export const PRESUMED_LOST_AFTER = 2 * MINUTE;
 export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
   // A worker that was in flight during an erasure must not write back what it knew.
   const notification = given.erased ? anonymous(given) : given;
-  const { id, userId, campaign } = notification;
+  const { id, userId } = notification;
+  const campaign = campaignKeyOf(notification);
   const { status } = statusOf(notification);
   const dueKey = isOpen(notification) ? dueKeyOf(notification) : undefined;
   const indexedAt = old?.dueKey === dueKey ? old?.wakeAt : undefined;
@@ -51,7 +52,7 @@ export function toRow(given: Notification, old?: Stored): Omit<Stored, 'v'> {
     status,
     seq: indexKeys.seq(notification.createdAt, id),
     userKey: userId && indexKeys.user(userId),
-    campaignKey: campaign && indexKeys.sharded(prefixes.campaign(campaign), id),
+    campaignKey: campaign && indexKeys.sharded(campaign, id),
     statusKey: isIndexedByStatus ? indexKeys.sharded(prefixes.status(status), id) : undefined,
     dueKey,
     wakeAt: dueKey ? wakeTime(notification, status, indexedAt) : undefined,
@@ -64,8 +65,9 @@ function dueKeyOf(notification: Notification): string {
 }
 
 /** A `Waiting`, or the key of the paused campaign that it waits for. */
-function waitingAs({ parked, campaign = '', channel }: Notification): string {
-  if (parked === 'campaign') return campaignKey(campaign);
+function waitingAs(notification: Notification): string {
+  const { parked, channel } = notification;
+  if (parked === 'campaign') return campaignKeyOf(notification) ?? '';
   if (!parked) return 'queued';
   return channel === 'email' ? 'parked' : 'unpaced';
 }

@@ -3,6 +3,7 @@ import { passingFault } from '../../base/fault.ts';
 import { isNotificationId } from '../../core/notification/id.ts';
 import type { Content, Notification, Status } from '../../core/notification/model.ts';
 import { notificationOutcome } from '../../core/notification/outcomes.ts';
+import { campaignOf } from '../../core/policy/campaign.ts';
 import { becomingNewest } from './cancellations.ts';
 import { indexKeys, keys, ownerOf } from './keys.ts';
 import type { ContentRow, Stored, StrayContent } from './notification-row.ts';
@@ -47,7 +48,7 @@ export class Notifications {
     // A transaction costs double, so most mail is written in steps: a check for a duplicate, the
     // content, and the notification. Security mail has no time for that, and takes one transaction.
     const inSteps = notification.class !== 'security';
-    await this.#recounts.request(notification.campaign);
+    await this.#recounts.request(campaignOf(notification));
 
     for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
       const [[duplicate], newest] = await together([
@@ -136,7 +137,7 @@ export class Notifications {
    * was read, `change` is applied again to the latest.
    */
   async record(asRead: Stored, change: (latest: Notification) => Notification): Promise<Stored> {
-    await this.#recounts.request(asRead.campaign);
+    await this.#recounts.request(campaignOf(asRead));
     let before: Notification | undefined;
     const edit = (old: Stored | undefined): Omit<Stored, 'v'> | undefined => {
       before = old;
@@ -156,7 +157,7 @@ export class Notifications {
     next: Notification,
     companions: Companion[] = [],
   ): Promise<Write<Stored>> {
-    await this.#recounts.request(old.campaign);
+    await this.#recounts.request(campaignOf(old));
     const row = toRow(next, old);
     const write = await this.#table.swap(old, row, [...companions, ...this.#outcomeRows(old, row)]);
     if (write.written) countStatusChange(old, next);

@@ -1,39 +1,43 @@
+// Writes what people choose.
+//
 // Mail that names no user has only its address to go by, so a user's choices are copied to each of
 // their addresses. The user's row and those copies change together or not at all.
 
 import { isDeepStrictEqual } from 'node:util';
+import { together } from '../../base/async.ts';
 import { passingFault } from '../../base/fault.ts';
 import { unsubscribeOutcome } from '../../core/notification/outcomes.ts';
 import { isFormer, type KnownAddresses } from '../../core/people/known-addresses.ts';
 import {
   type Choice,
   type HistoryEntry,
-  type MadeChoice,
   type Preferences,
   withCopies,
 } from '../../core/people/preferences.ts';
-import { type Key, keys } from './keys.ts';
+import { keys } from './keys.ts';
 import { owing } from './outcomes.ts';
+import type { PreferencesRow, ReadRow, Scope } from './preference-reading.ts';
+import { readRows, readScope } from './preference-reading.ts';
 import type { Companion, Row, Table } from './table.ts';
-
-/** `edits` counts the row's writes, which orders history entries of the same millisecond. */
-type PreferencesRow = Key & Preferences & KnownAddresses & { edits?: number };
-export type ReadRow = (PreferencesRow & Row) | undefined;
 
 /** What a user's list of addresses becomes. */
 export type Relink = (known: KnownAddresses) => KnownAddresses;
 
-/**
- * Is given the owner's row, and each address's by its partition. Gives the owner's new preferences
- * and an entry for their history, if there are any.
- */
-export type Edit = (
-  own: ReadRow,
-  addresses: Map<string, ReadRow>,
-) => { next?: Preferences; entry?: HistoryEntry };
+interface Edited {
+  /** The owner's new preferences, in the scope that is being changed. */
+  next?: Preferences;
+  entry?: HistoryEntry;
+  /** The owner no longer has a row for any tenant. */
+  hasLeftTenants?: boolean;
+}
+
+/** Is given the rows that are being changed and, if those are a tenant's, the rows for everywhere. */
+export type Edit = (scope: Scope, everywhere?: Scope) => Edited;
 
 /** What a caller wants changed. The copies at addresses follow from it. */
 export interface Rewrite {
+  /** The tenant that `edit` and `forAllAt` are for. With none, they hold everywhere. */
+  tenant?: string;
   relink?: Relink;
   /** Opt-outs that are to hold at one address, whoever is written to there. */
   forAllAt?: { address: string; choices: Choice[] };
@@ -52,25 +56,72 @@ interface Plan {
 
 const MOST_TRIES = 10;
 
-export async function readRows(table: Table, owners: string[]): Promise<Map<string, ReadRow>> {
-  const rows = await table.getAll<PreferencesRow & Row>(owners.map(keys.preferences));
-  return new Map(owners.map((owner) => [owner, rows.find(({ pk }) => pk === owner)]));
-}
-
 /** Compares them as DynamoDB would give them back, without their undefined fields. */
 const isSame = (a: unknown, b: unknown): boolean =>
   isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 
-/** The write that gives an address these choices, unless it has them already, in any order. */
-function updateOfAddress(address: string, old: ReadRow, choices: MadeChoice[]): Companion[] {
+/** The write that gives an address's row these fields, unless it has them already. */
+function updateOfAddress(old: ReadRow, next: PreferencesRow): Companion[] {
   const before = old?.choices ?? [];
   const isCurrent =
-    choices.length === before.length &&
-    choices.every((choice) => before.some((one) => isSame(one, choice)));
-  if (isCurrent) return [];
-  const row: PreferencesRow = { ...old, ...keys.preferences(address), choices };
-  return [{ replaces: old ?? null, row }];
+    next.choices.length === before.length &&
+    next.choices.every((choice) => before.some((one) => isSame(one, choice))) &&
+    next.usersInTenants?.length === old?.usersInTenants?.length;
+  return isCurrent ? [] : [{ replaces: old ?? null, row: { ...old, ...next } }];
 }
+
+/** All of a row that its owner chooses. What they have cleared is undefined. */
+function chosenIn(preferences: Preferences | undefined): Preferences {
+  const { choices = [], frequencies, timeZone, quietHours } = preferences ?? {};
+  return { choices, frequencies, timeZone, quietHours };
+}
+
+const forAllAt = (address: string, { forAllAt: wanted }: Rewrite): Choice[] =>
+  address === wanted?.address ? wanted.choices : [];
+
+/** Brings each address up to date with the row that the user has for everywhere. */
+function copiesEverywhere(row: PreferencesRow, { addresses }: Scope, wanted: Rewrite): Companion[] {
+  const owner = row.pk;
+  return [...addresses].flatMap(([address, old]) => {
+    const isTheirs = row.linked?.includes(address) ?? false;
+    const forAll = wanted.tenant === undefined ? forAllAt(address, wanted) : [];
+    const users = old?.usersInTenants?.filter((user) => user !== owner) ?? [];
+    if (isTheirs && row.tenantOptInAt !== undefined) users.push(owner);
+    return updateOfAddress(old, {
+      ...keys.preferences(address),
+      choices: withCopies(old, owner, row, { forAll, isTheirs }),
+      usersInTenants: users.length > 0 ? users : undefined,
+    });
+  });
+}
+
+/** The owner's row for a tenant, and the copies of those opt-outs that hold for all at an address. */
+function rowsInTenant(
+  owner: string,
+  { own, addresses }: Scope,
+  next: Preferences | undefined,
+  wanted: Rewrite,
+): Companion[] {
+  const { tenant } = wanted;
+  const chosen = chosenIn(next ?? own);
+  const copies = [...addresses].flatMap(([address, old]) => {
+    const scope = { forAll: forAllAt(address, wanted), isTheirs: false };
+    const choices = withCopies(old, owner, chosen, scope);
+    return updateOfAddress(old, { ...keys.preferences(address, tenant), inTenant: true, choices });
+  });
+  if (!next) return copies;
+  const row: PreferencesRow = {
+    ...keys.preferences(owner, tenant),
+    ...chosen,
+    inTenant: true,
+    tenant,
+  };
+  return [{ replaces: own ?? null, row }, ...copies];
+}
+
+/** The time of the last opt-in, counting one at `since`. */
+const lastOptInAt = ({ choices }: Preferences, since = 0): number =>
+  Math.max(since, ...choices.filter(({ on }) => on).map(({ at }) => at));
 
 /** The entry's row, and the outcome that it causes if it is an unsubscribe. */
 function historyRows(owner: string, entry: HistoryEntry | undefined, edits: number): Companion[] {
@@ -85,7 +136,7 @@ async function planRewrite(
   owner: string,
   wanted: Rewrite,
 ): Promise<Plan | undefined> {
-  const { relink, forAllAt, edit, companions = [] } = wanted;
+  const { tenant, relink, edit, companions = [] } = wanted;
   const own = await table.get<PreferencesRow & Row>(keys.preferences(owner));
   const before = { linked: own?.linked ?? [], former: own?.former ?? [] };
   const known = relink?.(before) ?? before;
@@ -95,24 +146,36 @@ async function planRewrite(
 
   const givenUp = before.linked.filter((address) => isFormer(known, address));
   const touched = new Set([...linked, ...givenUp]);
-  if (forAllAt) touched.add(forAllAt.address);
+  if (wanted.forAllAt) touched.add(wanted.forAllAt.address);
   // A user who has chosen nothing has nothing to copy.
-  const mayHaveChoices = edit !== undefined || Boolean(own?.choices.length);
-  const addresses = await readRows(table, mayHaveChoices ? [...touched] : []);
-  const { next, entry } = edit?.(own, addresses) ?? {};
-  const { choices = [], timeZone, quietHours } = next ?? own ?? {};
+  const hasChosen = Boolean(own?.choices.length) || own?.tenantOptInAt !== undefined;
+  const addresses = edit || hasChosen ? [...touched] : [];
+  const [atAddresses, inTenant] = await together([
+    readRows(table, addresses),
+    tenant === undefined ? undefined : readScope(table, owner, addresses, tenant),
+  ]);
+  const everywhere = { own, addresses: atAddresses };
+  const edited = inTenant ? edit?.(inTenant, everywhere) : edit?.(everywhere);
+  const { next, entry, hasLeftTenants } = edited ?? {};
 
-  const copies = [...addresses].flatMap(([address, old]) => {
-    const scope = {
-      forAll: address === forAllAt?.address ? forAllAt.choices : [],
-      isTheirs: linked.includes(address),
-    };
-    return updateOfAddress(address, old, withCopies(old, owner, { choices }, scope));
-  });
-  const edits = (own?.edits ?? 0) + 1;
-  const others = [...copies, ...historyRows(owner, entry, edits), ...companions];
+  // A change in a tenant rewrites this row too, so that no two of an owner's changes overlap.
+  const row: PreferencesRow = {
+    ...own,
+    ...keys.preferences(owner),
+    ...chosenIn(inTenant ? own : (next ?? own)),
+    ...known,
+    edits: (own?.edits ?? 0) + 1,
+  };
+  if (inTenant && next) row.tenantOptInAt = lastOptInAt(next, own?.tenantOptInAt);
+  if (hasLeftTenants) row.tenantOptInAt = undefined;
+
+  const others = [
+    ...copiesEverywhere(row, everywhere, wanted),
+    ...(inTenant ? rowsInTenant(owner, inTenant, next, wanted) : []),
+    ...historyRows(owner, entry, row.edits ?? 0),
+    ...companions,
+  ];
   if (!next && !isRelinked && others.length === 0) return undefined;
-  const row = { ...keys.preferences(owner), choices, timeZone, quietHours, ...known, edits };
   return { own, row, others };
 }
 

@@ -1,37 +1,47 @@
-// Reads and changes what people have chosen. preference-rows.ts does the writing.
+// What can be done with people's choices. preference-reading.ts reads their rows, and
+// preference-rows.ts writes them.
 
 import { together } from '../../base/async.ts';
 import type { ImportOutcome } from '../../core/api/imports.ts';
 import { isFormer, withAddressesSeen } from '../../core/people/known-addresses.ts';
+import type { Preferences } from '../../core/people/preferences.ts';
 import {
   type Author,
   asFirstImported,
   bindingAt,
+  changesSettings,
   type HistoryEntry,
   isBeatenBy,
   latestChoice,
   type MadeChoice,
+  mayStopMail,
   type PreferenceChange,
-  type PreferenceSet,
   unappliedPartOf,
   withChange,
   withImported,
 } from '../../core/people/preferences.ts';
+import type { Chosen } from '../../core/people/subscription.ts';
 import { HISTORY_PREFIX } from '../../core/stack/table.ts';
 import type { Handle } from './handles.ts';
 import { AFTER_ALL, indexKeys, indexOfOwner, keys, owners } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Stored } from './notification-row.ts';
-import type { Edit, ReadRow, Relink } from './preference-rows.ts';
-import { readRows, rewrite, wouldWrite } from './preference-rows.ts';
+import type { PreferencesRow, ReadRow } from './preference-reading.ts';
+import { bindingIn, readBinding, readRows } from './preference-reading.ts';
+import type { Edit, Relink } from './preference-rows.ts';
+import { rewrite, wouldWrite } from './preference-rows.ts';
 import { addressesIn, type ProfileRow } from './profiles.ts';
 import type { Row, Table } from './table.ts';
+import { readTenant } from './tenants.ts';
 
 /**
  * Whoever makes a choice: a user or, for mail that named none, an address. A user comes with an
  * address if they act through a mail's link, or are imported with one.
  */
-export type Chooser = { userId?: string; address?: string } | { handles: Handle[] };
+export type Chooser = ({ userId?: string; address?: string } | { handles: Handle[] }) & {
+  /** Where they choose. With none, it is everywhere. */
+  tenant?: string;
+};
 
 /** A chooser, as partitions. `address` is set only if `owner` is a user. */
 interface Partitions {
@@ -49,10 +59,7 @@ function partitionsOf(chooser: Chooser): Partitions {
 /** How many of an owner's latest notifications are read, to learn which user has which address. */
 const NOTIFICATIONS_READ = 20;
 
-/** The choices in these rows that hold for the owner, their own first. */
-function bindingFor(owner: string, own: ReadRow, addresses: Iterable<ReadRow>): PreferenceSet {
-  return [own, ...addresses].map((row) => bindingAt(row, owners.isUser(owner)));
-}
+const TENANTS_AT_ONCE = 50;
 
 /** What a change makes of the chooser's preferences, and its entry in their history. */
 function editForChange(
@@ -60,28 +67,28 @@ function editForChange(
   change: PreferenceChange,
   author: Author,
 ): Edit {
-  return (own, addresses) => {
-    const set = bindingFor(owner, own, addresses.values());
-    const atLinksAddress = address ? [bindingAt(addresses.get(address), true)] : undefined;
-    const news = unappliedPartOf(change, set, atLinksAddress);
-    const isNews =
-      news.choices.length > 0 || news.timeZone !== undefined || news.quietHours !== undefined;
+  return (scope, everywhere) => {
+    const scopes = everywhere ? [scope, everywhere] : [scope];
+    const set = bindingIn(owner, scopes);
+    const atLink = address ? [bindingAt(scope.addresses.get(address), true)] : undefined;
+    // Only the row for everywhere has this.
+    const { tenantOptInAt } = scope.own ?? {};
+    const standing = { set, atLink, tenantOptInAt };
+    const news = unappliedPartOf(change, standing);
+    const isNews = news.choices.length > 0 || changesSettings(news);
+
     // A repeated opt-in is no news, but it is written for its new time. Otherwise an imported
     // opt-out, dated between the two opt-ins, would beat it.
     const choices = change.choices.filter((choice) => choice.on || news.choices.includes(choice));
     if (!isNews && choices.length === 0) return {};
 
-    const replacements = choices.map(({ topic, channel, on }) => ({
-      on,
-      replaced: latestChoice(set, topic, channel),
-    }));
-    const optedOut = replacements.some(({ on, replaced }) => !on && replaced?.on !== false);
     // The newest choice wins, so these must be dated after the ones that they replace, even if this
     // function's clock is behind.
-    const justAfterReplaced = replacements.map(({ replaced }) => (replaced?.at ?? 0) + 1);
-    const at = Math.max(Date.now(), ...justAfterReplaced);
+    const replacedAt = choices.map(({ topic, channel }) => latestChoice(set, topic, channel)?.at);
+    const at = Math.max(Date.now(), ...[...replacedAt, tenantOptInAt].map((time = 0) => time + 1));
+    const optedOut = choices.some((choice) => mayStopMail(choice, standing));
     return {
-      next: withChange(own, { ...news, choices }, at),
+      next: withChange(scope.own, { ...news, choices }, at),
       entry: isNews ? { ...author, at: Date.now(), change: news, optedOut } : undefined,
     };
   };
@@ -91,14 +98,16 @@ function editForChange(
  * It has `optedOut: false`, since nobody unsubscribed just now. It has no user id, since that user
  * may have been erased.
  */
-function entryForImport({ topic, channel }: MadeChoice, by: string): HistoryEntry {
+function entryForImport({ topic, channel }: MadeChoice, by: string, tenant?: string): HistoryEntry {
   const change = { choices: [{ topic, channel, on: false }] };
-  return { by, via: 'import', at: Date.now(), change, optedOut: false };
+  return { by, via: 'import', tenant, at: Date.now(), change, optedOut: false };
 }
 
 /** Those that were made at the address itself, and are not copies of a user's. */
 const choicesMadeAt = (address: ReadRow): MadeChoice[] =>
   address?.choices.filter(({ of }) => !of) ?? [];
+
+const staysAfterErasure = ({ on, of }: MadeChoice): boolean => !on || Boolean(of);
 
 export class PreferenceStore {
   readonly #table: Table;
@@ -111,12 +120,22 @@ export class PreferenceStore {
    * What holds for a chooser: their own preferences, and then those of the address that they came
    * with. If they came with none, it is those of each of their addresses.
    */
-  async read(chooser: Chooser): Promise<PreferenceSet> {
+  async read(chooser: Chooser): Promise<Chosen> {
     const { owner, address } = partitionsOf(chooser);
-    const own = await this.#rowOf(owner);
-    const addresses = address ? [address] : await this.#presentAddressesOf(owner, own);
-    const addressRows = await readRows(this.#table, addresses);
-    return bindingFor(owner, own, addressRows.values());
+    const addresses = address ? [address] : await this.#presentAddressesOf(owner);
+    const [preferences, tenant] = await together([
+      readBinding(this.#table, owner, addresses, chooser.tenant),
+      readTenant(this.#table, chooser.tenant),
+    ]);
+    return { preferences, tenant };
+  }
+
+  /** A user's own choices in each tenant in which they have made any, up to `most` tenants. */
+  async inTenants(userId: string, most: number): Promise<(Preferences & { tenant?: string })[]> {
+    return this.#table.range<PreferencesRow & Row>(
+      keys.preferencesInTenants(owners.user(userId)),
+      most,
+    );
   }
 
   /**
@@ -130,11 +149,12 @@ export class PreferenceStore {
 
   async change(chooser: Chooser, change: PreferenceChange, author: Author): Promise<void> {
     const { owner, address } = partitionsOf(chooser);
-    const edit = editForChange({ owner, address }, change, author);
+    const { tenant } = chooser;
+    const edit = editForChange({ owner, address }, change, { ...author, tenant });
     const optOuts = change.choices.filter(({ on }) => !on);
     const forAllAt = address ? { address, choices: optOuts } : undefined;
     const relink = await this.#findUnlistedAddresses({ owner, address });
-    await rewrite(this.#table, owner, () => ({ relink, forAllAt, edit }));
+    await rewrite(this.#table, owner, () => ({ tenant, relink, forAllAt, edit }));
   }
 
   /** Imports one opt-out. It is `superseded` if a newer opt-in keeps some mail going. */
@@ -145,20 +165,21 @@ export class PreferenceStore {
     dryRun: boolean,
   ): Promise<ImportOutcome> {
     const { owner, address } = partitionsOf(chooser);
+    const { tenant } = chooser;
     const [relink, usersChoices] = await together([
       this.#findUnlistedAddresses({ owner, address }),
-      this.#choicesOfUsersAt(owner),
+      this.#choicesOfUsersAt(owner, tenant),
     ]);
     let isBeaten = false;
-    const edit: Edit = (own, addresses) => {
+    const edit: Edit = ({ own, addresses }) => {
       const optOut = asFirstImported(given, own);
       const atAddresses = [...addresses.values()].flatMap(choicesMadeAt);
       isBeaten = isBeatenBy(optOut, [...(own?.choices ?? []), ...atAddresses, ...usersChoices]);
       const next = withImported(own, optOut);
-      return { next, entry: next && entryForImport(optOut, by) };
+      return { next, entry: next && entryForImport(optOut, by, tenant) };
     };
     const forAllAt = address ? { address, choices: [given] } : undefined;
-    const wanted = { relink, edit, forAllAt };
+    const wanted = { tenant, relink, edit, forAllAt };
     const isNew = dryRun
       ? await wouldWrite(this.#table, owner, wanted)
       : await rewrite(this.#table, owner, () => wanted);
@@ -178,19 +199,50 @@ export class PreferenceStore {
    * lift the copies there.
    */
   async erase(owner: string): Promise<void> {
-    const stays = ({ on, of }: MadeChoice): boolean => !on || Boolean(of);
-    const edit: Edit = (own) => ({ next: own && { choices: own.choices.filter(stays) } });
+    const before = await this.#rowOf(owner);
+    const hasOptOutsInTenants = await this.#eraseInTenants(owner);
+    const edit: Edit = ({ own }) => ({
+      next: own && { choices: own.choices.filter(staysAfterErasure) },
+      // If the row has changed, they may just have opted out in another.
+      hasLeftTenants: !hasOptOutsInTenants && own?.rev === before?.rev,
+    });
     await rewrite(this.#table, owner, () => ({ edit }));
+
     const own = await this.#rowOf(owner);
-    if (own?.choices.length === 0) await this.#table.deleteIfUnchanged(own);
+    const isNeeded = own?.choices.length || own?.tenantOptInAt !== undefined || own?.usersInTenants;
+    if (own && !isNeeded) await this.#table.deleteIfUnchanged(own);
+  }
+
+  /** Says whether any row stays. One that does no longer names its tenant. */
+  async #eraseInTenants(owner: string): Promise<boolean> {
+    const erase = async (asRead: PreferencesRow & Row): Promise<boolean> => {
+      const { pk, sk } = asRead;
+      const row = await this.#table.edit<PreferencesRow>(
+        asRead,
+        (old) => old && { pk, sk, inTenant: true, choices: old.choices.filter(staysAfterErasure) },
+      );
+      if (row?.choices.length === 0) await this.#table.deleteIfUnchanged(row);
+      return Boolean(row?.choices.length);
+    };
+
+    let doesAnyStay = false;
+    const prefix = keys.preferencesInTenants(owner);
+    for await (const page of this.#table.pages<PreferencesRow & Row>(prefix, TENANTS_AT_ONCE)) {
+      const stays = await together(page.map(erase));
+      doesAnyStay ||= stays.includes(true);
+    }
+    return doesAnyStay;
   }
 
   #rowOf(owner: string): Promise<ReadRow> {
     return this.#table.get(keys.preferences(owner));
   }
 
-  async #presentAddressesOf(owner: string, own: ReadRow): Promise<string[]> {
-    const relink = await this.#findUnlistedAddresses({ owner });
+  async #presentAddressesOf(owner: string): Promise<string[]> {
+    const [own, relink] = await together([
+      this.#rowOf(owner),
+      this.#findUnlistedAddresses({ owner }),
+    ]);
     return relink?.(own ?? {}).linked ?? [];
   }
 
@@ -214,12 +266,14 @@ export class PreferenceStore {
   }
 
   /** For an address: the choices of users who were lately written to there, and still have it. */
-  async #choicesOfUsersAt(owner: string): Promise<MadeChoice[]> {
+  async #choicesOfUsersAt(owner: string, tenant: string | undefined): Promise<MadeChoice[]> {
     if (owners.isUser(owner)) return [];
     const latest = await this.#latestNotificationsOf(owner);
     const users = latest.flatMap(({ userId }) => (userId ? owners.user(userId) : []));
     const rows = await readRows(this.#table, users);
-    return [...rows.values()].flatMap((row) => (row && !isFormer(row, owner) ? row.choices : []));
+    const stillThere = users.filter((user) => !isFormer(rows.get(user) ?? {}, owner));
+    const inScope = tenant === undefined ? rows : await readRows(this.#table, stillThere, tenant);
+    return stillThere.flatMap((user) => inScope.get(user)?.choices ?? []);
   }
 
   async #latestNotificationsOf(owner: string): Promise<Stored[]> {

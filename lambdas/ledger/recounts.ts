@@ -1,8 +1,9 @@
 import { MINUTE } from '../../base/time.ts';
-import { countedAs, NO_REACTIONS, reactionsTo } from '../../core/policy/campaign.ts';
+import type { CampaignName } from '../../core/policy/campaign.ts';
+import { campaignOf, countedAs, NO_REACTIONS, reactionsTo } from '../../core/policy/campaign.ts';
 import type { Totals } from './counters.ts';
 import { sum } from './counters.ts';
-import { CHORES, campaignKey, everyShard, type Key, keys, prefixes } from './keys.ts';
+import { CHORES, campaignKey, everyShard, type Key, keys } from './keys.ts';
 import { listNewest } from './listing.ts';
 import type { Stored } from './notification-row.ts';
 import { newRev, type Row, type Table } from './table.ts';
@@ -15,6 +16,7 @@ type Progress = Totals & { round: number; shard: number; cursor?: string };
 
 type RecountRow = Key & {
   campaign: string;
+  tenant?: string;
   dueKey?: string;
   wakeAt?: number;
   restUntil?: number;
@@ -49,7 +51,13 @@ export class Recounts {
     this.#table = table;
   }
 
-  get(key: string): Promise<(RecountRow & Row) | undefined> {
+  /** Which campaign has this key, if any of its notifications has been written. */
+  async nameOf(key: string): Promise<CampaignName | undefined> {
+    const row = await this.#rowOf(key);
+    return row && campaignOf(row);
+  }
+
+  #rowOf(key: string): Promise<(RecountRow & Row) | undefined> {
     return this.#table.get(keys.recount(key));
   }
 
@@ -57,26 +65,30 @@ export class Recounts {
    * Asks for a recount once the campaign is quiet. It must go before each write to one of the
    * campaign's notifications, and costs a write of its own only once a minute.
    */
-  async request(campaign: string | undefined): Promise<void> {
+  async request(campaign: CampaignName | undefined): Promise<void> {
     if (campaign === undefined) return;
     const minute = Math.floor(Date.now() / MINUTE);
     if (this.#made.minute !== minute) this.#made = { minute, requests: new Map() };
     const { requests } = this.#made;
-    const request = requests.get(campaign) ?? this.#writeRequest(campaign, minute);
-    requests.set(campaign, request);
+    const key = campaignKey(campaign);
+    const request = requests.get(key) ?? this.#writeRequest(campaign, minute);
+    requests.set(key, request);
     await request.catch((error: unknown) => {
-      requests.delete(campaign);
+      requests.delete(key);
       throw error;
     });
   }
 
   /** The new `rev` makes a recount that is under way fail when it saves its progress. */
-  #writeRequest(campaign: string, minute: number): Promise<unknown> {
+  #writeRequest(campaign: CampaignName, minute: number): Promise<unknown> {
+    const naming = ['campaign = :campaign'];
+    if (campaign.tenant !== undefined) naming.push('tenant = :tenant');
     return this.#table.update(keys.recount(campaignKey(campaign)), {
-      set: ['campaign = :campaign', 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
+      set: [...naming, 'dueKey = :chore', 'wakeAt = :at', 'rev = :rev'],
       remove: ['progress'],
       values: {
-        ':campaign': campaign,
+        ':campaign': campaign.id,
+        ':tenant': campaign.tenant,
         ':chore': CHORES.recount,
         ':at': (minute + 1) * MINUTE + QUIET_FOR,
         ':rev': newRev(),
@@ -94,7 +106,7 @@ export class Recounts {
     stopAt: number,
     correct: (totals: Totals) => Promise<void>,
   ): Promise<void> {
-    const row = await this.get(key);
+    const row = await this.#rowOf(key);
     if (!row?.wakeAt || row.wakeAt > Date.now()) return;
     const isResting = (row.restUntil ?? 0) > Date.now();
     if (isResting) {
@@ -102,7 +114,7 @@ export class Recounts {
       return;
     }
 
-    const shards = everyShard(prefixes.campaign(row.campaign));
+    const shards = everyShard(key);
     const fromStart: Progress = { round, shard: 0, counts: {}, reactions: NO_REACTIONS };
     let progress = row.progress?.round === round ? row.progress : fromStart;
     while (progress.shard < shards.length && Date.now() < stopAt) {
@@ -121,6 +133,7 @@ export class Recounts {
     await this.#table.swap(saved.row, {
       ...keys.recount(key),
       campaign: row.campaign,
+      tenant: row.tenant,
       restUntil: Date.now() + size * REST_FOR_EACH,
     });
   }

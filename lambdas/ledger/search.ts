@@ -1,7 +1,8 @@
 import { addressHash } from '../../base/address.ts';
 import type { Status } from '../../core/notification/model.ts';
+import { campaignOf } from '../../core/policy/campaign.ts';
 import type { IndexName } from '../../core/stack/table.ts';
-import { everyShard, indexKeys, NOTIFICATION, prefixes } from './keys.ts';
+import { campaignKey, everyShard, indexKeys, NOTIFICATION, prefixes } from './keys.ts';
 import { type Listing, listNewest, type Paging } from './listing.ts';
 import type { Stored } from './notification-row.ts';
 import { UNINDEXED_STATUSES } from './notification-row.ts';
@@ -10,16 +11,19 @@ import { isLive, type Table } from './table.ts';
 export interface Filter {
   userId?: string;
   address?: string;
+  /** It also says whose `campaign` is meant. */
+  tenant?: string;
   campaign?: string;
   status?: Status;
 }
 
 /** Gives nothing if no index serves the filter. */
 function narrowestIndex(filter: Filter): { index: IndexName; partitions: string[] } | undefined {
-  const { userId, address, campaign, status } = filter;
+  const { userId, address, status } = filter;
+  const campaign = campaignOf(filter);
   if (userId) return { index: 'user', partitions: [indexKeys.user(userId)] };
   if (address) return { index: 'address', partitions: [addressHash(address)] };
-  if (campaign) return { index: 'campaign', partitions: everyShard(prefixes.campaign(campaign)) };
+  if (campaign) return { index: 'campaign', partitions: everyShard(campaignKey(campaign)) };
   if (status && !UNINDEXED_STATUSES.includes(status)) {
     return { index: 'status', partitions: everyShard(prefixes.status(status)) };
   }
@@ -35,6 +39,7 @@ export async function searchNotifications(
     (!filter.userId || row.userId === filter.userId) &&
     (!filter.address || row.addressHash === addressHash(filter.address)) &&
     (!filter.campaign || row.campaign === filter.campaign) &&
+    ((!filter.tenant && !filter.campaign) || row.tenant === filter.tenant) &&
     (!filter.status || row.status === filter.status);
   const narrowest = narrowestIndex(filter);
   if (!narrowest) return scanTable(table, matches, paging);

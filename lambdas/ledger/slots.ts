@@ -34,7 +34,7 @@ export const loopsIn = (row: SlotsRow | undefined): LoopCounts =>
   row?.loops ?? countsFrom(row?.slots ?? []);
 
 const keyOf = (notification: Notification, type: Type): Key =>
-  keys.slots(ownerOf(notification) ?? '', notification.channel, poolOf(type));
+  keys.slots(ownerOf(notification) ?? '', notification, poolOf(type));
 
 /** The row as it stands once this message is counted. */
 function rowWith(old: ReadRow, sending: Sending): SlotsRow {

@@ -57,6 +57,8 @@ export interface Companion {
   replaces?: Row | null;
   /** Nothing is written at this key. The transaction fails if a row exists there. */
   mustBeAbsent?: true;
+  /** The row at this key is deleted. */
+  deletes?: true;
 }
 
 /** The parts of DynamoDB's expressions. `#name` stands for the attribute `name`. */
@@ -65,6 +67,11 @@ export interface Update {
   remove?: string[];
   when?: string;
   values?: Record<string, unknown>;
+}
+
+interface Range {
+  after?: string;
+  newestFirst?: boolean;
 }
 
 type Item = Record<string, AttributeValue>;
@@ -152,13 +159,15 @@ function failedConditionIn(error: WriteError): { Item?: Item } | undefined {
 }
 
 /** Makes a failed condition a result, where the SDK throws. */
-async function conditionally<T extends Row>(write: () => Promise<T>): Promise<Write<T>> {
+async function conditionally<T extends Row | undefined>(
+  write: () => Promise<T>,
+): Promise<Write<T>> {
   try {
     return { written: true, row: await retryingConflicts(write) };
   } catch (error) {
     const failure = failedConditionIn(error as WriteError);
     if (!failure) throw error;
-    return { written: false, row: failure.Item && fromItem<T>(failure.Item) };
+    return { written: false, row: failure.Item && fromItem<T & Row>(failure.Item) };
   }
 }
 
@@ -216,7 +225,7 @@ export class Table {
     request: Request<QueryCommandInput> & { Limit: number },
   ): Promise<T[]> {
     const rows: T[] = [];
-    let ExclusiveStartKey: Item | undefined;
+    let ExclusiveStartKey = marshalled(request).ExclusiveStartKey;
     do {
       const page = {
         TableName: this.name,
@@ -232,13 +241,27 @@ export class Table {
     return rows;
   }
 
-  partition<T extends Row>(pk: string, limit: number, { newestFirst = false } = {}): Promise<T[]> {
+  /** Rows whose sort keys begin with that of `prefix`, from just past the sort key `after`. */
+  range<T extends Row>(prefix: Key, limit: number, options: Range = {}): Promise<T[]> {
+    const { pk, sk } = prefix;
+    const { after, newestFirst = false } = options;
     return this.query<T>({
-      KeyConditionExpression: 'pk = :pk',
-      ExpressionAttributeValues: { ':pk': pk },
+      KeyConditionExpression: sk ? 'pk = :pk AND begins_with(sk, :sk)' : 'pk = :pk',
+      ExpressionAttributeValues: { ':pk': pk, ':sk': sk || undefined },
+      ExclusiveStartKey: after === undefined ? undefined : { pk, sk: after },
       ScanIndexForward: !newestFirst,
       Limit: limit,
     });
+  }
+
+  /** The same, to their end, `size` at a time. */
+  async *pages<T extends Row>(prefix: Key, size: number, options: Range = {}): AsyncGenerator<T[]> {
+    let { after } = options;
+    do {
+      const page = await this.range<T>(prefix, size, { ...options, after });
+      if (page.length > 0) yield page;
+      after = page.length === size ? page.at(-1)?.sk : undefined;
+    } while (after !== undefined);
   }
 
   async scan<T extends Row>(request: Request<ScanCommandInput>): Promise<Page<T>> {
@@ -305,15 +328,26 @@ export class Table {
     return hasOurRev ? { written: true, row: next } : write;
   }
 
-  #toTransactItem({ row, replaces, mustBeAbsent }: Companion): TransactWriteItem {
+  /** Makes all these changes, or none. False if the condition of one failed. */
+  async transact(changes: Companion[]): Promise<boolean> {
+    const TransactItems = changes.map((change) => this.#toTransactItem(change));
+    const { written } = await conditionally(async () => {
+      await this.#client.send(new TransactWriteItemsCommand({ TransactItems }));
+      return undefined;
+    });
+    return written;
+  }
+
+  #toTransactItem({ row, replaces, mustBeAbsent, deletes }: Companion): TransactWriteItem {
     const TableName = this.name;
+    const Key = toItem({ pk: row.pk, sk: row.sk });
     if (mustBeAbsent) {
       const ConditionExpression = 'attribute_not_exists(pk)';
-      return { ConditionCheck: { TableName, Key: toItem(row), ConditionExpression } };
+      return { ConditionCheck: { TableName, Key, ConditionExpression } };
     }
-    const Item = toItem(withNewRev(row));
     const condition = replaces === undefined ? {} : ifUnchanged(replaces);
-    return { Put: { TableName, Item, ...condition } };
+    if (deletes) return { Delete: { TableName, Key, ...condition } };
+    return { Put: { TableName, Item: toItem(withNewRev(row)), ...condition } };
   }
 
   /**

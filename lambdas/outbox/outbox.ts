@@ -5,7 +5,8 @@ import { fault } from '../../base/fault.ts';
 import { isObject } from '../../base/problem.ts';
 import { iso, SECOND } from '../../base/time.ts';
 import { type CompiledCatalog, trackOf } from '../../core/catalog/compiled.ts';
-import { type Envelope, eventIdOf } from '../../core/events/event.ts';
+import type { EventIdentity } from '../../core/events/event.ts';
+import { type Envelope, identityOf } from '../../core/events/event.ts';
 import { MAX_EVENT_TYPE_LENGTH } from '../../core/events/limits.ts';
 import { OUTBOX_ATTRIBUTE, VIEWS_WITHOUT_NEW_IMAGE } from '../../core/events/outbox.ts';
 import type { Track } from '../../core/notification/classes.ts';
@@ -70,10 +71,10 @@ function readItem(text: string | undefined): UntimedEnvelope {
     const { event_type: type, ...detail } = event;
     if (typeof type !== 'string' || type === '' || type.length > MAX_EVENT_TYPE_LENGTH) {
       const cause = `needs an event_type of 1 to ${MAX_EVENT_TYPE_LENGTH} characters`;
-      return malformed(cause, eventIdOf(event));
+      return malformed(cause, identityOf(event));
     }
     const isTooLarge = Buffer.byteLength(JSON.stringify(detail)) > MOST_BYTES;
-    if (isTooLarge) return malformed('is too large', eventIdOf(event));
+    if (isTooLarge) return malformed('is too large', identityOf(event));
     return { 'detail-type': type, detail };
   } catch {
     return malformed('is not JSON, or is nested too deeply');
@@ -81,7 +82,10 @@ function readItem(text: string | undefined): UntimedEnvelope {
 }
 
 /** Stands in for an item that cannot be read. No catalog has this event, so intake rejects it. */
-const malformed = (cause: string, eventId?: string): UntimedEnvelope => ({
+const malformed = (
+  cause: string,
+  { eventId, tenant }: Partial<EventIdentity> = {},
+): UntimedEnvelope => ({
   'detail-type': 'postroom.malformed_outbox_item',
-  detail: { event_id: eventId, data: { cause: `${OUTBOX_ATTRIBUTE} ${cause}` } },
+  detail: { event_id: eventId, tenant, data: { cause: `${OUTBOX_ATTRIBUTE} ${cause}` } },
 });

@@ -1,6 +1,9 @@
+import type { Problem } from '../../base/problem.ts';
+import type { Operation } from '../../core/api/operation.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import type { Handle, Ledger } from '../ledger/ledger.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { type Reply, type Request, refuse } from '../runtime/http.ts';
+import type { UserToken } from '../tokens/user-tokens.ts';
 import { readUserToken } from '../tokens/user-tokens.ts';
 import type { PortalNeeds } from './portal.ts';
 
@@ -8,7 +11,7 @@ import type { PortalNeeds } from './portal.ts';
 export interface UserNeeds {
   catalog: CompiledCatalog;
   ledger: Ledger;
-  user: Handle;
+  token: UserToken;
 }
 
 const HOW_TO_AUTHORIZE =
@@ -33,5 +36,11 @@ export async function asUser(
   const erasedAt = await ledger.erasure.erasedAt(token.owner);
   const isErasedSince = erasedAt !== undefined && erasedAt >= token.issuedAt;
   if (isErasedSince) return unauthorized('The token has been revoked');
-  return answer({ catalog, ledger, user: token.owner }, request);
+  return answer({ catalog, ledger, token }, request);
+}
+
+export function scopeProblem({ scope }: Operation, { token }: UserNeeds): Problem | undefined {
+  const { scopes = ['inbox'] } = token;
+  if (scope && scopes.includes(scope)) return undefined;
+  return { status: 403, code: 'forbidden', detail: `The token's scopes do not include ${scope}` };
 }

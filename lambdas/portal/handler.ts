@@ -8,11 +8,13 @@ import { replies } from '../runtime/http.ts';
 import { router } from '../runtime/router.ts';
 import { SigningSecret } from '../runtime/secret.ts';
 import type { UserNeeds } from './bearer.ts';
-import { asUser } from './bearer.ts';
-import { inboxCors, preflight } from './cors.ts';
+import { asUser, scopeProblem } from './bearer.ts';
+import { preflight, tokenCors } from './cors.ts';
 import * as inbox from './inbox.ts';
 import type { Page } from './layout.ts';
+import { askToLeave, leave } from './leave.ts';
 import { serve } from './portal.ts';
+import * as screen from './preference-screen.ts';
 import { savePreferences, showPreferences } from './preferences.ts';
 import { askToUnsubscribe, unsubscribe } from './unsubscribe.ts';
 import type { Visit } from './visit.ts';
@@ -29,9 +31,11 @@ const PAGES: ByRoute<'link', (visit: Visit) => Promise<Page>> = {
   'POST /u/{token}': unsubscribe,
   'GET /p/{token}': showPreferences,
   'POST /p/{token}': savePreferences,
+  'GET /l/{token}': askToLeave,
+  'POST /l/{token}': leave,
 };
 
-const answerUser = router<'token', UserNeeds>('token', inbox);
+const answerUser = router<'token', UserNeeds>('token', { ...inbox, ...screen }, scopeProblem);
 
 async function answer(request: Request): Promise<Reply> {
   if (PREFLIGHT_ROUTES.includes(request.routeKey)) return preflight();
@@ -40,4 +44,4 @@ async function answer(request: Request): Promise<Reply> {
   return asUser(needs, request, answerUser);
 }
 
-export const handler = handle(answer).use([inboxCors, replies]);
+export const handler = handle(answer).use([tokenCors, replies]);

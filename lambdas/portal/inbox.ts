@@ -10,25 +10,25 @@ import { notFound } from '../runtime/http.ts';
 import type { Answer } from '../runtime/router.ts';
 import type { UserNeeds } from './bearer.ts';
 
-export const listInbox: Answer<'listInbox', UserNeeds> = async ({ ledger, user }, { query }) => {
-  const { items, cursor = null } = await ledger.inbox.list(user, query);
+export const listInbox: Answer<'listInbox', UserNeeds> = async ({ ledger, token }, { query }) => {
+  const { items, cursor = null } = await ledger.inbox.list(token, query);
   return { items: items.map(showItem), next_cursor: cursor };
 };
 
 export const countUnread: Answer<'countUnread', UserNeeds> = async (
-  { ledger, catalog, user },
+  { ledger, catalog, token },
   { query },
 ) => {
-  const unread = await ledger.inbox.countUnread(user, MOST_UNREAD_COUNTED);
+  const unread = await ledger.inbox.countUnread(token, MOST_UNREAD_COUNTED);
   if (!query.lang || Object.keys(catalog.messages).length === 0) return { unread };
   const labels = inboxLabels(catalog, query.lang);
   return Object.keys(labels).length > 0 ? { unread, labels } : { unread };
 };
 
-export const markRead: Answer<'markRead', UserNeeds> = async ({ ledger, user }, { params }) => {
-  const exists = v.is(ItemId, params.id) && (await ledger.inbox.markRead(user, params.id));
+export const markRead: Answer<'markRead', UserNeeds> = async ({ ledger, token }, { params }) => {
+  const exists = v.is(ItemId, params.id) && (await ledger.inbox.markRead(token, params.id));
   return exists ? undefined : notFound('item');
 };
 
-export const markAllRead: Answer<'markAllRead', UserNeeds> = ({ ledger, user }, { body }) =>
-  ledger.inbox.markReadThrough(user, body.through, MOST_MARKED_AT_ONCE);
+export const markAllRead: Answer<'markAllRead', UserNeeds> = ({ ledger, token }, { body }) =>
+  ledger.inbox.markReadThrough(token, body.through, MOST_MARKED_AT_ONCE);

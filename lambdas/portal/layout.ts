@@ -42,7 +42,13 @@ export interface Page {
   status?: number;
 }
 
-export function pageReply(page: Page, wording: Wording, sender: string): Reply {
+/** `queryIn` gives the query that asks for the same page in another language. */
+export function pageReply(
+  page: Page,
+  wording: Wording,
+  sender: string,
+  queryIn = (language: string): string => `?lang=${language}`,
+): Reply {
   const { title, body, status = 200 } = page;
   const { language, direction, languages, word } = wording;
   const head = [
@@ -51,7 +57,8 @@ export function pageReply(page: Page, wording: Wording, sender: string): Reply {
     html`<title>${title} · ${sender}</title>`,
     html`<style>${new Markup(STYLE)}</style>`,
   ];
-  const languageLinks = languages.filter((other) => other !== language).map(languageLink);
+  const others = languages.filter((other) => other !== language);
+  const languageLinks = others.map((other) => languageLink(other, queryIn(other)));
   const whole = html`<!doctype html>
 <html lang="${language}" dir="${direction}">
 <head>${head}</head>
@@ -69,5 +76,5 @@ const nameOf = remembered((language: string) =>
   new Intl.DisplayNames(language, { type: 'language' }).of(language),
 );
 
-const languageLink = (tag: string): Markup =>
-  html`<a href="?lang=${tag}" lang="${tag}" hreflang="${tag}">${nameOf(tag)}</a>`;
+const languageLink = (tag: string, query: string): Markup =>
+  html`<a href="${query}" lang="${tag}" hreflang="${tag}">${nameOf(tag)}</a>`;

@@ -6,8 +6,10 @@ import { type Reply, type Request, rawBody } from '../runtime/http.ts';
 import { logFault } from '../runtime/log.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 import { readLink } from '../tokens/links.ts';
+import { tenantLabel } from './labels.ts';
 import { html, type Page, pageReply } from './layout.ts';
 import type { Visit } from './visit.ts';
+import { queryOf } from './visit.ts';
 import { type Wording, wordingFor } from './words.ts';
 
 export interface PortalNeeds {
@@ -47,8 +49,13 @@ export async function serve(
 
     const wording = wordingOf(link.locale);
     const form = new URLSearchParams(body.toString());
-    const page = await answer({ ledger, catalog, link, token, form, ...wording });
-    return pageReply(page, wording, catalog.sender);
+    const ofLink = await ledger.tenants.read(link.tenant);
+    const tenantName = ofLink && tenantLabel(catalog, ofLink);
+    const tenant = request.queryStringParameters?.everywhere ? undefined : link.tenant;
+    const visit = { ledger, catalog, link, token, form, tenantName, tenant, ...wording };
+    const page = await answer(visit);
+    const queryIn = (language: string): string => queryOf({ ...visit, language });
+    return pageReply(page, wording, ofLink?.name ?? catalog.sender, queryIn);
   } catch (error) {
     logFault('A page failed', error, { route: request.routeKey });
     return errorPage(503, 'trouble');

@@ -7,13 +7,18 @@ import { type DailyWindow, formatClock, formatWindow, parseWindow } from '../../
 import { check } from '../../base/problem.ts';
 import { allTimeZones, presentNameOf } from '../../base/time-zone.ts';
 import type { Channel } from '../../channels/specs.ts';
-import type { Choice, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
-import { EVERY_TOPIC, latestChoice, settingOf } from '../../core/people/preferences.ts';
+import { readFrequencies } from '../../core/api/preferences.ts';
+import type { Topic } from '../../core/catalog/compiled.ts';
+import type { Choice, PreferenceChange } from '../../core/people/preferences.ts';
+import { EVERY_TOPIC, settingOf } from '../../core/people/preferences.ts';
+import type { Chosen } from '../../core/people/subscription.ts';
+import { frequencyOf, topicSwitch } from '../../core/people/subscription.ts';
 import { TimeZone } from '../../core/people/user.ts';
 import type { Markup } from '../../core/writing/print.ts';
 import { isUserHandle } from '../ledger/ledger.ts';
+import { channelLabel, frequencyLabel, topicLabel } from './labels.ts';
 import { html } from './layout.ts';
-import { channelLabel, topicLabel, type Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 
 const ZONES = ['UTC', ...allTimeZones()];
 
@@ -24,9 +29,8 @@ const NO_HOURS = '-';
 interface Switch {
   /** Of its field in the form. */
   name: string;
-  topic: string;
+  topic: Pick<Topic, 'name' | 'subscribedByDefault' | 'isMarketing'>;
   channel: Channel;
-  isOnByDefault: boolean;
 }
 
 /** The link's own channel and, if the link is a user's, every other that has a topic. */
@@ -44,33 +48,34 @@ function switchesOf({ catalog, link }: Visit, channel: Channel): Switch[] {
   const topics = catalog.topics.filter(({ channels }) =>
     channels.length === 0 ? isLinksChannel : channels.includes(channel),
   );
-  const ofTopics = topics.map(({ name, subscribedByDefault }) => ({
-    name: `topic:${name}${suffix}`,
-    topic: name,
+  const ofTopics = topics.map((topic) => ({
+    name: `topic:${topic.name}${suffix}`,
+    topic,
     channel,
-    isOnByDefault: subscribedByDefault,
   }));
-  return [...ofTopics, { name: `stop${suffix}`, topic: EVERY_TOPIC, channel, isOnByDefault: true }];
+  const everyTopic = { name: EVERY_TOPIC, subscribedByDefault: true };
+  return [...ofTopics, { name: `stop${suffix}`, topic: everyTopic, channel }];
 }
 
-export function drawForm(visit: Visit, set: PreferenceSet): Markup {
+export function drawForm(visit: Visit, chosen: Chosen): Markup {
   const { catalog, link, word } = visit;
-  const channels = channelsShown(visit).map((channel) => channelFields(visit, set, channel));
+  const set = chosen.preferences;
+  const channels = channelsShown(visit).map((channel) => channelFields(visit, chosen, channel));
   const hours = settingOf(set, 'quietHours');
   const zone = presentNameOf(settingOf(set, 'timeZone') ?? link.timeZone ?? catalog.timeZone);
   return html`<form method="post">
-<p class="hint">${word('alwaysSent')}</p>${channels}
+<p class="hint">${word('alwaysSent')}</p>${channels}${frequencyFields(visit, chosen)}
 <fieldset><legend>${word('timing')}</legend><p class="hint">${word('timingExplained')}</p>
 ${hoursFields(visit, hours)}
 ${zoneField(visit, zone)}</fieldset>
 <button>${word('save')}</button></form>`;
 }
 
-function channelFields(visit: Visit, set: PreferenceSet, channel: Channel): Markup {
-  const boxes = switchesOf(visit, channel).map(({ name, topic, isOnByDefault }) => {
-    const isOn = latestChoice(set, topic, channel)?.on ?? isOnByDefault;
-    if (topic === EVERY_TOPIC) return checkbox(name, visit.word('stopAll'), !isOn);
-    return checkbox(name, topicLabel(visit, topic), isOn);
+function channelFields(visit: Visit, chosen: Chosen, channel: Channel): Markup {
+  const boxes = switchesOf(visit, channel).map(({ name, topic }) => {
+    const { on } = topicSwitch(topic, channel, chosen);
+    if (topic.name === EVERY_TOPIC) return checkbox(name, visit.word('stopAll'), !on);
+    return checkbox(name, topicLabel(visit, topic.name), on);
   });
   return html`<fieldset><legend>${channelLabel(visit, channel)}</legend>${boxes}</fieldset>`;
 }
@@ -78,6 +83,23 @@ function channelFields(visit: Visit, set: PreferenceSet, channel: Channel): Mark
 function checkbox(name: string, label: string, isTicked: boolean): Markup {
   const input = html`<input type="checkbox" name="${name}"${isTicked && ' checked'}>`;
   return html`<label class="choice">${input}${label}</label>${twin(name, isTicked ? 'on' : '')}`;
+}
+
+const frequencyField = ({ name }: Topic): string => `frequency:${name}`;
+
+function frequencyFields(visit: Visit, chosen: Chosen): Markup | undefined {
+  const fields = visit.catalog.topics.flatMap((topic) => {
+    const { name, frequencies = [] } = topic;
+    const selected = frequencyOf(name, frequencies, chosen);
+    if (!selected) return [];
+    const options = frequencies.map((one) => ({
+      value: one.name,
+      label: frequencyLabel(visit, one.name),
+    }));
+    return select(frequencyField(topic), topicLabel(visit, name), options, selected.name);
+  });
+  if (fields.length === 0) return undefined;
+  return html`<fieldset><legend>${visit.word('frequency')}</legend>${fields}</fieldset>`;
 }
 
 function hoursFields({ word }: Visit, hours: DailyWindow | null | undefined): Markup {
@@ -91,12 +113,19 @@ function hoursFields({ word }: Visit, hours: DailyWindow | null | undefined): Ma
 }
 
 function zoneField({ word }: Visit, selected: string): Markup {
-  const options = [...new Set([...ZONES, selected])].map((zone) => {
-    const label = zone.replaceAll('_', ' ');
-    return html`<option value="${zone}"${zone === selected && ' selected'}>${label}</option>`;
+  const zones = [...new Set([...ZONES, selected])];
+  const options = zones.map((zone) => ({ value: zone, label: zone.replaceAll('_', ' ') }));
+  return select('zone', word('timeZone'), options, selected);
+}
+
+type Option = Record<'value' | 'label', string>;
+
+function select(name: string, label: string, options: Option[], selected: string): Markup {
+  const drawn = options.map(({ value, label: text }) => {
+    return html`<option value="${value}"${value === selected && ' selected'}>${text}</option>`;
   });
-  const select = html`<select id="zone" name="zone">${options}</select>`;
-  return html`<label for="zone">${word('timeZone')}</label>${select}${twin('zone', selected)}`;
+  const field = html`<select id="${name}" name="${name}">${drawn}</select>`;
+  return html`<label for="${name}">${label}</label>${field}${twin(name, selected)}`;
 }
 
 const twin = (name: string, value: string): Markup =>
@@ -104,7 +133,8 @@ const twin = (name: string, value: string): Markup =>
 
 /** What the visitor changed, or else which of the page's words says what is wrong. */
 type Posted =
-  { change: PreferenceChange; mistake?: undefined } | { mistake: 'badZone' | 'badHours' };
+  | { change: PreferenceChange; mistake?: undefined }
+  | { mistake: 'badZone' | 'badHours' | 'badFrequency' };
 
 export function readForm(visit: Visit): Posted {
   const { form } = visit;
@@ -117,10 +147,20 @@ export function readForm(visit: Visit): Posted {
   const hours = typedHours === NO_HOURS ? null : parseWindow(typedHours);
   if (hours === undefined) return { mistake: 'badHours' };
 
+  const picked = visit.catalog.topics
+    .filter((topic) => isEdited(frequencyField(topic)))
+    .map((topic) => [topic.name, form.get(frequencyField(topic))]);
+  const frequencies = readFrequencies(
+    visit.catalog,
+    picked.length > 0 ? Object.fromEntries(picked) : undefined,
+  );
+  if (frequencies.problem) return { mistake: 'badFrequency' };
+
   const switches = channelsShown(visit).flatMap((channel) => switchesOf(visit, channel));
   const edited = switches.filter(({ name }) => isEdited(name));
   const change = {
     choices: edited.map((one) => choiceOf(one, form.has(one.name))),
+    frequencies: frequencies.value,
     timeZone: isEdited('zone') ? zone.value : undefined,
     quietHours: isEdited('hours', typedHours) ? hours : undefined,
   };
@@ -128,6 +168,6 @@ export function readForm(visit: Visit): Posted {
 }
 
 function choiceOf({ topic, channel }: Switch, isTicked: boolean): Choice {
-  const on = topic === EVERY_TOPIC ? !isTicked : isTicked;
-  return { topic, channel, on };
+  const on = topic.name === EVERY_TOPIC ? !isTicked : isTicked;
+  return { topic: topic.name, channel, on };
 }

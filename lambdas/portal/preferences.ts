@@ -1,12 +1,34 @@
 import type { PreferenceChange } from '../../core/people/preferences.ts';
+import { changesSettings } from '../../core/people/preferences.ts';
 import type { Markup } from '../../core/writing/print.ts';
 import { html, type Page } from './layout.ts';
 import { drawForm, readForm } from './preference-form.ts';
-import { isFromOldAddress, readPreferences, recordChange, type Visit } from './visit.ts';
+import {
+  isFromOldAddress,
+  queryOf,
+  readPreferences,
+  recordChange,
+  scopeNote,
+  type Visit,
+} from './visit.ts';
 
 export async function showPreferences(visit: Visit, notice?: Markup): Promise<Page> {
   const form = drawForm(visit, await readPreferences(visit));
-  return { title: visit.word('preferences'), body: html`${notice}${form}` };
+  return {
+    title: visit.word('preferences'),
+    body: html`${notice}${scopeNote(visit)}${form}${otherScopeLink(visit)}`,
+  };
+}
+
+/** From a tenant's page to the one for everywhere, and back. */
+function otherScopeLink(visit: Visit): Markup | undefined {
+  const { link, tenant, tenantName, word } = visit;
+  if (tenantName === undefined) return undefined;
+  const other = tenant === undefined ? link.tenant : undefined;
+  const label = word(other === undefined ? 'manageEverywhere' : 'manageInTenant', {
+    tenant: tenantName,
+  });
+  return html`<p><a href="${queryOf({ ...visit, tenant: other })}">${label}</a></p>`;
 }
 
 export async function savePreferences(visit: Visit): Promise<Page> {
@@ -29,7 +51,7 @@ export async function savePreferences(visit: Visit): Promise<Page> {
   return showPreferences(visit, html`<p role="status">${word('saved')}</p>`);
 }
 
-const onlyOptsOut = ({ choices, timeZone, quietHours }: PreferenceChange): boolean =>
-  choices.every(({ on }) => !on) && timeZone === undefined && quietHours === undefined;
+const onlyOptsOut = (change: PreferenceChange): boolean =>
+  change.choices.every(({ on }) => !on) && !changesSettings(change);
 
 const warning = (text: string): Markup => html`<p role="alert">${text}</p>`;

@@ -126,7 +126,14 @@ button {
   font-weight: 600;
   cursor: pointer;
 }
-form + p {
+button.second {
+  border: 1px solid var(--soft);
+  background: none;
+  color: var(--accent);
+}
+form + p,
+form + form,
+select + input + label {
   margin-top: 1rem;
 }
 :focus-visible {

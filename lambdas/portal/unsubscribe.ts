@@ -1,15 +1,23 @@
 import { EVERY_TOPIC, latestChoice } from '../../core/people/preferences.ts';
 import type { Markup } from '../../core/writing/print.ts';
+import { channelLabel, topicLabel } from './labels.ts';
 import { html, type Page } from './layout.ts';
 import { showPreferences } from './preferences.ts';
-import { channelLabel, readPreferences, recordChange, topicLabel, type Visit } from './visit.ts';
+import {
+  manageLink,
+  queryOf,
+  readPreferences,
+  recordChange,
+  scopeNote,
+  type Visit,
+} from './visit.ts';
 
 /** Answers a GET. Mail scanners follow links, so this only asks. */
 export async function askToUnsubscribe(visit: Visit): Promise<Page> {
   const { topic, channel } = visit.link;
   if (!topic) return showPreferences(visit);
-  const set = await readPreferences(visit);
-  const isOff = (name: string): boolean => latestChoice(set, name, channel)?.on === false;
+  const { preferences } = await readPreferences(visit);
+  const isOff = (name: string): boolean => latestChoice(preferences, name, channel)?.on === false;
   const isUnsubscribed = isOff(topic) || isOff(EVERY_TOPIC);
   return isUnsubscribed ? unsubscribedPage(visit, topic) : questionPage(visit, topic);
 }
@@ -18,7 +26,7 @@ export async function askToUnsubscribe(visit: Visit): Promise<Page> {
 export async function unsubscribe(visit: Visit): Promise<Page> {
   const { topic, channel } = visit.link;
   if (!topic) return showPreferences(visit);
-  // Only the button of `questionPage` sends this field.
+  // Only our own buttons send this field.
   const via = visit.form.has('page') ? 'unsubscribe_page' : 'one_click';
   await recordChange(visit, { choices: [{ topic, channel, on: false }] }, via);
   return unsubscribedPage(visit, topic);
@@ -28,9 +36,10 @@ function questionPage(visit: Visit, topic: string): Page {
   const { word } = visit;
   const button = html`<button name="page" value="1">${word('unsubscribe')}</button>`;
   const form = html`<form method="post">${button}</form>`;
+  const explanation = html`<p>${word('unsubscribeExplained')}</p>`;
   return {
     title: word('unsubscribeFrom', { topic: topicLabel(visit, topic) }),
-    body: html`<p>${word('unsubscribeExplained')}</p>${form}${manageLink(visit)}`,
+    body: html`${explanation}${scopeNote(visit)}${form}${everywhereForm(visit)}${manageLink(visit)}`,
   };
 }
 
@@ -40,8 +49,15 @@ function unsubscribedPage(visit: Visit, topic: string): Page {
     topic: topicLabel(visit, topic),
     channel: channelLabel(visit, link.channel),
   });
-  return { title: word('unsubscribed'), body: html`<p>${text}</p>${manageLink(visit)}` };
+  const body = html`<p>${text}</p>${scopeNote(visit)}${everywhereForm(visit)}${manageLink(visit)}`;
+  return { title: word('unsubscribed'), body };
 }
 
-const manageLink = ({ token, language, word }: Visit): Markup =>
-  html`<p><a href="../p/${token}?lang=${language}">${word('manage')}</a></p>`;
+/** Only on a page that is for one tenant. */
+function everywhereForm(visit: Visit): Markup | undefined {
+  if (visit.tenant === undefined) return undefined;
+  const action = queryOf({ ...visit, tenant: undefined });
+  const label = visit.word('unsubscribeEverywhere');
+  const button = html`<button class="second" name="page" value="1">${label}</button>`;
+  return html`<form method="post" action="${action}">${button}</form>`;
+}

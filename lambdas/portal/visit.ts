@@ -1,9 +1,11 @@
-import type { Channel } from '../../channels/specs.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import type { Author, PreferenceChange, PreferenceSet } from '../../core/people/preferences.ts';
+import type { Author, PreferenceChange } from '../../core/people/preferences.ts';
+import type { Chosen } from '../../core/people/subscription.ts';
+import type { Markup } from '../../core/writing/print.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Link } from '../tokens/links.ts';
-import { firstGranted, type Wording } from './words.ts';
+import { html } from './layout.ts';
+import type { Wording } from './words.ts';
 
 /** One request with a good token. */
 export interface Visit extends Wording {
@@ -12,21 +14,31 @@ export interface Visit extends Wording {
   link: Link;
   token: string;
   form: URLSearchParams;
+  /** What the link's tenant is called, if it has one. */
+  tenantName?: string;
+  /** Where the visitor's choices are to hold: the link's tenant, or else everywhere. */
+  tenant?: string;
 }
 
-export function topicLabel({ catalog, wishes }: Visit, name: string): string {
-  const topic = catalog.topics.find((one) => one.name === name);
-  // A topic may have left the catalog since the mail was sent. Its link still works.
-  if (!topic) return name;
-  const language = firstGranted(wishes, [...Object.keys(topic.labels), catalog.locale]);
-  return topic.labels[language ?? ''] ?? topic.label;
+/** The query that the pages of one visit pass on, so that they stay in its language and scope. */
+export function queryOf({
+  link,
+  language,
+  tenant,
+}: Pick<Visit, 'link' | 'language' | 'tenant'>): string {
+  const isWidened = link.tenant !== undefined && tenant === undefined;
+  return `?lang=${language}${isWidened ? '&everywhere=1' : ''}`;
 }
 
-export const channelLabel = ({ word }: Visit, channel: Channel): string =>
-  word(`channels.${channel}`);
+/** Says where choices hold, if the link is from a tenant. */
+export function scopeNote({ word, tenantName, tenant }: Visit): Markup | undefined {
+  if (tenantName === undefined) return undefined;
+  const key = tenant === undefined ? 'everywhere' : 'inTenant';
+  return html`<p>${word(key, { tenant: tenantName })}</p>`;
+}
 
-export const readPreferences = ({ ledger, link }: Visit): Promise<PreferenceSet> =>
-  ledger.preferences.read({ handles: link.owners });
+export const readPreferences = ({ ledger, link, tenant }: Visit): Promise<Chosen> =>
+  ledger.preferences.read({ handles: link.owners, tenant });
 
 /**
  * Whether the user has left the address that the link was sent to. Whoever has that mailbox must
@@ -48,7 +60,7 @@ export async function recordChange(
   // Mail from before an erasure can still opt out, but must not bring the user's id back.
   const userId = (await isFromBeforeErasure(visit)) ? undefined : visit.link.userId;
   const author = { by: 'user', via, userId, mail };
-  await visit.ledger.preferences.change({ handles: owners }, change, author);
+  await visit.ledger.preferences.change({ handles: owners, tenant: visit.tenant }, change, author);
 }
 
 async function isFromBeforeErasure({ ledger, link }: Visit): Promise<boolean> {
@@ -57,3 +69,6 @@ async function isFromBeforeErasure({ ledger, link }: Visit): Promise<boolean> {
   const erasedAt = await ledger.erasure.erasedAt(user);
   return erasedAt !== undefined && erasedAt >= link.sentAt;
 }
+
+export const manageLink = (visit: Visit): Markup =>
+  html`<p><a href="../p/${visit.token}${queryOf(visit)}">${visit.word('manage')}</a></p>`;

@@ -48,7 +48,7 @@ export class Queue {
   }
 
   async sendText(body: string, group?: string): Promise<void> {
-    const input = { QueueUrl: this.#url, MessageBody: body, ...this.#fifoFields(group) };
+    const input = { QueueUrl: this.#url, MessageBody: body, ...this.#groupFields(group) };
     await sqs.send(new SendMessageCommand(input));
   }
 
@@ -73,7 +73,7 @@ export class Queue {
     const Entries = batch.map((message, index) => ({
       Id: `${index}`,
       MessageBody: serialise(message),
-      ...this.#fifoFields((message as LaneMessage).group),
+      ...this.#groupFields((message as LaneMessage).group),
     }));
     try {
       const command = new SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
@@ -86,8 +86,9 @@ export class Queue {
     }
   }
 
-  #fifoFields(group: string | undefined): object {
-    if (!this.#url.endsWith('.fifo')) return {};
+  /** On a standard queue, a group is what SQS shares the workers out by. */
+  #groupFields(group: string | undefined): object {
+    if (!this.#url.endsWith('.fifo')) return { MessageGroupId: group };
     // A FIFO queue drops a repeat for five minutes, and a second hint may be needed sooner. Repeats
     // do no harm, so a random id turns that off.
     return { MessageGroupId: group, MessageDeduplicationId: randomUUID() };

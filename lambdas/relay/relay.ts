@@ -1,8 +1,11 @@
-// Acts on the ledger's stream: sends hints to the lanes, publishes outcomes, and keeps the counts
-// of campaigns.
+// Acts on the ledger's stream: sends hints for notifications and fan-outs, publishes outcomes, and
+// keeps the counts of campaigns.
 
 import type { DynamoDBBatchResponse, DynamoDBRecord } from 'aws-lambda';
 import { together } from '../../base/async.ts';
+import type { FanOutMessage } from '../../core/events/fan-out.ts';
+import { fanOutMessage, listInHand } from '../../core/events/fan-out.ts';
+import type { LaneMessage } from '../../core/notification/lanes.ts';
 import { LANES, type Lane, laneMessage, laneOf } from '../../core/notification/lanes.ts';
 import type { Status } from '../../core/notification/model.ts';
 import {
@@ -11,12 +14,14 @@ import {
   type Outcome,
   unsubscribeOutcome,
 } from '../../core/notification/outcomes.ts';
-import { type Change, type Ledger, readChange } from '../ledger/ledger.ts';
+import { type Change, handleOfFanOut, type Ledger, readChange } from '../ledger/ledger.ts';
 import { type Audience, publishOutcomes } from '../outcomes/publish.ts';
 import type { Queue } from '../queues/queue.ts';
 
 interface RelayNeeds {
   lanes: Record<Lane, Queue>;
+  /** The standard track's, which takes the hints of fan-outs. */
+  events: Queue;
   ledger: Ledger;
   audience: Audience;
   /** The statuses that make an outcome. */
@@ -35,7 +40,8 @@ export async function relay(
 ): Promise<DynamoDBBatchResponse> {
   const changes = records.flatMap(readChange);
   const failedByJob = await together([
-    ...LANES.map((lane) => sendHints(needs.lanes[lane], lane, changes)),
+    ...LANES.map((lane) => sendHints(needs.lanes[lane], changes, (one) => laneHint(lane, one))),
+    sendHints(needs.events, changes, fanOutHint),
     publishOutcomesOf(needs, changes),
     needs.ledger.campaignCounts.countChanges(changes),
   ]);
@@ -43,15 +49,30 @@ export async function relay(
   return { batchItemFailures: failed.map(({ sequence }) => ({ itemIdentifier: sequence })) };
 }
 
-async function sendHints(queue: Queue, lane: Lane, changes: Change[]): Promise<Change[]> {
-  const toHint = changes
-    .filter((change) => change.kind === 'notification')
-    .filter((change) => laneOf(change.row) === lane && needsHint(change));
-  const changeByHint = new Map(
-    toHint.map((change) => [laneMessage(lane, change.row.id, change.row.device), change]),
-  );
+async function sendHints(
+  queue: Queue,
+  changes: Change[],
+  hintFor: (change: Change) => object | undefined,
+): Promise<Change[]> {
+  const changeByHint = new Map<object, Change>();
+  for (const change of changes) {
+    const hint = hintFor(change);
+    if (hint) changeByHint.set(hint, change);
+  }
   const unsent = await queue.trySendAll([...changeByHint.keys()]);
   return unsent.flatMap((hint) => changeByHint.get(hint) ?? []);
+}
+
+function laneHint(lane: Lane, change: Change): LaneMessage | undefined {
+  if (change.kind !== 'notification' || laneOf(change.row) !== lane) return undefined;
+  return needsHint(change) ? laneMessage(lane, change.row) : undefined;
+}
+
+/** A change that keeps the `rev` is sweep's, which sends a hint of its own. */
+function fanOutHint(change: Change): FanOutMessage | undefined {
+  if (change.kind !== 'fanOut' || change.row.rev === change.old?.rev) return undefined;
+  const { row } = change;
+  return listInHand(row) && fanOutMessage(handleOfFanOut(row), row);
 }
 
 function needsHint({ row, old }: NotificationChange): boolean {
@@ -85,5 +106,7 @@ function outcomeOf(change: Change, statuses: Status[]): Outcome | undefined {
       return unsubscribeOutcome(change.row);
     case 'campaign':
       return campaignOutcome(change.old, change.row);
+    case 'fanOut':
+      return undefined;
   }
 }

@@ -35,9 +35,11 @@ type AnyAnswer<Needs> = (needs: Needs, asked: AnyAsked) => Promise<unknown>;
 
 const MAX_BODY_BYTES = 16 * 1024;
 
+/** `problemWith` may refuse the caller an operation, before the request is read. */
 export function router<Auth extends Operation['auth'], Needs>(
   auth: Auth,
   answers: Answers<Auth, Needs>,
+  problemWith?: (operation: Operation, needs: Needs) => Problem | undefined,
 ): (needs: Needs, request: Request) => Promise<Reply> {
   const routes = routesFor(auth);
   return async (needs, request) => {
@@ -45,6 +47,8 @@ export function router<Auth extends Operation['auth'], Needs>(
     const path = fillPath(request.routeKey, (name) => request.pathParameters?.[name] ?? '');
     const route = findRoute(routes, request.routeKey, path);
     if (!route) return refuse(noSuchRoute(routes, request.routeKey));
+    const problem = problemWith?.(route.operation, needs);
+    if (problem) return refuse(problem);
     const asked = readRequest(route, path, request);
     if (asked.problem) return refuse(asked.problem);
 

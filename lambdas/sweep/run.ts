@@ -9,6 +9,8 @@ export interface SweepNeeds {
   ledger: Ledger;
   audience: Audience;
   queues: Record<Lane, Queue>;
+  /** The standard track's, which takes the hints of fan-outs. */
+  events: Queue;
   deadLetters: DeadLetterQueues;
   /** The classes whose mail can go by a provider other than SES. */
   beyondSes: Class[];

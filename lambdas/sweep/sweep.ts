@@ -3,8 +3,10 @@
 import { chunks, together } from '../../base/async.ts';
 import { fault } from '../../base/fault.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
+import { fanOutMessage } from '../../core/events/fan-out.ts';
 import { CLASSES } from '../../core/notification/classes.ts';
 import type { DueEntry } from '../ledger/ledger.ts';
+import { handleOfFanOut } from '../ledger/ledger.ts';
 import { publishOutcomes } from '../outcomes/publish.ts';
 import { logFault } from '../runtime/log.ts';
 import { measureQuota } from './quota.ts';
@@ -14,6 +16,8 @@ import { checkReceipts, countDeadLetters } from './watch.ts';
 
 const MOST_OUTCOMES = 2000;
 const OUTCOMES_AT_ONCE = 100;
+const MOST_FAN_OUTS = 1000;
+const FAN_OUTS_AT_ONCE = 50;
 
 /** A step that has begun may run this far past `stopAt`. */
 const MARGIN = 8 * SECOND;
@@ -52,16 +56,20 @@ async function watch({ ledger, deadLetters }: SweepNeeds, step: Run['step']): Pr
   ]);
 }
 
-/** Publishes the outcomes that relay missed, finishes erasures, and recounts campaigns. */
+/** Takes up the outcomes and fan-outs that relay missed, finishes deleting, and recounts. */
 async function doChores(run: Run): Promise<void> {
   const { ledger, due, stopAt } = run;
-  const [erasures, recounts, owed] = await together([
+  const [erasures, lists, recounts, owed, stalled] = await together([
     due.chores('erasure'),
+    due.chores('list'),
     due.chores('recount'),
     due.outcomes(MOST_OUTCOMES),
+    due.fanOuts(MOST_FAN_OUTS),
   ]);
   await together([
     oneByOne(run, 'outcomes', chunks(owed, OUTCOMES_AT_ONCE), (batch) => publishOwed(run, batch)),
+    oneByOne(run, 'fan-outs', chunks(stalled, FAN_OUTS_AT_ONCE), (some) => wakeFanOuts(run, some)),
+    oneByOne(run, 'list', lists, (chore) => ledger.lists.resumeDeleting(chore, stopAt)),
     oneByOne(run, 'erasure', erasures, (chore) => ledger.erasure.resume(chore, stopAt)),
     oneByOne(run, 'recount', recounts, (chore) => ledger.campaignCounts.recount(chore, stopAt)),
   ]);
@@ -83,4 +91,10 @@ async function publishOwed({ ledger, audience }: SweepNeeds, entries: DueEntry[]
   const outcomes = await ledger.outcomes.owed(entries.map(({ id }) => id));
   const unpublished = await publishOutcomes(ledger, audience, outcomes);
   if (unpublished.length > 0) throw fault('OutcomesNotPublished');
+}
+
+async function wakeFanOuts({ ledger, events }: SweepNeeds, entries: DueEntry[]): Promise<void> {
+  const marked = await together(entries.map((entry) => ledger.fanOuts.markQueued(entry)));
+  const fanOuts = marked.filter((fanOut) => fanOut !== undefined);
+  await events.sendAll(fanOuts.map((fanOut) => fanOutMessage(handleOfFanOut(fanOut), fanOut)));
 }

@@ -2,6 +2,7 @@
 
 import { chunks, together } from '../../base/async.ts';
 import { MINUTE } from '../../base/time.ts';
+import type { Hinted } from '../../core/notification/lanes.ts';
 import { LANES, type Lane, laneMessage } from '../../core/notification/lanes.ts';
 import type { DueEntry, DueView } from '../ledger/ledger.ts';
 import { log } from '../runtime/log.ts';
@@ -118,16 +119,13 @@ async function rescue(run: Run, lane: Lane, room: number): Promise<void> {
 async function wake(run: Run, lane: Lane, entries: DueEntry[]): Promise<void> {
   const { ledger, queues, stopAt } = run;
   // A row whose mark fails gets its hint all the same, since a spare hint does no harm.
-  const mark = (entry: DueEntry): Promise<{ device?: string } | undefined> =>
-    ledger.due.markQueued(lane, entry, Date.now()).catch(() => ({ device: undefined }));
+  const mark = (entry: DueEntry): Promise<Hinted | undefined> =>
+    ledger.due.markQueued(lane, entry, Date.now()).catch(() => ({ id: entry.id }));
 
   for (const batch of chunks(entries, WOKEN_AT_ONCE)) {
     const rows = await together(batch.map(mark));
-    const hints = batch.flatMap(({ id }, index) => {
-      const row = rows[index];
-      // With no row, the index's entry was stale.
-      return row ? [laneMessage(lane, id, row.device)] : [];
-    });
+    // With no row, the index's entry was stale.
+    const hints = rows.flatMap((row) => (row ? laneMessage(lane, row) : []));
     await queues[lane].sendAll(hints);
     if (Date.now() > stopAt) return;
   }

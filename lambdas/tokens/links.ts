@@ -1,4 +1,4 @@
-// The token in an unsubscribe or preference link: a format byte, a nonce, the encrypted fields and
+// The token in a link to a hosted page: a format byte, a nonce, the encrypted fields and
 // their tag, in base64url. Tokens stay in mailboxes for good, so format 1 must always open.
 
 import { createCipheriv, createDecipheriv, createHash, createHmac } from 'node:crypto';
@@ -24,11 +24,14 @@ export interface Link {
   isMarketing: boolean;
   campaignKey?: Handle;
   round?: number;
+  tenant?: string;
+  /** Only in the link that takes the user off these lists. */
+  lists?: Handle[];
 }
 
 const FORMAT = Buffer.from([1]);
 
-/** A token holds the values alone, in this order. */
+/** A token holds the values alone, in this order. A new field goes at the end. */
 const FIELDS = [
   'notificationId',
   'sentAt',
@@ -41,6 +44,8 @@ const FIELDS = [
   'isMarketing',
   'campaignKey',
   'round',
+  'tenant',
+  'lists',
 ] as const;
 
 const NONCE_BYTES = 12;

@@ -1,16 +1,22 @@
 import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
+import type { TokenScope } from '../../core/api/operation.ts';
 import type { Handle } from '../ledger/ledger.ts';
 import type { SigningSecret } from '../runtime/secret.ts';
 
-/** What a user's browser holds to reach their inbox. */
-interface UserToken {
+/** What a user's browser holds to reach their inbox or their preferences. */
+export interface UserToken {
   owner: Handle;
+  /** Only with the scope `preferences`, whose opt-outs are announced under the user's id. */
+  userId?: string;
+  tenant?: string;
+  /** @default ['inbox'] */
+  scopes?: TokenScope[];
   issuedAt: number;
   expiresAt: number;
 }
 
 /** The claims and their SHA-256 HMAC, both in base64url. */
-const TOKEN = /^([\w-]{1,400})\.[\w-]{43}$/;
+const TOKEN = /^([\w-]{1,3000})\.[\w-]{43}$/;
 
 function withSignature(claims: string, secret: string): string {
   // Links use the same secret. The key is derived from it, so that neither a token nor a link can

@@ -51,6 +51,11 @@ export class Intake extends Construct {
     worker.sendsTo('SECURITY_EVENTS_QUEUE', this.#queues.security);
   }
 
+  /** Fan-outs are worked on the standard track, so a stack pays for no idle queue of theirs. */
+  grantHintFanOuts(worker: Worker): void {
+    worker.sendsTo('EVENTS_QUEUE', this.#queues.standard);
+  }
+
   #addTrack(track: Track, props: IntakeProps): QueueWorker {
     const { catalog, ledger, deadLetters, concurrency } = props;
     const events = new QueueWorker(this, track, {
@@ -64,7 +69,7 @@ export class Intake extends Construct {
       name: `events-${track}`,
     });
     events.worker.sendsTo('REJECTED_QUEUE', this.rejected);
-    ledger.grant(events.worker, ['BatchGetItem', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.grant(events.worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
 
     const patterns = props.bus ? sharedBusPatterns(catalog, track) : ownBusPatterns(catalog, track);
     for (const [index, pattern] of patterns.entries()) {

@@ -5,7 +5,7 @@ import { ApiGatewayv2DomainProperties } from 'aws-cdk-lib/aws-route53-targets';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { PREFLIGHT_ROUTES, routeKeysFor } from '../../core/api/routes.ts';
-import { type CompiledCatalog, usesChannel } from '../../core/catalog/compiled.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Api } from './api.ts';
 import type { Ledger } from './ledger.ts';
 import { generateSecret } from './secret.ts';
@@ -27,7 +27,7 @@ interface PortalProps {
   domain?: LinkDomain;
 }
 
-/** The unsubscribe and preference pages, and the key to the links that lead there. */
+/** The hosted pages and the routes for users' tokens, and the key to those links and tokens. */
 export class Portal extends Construct {
   readonly domainTarget?: string;
   readonly #secret: ISecret;
@@ -41,22 +41,20 @@ export class Portal extends Construct {
     });
     const worker = new Worker(this, 'Worker', { bundle: 'portal', timeoutSeconds: 15, catalog });
     worker.readsSecret('LINKS_SECRET', this.#secret);
-    ledger.grant(worker, ['BatchGetItem', 'PutItem']);
+    ledger.grant(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
     ledger.grantIndexes(worker, ['Query'], ['user']);
     api.addOpenRoutes(
       routeKeysFor('link'),
       worker,
       'The token in the path is the credential: RFC 8058 allows no other.',
     );
-    if (usesChannel(catalog, 'inbox')) {
-      ledger.grant(worker, ['Query', 'UpdateItem', 'DeleteItem']);
-      api.addOpenRoutes(
-        [...routeKeysFor('token'), ...PREFLIGHT_ROUTES],
-        worker,
-        "The function checks the user's token. A CORS preflight carries none.",
-      );
-      api.grantTokens(this.#secret);
-    }
+
+    api.addOpenRoutes(
+      [...routeKeysFor('token'), ...PREFLIGHT_ROUTES],
+      worker,
+      "The function checks the user's token. A CORS preflight carries none.",
+    );
+    api.grantTokens(this.#secret);
 
     // The API's own address stays in service, for links that were sent before the domain was set.
     this.#linkBase = domain ? `https://${domain.name}` : api.http.apiEndpoint;

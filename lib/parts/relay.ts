@@ -5,7 +5,7 @@ import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources'
 import { Construct } from 'constructs';
 import type { Class } from '../../core/notification/classes.ts';
 import type { Status } from '../../core/notification/model.ts';
-import { CAMPAIGN_STATE, HISTORY_PREFIX } from '../../core/stack/table.ts';
+import { CAMPAIGN_STATE, FAN_OUT_PREFIX, HISTORY_PREFIX } from '../../core/stack/table.ts';
 import type { DeadLetters } from './dead-letters.ts';
 import type { Lane } from './lane.ts';
 import type { Ledger } from './ledger.ts';
@@ -32,8 +32,12 @@ function streamFilters(outcomes: Status[]): Record<string, unknown>[] {
     // These two are counted.
     { campaignKey: { S: FilterRule.exists() } },
     { class: { S: ['marketing'] } },
-    // A campaign's state or a change of preferences may make an outcome.
-    { sk: { S: [CAMPAIGN_STATE, ...FilterRule.beginsWith(HISTORY_PREFIX)] } },
+    // A campaign's state or a change of preferences may make an outcome. A fan-out needs a hint.
+    {
+      sk: {
+        S: [CAMPAIGN_STATE, ...[HISTORY_PREFIX, FAN_OUT_PREFIX].flatMap(FilterRule.beginsWith)],
+      },
+    },
   ];
   return rows.map((NewImage) => FilterCriteria.filter({ dynamodb: { NewImage } }));
 }

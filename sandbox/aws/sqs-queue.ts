@@ -6,6 +6,7 @@ import type { Shelf } from '../journal.ts';
 import type { Resource } from '../template.ts';
 import type { World } from '../world.ts';
 import { AwsError, Invalid } from './protocol.ts';
+import { Fairness } from './sqs-fairness.ts';
 
 export interface Message {
   id: string;
@@ -14,7 +15,7 @@ export interface Message {
   visibleAt: number;
   receives: number;
   receivedAt?: number;
-  /** In a FIFO queue. */
+  /** A FIFO queue keeps its order within each. A standard queue is fair between them. */
   group?: string;
 }
 
@@ -40,7 +41,7 @@ export class Queue {
   deadLetters?: Queue;
   onVisible?: () => void;
   readonly #world: World;
-  readonly #visible = new Set<string>();
+  readonly #visible = new Fairness();
 
   constructor(world: World, resource: Resource) {
     this.#world = world;
@@ -106,12 +107,12 @@ export class Queue {
       this.resource.props;
     const locked = this.#lockedGroups(now);
     const taken: Message[] = [];
-    for (const id of this.#visible) {
+    for (const id of this.#visible.inOrder(now)) {
       const message = this.messages.get(id);
       const hidden = this.messages.size - this.depth;
       if (!message || taken.length === most || hidden >= MOST_IN_FLIGHT) break;
       if (locked.has(message.group)) continue;
-      this.#visible.delete(id);
+      this.#visible.take(id);
       if (now - message.sentAt > MessageRetentionPeriod * SECOND) {
         this.messages.delete(id);
       } else if (this.deadLetters && message.receives >= RedrivePolicy.maxReceiveCount) {
@@ -124,6 +125,7 @@ export class Queue {
           receivedAt: now,
           visibleAt: now + hideForSeconds * SECOND,
         };
+        this.#visible.fly(id, this.#fairGroupOf(message), now);
         this.#store(received);
         taken.push(received);
       }
@@ -133,7 +135,8 @@ export class Queue {
 
   remove(handle: string): void {
     const id = idIn(handle);
-    this.#visible.delete(id);
+    this.#visible.take(id);
+    this.#visible.land(id, this.#world.clock.now);
     this.messages.delete(id);
   }
 
@@ -157,6 +160,10 @@ export class Queue {
     this.#store({ ...message, visibleAt });
   }
 
+  #fairGroupOf({ group }: Message): string | undefined {
+    return this.resource.props.FifoQueue ? undefined : group;
+  }
+
   #store(message: Message): string {
     this.messages.set(message.id, message);
     this.#showWhenDue(message);
@@ -167,7 +174,7 @@ export class Queue {
     const show = (): void => {
       // Since the timer was set, the message may have been deleted or hidden again.
       if (this.messages.get(message.id) !== message) return;
-      this.#visible.add(message.id);
+      this.#visible.show(message.id, this.#fairGroupOf(message), this.#world.clock.now);
       this.onVisible?.();
     };
     const wait = message.visibleAt - this.#world.clock.now;

@@ -31,6 +31,7 @@ function payloadOf({ notification, parts }: Message): { id: string; body: string
     event_type: notification.type,
     timestamp: iso(notification.happenedAt),
     user_id: notification.userId,
+    tenant: notification.tenant,
     data: partsOfMap(parts, 'data'),
   });
   return { id: notification.id, body };

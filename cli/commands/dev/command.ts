@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { bareAddress } from '../../../base/address.ts';
 import { isUsableSecret } from '../../../base/standard-webhooks.ts';
 import { parseInstant } from '../../../base/time.ts';
 import type { MailerName } from '../../../channels/specs.ts';
@@ -24,6 +25,11 @@ export const devCommand = (): Command =>
       '--email <providers>',
       `the email providers, in order, from ${MAILERS.join(',')} (default: ses)`,
       mailersOption,
+    )
+    .option(
+      '--identities <domains>',
+      "domains that tenants may send from, besides the catalog's, with commas between",
+      domainsOption,
     )
     .option('--webhook <url>', 'post outcomes to a stand-in at this https address')
     .option('--attachments <directory>', 'serve the files here as the attachments bucket')
@@ -55,6 +61,14 @@ function mailersOption(text: string): MailerName[] {
     const mailer = MAILERS.find((known) => known === name.trim().toLowerCase());
     if (mailer) return mailer;
     throw new InvalidArgumentError(`It must be some of ${MAILERS.join(',')}.`);
+  });
+}
+
+function domainsOption(text: string): string[] {
+  return text.split(',').map((name) => {
+    const domain = bareAddress(`x@${name.trim()}`)?.slice('x@'.length);
+    if (domain) return domain;
+    throw new InvalidArgumentError('It must be domains, such as example.org,example.net.');
   });
 }
 

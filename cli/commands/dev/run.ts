@@ -16,6 +16,7 @@ export interface DevOptions {
   catalog?: string;
   bus?: string;
   email?: MailerName[];
+  identities?: string[];
   webhook?: string;
   attachments?: string;
   port?: number;
@@ -70,10 +71,16 @@ function temporaryDirectory(): string {
 }
 
 function start(catalog: Catalog, file: string, options: DevOptions): Promise<Sandbox> {
-  const { bus, email: mailers, webhook, attachments } = options;
+  const { bus, email: mailers, identities, webhook, attachments } = options;
   const hasAttachments = attachments !== undefined;
   const directory = temporaryDirectory();
-  const stack = synthesize(catalog, directory, { bus, mailers, webhook, hasAttachments });
+  const stack = synthesize(catalog, directory, {
+    bus,
+    mailers,
+    identities,
+    webhook,
+    hasAttachments,
+  });
   const port = options.port ?? (options.once ? 0 : DEFAULT_PORT);
   return startSandbox(stack, {
     attachments,
@@ -95,8 +102,10 @@ function start(catalog: Catalog, file: string, options: DevOptions): Promise<San
 function welcome({ url, cloud }: Sandbox, { compiled, examples }: Catalog, name: string): string {
   // The sample event is for a type that needs no opt-in and no wait, if there is one.
   const type = compiled.types.find(({ topic, delay }) => !topic && !delay) ?? compiled.types[0];
+  const tenant = compiled.tenant && 'my-tenant';
   const detail = {
     event_id: 'my-first',
+    tenant,
     to: { user_id: 'you', email: 'you@example.com' },
     data: examples[type?.name ?? ''],
   };
@@ -118,7 +127,7 @@ Send an event of your own:
 
 Then read the mail, and the evidence:
   curl ${url}/_sandbox/sent
-  curl ${url}/v1/events/my-first
+  curl ${url}/v1/events/my-first${tenant ? `\\?tenant=${tenant}` : ''}
 
 To point a backend here:
   export POSTROOM_BUS=${entry.EventBusName} AWS_ENDPOINT_URL_EVENTBRIDGE=${url}

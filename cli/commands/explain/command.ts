@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { timeInWords } from '../../../base/words.ts';
 import type { Evidence } from '../../../client/api.ts';
 import { type Story, storyOf } from '../../../core/explain/story.ts';
-import { countOption, operation } from '../../terminal/options.ts';
+import { countOption, operation, tenantOption } from '../../terminal/options.ts';
 import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal/output.ts';
-import { duplicateNote, problemWording } from './event.ts';
+import { duplicateNote, listInWords, problemWording, whyNoNotification } from './event.ts';
 import { type Found, find } from './find.ts';
 
 const HELP = `
@@ -19,11 +19,15 @@ export const explainCommand = (): Command =>
         'or a phone number that begins with +',
     )
     .option('--limit <count>', 'how many notifications to tell of, newest first', countOption, 10)
+    .addOption(tenantOption("an event's tenant; for a person, only their mail in it"))
     .addHelpText('after', HELP)
     .action(explain);
 
-async function explain(query: string, options: OperateOptions & { limit: number }): Promise<void> {
-  const found = await find(await apiFor(options), query, options.limit);
+async function explain(
+  query: string,
+  options: OperateOptions & { limit: number; tenant?: string },
+): Promise<void> {
+  const found = await find(await apiFor(options), query, options.limit, options.tenant);
   const isFound = found.matched.length > 0;
   const notifications = found.notifications.map((evidence) => ({
     ...evidence,
@@ -49,6 +53,7 @@ function withBlankLinesBetween(paragraphs: string[][]): string[] {
 
 const nothingFound = (query: string): string[] => [
   `Nothing is known of "${query}", as a notification, an event, a user or an address.`,
+  'An event that has a tenant is found only with --tenant.',
   'An event that was refused makes no notification, so try its event id, ' +
     'or "postroom dead-letters list rejected".',
   'Mail to a user id has no address until it is due, so try the user id. ' +
@@ -58,7 +63,7 @@ const nothingFound = (query: string): string[] => [
 /** What is known of the event or the address, apart from its notifications. */
 function preamble(found: Found): string[] {
   const { matched, problems, suppression, notifications } = found;
-  const lines: string[] = [];
+  const lines = found.lists.map(listInWords);
   const duplicate = duplicateNote(found);
   if (duplicate) lines.push(duplicate);
   if (problems.length > 0) {
@@ -66,7 +71,7 @@ function preamble(found: Found): string[] {
     const details = problems.map(({ event_type, detail }) => `  ${event_type}: ${detail}`);
     lines.push(`${heading}:`, ...details, advice);
   } else if (matched.includes('event') && notifications.length === 0) {
-    lines.push('The event was accepted, and made no notification: it only cancels others.');
+    lines.push(whyNoNotification(found));
   }
   if (suppression) {
     const { created_at, reason } = suppression;
@@ -83,6 +88,7 @@ function notificationLines(story: Evidence & Story): string[] {
     story.notification_id,
     `policy ${story.policy_version}`,
     `template ${story.template_key} ${story.template_version}`,
+    story.tenant && `tenant ${story.tenant}`,
     campaign && `campaign ${campaign}`,
     provider_message_id && `${story.provider} message ${provider_message_id}`,
   ];

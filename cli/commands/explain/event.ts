@@ -1,6 +1,7 @@
 // What came of an event, apart from its notifications. The console shows this too, so nothing here
 // may need Node.
 
+import { counted } from '../../../base/words.ts';
 import { isRefusal } from '../../../core/events/limits.ts';
 import type { Found } from './find.ts';
 
@@ -31,4 +32,20 @@ export function problemWording({ event_status, problems }: Found): {
       ? 'All of this event was refused'
       : 'Part of this event was refused, and the rest accepted';
   return { heading, advice: AFTER_REFUSAL };
+}
+
+export function listInWords({ list, members, done }: Found['lists'][number]): string {
+  const found = counted(members, 'member');
+  return done
+    ? `The list ${list} had ${found}.`
+    : `The list ${list} is under way: ${found} so far.`;
+}
+
+/** For an event that was accepted, and has no notification. */
+export function whyNoNotification({ lists }: Found): string {
+  const why =
+    lists.length > 0
+      ? 'its lists have had nobody to send to'
+      : 'it only cancels others, or all whom it names are in its except';
+  return `The event was accepted, and made no notification: ${why}.`;
 }

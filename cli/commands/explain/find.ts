@@ -12,6 +12,8 @@ export interface Found {
   /** Why an event, or some of its recipients, were refused. */
   problems: EventReport['problems'];
   event_status: EventReport['status'] | null;
+  /** How far the event has got through each of its lists. */
+  lists: EventReport['lists'];
   /** The earlier events that had already made some of this event's notifications. */
   duplicate_of: string[];
   /** They had made them all. */
@@ -60,16 +62,22 @@ function duplicatesIn(event?: EventReport): Pick<Found, 'duplicate_of' | 'all_du
   };
 }
 
-export async function find(api: Finder, text: string, limit: number): Promise<Found> {
+/** An event is looked for in `tenant`, or else among those with none. A person's mail is narrowed to it. */
+export async function find(
+  api: Finder,
+  text: string,
+  limit: number,
+  tenant?: string,
+): Promise<Found> {
   const query = text.trim();
   const newest = (filter: NotificationFilter): Promise<Evidence[]> =>
-    readNewest(api, filter, limit);
+    readNewest(api, { ...filter, tenant }, limit);
   // An attempt's id, which is in a mail's tags, begins with its notification's.
   const id = /^ntf_[0-9a-f]+/i.exec(query)?.[0].toLowerCase();
   const address = /@|^\+/.test(query) ? query.replace(/^mailto:/i, '') : undefined;
   const [notification, event, ofUser = [], atAddress = [], suppression] = await Promise.all([
     id ? api.getNotification(id) : undefined,
-    unlessRefused(api.getEvent(query)),
+    unlessRefused(api.getEvent(query, { tenant })),
     unlessRefused(newest({ user_id: query })),
     address ? unlessRefused(newest({ address })) : undefined,
     address ? unlessRefused(api.getSuppression(address)) : undefined,
@@ -94,6 +102,7 @@ export async function find(api: Finder, text: string, limit: number): Promise<Fo
     matched: (Object.keys(kinds) as Found['matched']).filter((kind) => kinds[kind]),
     problems: event?.problems ?? [],
     event_status: event?.status ?? null,
+    lists: event?.lists ?? [],
     ...duplicatesIn(event),
     suppression,
     notifications: notifications.slice(0, limit),

@@ -31,11 +31,17 @@ export const COLUMNS: Record<ImportKind, Columns> = {
     email,
     topic: ['list', 'category'],
     channel: [],
+    tenant: [],
     date: [...OPTED_OUT_AT, ...anyDate],
   },
   suppressions: {
     email,
     reason: ['type', 'cause'],
     date: [...SUPPRESSED_AT, 'last update time', ...anyDate],
+  },
+  members: {
+    user_id: [...user_id, 'member id', 'member', 'id'],
+    list: ['list name'],
+    tenant: ['tenant id'],
   },
 };

@@ -1,7 +1,9 @@
 import { Argument, Command, Option } from 'commander';
 import { IMPORT_KINDS, type ImportKind } from '../../../core/api/imports.ts';
 import { DATE_ORDERS } from '../../rows/dates.ts';
+import { listOption, tenantOption } from '../../terminal/options.ts';
 import { withTarget } from '../../terminal/target.ts';
+import { COLUMNS } from './columns.ts';
 import type { ImportOptions } from './run.ts';
 
 const HELP = `
@@ -9,10 +11,14 @@ Exit status: 0 if every row was good, 2 if some were bad and the rest went in, 1
 
 export const importCommand = (): Command =>
   withTarget(new Command('import'))
-    .description('bring in profiles, opt-outs or suppressions from another system')
+    .description('bring in profiles, opt-outs, suppressions or members from another system')
     .addArgument(new Argument('<kind>', 'what the rows are').choices(IMPORT_KINDS))
     .argument('[file]', 'CSV with a header, or JSON Lines')
     .option('--from-ses', "read suppressions from the SES account's own list, in place of a file")
+    .addOption(listOption('for members: the list to fill, unless the file has a list column'))
+    .addOption(
+      tenantOption('for members and opt-outs: their tenant, unless the file has a tenant column'),
+    )
     .option('--dry-run', 'check every row and write nothing')
     .addOption(dateOrderOption())
     .option(
@@ -42,6 +48,12 @@ async function startImport(
   }
   if (!options.fromSes && !file) {
     throw new Error(`Name the file to read: postroom import ${kind} FILE`);
+  }
+  for (const name of ['list', 'tenant'] as const) {
+    const kinds = IMPORT_KINDS.filter((one) => name in COLUMNS[one]);
+    if (options[name] !== undefined && !kinds.includes(kind)) {
+      throw new Error(`--${name} is only for ${kinds.join(' and ')}.`);
+    }
   }
   const { runImport } = await import('./run.ts');
   await runImport(kind, file, options);

@@ -16,6 +16,8 @@ export type Entry = { line: number; record: Record<string, unknown>; problem?: u
 
 export interface ReadOptions {
   kind: ImportKind;
+  /** What --list and --tenant say of every row. */
+  common: { list?: string; tenant?: string };
   dateOrder?: DateOrder;
   /** Plain names of the columns to pass over. */
   ignore: string[];
@@ -31,10 +33,11 @@ export function columnsFor({ kind, ignore }: ReadOptions): Columns {
   return columns;
 }
 
-export function toEntry(row: Row, { kind, dateOrder, ignore, onIgnored }: ReadOptions): Entry {
+export function toEntry(row: Row, options: ReadOptions): Entry {
+  const { kind, common, dateOrder, ignore, onIgnored } = options;
   if (row.problem !== undefined) return row;
   const { line, fields, names } = row;
-  const lacksEmail = kind !== 'profiles' && !textOf(fields.email ?? '');
+  const lacksEmail = ['opt-outs', 'suppressions'].includes(kind) && !textOf(fields.email ?? '');
   const record: Record<string, unknown> = {};
   for (const [field, raw] of Object.entries(fields)) {
     const column = names[field] ?? field;
@@ -53,6 +56,19 @@ export function toEntry(row: Row, { kind, dateOrder, ignore, onIgnored }: ReadOp
       return { line, problem: emptyDateProblem(column) };
     }
   }
+  for (const [field, value] of Object.entries(common)) {
+    if (value === undefined) continue;
+    record[field] ??= value;
+    if (`${record[field]}` === value) continue;
+    return {
+      line,
+      problem: `${field} is ${quoted(`${record[field]}`)}, and --${field} is another`,
+    };
+  }
+  if (kind === 'members' && !('list' in fields) && common.list === undefined) {
+    throw new Error('The file has no list column. Name the list with --list NAME.');
+  }
+
   // Some systems know a user by address, and later events may name only that.
   if (kind === 'opt-outs' && bareAddress(`${record.user_id}`)) record.email ??= record.user_id;
   const problem = problemIn(record, kind);

@@ -15,6 +15,8 @@ import { addToTally, emptyTally, type Tally } from './tally.ts';
 
 export interface ImportOptions extends TargetOptions {
   fromSes?: boolean;
+  list?: string;
+  tenant?: string;
   dryRun?: boolean;
   json?: boolean;
   dateOrder?: DateOrder;
@@ -83,9 +85,10 @@ export async function runImport(
     ignored.add(column);
     progress.note(`Ignoring the column ${quoted(column)}.`);
   };
-  const reading = { kind, dateOrder, ignore: (options.ignore ?? []).map(plainName), onIgnored };
-
-  const settings = [kind, target.api.url, dateOrder, reading.ignore];
+  const common = { list: options.list, tenant: options.tenant };
+  const ignore = (options.ignore ?? []).map(plainName);
+  const reading = { kind, common, dateOrder, ignore, onIgnored };
+  const settings = [kind, target.api.url, dateOrder, ignore, common];
   const checkpoint = file && !dryRun ? await openCheckpoint(file, settings) : undefined;
   const tally = checkpoint?.saved ?? emptyTally();
   const resumedAfter = tally.line;

@@ -11,6 +11,8 @@ const YES = /^(true|t|yes|y|1|on)$/;
 const NO = /^(false|f|no|n|0|off)$/;
 
 interface Flags {
+  /** What a row is. */
+  what: string;
   /** Names of columns whose yes confirms the row. As a value, each of them confirms it too. */
   confirms: RegExp;
   /** Names of columns whose no confirms the row. */
@@ -19,12 +21,19 @@ interface Flags {
 
 const FLAGS: Partial<Record<ImportKind, Flags>> = {
   'opt-outs': {
+    what: 'an opt-out',
     confirms: /^(is)?(unsubscribed?|opt(ed)?out)$/,
     denies: /^(is)?(subscribed|opt(ed)?in|consent|acceptsmarketing)$/,
   },
   suppressions: {
+    what: 'a suppression',
     confirms: /^(is)?(suppressed|blocked|bounced?|hardbounce|permanent|complained|complaint)$/,
     denies: /^(is)?(removed|lifted|deleted|deliverable)$/,
+  },
+  members: {
+    what: 'a member',
+    confirms: /^(is)?(subscribed|watching|following|active)$/,
+    denies: /^(is)?(unsubscribed?|opt(ed)?out|muted|left|removed|deleted)$/,
   },
 };
 const STATUS = /^(subscription)?(status|state)$|^bouncetype$/;
@@ -37,6 +46,8 @@ const SUSPECT_NAMES: Record<ImportKind, RegExp> = {
     /subscri(be$|bed|ption)|opt(ed)?(in|out)|consent|status|topic|list|group|categor|channel|scope|type|expir|until|deleted|removed/,
   suppressions:
     /subscri(be$|bed|ption)|opt(ed)?(in|out)|topic|list|group|channel|scope|type|expir|until|deleted|removed|lifted/,
+  members:
+    /unsub|opt(ed)?out|muted|^left|expir|until|deleted|removed|list|group|tenant|workspace|^org|team/,
 };
 /** Names of columns in which 0 and 1 are numbers, and not a no and a yes. */
 const COUNTER = /(id|no|number|count|index|row)$|^column\d+$|^$/;
@@ -54,8 +65,7 @@ export function checkUnknownColumn(
 
   if (flags && isFlag(flags, name)) {
     if (confirmsRow(flags, name, word)) return { understood: true };
-    const what = kind === 'opt-outs' ? 'an opt-out' : 'a suppression';
-    const cause = `${quoted(column)} is ${quoted(value)}, so this does not look like ${what}`;
+    const cause = `${quoted(column)} is ${quoted(value)}, so this does not look like ${flags.what}`;
     return { problem: `${cause}. Remove the row, ${orIgnore}` };
   }
 

@@ -26,7 +26,7 @@ function actionCommand(action: Action, description: string): Command {
   const example = `\nExample: postroom approvals ${action} --all --type refund --stack Shop`;
   return withFilters(operation(action, description))
     .argument('[ids...]', 'notification ids')
-    .option('--all', 'all that are held, or all of them that --type, --campaign and --reason leave')
+    .option('--all', 'all that are held, or all of them that the other options leave')
     .option('--yes', 'do not ask')
     .addHelpText('after', example + EACH_HELP)
     .action(refusable((ids: string[], options: ActionOptions) => act(action, ids, options)));
@@ -40,6 +40,7 @@ async function listHeld(options: ListOptions & Filters): Promise<void> {
     CHANNEL: ({ channel }) => channel,
     TO: ({ address }) => address,
     USER: ({ user_id }) => user_id,
+    TENANT: ({ tenant }) => tenant,
     EVENT: ({ source_event_id }) => source_event_id,
     REASON: ({ reason }) => reason,
     EXPIRES: ({ expires_at }) => timeInWords(expires_at),
@@ -51,7 +52,7 @@ async function act(action: Action, given: string[], options: ActionOptions): Pro
   const isWellFormed = options.all ? !hasIds : hasIds && !hasFilters(options);
   if (!isWellFormed) {
     throw new Error(
-      'Give either notification ids, or --all with any of --type, --campaign and --reason.',
+      'Give either notification ids, or --all with any of --type, --tenant, --campaign and --reason.',
     );
   }
   const api = await apiFor(options);

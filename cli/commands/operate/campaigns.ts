@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { timeInWords } from '../../../base/words.ts';
-import type { Campaign } from '../../../client/api.ts';
-import { operation } from '../../terminal/options.ts';
+import type { Campaign, InTenant } from '../../../client/api.ts';
+import { operation, tenantOption } from '../../terminal/options.ts';
 import {
   apiFor,
   confirm,
@@ -10,6 +10,7 @@ import {
   show,
   table,
 } from '../../terminal/output.ts';
+import { noSuchCampaign } from './filters.ts';
 import { type ListOptions, listCommand, showList } from './listing.ts';
 import { refusable } from './refusal.ts';
 
@@ -20,7 +21,9 @@ const HELP =
   '1 if it could not run.';
 
 export function campaignsCommand(): Command {
-  const list = listCommand('list campaigns, newest first').action(refusable(listCampaigns));
+  const list = listCommand('list campaigns, newest first')
+    .addOption(tenantOption("only this tenant's"))
+    .action(refusable(listCampaigns));
   const pause = actionCommand('pause', 'hold back what has not gone');
   pause.option('--yes', 'even if it has not begun');
   const cancel = actionCommand('cancel', 'drop what has not gone, for good');
@@ -37,13 +40,17 @@ export function campaignsCommand(): Command {
 const actionCommand = (action: Action, description: string): Command =>
   operation(action, description)
     .argument('<campaign>')
+    .addOption(tenantOption('the tenant that it belongs to, if it has one'))
     .addHelpText('after', HELP)
-    .action(refusable((id: string, options: OperateOptions) => act(action, id, options)));
+    .action(
+      refusable((id: string, options: OperateOptions & InTenant) => act(action, id, options)),
+    );
 
-async function listCampaigns(options: ListOptions): Promise<void> {
+async function listCampaigns(options: ListOptions & InTenant): Promise<void> {
   const api = await apiFor(options);
-  await showList(options, api.listCampaigns(), {
+  await showList(options, api.listCampaigns({ tenant: options.tenant }), {
     CAMPAIGN: ({ campaign }) => campaign,
+    TENANT: ({ tenant }) => tenant,
     STATUS: statusInWords,
     BEGAN: ({ created_at }) => timeInWords(created_at),
     NOTIFICATIONS: ({ counts }) => Object.values(counts).reduce((sum, count) => sum + count, 0),
@@ -51,9 +58,10 @@ async function listCampaigns(options: ListOptions): Promise<void> {
   });
 }
 
-async function act(action: Action, id: string, options: OperateOptions): Promise<void> {
+async function act(action: Action, id: string, options: OperateOptions & InTenant): Promise<void> {
   const api = await apiFor(options);
-  let campaign = await api.getCampaign(id);
+  const { tenant } = options;
+  let campaign = await api.getCampaign(id, { tenant });
   const stops = action === 'pause' || action === 'cancel';
   // The API lets a campaign be stopped before it begins, so a misspelt name would seem to have
   // worked. That is why it takes --yes.
@@ -62,7 +70,7 @@ async function act(action: Action, id: string, options: OperateOptions): Promise
     if (action === 'cancel') {
       await confirm(options, `Cancel all of ${id} that has not gone? This cannot be undone.`);
     }
-    campaign = await api[`${action}Campaign`](id);
+    campaign = await api[`${action}Campaign`](id, { tenant });
   }
   if (campaign) {
     show(options, campaign, describe(campaign));
@@ -70,7 +78,7 @@ async function act(action: Action, id: string, options: OperateOptions): Promise
   }
   const cure = stops ? ' To stop one that has not begun, pass --yes.' : '';
   process.exitCode = PARTLY_FAILED;
-  show(options, null, [`There is no campaign "${id}".${cure}`]);
+  show(options, null, [noSuchCampaign(id, tenant) + cure]);
 }
 
 const statusInWords = ({ status, reason }: Campaign): string =>

@@ -1,22 +1,25 @@
-// Chooses notifications by their status, and by --type, --campaign and --reason.
+// Chooses notifications by their status, and by --type, --tenant, --campaign and --reason.
 
 import type { Command } from 'commander';
 import { suggestion } from '../../../base/suggestion.ts';
 import { counted } from '../../../base/words.ts';
-import type { Api, Evidence } from '../../../client/api.ts';
+import type { Api, Evidence, InTenant } from '../../../client/api.ts';
+import { tenantOption } from '../../terminal/options.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Filters {
   type?: string;
+  tenant?: string;
   campaign?: string;
   reason?: string;
 }
 
-const FILTER_NAMES = ['type', 'campaign', 'reason'] as const;
+const FILTER_NAMES = ['type', 'tenant', 'campaign', 'reason'] as const;
 
 export const withFilters = (command: Command): Command =>
   command
     .option('--type <type>', 'only those of this type')
+    .addOption(tenantOption('only those of this tenant; a campaign in a tenant needs it'))
     .option('--campaign <campaign>', 'only those of this campaign')
     .option('--reason <reason>', 'only those with this reason');
 
@@ -55,23 +58,28 @@ export async function* inStatus(
   filters: Filters,
 ): AsyncGenerator<Evidence> {
   const unmatched = { ...filters };
+  // Each tenant has campaigns of its own, so one that is named with no tenant has none.
+  const wanted =
+    filters.campaign === undefined ? filters : { ...filters, tenant: filters.tenant ?? null };
   const passes = (one: Evidence): boolean =>
-    FILTER_NAMES.every((name) => filters[name] === undefined || filters[name] === one[name]);
+    FILTER_NAMES.every((name) => wanted[name] === undefined || wanted[name] === one[name]);
   for (const status of statuses) {
     for await (const one of api.listNotifications({ status, pageSize: 100 })) {
       for (const name of FILTER_NAMES) {
-        if (unmatched[name] === one[name]) unmatched[name] = undefined;
+        if (unmatched[name] === one[name] && name !== 'campaign') unmatched[name] = undefined;
       }
-      if (passes(one)) yield one;
+      if (!passes(one)) continue;
+      unmatched.campaign = undefined;
+      yield one;
     }
   }
   // Only a filter that matched nothing is checked, since a type that has left the catalog may
   // still have notifications.
-  await refuseMisspelt(api, statuses, unmatched);
+  await refuseMisspelt(api, statuses, { ...unmatched, tenant: filters.tenant });
 }
 
 async function refuseMisspelt(api: Api, statuses: Status[], filters: Filters): Promise<void> {
-  const { type, campaign, reason } = filters;
+  const { type, tenant, campaign, reason } = filters;
   if (reason !== undefined) {
     const reasons = new Set(statuses.flatMap((status) => REASONS[status]));
     demandKnown(reason, `a reason for a ${statuses.join(' or ')} notification`, [...reasons]);
@@ -81,10 +89,15 @@ async function refuseMisspelt(api: Api, statuses: Status[], filters: Filters): P
     const names = types.map(({ name }) => name);
     demandKnown(type, 'a type in the deployed catalog', names);
   }
-  if (campaign !== undefined && !(await api.getCampaign(campaign))) {
-    throw new Refusal(`There is no campaign "${campaign}".`);
+  if (campaign !== undefined && !(await api.getCampaign(campaign, { tenant }))) {
+    throw new Refusal(noSuchCampaign(campaign, tenant));
   }
 }
+
+export const noSuchCampaign = (id: string, tenant: InTenant['tenant']): string =>
+  tenant === undefined
+    ? `There is no campaign "${id}". One in a tenant needs --tenant.`
+    : `There is no campaign "${id}" in the tenant ${tenant}.`;
 
 function demandKnown(word: string, what: string, known: string[]): void {
   if (known.includes(word)) return;

@@ -53,7 +53,7 @@ async function retry(given: string[], options: RetryOptions): Promise<void> {
   if (!isWellFormed) {
     throw new Error(
       'Give either notification ids, ' +
-        'or --failed with any of --only, --since, --type, --campaign and --reason.',
+        'or --failed with any of --only, --since, --type, --tenant, --campaign and --reason.',
     );
   }
   const api = await apiFor(options);
@@ -68,9 +68,11 @@ function retrier(api: Api): (id: string) => Promise<string> {
   const campaigns = new Map<string, Campaign | undefined>();
   return async (id) => {
     const evidence = await api.getNotification(id);
-    const name = evidence?.campaign;
-    if (name && !campaigns.has(name)) campaigns.set(name, await api.getCampaign(name));
-    const why = evidence && whyNotRetry(evidence, campaigns.get(name ?? ''));
+    const { campaign, tenant } = evidence ?? {};
+    const key = JSON.stringify([tenant, campaign]);
+    if (campaign && !campaigns.has(key))
+      campaigns.set(key, await api.getCampaign(campaign, { tenant }));
+    const why = evidence && whyNotRetry(evidence, campaigns.get(key));
     if (why) throw new Refusal(`not retried: ${why}`);
     return retryResultInWords(await api.retryNotification(id));
   };

@@ -4,6 +4,7 @@ import { usesPhone } from '../../../channels/specs.ts';
 import {
   type CompiledCatalog,
   channelsOf,
+  digestsOf,
   namesOf,
   type Type,
   typeNamed,
@@ -51,6 +52,8 @@ function settingsIn(catalog: CompiledCatalog, next: CompiledCatalog): Map<string
     timeZone: catalog.timeZone,
     country: catalog.country,
     locale: catalog.locale,
+    'tenant.name': catalog.tenant?.name,
+    'tenant.data': JSON.stringify(catalog.tenant?.data),
   });
   for (const { name, label, labels, subscribedByDefault } of catalog.topics) {
     settings.set(`topics.${name}`, {
@@ -103,10 +106,9 @@ function changedKeys(path: string, from: Settings, to: Settings): Change[] {
 
 /** The fields of an event's data that a type, or its digest, reads. */
 function fieldsReadBy(catalog: CompiledCatalog, type: Type): string[] {
-  const digest = typeNamed(catalog, type.into);
   const sources = [
     ...templatesOf(catalog, type),
-    ...(digest ? templatesOf(catalog, digest) : []),
+    ...digestsOf(catalog, type).flatMap((digest) => templatesOf(catalog, digest)),
     ...KEYS.flatMap((key) => type[key] ?? []),
   ];
   return sources.flatMap((source) => {
@@ -153,6 +155,6 @@ export function affectedTypes(deployed: CompiledCatalog, next: CompiledCatalog):
   const sharesCap = (type: Type): boolean =>
     Boolean(type.cap) && changed.some((other) => poolOf(other) === poolOf(type));
   const direct = deployed.types.filter((type) => changed.includes(type) || sharesCap(type));
-  const digests = [...direct, ...changed].flatMap(({ into }) => into ?? []);
-  return new Set([...direct.map(({ name }) => name), ...digests]);
+  const digests = [...direct, ...changed].flatMap((type) => digestsOf(deployed, type));
+  return new Set([...direct, ...digests].map(({ name }) => name));
 }

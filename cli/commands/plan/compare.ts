@@ -13,7 +13,7 @@ import {
 } from '../../../core/catalog/compiled.ts';
 import { affectedTypes, differ, predecessorsOf, readsDifferently } from './changes.ts';
 import type { Doubt } from './doubts.ts';
-import { decisionOf, type Result, recorded, wasReachable } from './evidence.ts';
+import { decisionOf, inputOf, type Result, recorded, wasReachable } from './evidence.ts';
 import { type History, isRecent } from './history.ts';
 import { type Entry, replay } from './replay.ts';
 
@@ -67,8 +67,9 @@ export function compare(history: History, next: CompiledCatalog): Comparison {
   return { replayed: recent.length, unexplained, findings };
 }
 
-const recipientOf = ({ user_id, address, notification_id }: Evidence): string =>
-  user_id ? `user:${user_id}` : `address:${address ?? notification_id}`;
+/** A person counts apart in each tenant. */
+const recipientOf = ({ tenant, user_id, address, notification_id }: Evidence): string =>
+  JSON.stringify([tenant, user_id ? `user:${user_id}` : `address:${address ?? notification_id}`]);
 
 /** A stream is one recipient's notifications on one channel, which may count against each other. */
 const streamOf = ({ evidence }: Entry): string => `${evidence.channel} ${recipientOf(evidence)}`;
@@ -194,15 +195,17 @@ function conclude(
 
 /** How `would` differs from `was`, in words. */
 function difference(
-  { evidence: { channel }, old }: Entry,
+  { evidence, old }: Entry,
   was: Result,
   would: Result,
   next: CompiledCatalog,
 ): string | undefined {
+  const { channel } = evidence;
   if (would.fate !== was.fate) return would.fate;
   const type = typeNamed(next, old.name) ?? old;
-  const hasOtherDigest = typeNamed(next, type.into) !== typeNamed(next, old.into);
-  if (would.fate === 'skipped: digested' && hasOtherDigest) return `digested into ${type.into}`;
+  const oldDigest = inputOf(evidence, 'frequency') ?? old.into;
+  const hasOtherDigest = typeNamed(next, would.into) !== typeNamed(next, oldDigest);
+  if (would.into && hasOtherDigest) return `digested into ${would.into}`;
   if (would.fate !== 'sent') return undefined;
 
   const ways: string[] = [];

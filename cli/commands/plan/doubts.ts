@@ -20,6 +20,11 @@ export const DOUBTS = {
   cancel:
     'Whether it had been cancelled or replaced by its new time. ' +
     'Evidence shows that only as of its real time.',
+  list:
+    'Whether the recipient was still on the list at its new time. ' +
+    'Evidence shows that only as of its real time.',
+  read: 'Whether the inbox item had been read by its new time. Evidence does not go so far.',
+  frequency: 'Whether the recipient had chosen their frequency, or only had the default.',
   cause: 'Whether the event had a caused_by that mayFollow no longer lists.',
   unseen:
     'Whether the recipient could be reached and was subscribed. ' +

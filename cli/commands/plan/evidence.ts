@@ -10,6 +10,8 @@ export interface Result {
   /** `sent`, which means handed to a provider, or else a status and its reason. */
   fate: string;
   at: number;
+  /** In a replay: the digest that it goes into. */
+  into?: string;
   doubt?: Doubt;
 }
 
@@ -84,3 +86,11 @@ const isFromRules = ({ verdict, reason, detail }: Decision): boolean =>
   reason === 'expired' ||
   reason === 'quiet_hours' ||
   detail === 'loop_limit';
+
+/** An item as it stood once it was in its digest. Digests are not replayed, so neither is the rest. */
+export function asWhenDigested(evidence: Evidence): Evidence {
+  const place = evidence.decisions.findLastIndex(({ reason }) => reason === 'digested');
+  const wasLeftOut = place >= 0 && evidence.decisions[place + 1]?.verdict === 'skipped';
+  if (!wasLeftOut || evidence.decisions.length > place + 2) return evidence;
+  return { ...evidence, reason: 'digested', decisions: evidence.decisions.slice(0, place + 1) };
+}

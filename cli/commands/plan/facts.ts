@@ -15,10 +15,13 @@ import { countsFrom } from '../../../core/policy/loop-counts.ts';
 import type { Rule } from '../../../core/policy/rule.ts';
 import { skip } from '../../../core/policy/rule.ts';
 import { allowedRecipients } from '../../../core/policy/rules/allowed-recipients.ts';
+import { waitsToBeRead } from '../../../core/policy/rules/unless-read.ts';
 import { RULES } from '../../../core/policy/rules.ts';
+import { audienceFactsOf } from './audience.ts';
 import type { Doubt } from './doubts.ts';
 import { decisionOf, inputOf, recorded } from './evidence.ts';
 import type { History } from './history.ts';
+import { userKey } from './history.ts';
 
 /** One notification, with its type in the deployed catalog and in the one being replayed. */
 export interface Case {
@@ -43,6 +46,7 @@ export function asAtIntake({ evidence, old, type }: Case): {
     dedupKey: evidence.dedup_key ?? undefined,
     userId: evidence.user_id ?? undefined,
     campaign: evidence.campaign ?? undefined,
+    inboxId: waitsToBeRead(type, evidence.channel) ? 'inbox' : undefined,
     happenedAt: Math.min(happenedAt, createdAt),
   };
   const newFirstDue = hasSendAt ? firstDue : happenedAt + (type.delay ?? 0);
@@ -68,12 +72,12 @@ function causeOf(evidence: Evidence): { id: string; type?: string; depth: number
 
 /** The user's choices by `now`, unless the evidence and today's preferences leave them open. */
 function choicesOf(
-  { evidence, type: { topic } }: Case,
+  { evidence, type: { topic, class: klass } }: Case,
   { deployed, users }: History,
   now: number,
 ): MadeChoice[] | undefined {
   if (!topic) return [];
-  const { channel, preference_basis: basis, user_id } = evidence;
+  const { channel, preference_basis: basis } = evidence;
   const choice = (name: string, on: boolean): MadeChoice[] => [{ topic: name, channel, on, at: 0 }];
   const [kind = '', basisTopic] = basis.split(':');
   const isInEvidence = kind === 'channel_off' || basisTopic === topic.name;
@@ -81,10 +85,12 @@ function choicesOf(
     const chosenAt = Date.parse(inputOf(evidence, 'chosen_at') ?? '');
     if (chosenAt > now) return undefined;
     if (kind === 'channel_off') return choice(EVERY_TOPIC, false);
-    return kind.startsWith('default_') ? [] : choice(topic.name, kind === 'subscribed');
+    const isTenantsOptIn = kind === 'tenant_subscribed';
+    if (kind.startsWith('default_') || (isTenantsOptIn && klass === 'marketing')) return [];
+    return choice(topic.name, kind === 'subscribed' || isTenantsOptIn);
   }
 
-  const today = users.get(user_id ?? '')?.preferences;
+  const today = users.get(userKey(evidence))?.preferences;
   if (!today) return undefined;
   if (kind === 'required' && today.channels[channel] === false) return choice(EVERY_TOPIC, false);
   const on = today.topics[topic.name]?.[channel];
@@ -105,12 +111,12 @@ function zoneOf(
   // The zone in the evidence may have been only the catalog's default, which has changed.
   const mayBeOldDefault = seen === deployed.timeZone && seen !== catalog.timeZone;
   if (seen && !mayBeOldDefault) return seen;
-  return users.get(evidence.user_id ?? '')?.timeZone;
+  return users.get(userKey(evidence))?.timeZone;
 }
 
 /** The quiet hours that the user had chosen, if any. */
 function ownQuietHoursOf({ evidence, old }: Case, { users }: History): string | undefined {
-  const today = users.get(evidence.user_id ?? '')?.preferences.quiet_hours ?? undefined;
+  const today = users.get(userKey(evidence))?.preferences.quiet_hours ?? undefined;
   const seen = inputOf(evidence, 'quiet_hours');
   if (!seen) return today;
   const usual = old.quietHours?.[evidence.channel];
@@ -167,8 +173,11 @@ export function factsOf(
     stoppedBy !== 'suppressed' && history.complainers.has(evidence.address ?? '');
   const hours = type.quietHours?.[channel];
   const hasQuietHours = hours === 'own' ? ownHours : hours;
+  const audience = audienceFactsOf(one, now);
+
   const unknown: Doubt[] = [];
   if (cancellation === 'maybe') unknown.push('cancel');
+  unknown.push(...audience.unknown);
   if (type.class !== old.class && mayHaveComplained) unknown.push('complaint');
   if (!choices) unknown.push('choice');
   if (hasQuietHours && !zone) unknown.push('time_zone');
@@ -181,7 +190,9 @@ export function factsOf(
     type: typeNamed(catalog, type.name),
     content: { user: {}, data: {} },
     cancelledAt: cancellation === 'yes' ? now : undefined,
-    preferences: [{ choices: choices ?? [], quietHours }],
+    hasLeftLists: audience.hasLeftLists,
+    readAt: audience.readAt,
+    preferences: [{ choices: choices ?? [], frequencies: audience.frequencies, quietHours }],
     timeZone: zone ?? catalog.timeZone,
     slots: [],
     loops: countsFrom([]),

@@ -7,7 +7,7 @@ import { type CompiledCatalog, typeNamed } from '../../../core/catalog/compiled.
 import { OUTCOME_TYPE } from '../../../core/catalog/outcome-type.ts';
 import { notificationId } from '../../../core/notification/id.ts';
 import { differ } from './changes.ts';
-import { inputOf } from './evidence.ts';
+import { asWhenDigested, inputOf } from './evidence.ts';
 
 /** A user's settings as they are today, which are used where the evidence is silent. */
 export interface UserToday {
@@ -22,12 +22,16 @@ export interface History {
   evidence: Evidence[];
   /** `--limit` stopped the reading. */
   cutShort: boolean;
+  /** By `userKey`. */
   users: Map<string, UserToday>;
   /** Masked addresses that are suppressed for a complaint today. */
   complainers: Set<string>;
 }
 
 const AT_ONCE = 10;
+
+/** A user's settings may differ in each tenant. */
+export const userKey = ({ user_id, tenant }: Evidence): string => JSON.stringify([user_id, tenant]);
 
 export const isRecent = ({ created_at }: Evidence, from: number): boolean =>
   Date.parse(created_at) >= from;
@@ -43,11 +47,8 @@ export async function readHistory(
   const { evidence, cutShort } = await readEvidence(api, limit);
   const recent = evidence.filter((one) => isRecent(one, from));
 
-  const userIds = new Set<string>();
-  for (const one of recent) {
-    if (one.user_id && needsUserToday(one, deployed, next)) userIds.add(one.user_id);
-  }
-  const users = await readUsers(api, [...userIds]);
+  const needing = recent.filter((one) => one.user_id && needsUserToday(one, deployed, next));
+  const users = await readUsers(api, new Map(needing.map((one) => [userKey(one), one])));
 
   const changesClass = recent.some((one) => one.class !== (typeNamed(next, one.type) ?? one).class);
   const complainers = changesClass ? await readComplainers(api) : new Set<string>();
@@ -63,23 +64,27 @@ async function readEvidence(
   for await (const one of api.listNotifications({ pageSize: 100 })) {
     cutShort = all.length === limit;
     if (cutShort) break;
-    if (one.type !== OUTCOME_TYPE.name) all.push(one);
+    if (one.type !== OUTCOME_TYPE.name) all.push(asWhenDigested(one));
   }
   return { evidence: withoutDeviceCopies(all), cutShort };
 }
 
-async function readUsers(api: Api, ids: string[]): Promise<Map<string, UserToday>> {
+async function readUsers(api: Api, wanted: Map<string, Evidence>): Promise<Map<string, UserToday>> {
   const users = new Map<string, UserToday>();
-  async function read(id: string): Promise<void> {
+  async function read([key, { user_id, tenant }]: [string, Evidence]): Promise<void> {
+    const id = user_id ?? '';
     try {
-      const [preferences, user] = await Promise.all([api.getPreferences(id), api.getUser(id)]);
-      users.set(id, { preferences, timeZone: preferences.time_zone ?? user?.time_zone });
+      const [preferences, user] = await Promise.all([
+        api.getPreferences(id, { tenant }),
+        api.getUser(id),
+      ]);
+      users.set(key, { preferences, timeZone: preferences.time_zone ?? user?.time_zone });
     } catch (error) {
       // An id that cannot go in a path has no settings to read, so its notifications stay in doubt.
       if ((error as { code?: string }).code !== 'invalid_field') throw error;
     }
   }
-  for (const some of chunks(ids, AT_ONCE)) await Promise.all(some.map(read));
+  for (const some of chunks([...wanted], AT_ONCE)) await Promise.all(some.map(read));
   return users;
 }
 
@@ -110,7 +115,7 @@ function needsUserToday(
 /** A message counts once, however many devices it went to. */
 function withoutDeviceCopies(all: Evidence[]): Evidence[] {
   const messages = Map.groupBy(all, (one) =>
-    JSON.stringify([one.type, one.channel, one.user_id, one.dedup_key, one.created_at]),
+    JSON.stringify([one.type, one.channel, userKey(one), one.dedup_key, one.created_at]),
   );
   return [...messages.values()].flatMap((group) => group.filter((one) => !isCopy(one, group)));
 }

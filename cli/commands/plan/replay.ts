@@ -26,13 +26,24 @@ type TakenSlot = { pool: string; slot: Slot; until?: number };
 /** A notification for which the rules will run at `at`. */
 type Waiting = { entry: Entry; notification: Notification; at: number };
 
-const BEFORE_CHOICE = ['expired', 'cancelled', 'no_address', 'not_allowed', 'suppressed'];
+const BEFORE_CHOICE = [
+  'expired',
+  'cancelled',
+  'left_list',
+  'already_read',
+  'no_address',
+  'not_allowed',
+  'suppressed',
+];
 /** For each fact that may be unknown, the reasons that the rules reach before they need it. */
 const SETTLED_WITHOUT: Partial<Record<Doubt, string[]>> = {
   cancel: ['expired'],
+  list: ['expired', 'cancelled'],
+  read: ['expired', 'cancelled', 'left_list'],
   complaint: BEFORE_CHOICE,
   choice: BEFORE_CHOICE,
-  time_zone: [...BEFORE_CHOICE, 'unsubscribed'],
+  frequency: [...BEFORE_CHOICE, 'unsubscribed'],
+  time_zone: [...BEFORE_CHOICE, 'unsubscribed', 'digested'],
 };
 
 /** With the deployed catalog it raises no doubts, since the evidence can check those results. */
@@ -129,7 +140,7 @@ class Replay {
       if (waits) this.#schedule(entry, withDecision(notification, step.decision, now), now);
       else this.#results.set(entry, { fate: `${verdict}: ${reason}`, at: now });
     } else if (step.kind === 'digest') {
-      this.#results.set(entry, { fate: 'skipped: digested', at: now });
+      this.#results.set(entry, { fate: 'skipped: digested', at: now, into: step.into });
     } else {
       this.#results.set(entry, { fate: 'sent', at: now });
       if (keepsSlot(entry.evidence)) this.#taken.push(this.#slotOf(waiting));

@@ -8,18 +8,24 @@ import { CHANNELS } from '../../../channels/specs.ts';
 import type { Preview } from '../../../core/api/replies.ts';
 import {
   type CompiledCatalog,
+  goesInto,
   localesOf,
   type Type,
   typeNamed,
 } from '../../../core/catalog/compiled.ts';
 import type { Data } from '../../../core/events/event.ts';
-import type { DigestItem } from '../../../core/notification/model.ts';
 import { parseLocale } from '../../../core/people/user.ts';
 import { renderKey } from '../../../core/writing/keys.ts';
 import { closestLanguage } from '../../../core/writing/language.ts';
+import type { ShownItem } from '../../../core/writing/message.ts';
 import { renderToFit } from '../../../core/writing/message.ts';
 import { previewOf } from '../../../core/writing/preview.ts';
-import { SAMPLE_USER, sampleLinks } from '../../../core/writing/samples.ts';
+import {
+  SAMPLE_LEAVE_URL,
+  SAMPLE_TENANT,
+  SAMPLE_USER,
+  sampleLinks,
+} from '../../../core/writing/samples.ts';
 import { Catalog } from '../../../lib/catalog.ts';
 import { printable, quoted } from '../../rows/text.ts';
 import { catalogFile } from '../../terminal/catalog-file.ts';
@@ -66,24 +72,27 @@ export function renderSample(name: string, options: SampleOptions): PreviewResul
   };
 
   // A digest's data is that of the types that go into it.
-  const sources = named.when === undefined ? [named] : types.filter(({ into }) => into === name);
+  const sources = named.when === undefined ? [named] : types.filter((one) => goesInto(one, name));
   const [firstSource = named] = sources;
   const given: [Type, Data][] = options.data
     ? readData(options.data, isDigest).map((data) => [firstSource, data])
     : sources.map((source) => [source, examples[source.name] ?? {}]);
-  const items: DigestItem[] = [];
+  const links = sampleLinks(type, channel);
+  const items: ShownItem[] = [];
   for (const [{ name, groupBy }, data] of given.slice(0, MOST_ITEMS)) {
     const group =
       groupBy === undefined ? undefined : renderKey(groupBy, { user, data }, 'event_id');
     if (group?.fault) return { fault: `The groupBy of ${name} ${group.fault.cause}.` };
-    items.push({ type: name, user, data, group: group?.text, eventId: 'event_id', at: Date.now() });
+    const item = { type: name, user, data, group: group?.text, leave_url: SAMPLE_LEAVE_URL };
+    items.push({ ...item, eventId: 'event_id', at: Date.now() });
   }
 
   const content = {
     user,
     data: items[0]?.data ?? {},
     group: items[0]?.group,
-    ...sampleLinks(type, channel),
+    tenant: SAMPLE_TENANT,
+    ...links,
   };
   const scope = isDigest ? { ...content, items, total: given.length } : content;
   const rendered = renderToFit(compiled, { type, channel, scope });

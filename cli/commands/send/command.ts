@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { listOption, tenantOption } from '../../terminal/options.ts';
 import { withTarget } from '../../terminal/target.ts';
 import type { SendOptions } from './run.ts';
 
@@ -9,18 +10,21 @@ const HELP = [
   'Every row is checked before anything is sent. ' +
     'Running it again sends only to those whom the campaign has not reached.',
   '',
-  'Example:',
+  'Examples:',
   '  postroom send --stack Shop --type spring_sale --to people.csv ' +
     '--campaign spring-2027 --dry-run',
+  '  postroom send --stack Shop --type release --list beta --campaign v2 --data v2.json',
   '',
   'Exit status: 0 if every row was good, 2 if some were bad and the rest went, 1 if it stopped.',
 ].join('\n');
 
 export const sendCommand = (): Command =>
   withTarget(new Command('send'))
-    .description('send one type to everyone in a file, once each')
+    .description('send one type to everyone in a file or on a list, once each')
     .requiredOption('--type <type>', 'a type in the deployed catalog')
-    .requiredOption('--to <file>', 'CSV with a header, or JSON Lines')
+    .option('--to <file>', 'CSV with a header, or JSON Lines')
+    .addOption(listOption('a list, in place of a file').conflicts('to'))
+    .addOption(tenantOption('the tenant that the mail, the campaign and any list belong to'))
     .requiredOption(
       '--campaign <id>',
       'names this sending; a person gets the type once in a campaign',
@@ -31,4 +35,11 @@ export const sendCommand = (): Command =>
     .option('--yes', 'do not ask')
     .option('--json', 'print the summary as JSON')
     .addHelpText('after', HELP)
-    .action(async (options: SendOptions) => (await import('./run.ts')).runSend(options));
+    .action(startSend);
+
+async function startSend(options: SendOptions): Promise<void> {
+  const { to: file, list } = options;
+  if (list !== undefined) return (await import('./to-list.ts')).sendToList(list, options);
+  if (file !== undefined) return (await import('./run.ts')).sendToFile(file, options);
+  throw new Error('Say whom to send to, with --to FILE or --list NAME.');
+}

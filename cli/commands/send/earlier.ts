@@ -13,11 +13,11 @@ const QUIET_FOR = 2 * SECOND;
 /** Returns once an earlier run's events have stopped reaching the ledger. */
 export async function awaitIntake(
   api: Api,
-  { campaign }: Mailing,
+  { campaign, tenant }: Mailing,
   onBusy: () => void,
 ): Promise<void> {
   const newestFromSend = async (): Promise<string | undefined> => {
-    const { value } = await api.listNotifications({ campaign, pageSize: 1 }).next();
+    const { value } = await api.listNotifications({ campaign, tenant, pageSize: 1 }).next();
     return value?.source_event_id?.startsWith(ID_PREFIX) ? value.notification_id : undefined;
   };
   let last = await newestFromSend();
@@ -35,11 +35,11 @@ export async function readEarlier(
   api: Api,
   mailing: Mailing,
 ): Promise<(user: User) => Promise<boolean>> {
-  const { campaign, type } = mailing;
+  const { campaign, tenant, type } = mailing;
   const userIds = new Set<string>();
   // Of those sent to an address with no user id. Such an event's id is made from the address.
   const eventIds = new Set<string>();
-  for await (const one of api.listNotifications({ campaign, pageSize: 100 })) {
+  for await (const one of api.listNotifications({ campaign, tenant, pageSize: 100 })) {
     if (one.type !== type.name) continue;
     if (one.user_id) userIds.add(one.user_id);
     else if (one.source_event_id) eventIds.add(one.source_event_id);
@@ -57,7 +57,7 @@ export async function readEarlier(
       return wasReachedByAddress(profile ?? {});
     }
     if (!email || userIds.size === 0) return false;
-    for await (const one of api.listNotifications({ campaign, address: email })) {
+    for await (const one of api.listNotifications({ campaign, tenant, address: email })) {
       if (one.type === type.name) return true;
     }
     return false;

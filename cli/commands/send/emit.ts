@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import { SECOND } from '../../../base/time.ts';
-import type { Api } from '../../../client/api.ts';
+import { Api } from '../../../client/api.ts';
+import type { PostroomEvent } from '../../../client/event.ts';
 import { Producer } from '../../../client/producer.ts';
 import { inGroups } from '../../rows/groups.ts';
-import type { Target } from '../../terminal/target.ts';
-import type { Mailing } from './mailing.ts';
-import { eventFor, type GoodRow } from './rows.ts';
+import type { Target, TargetOptions } from '../../terminal/target.ts';
+import { busOf, findTarget } from '../../terminal/target.ts';
 
 const AT_ONCE = 50;
 const SECONDS_TO_ARRIVE = 30;
@@ -19,10 +19,29 @@ export interface Route {
   isGuess: boolean;
 }
 
+export async function findRoute(options: TargetOptions & { bus?: string }): Promise<Route> {
+  const target = await findTarget(options);
+  const known = await busOf(target);
+  const bus = known ?? options.bus;
+  if (!bus) {
+    throw new Error(
+      'A deployed API does not tell its bus. ' +
+        'Use --stack NAME, or add --bus with the BusName output.',
+    );
+  }
+  if (options.bus && options.bus !== bus) {
+    throw new Error(`This Postroom's bus is ${bus}. Leave --bus out.`);
+  }
+  return { api: new Api(target.api), aws: target.aws, bus, isGuess: !known };
+}
+
 /** EventBridge answers 200 even for a bus that does not exist. */
-async function awaitArrival({ api, bus }: Route, eventId: string | number): Promise<void> {
+async function awaitArrival(
+  { api, bus }: Route,
+  { event_id, tenant }: PostroomEvent,
+): Promise<void> {
   for (let second = 0; second < SECONDS_TO_ARRIVE; second++) {
-    if (await api.getEvent(eventId)) return;
+    if (await api.getEvent(event_id, { tenant })) return;
     await sleep(SECOND);
   }
   throw new Error(
@@ -34,15 +53,14 @@ async function awaitArrival({ api, bus }: Route, eventId: string | number): Prom
 /** Yields how many more events the bus has taken, and throws once it refuses one. */
 export async function* emitAll(
   route: Route,
-  mailing: Mailing,
-  rows: AsyncIterable<GoodRow>,
+  all: AsyncIterable<PostroomEvent> | PostroomEvent[],
 ): AsyncGenerator<number> {
   const producer = new Producer({ bus: route.bus, eventBridge: new EventBridgeClient(route.aws) });
   let isProven = !route.isGuess;
-  for await (const group of inGroups(rows, AT_ONCE)) {
-    const events = group.map((row) => eventFor(mailing, row));
+  for await (const events of inGroups(all, AT_ONCE)) {
+    const [first] = events;
     const failures = await producer.tryEmit(events);
-    if (!isProven && failures.length === 0) await awaitArrival(route, events[0]?.event_id ?? '');
+    if (!isProven && first && failures.length === 0) await awaitArrival(route, first);
     isProven = true;
     yield events.length - failures.length;
     if (failures[0]) {

@@ -1,9 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { check, isObject } from '../../../base/problem.ts';
 import { suggestion } from '../../../base/suggestion.ts';
+import { iso } from '../../../base/time.ts';
 import type { Api, Campaign } from '../../../client/api.ts';
 import { type CompiledCatalog, type Type, typeNamed } from '../../../core/catalog/compiled.ts';
 import { type Data, MAX_DATA_BYTES } from '../../../core/events/event.ts';
+import type { Interpretation } from '../../../core/events/interpret.ts';
+import { interpretEvent } from '../../../core/events/interpret.ts';
+import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { Id } from '../../../core/people/user.ts';
 import { sizeOf } from '../../rows/read.ts';
 import { quoted } from '../../rows/text.ts';
@@ -14,6 +18,7 @@ export interface Mailing {
   catalog: CompiledCatalog;
   type: Type;
   campaign: string;
+  tenant?: string;
   data: Data;
   /** What the operator should know before agreeing. */
   notes: string[];
@@ -47,7 +52,7 @@ function typeToSend(catalog: CompiledCatalog, name: string): Type {
   const others = catalog.types.filter((other) => other !== type && other.event === type.event);
   if (others.length > 0) {
     throw new Error(
-      `The event ${type.event} would also send ${named(others)} to everyone in the file. ` +
+      `The event ${type.event} would also send ${named(others)} to everyone. ` +
         `Give ${name} an event of its own in the catalog.`,
     );
   }
@@ -56,7 +61,7 @@ function typeToSend(catalog: CompiledCatalog, name: string): Type {
 
 export async function prepareMailing(
   api: Api,
-  options: { type: string; campaign: string; data?: string },
+  options: { type: string; campaign: string; tenant?: string; data?: string },
 ): Promise<Mailing> {
   const campaign = options.campaign.trim();
   const { problem } = check(Id, campaign, '--campaign');
@@ -64,11 +69,12 @@ export async function prepareMailing(
   const data = options.data === undefined ? {} : await readData(options.data);
   const catalog = await deployedCatalog(api);
   const type = typeToSend(catalog, options.type);
-  const existing = await api.getCampaign(campaign);
+  const { tenant } = options;
+  const existing = await api.getCampaign(campaign, { tenant });
   if (existing?.status === 'cancelled') {
     throw new Error(`The campaign ${campaign} was cancelled, and that is final. Nothing was sent.`);
   }
-  return { catalog, type, campaign, data, notes: notesFor(catalog, type, existing) };
+  return { catalog, type, campaign, tenant, data, notes: notesFor(catalog, type, existing) };
 }
 
 function notesFor(catalog: CompiledCatalog, type: Type, campaign?: Campaign): string[] {
@@ -85,4 +91,13 @@ function notesFor(catalog: CompiledCatalog, type: Type, campaign?: Campaign): st
     type.into !== undefined && `${type.name} is collected into the digest ${type.into}.`,
     type.needsApproval === true && 'Each notification will be held until it is approved.',
   ].filter((note) => note !== false);
+}
+
+/** Puts an event of the mailing through intake's checks. */
+export function tryEvent(mailing: Mailing, to: object, data: Data): Interpretation {
+  const { catalog, type, campaign, tenant } = mailing;
+  const now = Date.now();
+  const detail = { event_id: 'unsent', campaign, tenant, to, data };
+  const event = { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail };
+  return interpretEvent(catalog, event, now);
 }

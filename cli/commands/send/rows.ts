@@ -1,8 +1,5 @@
-import { iso } from '../../../base/time.ts';
 import type { PostroomEvent } from '../../../client/event.ts';
 import type { Data } from '../../../core/events/event.ts';
-import { interpretEvent } from '../../../core/events/interpret.ts';
-import { CLIENT_SOURCE } from '../../../core/events/limits.ts';
 import { addressOn } from '../../../core/people/recipient.ts';
 import type { User } from '../../../core/people/user.ts';
 import { readField, textOf } from '../../rows/fields.ts';
@@ -10,6 +7,7 @@ import type { BadRow, Row } from '../../rows/row.ts';
 import { damageIn } from './cells.ts';
 import { RECIPIENT_COLUMNS, spellingHint } from './columns.ts';
 import type { Mailing } from './mailing.ts';
+import { tryEvent } from './mailing.ts';
 import { eventIdFor, identify } from './people.ts';
 
 export type GoodRow = { line: number; user: User; data: Data; problem?: undefined };
@@ -33,12 +31,8 @@ export function checkRow(mailing: Mailing, row: Row): GoodRow | BadRow {
     }
   }
 
-  const { catalog, type, campaign } = mailing;
-  const now = Date.now();
   const data = { ...mailing.data, ...Object.fromEntries(ownData) };
-  const detail = { event_id: 'unsent', campaign, to, data };
-  const event = { 'detail-type': type.event, source: CLIENT_SOURCE, time: iso(now), detail };
-  const { drafts, problems } = interpretEvent(catalog, event, now);
+  const { drafts, problems } = tryEvent(mailing, to, data);
   const [draft] = drafts;
   if (!draft || problems.length > 0) {
     // The file's column is `email`, where the event's field is `to.email`.
@@ -59,6 +53,7 @@ export const eventFor = (mailing: Mailing, { user, data }: GoodRow): PostroomEve
   event_id: eventIdFor(identify(mailing, user)),
   event_type: mailing.type.event,
   campaign: mailing.campaign,
+  tenant: mailing.tenant,
   to: user,
   data,
 });

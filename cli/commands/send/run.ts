@@ -1,7 +1,7 @@
 // Reads the file twice: once to check every row, and again, if the operator agrees, to send.
 
 import { stat } from 'node:fs/promises';
-import { Api } from '../../../client/api.ts';
+import type { PostroomEvent } from '../../../client/event.ts';
 import { readRows, sizeOf } from '../../rows/read.ts';
 import { printable } from '../../rows/text.ts';
 import {
@@ -12,26 +12,27 @@ import {
   withCommas,
 } from '../../terminal/output.ts';
 import { Progress } from '../../terminal/progress.ts';
-import { busOf, findTarget } from '../../terminal/target.ts';
 import { RECIPIENT_COLUMNS } from './columns.ts';
 import { awaitIntake } from './earlier.ts';
-import { emitAll, type Route } from './emit.ts';
+import { emitAll, findRoute } from './emit.ts';
 import { type Mailing, prepareMailing } from './mailing.ts';
-import { checkRow, type GoodRow } from './rows.ts';
+import { checkRow, eventFor } from './rows.ts';
 import { type Sample, sampleInWords, sampleOf } from './sample.ts';
 import { type Survey, surveyFile } from './survey.ts';
 
 export interface SendOptions extends OperateOptions {
   type: string;
-  to: string;
+  to?: string;
+  list?: string;
+  tenant?: string;
   campaign: string;
   data?: string;
   bus?: string;
   dryRun?: boolean;
 }
 
-export async function runSend(options: SendOptions): Promise<void> {
-  const { to: file, dryRun = false } = options;
+export async function sendToFile(file: string, options: SendOptions): Promise<void> {
+  const { dryRun = false } = options;
   // Refuses a file that cannot be read before any call is made.
   await sizeOf(file);
   const route = await findRoute(options);
@@ -54,7 +55,7 @@ export async function runSend(options: SendOptions): Promise<void> {
     if (!dryRun && lines.size > 0) {
       const what = `${type.name} (${type.class}) to ${people(lines.size)}`;
       await confirm(options, `Send ${what}, as the campaign ${campaign}?`);
-      for await (const more of emitAll(route, mailing, rowsOn(lines, mailing, file, mtimeMs))) {
+      for await (const more of emitAll(route, eventsOn(lines, mailing, file, mtimeMs))) {
         queued += more;
         progress.show(queued, counts.bad, queued / lines.size);
       }
@@ -82,41 +83,25 @@ export async function runSend(options: SendOptions): Promise<void> {
   }
 }
 
-async function findRoute(options: SendOptions): Promise<Route> {
-  const target = await findTarget(options);
-  const known = await busOf(target);
-  const bus = known ?? options.bus;
-  if (!bus) {
-    throw new Error(
-      'A deployed API does not tell its bus. ' +
-        'Use --stack NAME, or add --bus with the BusName output.',
-    );
-  }
-  if (options.bus && options.bus !== bus) {
-    throw new Error(`This Postroom's bus is ${bus}. Leave --bus out.`);
-  }
-  return { api: new Api(target.api), aws: target.aws, bus, isGuess: !known };
-}
-
 /** Reads these lines again. Throws unless the file's time of change is still `modifiedAt`. */
-async function* rowsOn(
+async function* eventsOn(
   lines: Set<number>,
   mailing: Mailing,
   file: string,
   modifiedAt: number,
-): AsyncGenerator<GoodRow> {
+): AsyncGenerator<PostroomEvent> {
   const changed = new Error(`${file} has changed since it was checked.`);
   if ((await stat(file)).mtimeMs !== modifiedAt) throw changed;
   for await (const given of readRows(file, RECIPIENT_COLUMNS)) {
     if (!lines.has(given.line)) continue;
     const row = checkRow(mailing, given);
     if (row.problem !== undefined) throw changed;
-    yield row;
+    yield eventFor(mailing, row);
   }
   if ((await stat(file)).mtimeMs !== modifiedAt) throw changed;
 }
 
-const people = (count: number): string =>
+export const people = (count: number): string =>
   `${withCommas(count)} ${count === 1 ? 'person' : 'people'}`;
 
 function surveyInWords(survey: Survey, sample: Sample | null, notes: string[]): string[] {

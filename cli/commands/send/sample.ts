@@ -1,6 +1,7 @@
 import type { Parts } from '../../../channels/templates.ts';
 import type { Api } from '../../../client/api.ts';
 import { channelsOf } from '../../../core/catalog/compiled.ts';
+import type { Tenant } from '../../../core/people/tenant.ts';
 import { renderMessage } from '../../../core/writing/message.ts';
 import { sampleLinks } from '../../../core/writing/samples.ts';
 import type { Mailing } from './mailing.ts';
@@ -9,7 +10,8 @@ import type { GoodRow } from './rows.ts';
 const LINES_SHOWN = 20;
 
 export interface Sample {
-  line: number;
+  /** Null for a member of a list. */
+  line: number | null;
   to: string;
   channels: Record<string, Parts>;
 }
@@ -17,15 +19,18 @@ export interface Sample {
 /** The row's message on each channel, with its user's profile and sample links. */
 export async function sampleOf(
   api: Api,
-  { type, catalog }: Mailing,
-  { line, user: given, data }: GoodRow,
+  mailing: Mailing,
+  { line, user: given, data }: Omit<GoodRow, 'line'> & Pick<Sample, 'line'>,
 ): Promise<Sample> {
+  const { type, catalog } = mailing;
+  const tenant = await tenantOf(api, mailing);
   const profile = given.user_id ? await api.getUser(given.user_id) : undefined;
   const user = { ...profile, ...given };
   const channels: Sample['channels'] = {};
   for (const channel of channelsOf(type)) {
     if (!type.channels[channel]) continue;
-    const scope = { user, data, ...sampleLinks(type, channel) };
+    const links = { ...sampleLinks(type, channel), ...(line !== null && { leave_url: null }) };
+    const scope = { user, data, tenant, ...links };
     const rendered = renderMessage(catalog, { type, channel, scope });
     channels[channel] = rendered.fault
       ? { problem: `The ${rendered.fault.part} ${rendered.fault.cause}` }
@@ -34,8 +39,14 @@ export async function sampleOf(
   return { line, to: user.email ?? user.phone ?? `user ${user.user_id}`, channels };
 }
 
+async function tenantOf(api: Api, { tenant: id }: Mailing): Promise<Tenant | undefined> {
+  if (id === undefined) return undefined;
+  const record = await api.getTenant(id);
+  return { id, name: record?.name ?? undefined, data: record?.data };
+}
+
 export function sampleInWords({ line, to, channels }: Sample): string[] {
-  const lines = [`Line ${line}, to ${to}:`];
+  const lines = [line === null ? `To ${to}:` : `Line ${line}, to ${to}:`];
   for (const [channel, parts] of Object.entries(channels)) {
     for (const [part, text] of Object.entries(parts)) {
       const isShownAsText = part === 'html' && parts.text !== undefined;

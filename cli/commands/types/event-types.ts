@@ -4,11 +4,12 @@ import { isObject } from '../../../base/problem.ts';
 import { iso, parseInstant } from '../../../base/time.ts';
 import {
   type CompiledCatalog,
+  digestsOf,
   eventsIn,
   type Type,
-  typeNamed,
 } from '../../../core/catalog/compiled.ts';
 import { interpretEvent } from '../../../core/events/interpret.ts';
+import { SAMPLE_TENANT } from '../../../core/writing/samples.ts';
 import type { Catalog } from '../../../lib/catalog.ts';
 
 /** Keys from the top of `data`. A list takes no step: a path goes through all its members. */
@@ -62,18 +63,22 @@ function declaration(key: string, type: string, isRequired: boolean): string {
   return type === 'unknown' ? `${name}?: unknown` : `${name}?: ${type} | null`;
 }
 
-/** Whether intake would find a problem with `data`, if `type` were the event's only type. */
-function isRefused(compiled: CompiledCatalog, type: Type, event: string, data: unknown): boolean {
-  const digest = typeNamed(compiled, type.into);
-  const alone = { ...compiled, types: digest ? [type, digest] : [type] };
-  const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, data };
+/** Whether intake would find a problem with these fields, if `type` were the event's only type. */
+function isRefused(
+  compiled: CompiledCatalog,
+  type: Type,
+  event: string,
+  fields: { data: unknown; tenant?: string },
+): boolean {
+  const alone = { ...compiled, types: [type, ...digestsOf(compiled, type)] };
+  const detail = { event_id: 'id', to: { user_id: 'user', email: 'user@example.com' }, ...fields };
   const { problems } = interpretEvent(alone, { 'detail-type': event, time: iso(0), detail }, 0);
   return problems.length > 0;
 }
 
 /** A sample that has, with no value, each field that these types or their digests mention. */
 function mentionedFields(compiled: CompiledCatalog, types: Type[]): Record<string, undefined> {
-  const templates = JSON.stringify(types.map((type) => [type, typeNamed(compiled, type.into)]));
+  const templates = JSON.stringify(types.map((type) => [type, ...digestsOf(compiled, type)]));
   const mentions = [...templates.matchAll(/(?:[\s(|:,]|\{\{|item\.)data\.(\w+)/g)];
   return Object.fromEntries(mentions.map(([, key]) => [key, undefined]));
 }
@@ -85,12 +90,21 @@ function eventType({ compiled, examples }: Catalog, event: string): string {
 
   // A field is required if the pipeline's own check refuses an example without it.
   const isRequired: IsRequired = (path) =>
-    types.some((type) => isRefused(compiled, type, event, without(examples[type.name], path)));
+    types.some((type) => {
+      const data = without(examples[type.name], path);
+      return isRefused(compiled, type, event, { data, tenant: SAMPLE_TENANT.id });
+    });
+  const needsTenant = sent.some((type) =>
+    isRefused(compiled, type, event, { data: examples[type.name] }),
+  );
+  const refusesLists = sent.some((type) => type.class === 'security');
 
   // A template may test for a field that the example leaves out.
   const samples = [...types.map(({ name }) => examples[name]), mentionedFields(compiled, sent)];
   const data = typeOf(samples, [], isRequired);
-  return `  | ${sent.length > 0 ? 'Sending' : 'Cancelling'}<${JSON.stringify(event)}, ${data}>`;
+  const parameters = [JSON.stringify(event), data, ...(refusesLists ? ["'no lists'"] : [])];
+  const own = `${sent.length > 0 ? 'Sending' : 'Cancelling'}<${parameters.join(', ')}>`;
+  return `  | ${own}${needsTenant ? ' & { tenant: string | number }' : ''}`;
 }
 
 export function eventTypes(catalog: Catalog): string {

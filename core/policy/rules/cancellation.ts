@@ -26,7 +26,7 @@ export const cancellation = defineRule({
 
   settings: ({ cancelKey, cancelOn }) => ({ cancelKey, cancelOn }),
 
-  keyChecks: ({ cancelKey, cancelOn = [], event, into }) => [
+  keyChecks: ({ cancelKey, cancelOn = [], event }) => [
     {
       key: 'cancelOn',
       fails: cancelOn.length > 0 && cancelKey === undefined,
@@ -37,11 +37,6 @@ export const cancellation = defineRule({
       fails: cancelOn.includes(event),
       cause: "lists the type's own event. A newer one already replaces a waiting one.",
     },
-    {
-      key: 'cancelKey',
-      fails: cancelKey !== undefined && into !== undefined,
-      cause: 'cannot go with "into": an item cannot be taken out of a digest.',
-    },
   ],
 
   describe: ({ cancelKey, cancelOn = [] }) => ({
@@ -49,7 +44,7 @@ export const cancellation = defineRule({
     cancelOn: cancelOn.join(', ') || undefined,
   }),
 
-  check({ notification, campaign, cancelledAt, newest }) {
+  checkEvenInDigest({ notification, campaign, cancelledAt, newest }) {
     const { eventId, happenedAt } = notification;
     if (campaign?.status === 'cancelled') {
       return skip('cancelled', { cancelled_at: iso(campaign.changedAt) }, 'campaign');

@@ -26,6 +26,7 @@ export const digest = defineRule({
   explain: {
     digested({ detail, inputs, evidence }) {
       const put = `it was put in the digest ${detail}`;
+      if (inputs.frequency) return `${put}, since their frequency is ${inputs.frequency}`;
       if (inputs.instead_of) {
         const obstacle = OBSTACLES[String(inputs.instead_of)];
         return `${put}, since on ${evidence.channel} they ${obstacle}`;

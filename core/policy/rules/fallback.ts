@@ -84,6 +84,7 @@ export const fallback = defineRule({
   explain: {
     standby: () => 'it is a fallback, and the other channels have their turn first',
     not_needed({ detail, inputs }) {
+      if (detail === 'no_items') return 'every item of the digest had been left out';
       const fate = detail === 'arrived' ? 'arrived' : 'was stopped on purpose';
       return `it is a fallback, and the ${inputs.channel} ${fate} (${inputs.notification_id})`;
     },

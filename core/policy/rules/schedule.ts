@@ -26,8 +26,9 @@ export const schedule = defineRule({
   },
 
   explain: {
-    scheduled({ evidence }) {
-      if (evidence.digest_items) return 'the digest is still collecting';
+    scheduled({ detail, evidence }) {
+      if (evidence.digest_items !== null) return 'the digest is still collecting';
+      if (detail === 'unless_read') return 'they may yet read it in their inbox';
       return "the event's send_at or the type's delay sets a later time";
     },
   },

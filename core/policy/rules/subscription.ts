@@ -4,7 +4,7 @@ import { iso } from '../../../base/time.ts';
 import { timeInWords } from '../../../base/words.ts';
 import type { Evidence } from '../../api/replies.ts';
 import type { Decision, Inputs } from '../../notification/model.ts';
-import { isOwnChoice, subscriptionTo } from '../../people/preferences.ts';
+import { isOwnChoice, subscriptionTo, topicOfType } from '../../people/subscription.ts';
 import { hasDigestElsewhere } from '../digest-elsewhere.ts';
 import type { RuleFacts } from '../facts.ts';
 import { defineRule, pass, skip } from '../rule.ts';
@@ -22,24 +22,33 @@ export const subscription = defineRule({
 
 export function checkSubscription(facts: RuleFacts): Decision | undefined {
   const { type, notification, preferences } = facts;
-  if (!type.topic) return undefined;
-  const { on, basis, choice } = subscriptionTo(type.topic, notification.channel, preferences);
-  // An imported choice with no date has the time 0.
-  const inputs = { preference: basis, chosen_at: choice?.at ? iso(choice.at) : undefined };
+  const topic = topicOfType(type);
+  if (!topic) return undefined;
+  const { on, basis, choice } = subscriptionTo(topic, notification.channel, facts);
+  const inputs = {
+    preference: basis,
+    // An imported choice with no date has the time 0.
+    chosen_at: choice?.at ? iso(choice.at) : undefined,
+    in_tenant: choice?.inTenant,
+  };
   if (on) return pass(inputs);
   const isSomeoneElses = choice && !isOwnChoice(choice, preferences);
   return skip('unsubscribed', { ...inputs, at_address: isSomeoneElses || undefined });
 }
 
-function inWords({ preference, chosen_at, at_address }: Inputs, { channel }: Evidence): string {
+function inWords(inputs: Inputs, { channel, tenant }: Evidence): string {
+  const { preference, chosen_at, at_address, in_tenant } = inputs;
   const [kind = '', name] = String(preference).split(':');
-  const on = chosen_at ? ` on ${timeInWords(chosen_at)}` : '';
+  const where = in_tenant ? ` in ${tenant}` : '';
+  const on = chosen_at ? `${where} on ${timeInWords(chosen_at)}` : where;
   const who = at_address ? 'someone at this address' : 'they';
   const words: Record<string, string> = {
     subscribed: `they subscribed to ${name} by ${channel}${on}`,
     unsubscribed: `${who} unsubscribed from ${name} by ${channel}${on}`,
     default_subscribed: `the topic ${name} is on by default, and they have not turned it off`,
     default_unsubscribed: `the topic ${name} needs an opt-in, and they have not given one`,
+    tenant_subscribed: `the tenant ${tenant} has ${name} on, and they have not turned it off`,
+    tenant_unsubscribed: `the tenant ${tenant} has ${name} off, and they have not turned it on`,
     channel_off: `${who} turned off all optional ${name}${on}`,
   };
   return words[kind] ?? String(preference);

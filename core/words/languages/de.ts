@@ -31,6 +31,21 @@ export const pages: PageWords = {
     'Es wurde nichts gespeichert. Geben Sie für die Ruhezeit zwei verschiedene Uhrzeiten an ' +
     'oder keine.',
   badZone: 'Es wurde nichts gespeichert. Wählen Sie eine Zeitzone aus der Liste.',
+  inTenant: 'Dies gilt nur für {tenant}.',
+  everywhere: 'Dies gilt überall, nicht nur für {tenant}.',
+  unsubscribeEverywhere: 'Überall abbestellen',
+  manageEverywhere: 'Für überall festlegen',
+  manageInTenant: 'Nur für {tenant} festlegen',
+  frequency: 'Häufigkeit',
+  instant: 'Sofort',
+  grouped: 'Gesammelt über {span}',
+  daily: 'Täglich um {time}',
+  weekly: 'Wöchentlich, {day} um {time}',
+  badFrequency: 'Nichts wurde gespeichert. Wählen Sie die Häufigkeit aus der Liste.',
+  leave: 'Nicht mehr folgen',
+  leaveQuestion: 'Nicht mehr folgen?',
+  leaveExplained: 'Sie erhalten dazu keine Neuigkeiten mehr, außer sie richten sich direkt an Sie.',
+  left: 'Sie folgen dem nicht mehr',
   badLink: 'Dieser Link funktioniert nicht',
   badLinkExplained:
     'Vielleicht wurde er abgeschnitten oder verändert. Ihre Einstellungen sind unverändert. ' +

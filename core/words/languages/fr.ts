@@ -29,6 +29,22 @@ export const pages: PageWords = {
     'désabonner. Rien d’autre n’a été enregistré. Utilisez le lien d’un message plus récent.',
   badHours: 'Rien n’a été enregistré. Indiquez deux heures différentes, ou aucune.',
   badZone: 'Rien n’a été enregistré. Choisissez un fuseau horaire dans la liste.',
+  inTenant: 'Cela ne concerne que {tenant}.',
+  everywhere: 'Cela s’applique partout, et pas seulement à {tenant}.',
+  unsubscribeEverywhere: 'Se désabonner partout',
+  manageEverywhere: 'Choisir pour partout',
+  manageInTenant: 'Choisir pour {tenant} uniquement',
+  frequency: 'Fréquence',
+  instant: 'Immédiatement',
+  grouped: 'Regroupés sur {span}',
+  daily: 'Chaque jour à {time}',
+  weekly: 'Chaque {day} à {time}',
+  badFrequency: 'Rien n’a été enregistré. Choisissez une fréquence dans la liste.',
+  leave: 'Ne plus suivre',
+  leaveQuestion: 'Ne plus suivre ce sujet ?',
+  leaveExplained:
+    'Vous ne recevrez plus de nouvelles à ce sujet, sauf celles qui vous sont adressées.',
+  left: 'Vous ne suivez plus ce sujet',
   badLink: 'Ce lien ne fonctionne pas',
   badLinkExplained:
     'Il a peut-être été tronqué ou modifié. Vos préférences n’ont pas changé. Veuillez ' +

@@ -1,0 +1,52 @@
+// What a topic, a channel, a frequency or a tenant is called in the reader's language.
+
+import { DAY, HOUR, MINUTE, SECOND } from '../../base/time.ts';
+import type { Channel } from '../../channels/specs.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { INSTANT, typeNamed } from '../../core/catalog/compiled.ts';
+import type { Tenant } from '../../core/people/tenant.ts';
+import { tenantVariables } from '../../core/writing/tenant.ts';
+import type { Wording } from './words.ts';
+import { firstGranted } from './words.ts';
+
+export type Reader = Wording & { catalog: CompiledCatalog };
+
+export function topicLabel({ catalog, wishes }: Reader, name: string): string {
+  const topic = catalog.topics.find((one) => one.name === name);
+  // A topic may have left the catalog since the mail was sent. Its link still works.
+  if (!topic) return name;
+  const language = firstGranted(wishes, [...Object.keys(topic.labels), catalog.locale]);
+  return topic.labels[language ?? ''] ?? topic.label;
+}
+
+export const channelLabel = ({ word }: Reader, channel: Channel): string =>
+  word(`channels.${channel}`);
+
+/** As its mail calls it. */
+export const tenantLabel = (catalog: CompiledCatalog, tenant: Tenant): string =>
+  tenantVariables(catalog, tenant).name ?? tenant.id;
+
+/** It was a Monday, which is weekday 1. */
+const A_MONDAY = Date.UTC(2024, 0, 1);
+
+export function frequencyLabel({ catalog, language, word }: Reader, name: string): string {
+  const when = name === INSTANT ? undefined : typeNamed(catalog, name)?.when;
+  if (when === undefined) return word('instant');
+  if (typeof when === 'number') return word('grouped', { span: spanIn(language, when) });
+
+  const moment = A_MONDAY + ((when.weekday ?? 1) - 1) * DAY + when.minute * MINUTE;
+  const shown = (options: Intl.DateTimeFormatOptions): string =>
+    new Intl.DateTimeFormat(language, { ...options, timeZone: 'UTC' }).format(moment);
+  const time = shown({ timeStyle: 'short' });
+  if (when.weekday === undefined) return word('daily', { time });
+  return word('weekly', { day: shown({ weekday: 'long' }), time });
+}
+
+const UNITS = { day: DAY, hour: HOUR, minute: MINUTE };
+
+function spanIn(language: string, span: number): string {
+  const whole = Object.entries(UNITS).find(([, length]) => span % length === 0);
+  const [unit, length] = whole ?? ['second', SECOND];
+  const format = new Intl.NumberFormat(language, { style: 'unit', unit, unitDisplay: 'long' });
+  return format.format(span / length);
+}
