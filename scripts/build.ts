@@ -1,5 +1,5 @@
 // Bundles each function into dist/lambdas/<name>/, so that synth needs no bundler or Docker.
-// It also bundles the package's entry points, the inbox component and the console's page.
+// It also bundles the package's entry points, the web components and the console's page.
 
 import { globSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -169,9 +169,12 @@ export function bundleEntries(): Promise<void> {
 
 const FOR_BROWSER = { platform: 'browser', format: 'esm' } as const;
 
-/** The web component, which a page can load as it is. */
-export function bundleInbox(): Promise<void> {
-  const entryPoints = { inbox: 'client/browser/inbox.ts' };
+/** The web components, each of which a page can load as it is. */
+export function bundleComponents(): Promise<void> {
+  const entryPoints = {
+    inbox: 'client/browser/inbox.ts',
+    preferences: 'client/browser/preferences.ts',
+  };
   return bundle(entryPoints, DIST, { ...FOR_BROWSER, target: 'es2022' });
 }
 
@@ -184,7 +187,7 @@ if (import.meta.main) {
   await Promise.all([
     bundleFunctions(join(DIST, 'lambdas')),
     bundleEntries(),
-    bundleInbox(),
+    bundleComponents(),
     bundleConsole(),
   ]);
 }

@@ -6,7 +6,7 @@ import { cpSync, globSync, readdirSync, readFileSync, rmSync, writeFileSync } fr
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
 import { compileMjml } from '../lib/reading/mjml/run.ts';
-import { bundleConsole, bundleEntries, bundleFunctions, bundleInbox } from './build.ts';
+import { bundleComponents, bundleConsole, bundleEntries, bundleFunctions } from './build.ts';
 
 const DIST = join(PACKAGE_ROOT, 'dist');
 const TSC = join(PACKAGE_ROOT, 'node_modules', 'typescript', 'bin', 'tsc');
@@ -19,7 +19,7 @@ function writeDeclarations(): void {
     execFileSync(process.execPath, [TSC, '-p', project], { cwd: PACKAGE_ROOT, stdio: 'inherit' });
   }
   // The .cjs entries are CommonJS, which both kinds of app can load, and their declarations must
-  // say so too. The inbox is an ES module, so its declarations are outside this folder.
+  // say so too. The components are ES modules, so theirs are outside this folder.
   writeFileSync(join(DIST, 'types', 'package.json'), '{ "type": "commonjs" }\n');
 }
 
@@ -52,7 +52,7 @@ rmSync(DIST, { recursive: true, force: true });
 const [filesInFunctions] = await Promise.all([
   bundleFunctions(join(DIST, 'lambdas')),
   bundleEntries(),
-  bundleInbox(),
+  bundleComponents(),
   bundleConsole(),
 ]);
 writeDeclarations();

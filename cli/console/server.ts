@@ -18,8 +18,9 @@ const MAX_BODY_BYTES = 512 * 1024;
 
 /** Only what the page calls, so that the link cannot export or erase a user, or mint a token. */
 const API_CALLS = [
-  /^GET \/v1\/(health|stats|notifications|campaigns|suppressions|dead-letters)$/,
-  /^GET \/v1\/(events|notifications|campaigns|suppressions|dead-letters)\/[^/]+$/,
+  /^GET \/v1\/(health|stats|notifications|campaigns|tenants|suppressions|dead-letters)$/,
+  /^GET \/v1\/(events|notifications|campaigns|tenants|suppressions|dead-letters)\/[^/]+$/,
+  /^GET \/v1\/(lists\/[^/]+\/members|users\/[^/]+\/lists)$/,
   /^GET \/v1\/notifications\/\w+\/preview$/,
   /^POST \/v1\/notifications\/\w+\/(approve|cancel|retry)$/,
   /^POST \/v1\/campaigns\/[^/]+\/(pause|resume|cancel)$/,

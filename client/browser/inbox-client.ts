@@ -1,8 +1,11 @@
 // Calls the inbox's routes for <postroom-inbox>, and keeps what they gave.
 
+import type { UserApi } from './user-api.ts';
+
 export interface InboxItem {
   id: string;
   type: string;
+  tenant: string | null;
   title: string;
   body: string | null;
   url: string | null;
@@ -10,20 +13,20 @@ export interface InboxItem {
   read_at: string | null;
 }
 
-export type GetToken = () => string | Promise<string>;
+interface Surroundings {
+  getLanguage(): string | undefined;
+  /** Told of each loaded item that this client marks read. */
+  onRead(item: InboxItem): void;
+}
 
 interface Page {
   items: InboxItem[];
   next_cursor: string | null;
 }
 
-const REQUEST_TIMEOUT = 20_000;
 const PAGE_SIZE = 20;
 
-/**
- * One user's inbox, as far as it has been fetched. The element makes a new client for each user,
- * so a late reply cannot show one user's items to the next.
- */
+/** One user's inbox, as far as it has been fetched. */
 export class InboxClient {
   /** Newest first. Absent until the first page has come. */
   items?: InboxItem[];
@@ -34,15 +37,12 @@ export class InboxClient {
   /** Whether the last task threw. */
   failed = false;
   #queue: Promise<void> = Promise.resolve();
-  readonly #url: string;
-  readonly #getToken: GetToken;
-  readonly #getLanguage: () => string | undefined;
-  #token?: string;
+  readonly #api: UserApi;
+  readonly #surroundings: Surroundings;
 
-  constructor(url: string, getToken: GetToken, getLanguage: () => string | undefined) {
-    this.#url = `${url.replace(/\/+$/, '')}/v1/inbox`;
-    this.#getToken = getToken;
-    this.#getLanguage = getLanguage;
+  constructor(api: UserApi, surroundings: Surroundings) {
+    this.#api = api;
+    this.#surroundings = surroundings;
   }
 
   /** Tasks run one at a time, so that a slow poll cannot undo a click. */
@@ -60,7 +60,7 @@ export class InboxClient {
   }
 
   async countUnread(): Promise<void> {
-    const language = this.#getLanguage() ?? 'en';
+    const language = this.#surroundings.getLanguage() ?? 'en';
     const reply = await this.#call<Pick<this, 'unread' | 'labels'>>(`/unread?lang=${language}`);
     this.unread = reply.unread;
     this.labels = reply.labels;
@@ -111,7 +111,9 @@ export class InboxClient {
 
   #markLoadedRead(matches: (item: InboxItem) => boolean): void {
     for (const item of this.items ?? []) {
-      if (matches(item)) item.read_at ??= new Date().toISOString();
+      if (item.read_at || !matches(item)) continue;
+      item.read_at = new Date().toISOString();
+      this.#surroundings.onRead(item);
     }
   }
 
@@ -121,28 +123,7 @@ export class InboxClient {
   }
 
   /** A POST if there is a body, and otherwise a GET. */
-  async #call<Reply>(path: string, body?: object): Promise<Reply> {
-    let response = await this.#send(path, body);
-    if (response.status === 401) {
-      this.#token = undefined;
-      response = await this.#send(path, body);
-    }
-    if (!response.ok) {
-      throw new Error(`The inbox answered ${response.status}: ${await response.text()}`);
-    }
-    return response.status === 204 ? (undefined as Reply) : response.json();
-  }
-
-  async #send(path: string, body?: object): Promise<Response> {
-    this.#token ??= await this.#getToken();
-    return fetch(this.#url + path, {
-      headers: {
-        authorization: `Bearer ${this.#token}`,
-        ...(body && { 'content-type': 'application/json' }),
-      },
-      credentials: 'omit',
-      signal: AbortSignal.timeout(REQUEST_TIMEOUT),
-      ...(body && { method: 'POST', body: JSON.stringify(body), keepalive: true }),
-    });
+  #call<Reply>(path: string, body?: object): Promise<Reply> {
+    return this.#api.call(body ? 'POST' : 'GET', `/v1/inbox${path}`, body);
   }
 }

@@ -4,30 +4,6 @@ export const GAP = 8;
 export const STYLE = `
 :host {
   display: inline-block;
-  --accent: var(--postroom-accent, light-dark(#1d4ed8, #93b4ff));
-  --surface: var(--postroom-background, light-dark(#fff, #1b1e25));
-  --text: var(--postroom-text, light-dark(#171a21, #eceef2));
-  --muted: var(--postroom-muted, light-dark(#565e6c, #a6adba));
-  --line: var(--postroom-border, light-dark(#e2e5ea, #343945));
-}
-:host([hidden]),
-[hidden] {
-  display: none !important;
-}
-* {
-  box-sizing: border-box;
-}
-button {
-  border: 0;
-  padding: 0;
-  background: none;
-  color: inherit;
-  font: inherit;
-  cursor: pointer;
-}
-:focus-visible {
-  outline: 2px solid var(--accent);
-  outline-offset: -2px;
 }
 
 .bell {
@@ -95,20 +71,6 @@ svg {
   padding: 0 8px 0 16px;
   border-bottom: 1px solid var(--line);
   background: var(--surface);
-}
-h2 {
-  margin: 0;
-  font-size: 16px;
-  font-weight: 600;
-}
-.action {
-  padding: 6px 8px;
-  border-radius: 6px;
-  color: var(--accent);
-  font-weight: 500;
-}
-.action:hover {
-  text-decoration: underline;
 }
 .more {
   width: 100%;
@@ -184,20 +146,5 @@ time {
   content: '';
   border: 5px solid;
   border-radius: 50%;
-}
-
-.note {
-  color: var(--muted);
-  text-align: center;
-}
-.note:not(:empty) {
-  padding: 40px 16px;
-}
-.trouble {
-  display: flex;
-  align-items: center;
-  justify-content: space-between;
-  gap: 12px;
-  padding: 12px 8px 12px 16px;
 }
 `;

@@ -1,26 +1,31 @@
-// The <postroom-inbox> element, and the entry of `postroom/inbox`. It builds nodes and adopts a
-// style sheet, never parsing markup, so a strict CSP has nothing to refuse.
+// The <postroom-inbox> element, and the entry of `postroom/inbox`.
 
-import { type GetToken, InboxClient, type InboxItem } from './inbox-client.ts';
+import { make, show } from './dom.ts';
+import { InboxClient, type InboxItem } from './inbox-client.ts';
 import { GAP, STYLE } from './inbox-style.ts';
 import { ago, type Labels, labelsIn, languageOf } from './inbox-words.ts';
+import type { GetToken, UserApi } from './user-api.ts';
+import { define, UserElement, type UserElementProps } from './user-element.ts';
 
 export type { GetToken, InboxItem, Labels };
+
+export interface InboxEventMap extends HTMLElementEventMap {
+  /** An item that was shown as unread has been marked read. */
+  read: CustomEvent<InboxItem>;
+  /** An item's link was clicked. `preventDefault()` keeps the browser from following it. */
+  navigate: CustomEvent<InboxItem>;
+}
+
+type Listening<Options> = <Name extends keyof InboxEventMap>(
+  name: Name,
+  listener: (event: InboxEventMap[Name]) => void,
+  options?: boolean | Options,
+) => void;
 
 const POLL_EVERY = 30_000;
 const MAX_PANEL_HEIGHT = 560;
 const MAX_BADGE_COUNT = 99;
 const BELL_PATH = 'M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 20.5a2.6 2.6 0 0 0 4 0M12 4V2.5';
-
-function make<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
 
 function bellIcon(): SVGElement {
   const svg = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
@@ -42,27 +47,15 @@ function safeLink(url: string | null): string | undefined {
   return ['http:', 'https:'].includes(protocol) ? href : undefined;
 }
 
-function show(element: HTMLElement, text: string, isVisible = true): void {
-  // Writing the same text again would make a screen reader repeat it.
-  if (element.textContent !== text) element.textContent = text;
-  element.hidden = !isVisible;
-}
+export class PostroomInbox extends UserElement {
+  declare addEventListener: Listening<AddEventListenerOptions> & HTMLElement['addEventListener'];
+  declare removeEventListener: Listening<EventListenerOptions> & HTMLElement['removeEventListener'];
 
-// A server that renders the page has no HTMLElement.
-const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);
-
-export class PostroomInbox extends Base {
-  static observedAttributes = ['url'];
-
-  #getToken?: GetToken;
   #givenLabels: Partial<Labels> = {};
   #client?: InboxClient;
-  /** Set while the element is in a document. Aborting it ends the timer and the listeners. */
-  #connection?: AbortController;
   /** What the rows were last built from. They are built again only when it changes. */
   #rowsKey = '';
 
-  readonly #root = this.attachShadow({ mode: 'open' });
   readonly #badge = make('span', { className: 'badge', ariaHidden: 'true' });
   readonly #bell = make(
     'button',
@@ -89,11 +82,8 @@ export class PostroomInbox extends Base {
   );
 
   constructor() {
-    super();
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
-    this.#root.adoptedStyleSheets = [sheet];
-    this.#root.append(this.#bell, this.#panel);
+    super(STYLE);
+    this.root.append(this.#bell, this.#panel);
     this.#bell.popoverTargetElement = this.#panel;
     this.#panel.addEventListener('toggle', () => {
       this.#placePanel();
@@ -103,7 +93,7 @@ export class PostroomInbox extends Base {
     });
     this.#panel.addEventListener('beforetoggle', () => {
       // Chromium does not hand the focus back by itself here.
-      if (this.#panel.contains(this.#root.activeElement)) this.#bell.focus({ preventScroll: true });
+      if (this.#panel.contains(this.root.activeElement)) this.#bell.focus({ preventScroll: true });
       // `toggle` may come after the first paint.
       requestAnimationFrame(() => this.#placePanel());
     });
@@ -115,27 +105,6 @@ export class PostroomInbox extends Base {
     };
   }
 
-  /** The API's address: the construct's `apiUrl`. */
-  get url(): string {
-    return this.getAttribute('url') ?? '';
-  }
-  set url(url: string) {
-    this.setAttribute('url', url);
-  }
-
-  /**
-   * Called for the first request, and again after a 401. Setting another function starts afresh,
-   * as for another user.
-   */
-  get getToken(): GetToken | undefined {
-    return this.#getToken;
-  }
-  set getToken(getToken: GetToken | undefined) {
-    if (getToken === this.#getToken) return;
-    this.#getToken = getToken;
-    this.#restart();
-  }
-
   /** Those that were set, over the catalog's, over our own in the page's language. */
   get labels(): Labels {
     return { ...labelsIn(languageOf(this)), ...this.#client?.labels, ...this.#givenLabels };
@@ -145,46 +114,35 @@ export class PostroomInbox extends Base {
     this.#draw();
   }
 
-  attributeChangedCallback(_name: string, old: string | null, url: string | null): void {
-    if (url !== old) this.#restart();
-  }
-
-  connectedCallback(): void {
-    // A property that was set before this module loaded hides its accessor.
-    const setEarly = ['url', 'labels', 'getToken'].filter((name) => Object.hasOwn(this, name));
-    for (const name of setEarly) {
-      const value = Reflect.get(this, name);
-      Reflect.deleteProperty(this, name);
-      Reflect.set(this, name, value);
-    }
-    this.#connection = new AbortController();
-    const { signal } = this.#connection;
+  protected override listen(signal: AbortSignal): void {
     const timer = setInterval(() => this.#poll(), POLL_EVERY);
     signal.addEventListener('abort', () => clearInterval(timer));
     document.addEventListener('visibilitychange', () => this.#poll(), { signal });
     for (const event of ['resize', 'scroll']) {
       addEventListener(event, () => this.#placePanel(), { signal, capture: true });
     }
-    this.#restart();
-  }
-
-  disconnectedCallback(): void {
-    this.#connection?.abort();
-    this.#connection = undefined;
   }
 
   get #isOpen(): boolean {
     return this.#panel.matches(':popover-open');
   }
 
-  #restart(): void {
-    if (!this.#connection) return;
-    const { url } = this;
-    const getToken = this.#getToken;
-    const getLanguage = (): string | undefined => languageOf(this);
-    this.#client = url && getToken ? new InboxClient(url, getToken, getLanguage) : undefined;
+  protected start(api: UserApi | undefined): void {
+    const client: InboxClient | undefined =
+      api &&
+      new InboxClient(api, {
+        getLanguage: () => languageOf(this),
+        onRead: (item) => client === this.#client && this.#announce('read', item),
+      });
+    this.#client = client;
     this.#draw();
     this.#poll();
+  }
+
+  /** False if a listener has prevented its default. */
+  #announce(name: 'read' | 'navigate', item: InboxItem): boolean {
+    const options = { bubbles: true, composed: true, cancelable: name === 'navigate' };
+    return this.dispatchEvent(new CustomEvent(name, { ...options, detail: { ...item } }));
   }
 
   #poll(): void {
@@ -221,7 +179,7 @@ export class PostroomInbox extends Base {
   }
 
   #draw(): void {
-    const focused = this.#root.activeElement;
+    const focused = this.root.activeElement;
     const rowsBefore = this.#list.children.length;
     this.#drawBell();
     this.#drawPanel();
@@ -262,8 +220,8 @@ export class PostroomInbox extends Base {
       const firstNewRow = this.#list.children[rowsBefore] as HTMLElement | undefined;
       firstNewRow?.focus();
     }
-    if (this.#root.activeElement?.checkVisibility()) return;
-    const row = this.#root.getElementById(focused.closest('li')?.id ?? '');
+    if (this.root.activeElement?.checkVisibility()) return;
+    const row = this.root.getElementById(focused.closest('li')?.id ?? '');
     const sameControl = row?.querySelector<HTMLElement>(`.${focused.classList[0]}:is(a, button)`);
     const nearest = sameControl ?? row ?? this.#panel;
     nearest.focus();
@@ -282,9 +240,16 @@ export class PostroomInbox extends Base {
     }
   }
 
-  #makeRow({ id, title, body, url, created_at, read_at }: InboxItem): HTMLLIElement {
+  #makeRow(item: InboxItem): HTMLLIElement {
+    const { id, title, body, url, created_at, read_at } = item;
     const markRead = (): void => this.#run((client) => client.markRead(id));
-    const onFollow = (): void => {
+    const onFollow = (click: MouseEvent): void => {
+      // A click that opens another tab or window is the browser's, and not a router's.
+      const staysInTab = !(click.ctrlKey || click.metaKey || click.shiftKey || click.altKey);
+      if (staysInTab && !this.#announce('navigate', item)) {
+        click.preventDefault();
+        if (this.#isOpen) this.#panel.hidePopover();
+      }
       if (read_at) return;
       // If the page stays, the second, queued call updates the list or reports the failure.
       this.#client?.markReadNow(id).catch(() => {});
@@ -309,12 +274,30 @@ export class PostroomInbox extends Base {
   }
 }
 
+export interface InboxProps extends UserElementProps<PostroomInbox> {
+  labels?: Partial<Labels>;
+  onread?: (event: InboxEventMap['read']) => void;
+  onnavigate?: (event: InboxEventMap['navigate']) => void;
+}
+
+type InJsx = { 'postroom-inbox': InboxProps };
+
 declare global {
   interface HTMLElementTagNameMap {
     'postroom-inbox': PostroomInbox;
   }
+  namespace JSX {
+    interface IntrinsicElements extends InJsx {}
+  }
+  namespace preact.JSX {
+    interface IntrinsicElements extends InJsx {}
+  }
 }
 
-if (globalThis.customElements && !customElements.get('postroom-inbox')) {
-  customElements.define('postroom-inbox', PostroomInbox);
+declare module 'react' {
+  namespace JSX {
+    interface IntrinsicElements extends InJsx {}
+  }
 }
+
+define('postroom-inbox', PostroomInbox);

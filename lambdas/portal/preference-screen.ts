@@ -23,7 +23,7 @@ const WORDS = [
   'from',
   'until',
   'timeZone',
-  'save',
+
   'saved',
   'badHours',
   'troubleExplained',

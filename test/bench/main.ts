@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { synthesizePlain } from '../simulation/plain/stack.ts';
+import { behindNoisyTenant, toList } from './audience.ts';
 import { coldStarts } from './cold-start.ts';
+import { fanOutMemory } from './fan-out-memory.ts';
 import {
   afterHistory,
   bulk,
@@ -109,6 +111,47 @@ const PARTS: Record<string, () => Promise<Record<string, unknown>>> = {
     const history = (await afterHistory(stack, 50)) / (await afterHistory(stack, 5));
     return { growth_ratio: Math.max(backlog, history), growth_ratio_with: { backlog, history } };
   },
+
+  async lists() {
+    const stack = stackWith(20);
+    const [small, large] = [await toList(stack, 10_000), await toList(stack, 100_000)];
+    const { busiestWhileImporting, busiestWhileSending } = large;
+    return {
+      list_growth_ratio: large.usdEach / small.usdEach,
+      list_hottest_key_writes_per_second: Math.max(
+        busiestWhileImporting.units,
+        busiestWhileSending.units,
+      ),
+      list_usd_per_million: large.usdEach * 1e6,
+      lists: { 10000: small, 100000: large },
+    };
+  },
+
+  async memory() {
+    const stack = stackWith();
+    const [small, large] = [await fanOutMemory(stack, 10_000), await fanOutMemory(stack, 100_000)];
+    return {
+      list_memory_ratio: large.held / small.held,
+      list_memory_mb: { 10000: small, 100000: large },
+    };
+  },
+
+  async tenants() {
+    const stack = stackWith();
+    const behind = {
+      batches: await behindNoisyTenant(stack, 'batches'),
+      singles: await behindNoisyTenant(stack, 'singles'),
+      list: await behindNoisyTenant(stack, 'list'),
+    };
+    const inOneTenant = await steady(stackWith(4), 'transactional', MAILS, 100, 'acme');
+    return {
+      quiet_tenant_p95_seconds: Math.max(...Object.values(behind).map(({ p95 }) => p95)),
+      tenant_hottest_key_writes_per_second: 5000 * inOneTenant.hottest.writes,
+      quiet_tenant_seconds_behind: behind,
+      quiet_seconds_with_no_tenants: await behindNoisyTenant(stack, 'batches', false),
+      in_one_tenant: shown(inOneTenant),
+    };
+  },
 };
 
 /** The least and the most that each figure should be. */
@@ -124,6 +167,11 @@ const GOALS: Record<string, [number, number]> = {
   bulk_throttled: [0, 0.01],
   hottest_key_writes_per_second: [0, 500],
   growth_ratio: [0, 1.1],
+  list_growth_ratio: [0, 1.1],
+  list_memory_ratio: [0, 1.1],
+  list_hottest_key_writes_per_second: [0, 500],
+  tenant_hottest_key_writes_per_second: [0, 500],
+  quiet_tenant_p95_seconds: [0, 15],
 };
 
 const options = new Command('npm run bench --')
@@ -148,7 +196,7 @@ for (const [name, [least, most]] of Object.entries(GOALS)) {
   const goal = least > 0 ? `${least} or more` : `${most} or less`;
   if (!options.json)
     console.log(
-      `${name.padEnd(32)}${`${rounded(name, figure)}`.padEnd(10)}${holds ? 'meets' : 'MISSES'} ${goal}`,
+      `${name.padEnd(40)}${`${rounded(name, figure)}`.padEnd(10)}${holds ? 'meets' : 'MISSES'} ${goal}`,
     );
   if (!holds && !/cpu|cold/.test(name)) process.exitCode = 1;
 }

@@ -19,7 +19,7 @@ const LARGE_ACCOUNT = 5000;
 /** Lambda gives one whole core at this much memory. */
 const CORE_GB = 1769 / 1024;
 
-async function started(assembly: Assembly, sesRate = LARGE_ACCOUNT): Promise<Rig> {
+export async function started(assembly: Assembly, sesRate = LARGE_ACCOUNT): Promise<Rig> {
   const rig = new Rig(assembly, sesRate);
   // Sweep reads SES's quota.
   await rig.wait(65);
@@ -38,12 +38,13 @@ export async function steady(
   kind: 'transactional' | 'marketing',
   count: number,
   rate: number,
+  tenant?: string,
 ): Promise<Steady> {
   const rig = await started(assembly);
-  await rig.stream(kind, Math.ceil(count / 5), rate);
+  await rig.stream(kind, Math.ceil(count / 5), rate, { tenant });
   rig.meter.reset();
   const cpu = await handlerTime(
-    () => rig.stream(kind, count, rate),
+    () => rig.stream(kind, count, rate, { tenant }),
     (url) => bundleOf(assembly, url),
   );
   const usage = rig.meter.read();
@@ -157,7 +158,7 @@ export async function afterHistory(assembly: Assembly, history: number): Promise
   for (let round = 0; round <= history; round++) {
     await rig.wait(3580);
     rig.meter.reset();
-    await rig.stream('transactional', USERS, 100, (index) => index);
+    await rig.stream('transactional', USERS, 100, { userOf: (index) => index });
   }
   return total(priced(rig.meter.read())) / USERS;
 }

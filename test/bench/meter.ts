@@ -16,6 +16,9 @@ const add = (counts: Map<string, number>, name: string, amount = 1): unknown =>
 export class Meter {
   /** By the partition key of the table or an index. */
   readonly writes = new Map<string, number>();
+  /** The most write units that any partition key took within one second of the clock. */
+  busiest = { partition: '', units: 0 };
+  #thisSecond = { second: 0, writes: new Map<string, number>() };
   /** By service and operation. */
   readonly calls = new Map<string, number>();
   readonly #cloud: Cloud;
@@ -38,6 +41,7 @@ export class Meter {
     this.#usage = mapUsage(PRICES, () => 0);
     this.#began = this.#cloud.world.clock.now;
     this.#stored = this.#storage();
+    this.busiest = { partition: '', units: 0 };
     for (const counts of [this.writes, this.calls, this.#series]) counts.clear();
   }
 
@@ -80,6 +84,8 @@ export class Meter {
       const { service, operation, input } = request as Json;
       if (authorize) add(this.calls, `${service} ${operation}`);
       if (service === 'sqs') this.#usage.sqs_requests++;
+      if (service === 'sqs' && [input, ...(input.Entries ?? [])].some((one) => one.MessageGroupId))
+        this.#usage.sqs_fair_requests++;
       if (service === 'secretsmanager') this.#usage.secret_reads++;
       if (service === 'events') this.#usage.bus_events += input.Entries.length;
       if (service !== 'dynamodb') return execute(request, authorize);
@@ -105,11 +111,20 @@ export class Meter {
             operation === 'TransactWriteItems',
           )) {
             add(this.writes, partition, units);
+            this.#noteRate(partition, units);
             this.#usage.write_units += units;
           }
         }
       }
     };
+  }
+
+  #noteRate(partition: string, units: number): void {
+    const second = Math.floor(this.#cloud.world.clock.now / 1000);
+    if (second !== this.#thisSecond.second) this.#thisSecond = { second, writes: new Map() };
+    add(this.#thisSecond.writes, partition, units);
+    const sum = Number(this.#thisSecond.writes.get(partition));
+    if (sum > this.busiest.units) this.busiest = { partition, units: sum };
   }
 
   /** What SNS or EventBridge puts on a queue is an SQS request too. */
@@ -140,6 +155,7 @@ export class Meter {
         this.#usage.log_gb += (PLATFORM_BYTES + 3 * LINE_BYTES) / GB;
         // Lambda's receive and its delete.
         if (event.includes('"eventSource":"aws:sqs"')) this.#usage.sqs_requests += 2;
+        if (event.includes('"MessageGroupId"')) this.#usage.sqs_fair_requests += 2;
         return result;
       };
     }

@@ -6,6 +6,8 @@ const MILLION = 1e6;
 export const PRICES = {
   bus_events: 1 / MILLION,
   sqs_requests: 0.4 / MILLION,
+  /** On top of that, for a request whose messages have a group. */
+  sqs_fair_requests: 0.1 / MILLION,
   sns_publishes: 0.5 / MILLION,
   write_units: 0.625 / MILLION,
   read_units: 0.125 / MILLION,

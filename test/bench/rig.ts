@@ -42,6 +42,10 @@ const DATA_BYTES = 300;
 /** As long as a UUID, since the length of ids decides whether a row passes 1 KB. */
 const idOf = (...parts: unknown[]): string => `${hash(...parts)}-000`;
 
+const NOTE = 'x'.repeat(DATA_BYTES - JSON.stringify({ key: idOf(), note: '' }).length);
+/** As many requests as `postroom import` keeps under way. */
+const IMPORTS_AT_ONCE = 4;
+
 /**
  * A stack running on a calm day with the simulation's latencies, and a backend that sends it mail.
  */
@@ -51,6 +55,8 @@ export class Rig {
   readonly backend: Backend;
   /** When SES accepted each mail. */
   readonly acceptedAt: number[] = [];
+  /** Told of each, with its address. */
+  onAccepted?: (to: string) => void;
   readonly #chance = new Random('bench');
   #asked = 0;
 
@@ -59,7 +65,10 @@ export class Rig {
     addLatency(this.cloud.world.weather, this.#chance);
     this.meter = new Meter(this.cloud);
     this.backend = new Backend(this.cloud);
-    this.cloud.ses.onAccepted = (): unknown => this.acceptedAt.push(this.cloud.world.clock.now);
+    this.cloud.ses.onAccepted = ({ to }): void => {
+      this.acceptedAt.push(this.cloud.world.clock.now);
+      this.onAccepted?.(to);
+    };
   }
 
   wait(seconds: number): Promise<void> {
@@ -69,7 +78,12 @@ export class Rig {
   /** One event. A recipient is a new user unless `user` names one. */
   emit(
     kind: Kind,
-    { recipients = 1, user = undefined as number | undefined, inline = true } = {},
+    {
+      recipients = 1,
+      user = undefined as number | undefined,
+      inline = true,
+      tenant = undefined as string | undefined,
+    } = {},
   ): void {
     const to = Array.from({ length: recipients }, () => {
       const [key, who] = [idOf('key', ++this.#asked), user ?? -this.#asked];
@@ -79,9 +93,52 @@ export class Rig {
         data: { key },
       };
     });
-    const note = 'x'.repeat(DATA_BYTES - JSON.stringify({ key: idOf(), note: '' }).length);
+
     const campaign = kind === 'marketing' ? 'spring-sale' : undefined;
-    this.backend.emit(kind, { event_id: idOf('event', this.#asked), to, data: { note }, campaign });
+    this.backend.emit(kind, {
+      event_id: idOf('event', this.#asked),
+      tenant,
+      to,
+      data: { note: NOTE },
+      campaign,
+    });
+  }
+
+  /** Gives new users a profile and a place on the list, as `postroom import` would. */
+  async fillList(list: string, size: number, tenant: string): Promise<void> {
+    const importAll = async (kind: string, recordOf: (n: number) => object): Promise<void> => {
+      let next = 0;
+      const importer = async (): Promise<void> => {
+        for (let from = next; from < size; from = next) {
+          next += 100;
+          const records = Array.from({ length: Math.min(100, size - from) }, (_, n) =>
+            recordOf(from + n),
+          );
+          await this.backend.request('POST', '/v1/imports', JSON.stringify({ kind, records }));
+        }
+      };
+      await this.cloud.world.clock.until(
+        Promise.all(Array.from({ length: IMPORTS_AT_ONCE }, importer)),
+      );
+    };
+    await importAll('profiles', (n) => ({
+      user_id: idOf(list, n),
+      email: `member${n}@example.com`,
+    }));
+    await importAll('members', (n) => ({ list, tenant, user_id: idOf(list, n) }));
+  }
+
+  /** One event, and then until all `size` members have their mail. */
+  async sendToList(list: string, size: number, tenant: string): Promise<void> {
+    this.#asked += size;
+    const data = { key: idOf('key', list), note: NOTE };
+    this.backend.emit('transactional', {
+      event_id: idOf('event', list),
+      tenant,
+      to: { list },
+      data,
+    });
+    await this.finish();
   }
 
   async giveProfile(user: number): Promise<void> {
@@ -96,11 +153,11 @@ export class Rig {
     kind: Kind,
     count: number,
     rate: number,
-    userOf?: (index: number) => number,
+    { userOf, tenant }: { userOf?: (index: number) => number; tenant?: string } = {},
   ): Promise<void> {
     for (let index = 0; index < count; index++)
       this.cloud.world.clock.after((this.#chance.fraction() * count * 1000) / rate, () =>
-        this.emit(kind, { user: userOf?.(index) }),
+        this.emit(kind, { user: userOf?.(index), tenant }),
       );
     await this.wait(count / rate);
     await this.finish();

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../base/time.ts';
+import { runAudience } from './audience-run.ts';
 import { runCampaign } from './campaign-run.ts';
 import { runChannels } from './channels-run.ts';
 import { type FaultsOptions, runFaults } from './faults-run.ts';
@@ -27,7 +28,16 @@ function outageLength(text: string): number {
   return length;
 }
 
-const UNDER_FAULTS = ['faultRate', 'feed', 'outage', 'design', 'plant', 'policy', 'channels'];
+const UNDER_FAULTS = [
+  'faultRate',
+  'feed',
+  'outage',
+  'design',
+  'plant',
+  'policy',
+  'channels',
+  'audience',
+];
 
 const options = new Command('npm run simulate --')
   .description(
@@ -53,7 +63,7 @@ const options = new Command('npm run simulate --')
     )
       .argParser(outageLength)
       .default(USUAL_OUTAGE, '30m')
-      .conflicts(['policy', 'channels']),
+      .conflicts(['policy', 'channels', 'audience']),
   )
   .addOption(
     new Option('--feed <state>', 'receipts are late, stalled for an hour, or all lost')
@@ -84,6 +94,12 @@ const options = new Command('npm run simulate --')
   )
   .addOption(
     new Option(
+      '--audience',
+      'send to lists in tenants that share users and names, while fan-outs crash and users read, leave and choose',
+    ).conflicts(['design', 'policy', 'channels']),
+  )
+  .addOption(
+    new Option(
       '--priority',
       'with no faults, time security mail while that many marketing mails wait',
     ).conflicts([...UNDER_FAULTS, 'campaign']),
@@ -98,7 +114,9 @@ const options = new Command('npm run simulate --')
   .parse()
   .opts<
     FaultsOptions &
-      Partial<Record<'policy' | 'channels' | 'priority' | 'campaign' | 'json', boolean>>
+      Partial<
+        Record<'policy' | 'channels' | 'audience' | 'priority' | 'campaign' | 'json', boolean>
+      >
   >();
 
 const directory = mkdtempSync(join(tmpdir(), 'postroom-simulation-'));
@@ -106,6 +124,7 @@ process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
 process.once('SIGINT', () => process.exit(130));
 
 const run =
+  (options.audience && runAudience) ||
   (options.channels && runChannels) ||
   (options.policy && runPolicy) ||
   (options.priority && runPriority) ||

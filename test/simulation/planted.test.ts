@@ -4,6 +4,7 @@ import { SLICE, simulate } from './simulate.ts';
 
 const [POLICY, DEAD] = [`${SLICE} --policy`, `${SLICE} --feed dead`];
 const CHANNELS = '--channels --seed 1 --notifications 50';
+const AUDIENCE = '--audience --seed 1 --notifications 200';
 // Mail that waits for hours is slow to simulate, so these have little.
 const FEW = '--seed 1 --notifications 40';
 const LONG = `${FEW} --outage 3h`;
@@ -51,6 +52,15 @@ test.concurrent.each([
   ['unknown_fails_over', CHANNELS, '3'],
   ['fallback_always', CHANNELS, 'fallback'],
   ['outcome_not_owed', OUTCOMES, 'lost'],
+  ['departure_ignored', AUDIENCE, '4'],
+  ['read_ignored', AUDIENCE, '4'],
+  ['items_not_judged', AUDIENCE, '4'],
+  ['digest_crosses_tenants', AUDIENCE, '11'],
+  ['list_crosses_tenants', AUDIENCE, '11'],
+  ['inbox_crosses_tenants', AUDIENCE, '11'],
+  ['event_ids_cross_tenants', AUDIENCE, 'lost'],
+  ['progress_saved_first', AUDIENCE, 'lost'],
+  ['repeat_reaches_latecomers', AUDIENCE, 'audience'],
 ])('the planted fault %s fails the run %s, by %s', async (fault, run, how) => {
   const report = await simulate(`${run} --plant ${fault}`);
   expect(report.code).toBe(1);
@@ -68,6 +78,7 @@ test.concurrent.each([
   STOPPED_IN_DOUBT,
   DIGESTS,
   OUTCOMES,
+  AUDIENCE,
 ])('%s passes with nothing planted', async (run) => {
   expect(await simulate(run)).toMatchObject({ code: 0 });
 });

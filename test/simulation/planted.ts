@@ -43,11 +43,7 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     'receipts.some((receipt) => receipt.kind === kind)',
     'receipts[0]?.kind === kind',
   ],
-  opt_out_ignored: [
-    'core/people/preferences.ts',
-    'choice?.on ?? topic.subscribedByDefault',
-    'topic.subscribedByDefault',
-  ],
+  opt_out_ignored: ['core/people/subscription.ts', 'if (choice) return', 'if (false) return'],
   erasure_ignored: ['core/people/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
   no_slot_condition: ['lambdas/ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
   no_digest_condition: ['lambdas/ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
@@ -117,6 +113,31 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
     'lambdas/intake/intake.ts',
     'return ledger.preferences.noteAddresses(userId, addresses, happenedAt);',
     'return undefined;',
+  ],
+  departure_ignored: ['lambdas/ledger/stop-facts.ts', 'isOnList === false', 'false'],
+  read_ignored: ['lambdas/ledger/inbox.ts', 'return item?.readAt;', 'return undefined;'],
+  items_not_judged: ['lambdas/ledger/digest-items.ts', 'if (!stoppable)', 'if (true)'],
+  digest_crosses_tenants: ['lambdas/ledger/keys.ts', 'hashIn(tenant, digest,', 'hash(digest,'],
+  list_crosses_tenants: [
+    'lambdas/ledger/keys.ts',
+    'listKeyPrefix(tenant) + hashIn(tenant, name).slice(8)',
+    'hash(name)',
+  ],
+  inbox_crosses_tenants: [
+    'lambdas/ledger/inbox.ts',
+    'tenant === undefined ? shelves.all : shelves.of(tenant),',
+    'shelves.all,',
+  ],
+  event_ids_cross_tenants: ['lambdas/intake/notifications.ts', ', ...inTenant)', ')'],
+  progress_saved_first: [
+    'lambdas/intake/fan-out.ts',
+    'if (!event || !forLists) return withPage',
+    'await needs.ledger.fanOuts.save(fanOut, withPage(fanOut, { ...found, notifications: 0 }));' +
+      'if (!event || !forLists) return withPage',
+  ],
+  repeat_reaches_latecomers: [
+    ['lambdas/ledger/fan-outs.ts', 'if (old && !old.hasFailures) return false;', ''],
+    ['lambdas/intake/fan-out.ts', 'joinedAt <= takenAt', 'true'],
   ],
 };
 

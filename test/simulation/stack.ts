@@ -25,7 +25,7 @@ const ONE_OF_EACH_CLASS: Types = {
 /** The shipped construct, with its default props unless `options` say otherwise. */
 export function synthesizePostroom(
   directory: string,
-  entries: Pick<CatalogDefinition, 'types' | 'digests'> = { types: ONE_OF_EACH_CLASS },
+  entries: Omit<CatalogDefinition, 'from'> = { types: ONE_OF_EACH_CLASS },
   options?: StackOptions,
 ): Assembly {
   const topics = { news: { label: 'News', subscribedByDefault: true } };

@@ -1,6 +1,7 @@
 // The page's calls to the console's server, or to the sandbox that serves it.
 
 import type { Page } from '../../../core/api/replies.ts';
+import type { NewQuery } from './route.ts';
 import { type Query, withQuery } from './route.ts';
 
 export class Refusal extends Error {
@@ -42,7 +43,7 @@ export async function call<Reply>(method: string, path: string, body?: object): 
   return reply;
 }
 
-export const get = <Reply>(path: string, query?: Query): Promise<Reply> =>
+export const get = <Reply>(path: string, query?: NewQuery): Promise<Reply> =>
   call('GET', withQuery(path, query));
 
 export const unlessMissing = <Reply>(reply: Promise<Reply>): Promise<Reply | undefined> =>

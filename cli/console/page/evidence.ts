@@ -31,7 +31,9 @@ function whyNoPreview(error: Refusal): Node {
 
 async function retry(evidence: Evidence): Promise<string> {
   const campaign = evidence.campaign
-    ? await unlessMissing(get<Campaign>(pathOf('campaigns', evidence.campaign)))
+    ? await unlessMissing(
+        get<Campaign>(pathOf('campaigns', evidence.campaign), { tenant: evidence.tenant }),
+      )
     : undefined;
   const why = whyNotRetry(evidence, campaign);
   if (why) throw new Error(`Not retried: ${why}.`);

@@ -11,12 +11,14 @@ import { campaigns } from './screens/campaigns.ts';
 import { clock } from './screens/clock.ts';
 import { deadLetters } from './screens/dead-letters.ts';
 import { faults } from './screens/faults.ts';
+import { lists } from './screens/lists.ts';
 import { mailbox } from './screens/mailbox.ts';
 import { notification } from './screens/notification.ts';
 import { overview } from './screens/overview.ts';
 import { search } from './screens/search.ts';
 import { suppressions } from './screens/suppressions.ts';
 import { templates } from './screens/templates.ts';
+import { tenants } from './screens/tenants.ts';
 
 /** `icon` is an SVG path. An entry with none is not in the menu. */
 type Entry = [name: string, title: string, screen: Screen, icon?: string];
@@ -26,6 +28,8 @@ const EVERYWHERE: Entry[] = [
   ['search', 'Search', search, 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5l3 3'],
   ['notification', 'Notification', notification],
   ['campaigns', 'Campaigns', campaigns, 'M14 2 2 7l5 2 2 5zM14 2 7 9'],
+  ['tenants', 'Tenants', tenants, 'M3 14V3h6v11M9 7h4v7M2 14h12M5.5 6h1M5.5 9h1'],
+  ['lists', 'Lists', lists, 'M6 4h8M6 8h8M6 12h8M2.5 4h.5M2.5 8h.5M2.5 12h.5'],
   ['approvals', 'Approvals', approvals, 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M5.5 8l2 2 3-4'],
   ['suppressions', 'Suppressions', suppressions, 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M4 4l8 8'],
   ['dead-letters', 'Dead letters', deadLetters, 'M2 3h12v3H2zM3 6v7h10V6M7 9h2'],

@@ -2,7 +2,8 @@
 
 import type { Page } from '../../../core/api/replies.ts';
 import { type Child, h } from './dom.ts';
-import { currentRoute, goTo, linkTo, type Query } from './route.ts';
+import type { NewQuery } from './route.ts';
+import { currentRoute, goTo, linkTo } from './route.ts';
 import { dateAndTime, spaced } from './words.ts';
 
 /** Each tone is a CSS class that sets a colour. */
@@ -27,7 +28,7 @@ export const time = (at: string): Node => h('time', { datetime: at, title: at },
 
 export const note = (...text: Child[]): HTMLElement => h('div', { class: 'note' }, text);
 
-export const link = (text: string | null, screen: string, query?: Query): Child =>
+export const link = (text: string | null, screen: string, query?: NewQuery): Child =>
   text && h('a', { href: linkTo(screen, query) }, text);
 
 export function heading(title: Child, about: Child, ...actions: Child[]): Node {

@@ -3,6 +3,8 @@
 import type { Child } from './dom.ts';
 
 export type Query = Record<string, string | undefined>;
+/** One to be written. A value that is null or empty is left out. */
+export type NewQuery = Record<string, string | null | undefined>;
 
 export interface ScreenContext {
   query: Query;
@@ -14,14 +16,14 @@ export interface ScreenContext {
 export type Screen = (context: ScreenContext) => Promise<Child>;
 
 /** URLSearchParams would write a space as "+", which SigV4 forbids. */
-export function withQuery(path: string, query: Query = {}): string {
+export function withQuery(path: string, query: NewQuery = {}): string {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     value ? `${name}=${encodeURIComponent(value.toWellFormed())}` : [],
   );
   return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
 }
 
-export const linkTo = (screen: string, query?: Query): string => withQuery(`#/${screen}`, query);
+export const linkTo = (screen: string, query?: NewQuery): string => withQuery(`#/${screen}`, query);
 
 export function currentRoute(): { screen: string; query: Query } {
   const [, screen, query] = /^#\/([^?]*)(.*)$/.exec(location.hash) ?? [];
@@ -33,7 +35,7 @@ export function refresh(): void {
   dispatchEvent(new Event('refresh'));
 }
 
-export function goTo(screen: string, query?: Query): void {
+export function goTo(screen: string, query?: NewQuery): void {
   const before = location.hash;
   location.hash = linkTo(screen, query);
   // The same address raises no `hashchange`.

@@ -17,15 +17,16 @@ import {
   toneOf,
 } from '../parts.ts';
 import type { Screen } from '../route.ts';
+import { withQuery } from '../route.ts';
 import { counted, number, spaced, sum } from '../words.ts';
 
-function actions({ campaign, status }: Campaign): Child {
+function actions({ campaign, tenant, status }: Campaign): Child {
   const post = (name: string, done: string) => async (): Promise<string> => {
-    await call('POST', pathOf('campaigns', campaign, name));
+    await call('POST', withQuery(pathOf('campaigns', campaign, name), { tenant }));
     return `${done} ${campaign}.`;
   };
   const ask = {
-    title: `Cancel ${campaign}?`,
+    title: tenant ? `Cancel ${campaign} in ${tenant}?` : `Cancel ${campaign}?`,
     consequence: 'Nothing more of it will be sent. This cannot be undone.',
   };
   return [
@@ -59,9 +60,9 @@ function statusBar({ counts }: Campaign): Node {
   return svg('svg', box, shares);
 }
 
-function statusLegend({ campaign, counts }: Campaign): Node {
+function statusLegend({ campaign, tenant, counts }: Campaign): Node {
   const items = Object.entries(counts).map(([status, count]) => {
-    const search = link(`${number(count)} ${status}`, 'search', { campaign, status });
+    const search = link(`${number(count)} ${status}`, 'search', { campaign, tenant, status });
     return h('li', { class: toneOf(status) }, search);
   });
   return h('ul', { class: 'legend' }, items);
@@ -78,7 +79,11 @@ function reactionRates({ reactions }: Campaign): Child {
 function campaignCard(one: Campaign): Node {
   const total = sum(Object.values(one.counts));
   const title = h('h2', {}, one.campaign, ' ', pill(one.status));
-  const size = note(`${counted(total, 'notification')} since `, time(one.created_at));
+  const size = note(
+    `${counted(total, 'notification')} since `,
+    time(one.created_at),
+    one.tenant && [', in the tenant ', link(one.tenant, 'tenants', { id: one.tenant })],
+  );
   return h(
     'section',
     { class: 'card' },
@@ -89,24 +94,32 @@ function campaignCard(one: Campaign): Node {
   );
 }
 
-async function pageOfOne(id: string): Promise<Page<Campaign>> {
-  const found = await unlessMissing(get<Campaign>(pathOf('campaigns', id)));
+async function pageOfOne(id: string, tenant?: string): Promise<Page<Campaign>> {
+  const found = await unlessMissing(get<Campaign>(pathOf('campaigns', id), { tenant }));
   return { items: found ? [found] : [], next_cursor: null };
 }
 
-export const campaigns: Screen = async ({ query: { id, cursor } }) => {
+export const campaigns: Screen = async ({ query: { id, tenant, cursor } }) => {
   const page = id
-    ? await pageOfOne(id)
-    : await pageOf<Campaign>('/v1/campaigns', { cursor, limit: '10' });
+    ? await pageOfOne(id, tenant)
+    : await pageOf<Campaign>('/v1/campaigns', { tenant, cursor, limit: '10' });
   const none = id
-    ? empty('There is no such campaign', link('Show them all', 'campaigns'))
+    ? empty(
+        'There is no such campaign',
+        'One in a tenant needs its tenant too. ',
+        link('Show them all', 'campaigns'),
+      )
     : empty(
         'No campaigns yet',
         'An event with a campaign field begins one, and so does postroom send.',
       );
   return [
     heading('Campaigns', 'Pause one while you look into it, or stop it for good.'),
-    filters('Find', field('Campaign id', input('id', id), true)),
+    filters(
+      'Find',
+      field('Campaign id', input('id', id), true),
+      field('Tenant', input('tenant', tenant)),
+    ),
     page.items.length > 0 ? page.items.map(campaignCard) : none,
     pager(page),
   ];

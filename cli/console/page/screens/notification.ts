@@ -9,12 +9,15 @@ import { titled } from '../words.ts';
 const code = (text: string | null): Child => text && h('code', {}, text);
 
 function record(one: Evidence): Node {
-  const eventLink = link(one.source_event_id, 'search', { q: one.source_event_id ?? '' });
+  const { tenant } = one;
+  const eventLink = link(one.source_event_id, 'search', { q: one.source_event_id, tenant });
   return definitionList({
     Id: code(one.notification_id),
     Event: [one.source_event, ' ', eventLink],
-    User: link(one.user_id, 'search', { q: one.user_id ?? '' }),
-    Campaign: link(one.campaign, 'campaigns', { id: one.campaign ?? '' }),
+    User: link(one.user_id, 'search', { q: one.user_id }),
+    Tenant: link(tenant, 'tenants', { id: tenant }),
+    List: link(one.list, 'lists', { list: one.list, tenant }),
+    Campaign: link(one.campaign, 'campaigns', { id: one.campaign, tenant }),
     Device: code(one.device_id),
     'Dedup key': code(one.dedup_key),
     Basis: code(one.preference_basis),

@@ -1,6 +1,7 @@
 import type { Evidence, Page, Suppression } from '../../../../core/api/replies.ts';
 import { STATUSES } from '../../../../core/notification/model.ts';
 import { duplicateNote, problemWording } from '../../../commands/explain/event.ts';
+import type { Found } from '../../../commands/explain/find.ts';
 import { find } from '../../../commands/explain/find.ts';
 import { get, pageOf, pathOf, unlessMissing } from '../api.ts';
 import { type Child, h } from '../dom.ts';
@@ -21,21 +22,25 @@ import {
   table,
   time,
 } from '../parts.ts';
-import { linkTo, type Query, type Screen } from '../route.ts';
-import { spaced } from '../words.ts';
+import { linkTo, type Query, refresh, type Screen } from '../route.ts';
+import { number, spaced } from '../words.ts';
 
 const PAGE_SIZE = 25;
 const SHORTCUT_STATUSES = ['failed', 'bounced', 'complained', 'deferred', 'skipped'];
 
-async function lookUp<Reply>(collection: string, id: string | number): Promise<Reply | undefined> {
-  return unlessMissing(get<Reply>(pathOf(collection, `${id}`)));
+async function lookUp<Reply>(
+  collection: string,
+  id: string | number,
+  query?: Query,
+): Promise<Reply | undefined> {
+  return unlessMissing(get<Reply>(pathOf(collection, `${id}`), query));
 }
 
 /** The part of the client's `Api` that `find` calls. Each list is narrowed by `filter`. */
 function apiForFind(filter: Query): Parameters<typeof find>[0] {
   return {
     getNotification: (id) => lookUp('notifications', id),
-    getEvent: (id) => lookUp('events', id),
+    getEvent: (id) => lookUp('events', id, { tenant: filter.tenant }),
     getSuppression: (address) => lookUp('suppressions', address),
     async *listNotifications({ pageSize, user_id, address } = {}) {
       const query = {
@@ -58,7 +63,8 @@ function noResults({ next_cursor }: Page<Evidence>): Node {
   if (next_cursor) return empty('Nothing so far', 'There are more notifications to look through.');
   return empty(
     'Nothing matches',
-    'Ids and addresses must be whole. An event that was sent a moment ago may not be in yet.',
+    'Ids and addresses must be whole, and an event or a campaign in a tenant needs its tenant. ' +
+      'An event that was sent a moment ago may not be in yet.',
   );
 }
 
@@ -74,7 +80,11 @@ function results(page: Page<Evidence>): Child {
       recipientOf(one),
       one.address && one.user_id && note(`user ${one.user_id}`),
     ],
-    Event: (one) => [one.source_event_id, one.campaign && note(`campaign ${one.campaign}`)],
+    Event: (one) => [
+      one.source_event_id,
+      one.tenant && note(`tenant ${one.tenant}`),
+      one.campaign && note(`campaign ${one.campaign}`),
+    ],
     Created: ({ created_at }) => time(created_at),
   });
   return [list, pager(page)];
@@ -86,11 +96,29 @@ function suppressionBanner(suppression: Suppression, searchedFor: string): Node 
   return h('p', { class: 'banner' }, text, link('Open', 'suppressions', { address }));
 }
 
-async function byText(text: string, { status, campaign, cursor }: Query): Promise<Child> {
+function fanOutCard(lists: Found['lists'], tenant?: string): Node {
+  const progress = table('Lists', lists, {
+    List: ({ list }) => link(list, 'lists', { list, tenant }),
+    'Members reached': ({ members }) => number(members),
+    Progress: ({ done }) =>
+      h('span', { class: `pill ${done ? 'good' : 'busy'}` }, done ? 'done' : 'under way'),
+  });
+  const isUnderWay = lists.some(({ done }) => !done);
+  const title = h('h2', {}, "The event's fan-out");
+  const top = h(
+    'div',
+    { class: 'between' },
+    title,
+    isUnderWay && h('button', { onclick: refresh }, 'Refresh'),
+  );
+  return h('section', { class: 'card' }, top, progress);
+}
+
+async function byText(text: string, { status, tenant, campaign, cursor }: Query): Promise<Child> {
   // `find` merges several lists, so this cursor is the count of results on earlier pages.
   const start = Math.max(0, Number(cursor) || 0);
   const end = start + PAGE_SIZE;
-  const found = await find(apiForFind({ status, campaign }), text, end);
+  const found = await find(apiForFind({ status, tenant, campaign }), text, end);
   const { notifications, more, problems, suppression } = found;
   const { heading, advice } = problemWording(found);
   const duplicate = duplicateNote(found);
@@ -99,21 +127,22 @@ async function byText(text: string, { status, campaign, cursor }: Query): Promis
     (!status || one.status === status) && (!campaign || one.campaign === campaign);
   const items = notifications.slice(start).filter(passesFilters);
   const details = problems.map(({ detail }) => detail);
-  const hasOnlyProblems = problems.length > 0 && notifications.length === 0;
+  const isTold = problems.length + found.lists.length > 0 && notifications.length === 0;
   return [
     duplicate && h('p', { class: 'banner' }, duplicate),
     problems.length > 0 && errorBox(heading, [...details, advice].join('\n')),
     suppression && suppressionBanner(suppression, text),
-    !hasOnlyProblems && results({ items, next_cursor: more ? `${end}` : null }),
+    found.lists.length > 0 && fanOutCard(found.lists, tenant),
+    !isTold && results({ items, next_cursor: more ? `${end}` : null }),
   ];
 }
 
 async function answer(query: Query): Promise<Child> {
-  const { q, status, campaign, cursor } = query;
+  const { q, status, tenant, campaign, cursor } = query;
   if (q) return byText(q, query);
-  if (status || campaign) {
+  if (status || tenant || campaign) {
     const limit = `${PAGE_SIZE}`;
-    return results(await pageOf('/v1/notifications', { status, campaign, cursor, limit }));
+    return results(await pageOf('/v1/notifications', { status, tenant, campaign, cursor, limit }));
   }
   const shortcuts = SHORTCUT_STATUSES.map((status) =>
     h('a', { class: 'button', href: linkTo('search', { status }) }, status),
@@ -134,6 +163,7 @@ export const search: Screen = async ({ query }) => {
       'Search',
       field('Notification id, event id, user id or address', box, true),
       field('Status', select('status', STATUSES, query.status, 'any')),
+      field('Tenant', input('tenant', query.tenant, 'any')),
       field('Campaign', input('campaign', query.campaign, 'any')),
     ),
     await answer(query).catch((error: Error) => errorBox('The search failed', error.message)),

@@ -1,0 +1,155 @@
+// The controls of <postroom-preferences>, made from what `GET /v1/preferences` gives.
+
+import { make } from './dom.ts';
+
+type Switches = Record<string, boolean | undefined>;
+type Labelled = { name: string; label: string };
+
+export interface Choices {
+  topics: Record<string, Switches | undefined>;
+  channels: Switches;
+  frequencies?: Record<string, string>;
+  time_zone: string | null;
+  quiet_hours: string | null;
+}
+
+type Topic = Labelled & { channels: string[]; frequencies: Labelled[] };
+
+export interface Screen extends Choices {
+  form: {
+    language: string;
+    direction: string;
+    channels: Labelled[];
+    topics: Topic[];
+    usual_time_zone: string;
+    words: Record<string, string | undefined>;
+  };
+}
+
+interface Listeners {
+  save(change: Partial<Choices>): void;
+  /** The two times make no quiet hours. */
+  refuseHours(): void;
+}
+
+export class PreferencesForm {
+  readonly nodes: Node[];
+  readonly #form: Screen['form'];
+  readonly #listeners: Listeners;
+  /** Each sets one control to what has been chosen. */
+  readonly #setters: ((choices: Choices) => void)[] = [];
+
+  constructor(form: Screen['form'], listeners: Listeners) {
+    this.#form = form;
+    this.#listeners = listeners;
+    const topics = form.topics.map((topic) => this.#topicRow(topic));
+    const stopAll = topics.length > 0 ? [this.#stopAllRow()] : [];
+    this.nodes = [...topics, ...stopAll, this.#timingRow()];
+  }
+
+  set(choices: Choices): void {
+    for (const setter of this.#setters) setter(choices);
+  }
+
+  #topicRow({ name, label, channels, frequencies }: Topic): Node {
+    const offered = this.#form.channels.filter((channel) => channels.includes(channel.name));
+    const controls = offered.map((channel) => {
+      const box = checkbox((on) =>
+        this.#listeners.save({ topics: { [name]: { [channel.name]: on } } }),
+      );
+      this.#setters.push((choices) => {
+        box.disabled = choices.channels[channel.name] === false;
+        box.checked = !box.disabled && choices.topics[name]?.[channel.name] === true;
+      });
+      return make('label', { className: 'choice' }, box, channel.label);
+    });
+    if (frequencies.length > 0) {
+      const menu = select(frequencies, (chosen) =>
+        this.#listeners.save({ frequencies: { [name]: chosen } }),
+      );
+      this.#setters.push((choices) => {
+        menu.value = choices.frequencies?.[name] ?? '';
+      });
+      controls.push(field(this.#form.words.frequency, menu));
+    }
+    return row(label, ...controls);
+  }
+
+  #stopAllRow(): Node {
+    const controls = this.#form.channels.map(({ name, label }) => {
+      const box = checkbox((isStopped) =>
+        this.#listeners.save({ channels: { [name]: !isStopped } }),
+      );
+      this.#setters.push((choices) => {
+        box.checked = choices.channels[name] === false;
+      });
+      return make('label', { className: 'choice' }, box, label);
+    });
+    return row(this.#form.words.stopAll, hint(this.#form.words.alwaysSent), ...controls);
+  }
+
+  #timingRow(): Node {
+    const { words, usual_time_zone } = this.#form;
+    const from = make('input', { type: 'time', onchange: () => saveHours() });
+    const until = make('input', { type: 'time', onchange: () => saveHours() });
+    const isHalfFilled = (): boolean => Boolean(from.value) !== Boolean(until.value);
+    const saveHours = (): void => {
+      const isNone = !from.value && !until.value;
+      if (isNone) this.#listeners.save({ quiet_hours: null });
+      else if (isHalfFilled() || from.value === until.value) this.#listeners.refuseHours();
+      else this.#listeners.save({ quiet_hours: `${from.value}-${until.value}` });
+    };
+
+    const names = ['UTC', ...Intl.supportedValuesOf('timeZone')];
+    const zones = select(names.map(zoneOption), (zone) =>
+      this.#listeners.save({ time_zone: zone }),
+    );
+    this.#setters.push(({ quiet_hours, time_zone }) => {
+      const isBeingTyped = isHalfFilled() || [from, until].some((one) => one.matches(':focus'));
+      if (!isBeingTyped) [from.value = '', until.value = ''] = quiet_hours?.split('-') ?? [];
+      const zone = time_zone ?? usual_time_zone;
+      // A browser may know the zone only by an older name.
+      if (![...zones.options].some(({ value }) => value === zone))
+        zones.add(option(zoneOption(zone)));
+      zones.value = zone;
+    });
+    const fields = [
+      field(words.from, from),
+      field(words.until, until),
+      field(words.timeZone, zones),
+    ];
+    return row(words.timing, hint(words.timingExplained), ...fields);
+  }
+}
+
+const zoneOption = (name: string): Labelled => ({ name, label: name.replaceAll('_', ' ') });
+
+const row = (title = '', ...controls: Node[]): Node =>
+  make(
+    'fieldset',
+    {},
+    make('legend', {}, title),
+    make('div', { className: 'controls' }, ...controls),
+  );
+
+const hint = (text = ''): Node => make('p', {}, text);
+
+const field = (label = '', control: Node): HTMLLabelElement =>
+  make('label', { className: 'field' }, make('span', {}, label), control);
+
+function checkbox(onChange: (isTicked: boolean) => void): HTMLInputElement {
+  const box: HTMLInputElement = make('input', {
+    type: 'checkbox',
+    onchange: () => onChange(box.checked),
+  });
+  return box;
+}
+
+const option = ({ name, label }: Labelled): HTMLOptionElement =>
+  make('option', { value: name }, label);
+
+function select(options: Labelled[], onChange: (name: string) => void): HTMLSelectElement {
+  const menu = make('select', {}, ...options.map(option));
+  menu.onchange = () => onChange(menu.value);
+  return menu;
+}

@@ -1,0 +1,102 @@
+// What <postroom-inbox> and <postroom-preferences> have in common.
+
+import { THEME } from './theme.ts';
+import { type GetToken, UserApi } from './user-api.ts';
+
+// A server that renders the page has no HTMLElement.
+const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);
+
+/** An element that shows something of the user whose token it is given. */
+export abstract class UserElement extends Base {
+  static observedAttributes = ['url'];
+
+  protected readonly root = this.attachShadow({ mode: 'open' });
+  #getToken?: GetToken;
+  /** Set while the element is in a document. */
+  #connection?: AbortController;
+
+  constructor(style: string) {
+    super();
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(THEME + style);
+    this.root.adoptedStyleSheets = [sheet];
+  }
+
+  /** Forgets the last user. There is no `api` until the element has both `url` and `getToken`. */
+  protected abstract start(api: UserApi | undefined): void;
+
+  /** Starts what runs while the element is in a document. `signal` aborts when it leaves. */
+  protected listen(_signal: AbortSignal): void {}
+
+  /** The API's address: the construct's `apiUrl`. */
+  get url(): string {
+    return this.getAttribute('url') ?? '';
+  }
+  set url(url: string) {
+    this.setAttribute('url', url);
+  }
+
+  /**
+   * Called for the first request, and again after a 401. Setting another function starts afresh,
+   * as for another user or tenant.
+   */
+  get getToken(): GetToken | undefined {
+    return this.#getToken;
+  }
+  set getToken(getToken: GetToken | undefined) {
+    if (getToken === this.#getToken) return;
+    this.#getToken = getToken;
+    this.#restart();
+  }
+
+  attributeChangedCallback(_name: string, old: string | null, url: string | null): void {
+    if (url !== old) this.#restart();
+  }
+
+  connectedCallback(): void {
+    // A property that was set before this module loaded hides its accessor.
+    const setEarly = ['url', 'labels', 'getToken'].filter((name) => Object.hasOwn(this, name));
+    for (const name of setEarly) {
+      const value = Reflect.get(this, name);
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
+    this.#connection = new AbortController();
+    this.listen(this.#connection.signal);
+    this.#restart();
+  }
+
+  disconnectedCallback(): void {
+    this.#connection?.abort();
+    this.#connection = undefined;
+  }
+
+  #restart(): void {
+    if (!this.#connection) return;
+    const { url, getToken } = this;
+    this.start(url && getToken ? new UserApi(url, getToken) : undefined);
+  }
+}
+
+export function define(name: string, element: CustomElementConstructor): void {
+  if (globalThis.customElements && !customElements.get(name)) customElements.define(name, element);
+}
+
+/**
+ * What JSX can give either element. It names no framework's types, so that an app without that
+ * framework still compiles.
+ */
+export interface UserElementProps<Element> {
+  url?: string;
+  getToken?: GetToken;
+  ref?: ((element: Element | null) => void) | { current: Element | null } | null;
+  key?: string | number | null;
+  id?: string;
+  class?: string;
+  className?: string;
+  style?: string | object;
+  lang?: string;
+  dir?: string;
+  hidden?: boolean;
+  slot?: string;
+}

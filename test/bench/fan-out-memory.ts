@@ -1,0 +1,103 @@
+// The memory of the worker that fans an event out. In the sandbox it shares a heap with the table,
+// so here the shipped bundle has a process of its own, and a sink on the loopback interface makes
+// up the list's members and forgets their notifications.
+
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { marshall } from '@aws-sdk/util-dynamodb';
+import type { Assembly } from '../../sandbox/cloud.ts';
+import { environmentOf, folderOf } from '../../sandbox/lambda/functions.ts';
+import { type Json, type Resource, Resources } from '../../sandbox/template.ts';
+
+/** Takes the event, and then each step as relay would ask for it. Prints its peaks, in bytes. */
+const WORKER = `
+  const [, file, sink] = process.argv;
+  const { handler } = require(file);
+  const take = (message) => handler(
+    { Records: [{ body: JSON.stringify(message), attributes: { SentTimestamp: Date.now(), ApproximateReceiveCount: 1 } }] },
+    { getRemainingTimeInMillis: () => 60000 },
+  );
+  const next = async () => (await fetch(sink)).text();
+  let held = 0;
+  // What is live in the middle of a page, as well as between two steps.
+  const looking = setInterval(() => { gc(); held = Math.max(held, process.memoryUsage().heapUsed); }, 500);
+  (async () => {
+    const detail = { event_id: 'e', to: { list: 'watchers' }, data: { key: 'k', note: 'x'.repeat(280) } };
+    await take({ 'detail-type': 'transactional', time: new Date().toISOString(), detail });
+    for (let fanOut = await next(); fanOut; fanOut = await next()) await take({ v: 1, fanOut });
+    clearInterval(looking);
+    console.error(JSON.stringify({ held, resident: 1024 * process.resourceUsage().maxRSS }));
+  })();`;
+
+/** As docs/ledger.md has it. */
+const LIST_SHARDS = 8;
+
+function membersFrom({ ExpressionAttributeValues, ExclusiveStartKey, Limit }: Json, size: number) {
+  const pk = ExpressionAttributeValues[':pk'].S;
+  const shard = Number(pk.split('#')[2]);
+  const digit = ((shard * 16) / LIST_SHARDS).toString(16);
+  const first = ExclusiveStartKey ? Number(ExclusiveStartKey.sk.S.slice(1)) + 1 : 0;
+  return Array.from({ length: Math.min(Limit, size / LIST_SHARDS - first) }, (_, n) => {
+    const sk = digit + `${first + n}`.padStart(31, '0');
+    return marshall({ pk, sk, userId: `user-${sk}`, joinedAt: 0, generation: 0 });
+  });
+}
+
+/** In megabytes: the most that its heap held after a collection, and its peak resident size. */
+export async function fanOutMemory(
+  { template, directory }: Assembly,
+  size: number,
+): Promise<{ held: number; resident: number }> {
+  const kept = new Map();
+  let notifications = 0;
+  const put = ({ Item }: Json): void => {
+    if (Item.sk.S === 'notification') notifications++;
+    if (Item.pk.S.startsWith('fanout#')) kept.set(Item.sk.S, Item);
+  };
+  const operations: Record<string, (input: Json) => unknown> = {
+    PutItem: put,
+    TransactWriteItems({ TransactItems }) {
+      for (const { Put } of TransactItems) if (Put) put(Put);
+    },
+    Query: (query) => ({
+      Items: query.ExpressionAttributeValues[':pk'].S.startsWith('list#')
+        ? membersFrom(query, size)
+        : [],
+    }),
+    BatchGetItem({ RequestItems }) {
+      const [table = ''] = Object.keys(RequestItems);
+      const { Keys } = RequestItems[table];
+      return { Responses: { [table]: Keys.flatMap(({ sk }: Json) => kept.get(sk.S) ?? []) } };
+    },
+  };
+  const sink = createServer(async (request, response) => {
+    const operation = `${request.headers['x-amz-target']}`.split('.')[1];
+    if (operation)
+      return response.end(JSON.stringify(operations[operation]?.(await json(request)) ?? {}));
+    const open = [...kept.values()].find((row) => row.dueKey);
+    return response.end(open ? `${open.pk.S}/${open.sk.S}` : '');
+  });
+  await once(sink.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(sink.address() as AddressInfo).port}`;
+
+  try {
+    const functions = new Resources(template, url).all('Lambda::Function');
+    const intake = functions.find(({ id }) => /Intakestandard/.test(id)) as Resource;
+    const folder = folderOf(intake, directory);
+    const { stderr } = await promisify(execFile)(
+      process.execPath,
+      ['--expose-gc', '-e', WORKER, join(folder, 'index.js'), url],
+      { env: environmentOf(intake, folder, url) },
+    );
+    if (notifications !== size) throw new Error(`${notifications} of ${size} members were reached`);
+    const { held, resident } = JSON.parse(stderr.trim().split('\n').at(-1) ?? '');
+    return { held: held / 2 ** 20, resident: resident / 2 ** 20 };
+  } finally {
+    sink.close();
+  }
+}
