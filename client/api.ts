@@ -184,7 +184,7 @@ export class Api {
     };
   }
 
-  /** Every user has preferences: the defaults, until they choose. With no tenant, those everywhere. */
+  /** Every user has some: the defaults, until they choose. With no tenant, those everywhere. */
   getPreferences(userId: Id, { tenant }: InTenant = {}): Promise<Preferences> {
     return this.call('GET /v1/users/{id}/preferences', { id: userId, query: { tenant } });
   }

@@ -23,16 +23,16 @@ function isForeign(request: Omit<HttpRequest, 'body'>, port: number): boolean {
   if (!own.includes(host ?? '')) return true;
   if (origin === undefined) return false;
   const isOwnOrigin = own.some((name) => origin === `http://${name}`);
-  return !isOwnOrigin && !isLocalInboxCall(request, origin);
+  return !isOwnOrigin && !isLocalTokenCall(request, origin);
 }
 
 /**
- * The developer's own front end is on another loopback port. It may call the inbox's routes, since
- * they need a token.
+ * The developer's own front end is on another loopback port. It may call the components' routes,
+ * since they need a token.
  */
-const isLocalInboxCall = (request: Omit<HttpRequest, 'body'>, origin: string): boolean =>
+const isLocalTokenCall = (request: Omit<HttpRequest, 'body'>, origin: string): boolean =>
   /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(origin) &&
-  /^\/v1\/inbox($|[/?])/.test(request.path) &&
+  /^\/v1\/(inbox|preferences)($|[/?])/.test(request.path) &&
   !isAwsRequest({ ...request, body: Buffer.alloc(0) });
 
 async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {

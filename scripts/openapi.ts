@@ -61,7 +61,7 @@ const AUTH = {
     errors: [401],
   },
   feed: { security: [], errors: [401] },
-  token: { security: [{ userToken: [] }], errors: [401] },
+  token: { security: [{ userToken: [] }], errors: [401, 403] },
   link: { security: [], errors: [404] },
 };
 
@@ -75,8 +75,8 @@ function responsesOf(operation: Operation): object {
   const success = operation.status ?? (reply ? 200 : 204);
 
   function contentOf(code: number): object | undefined {
-    // API Gateway gives these itself.
-    if (code === 403 || code === 429) return asJson(v.object({ message: v.string() }));
+    const isFromApiGateway = code === 429 || (code === 403 && auth === 'iam');
+    if (isFromApiGateway) return asJson(v.object({ message: v.string() }));
     if (reply === 'page') return PAGE;
     if (code !== success) return asJson(Problem, 'application/problem+json');
     return reply && asJson(reply);

@@ -13,8 +13,9 @@ const PAGES = [
   ...readdirSync(join(PACKAGE_ROOT, 'docs')).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 const read = (page) => readFileSync(join(PACKAGE_ROOT, page), 'utf8');
+// The guide has a catalog of its own, and guide.test.ts follows it.
 const samplesIn = (language) =>
-  PAGES.flatMap((page) =>
+  PAGES.filter((page) => page !== 'docs/tracker.md').flatMap((page) =>
     [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(
       ([, code], index) => ({
         file: `${page.replace(/^docs\/|\.md$/g, '')}-${index + 1}.${language}`,

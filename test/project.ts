@@ -6,6 +6,14 @@ import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '../lib/package-root.ts';
 import { scratch } from './journeys/room.ts';
 
+const SOURCES = {
+  postroom: 'lib/index.ts',
+  'postroom/client': 'client/index.ts',
+  'postroom/testing': 'client/testing/index.ts',
+  'postroom/inbox': 'client/browser/inbox.ts',
+  'postroom/preferences': 'client/browser/preferences.ts',
+};
+
 export function project() {
   const folder = scratch();
   const write = (name, text) => {
@@ -22,6 +30,19 @@ export function project() {
       ({ code, stdout, stderr }) => ({ code, stdout, stderr }),
     );
 
+  /** Against the source, since the declarations are built only when the package is. */
+  function typecheck(options, files) {
+    const paths = Object.entries(SOURCES).map(([name, file]) => [name, [join(PACKAGE_ROOT, file)]]);
+    const config = {
+      extends: join(PACKAGE_ROOT, 'tsconfig.json'),
+      compilerOptions: { paths: Object.fromEntries(paths), ...options },
+      include: [files],
+      exclude: [],
+    };
+    write('tsconfig.json', JSON.stringify(config));
+    return node([join(PACKAGE_ROOT, 'node_modules', 'typescript', 'bin', 'tsc')]);
+  }
+
   write('package.json', '{ "type": "module" }');
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(PACKAGE_ROOT, join(folder, 'node_modules', 'postroom'));
@@ -33,25 +54,12 @@ export function project() {
     write,
     node,
     postroom: (...args) => node([join(PACKAGE_ROOT, 'bin', 'launch.js'), ...args]),
-    /** Against the source, since the declarations are built only when the package is. */
-    typecheck() {
-      const paths = Object.fromEntries(
-        Object.entries({
-          postroom: 'lib',
-          'postroom/client': 'client',
-          'postroom/testing': 'client/testing',
-        }).map(([name, entry]) => [name, [join(PACKAGE_ROOT, entry, 'index.ts')]]),
-      );
-      write(
-        'tsconfig.json',
-        JSON.stringify({
-          extends: join(PACKAGE_ROOT, 'tsconfig.json'),
-          compilerOptions: { paths },
-          include: ['*.ts'],
-          exclude: [],
-        }),
-      );
-      return node([join(PACKAGE_ROOT, 'node_modules', 'typescript', 'bin', 'tsc')]);
-    },
+    typecheck: () => typecheck({}, '*.ts'),
+    /** The same for a browser's code, in JSX. */
+    typecheckPages: (jsxImportSource) =>
+      typecheck(
+        { jsx: 'react-jsx', jsxImportSource, lib: ['es2023', 'dom'], types: ['react'] },
+        '*.tsx',
+      ),
   };
 }

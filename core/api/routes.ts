@@ -1,6 +1,6 @@
 // From operations to API Gateway's routes, and from a request back to its operation.
 
-import type { Operation } from './operation.ts';
+import type { Operation, TokenScope } from './operation.ts';
 import { methodAndPathOf, PARAMETER } from './operation.ts';
 import type { OperationId } from './operations.ts';
 import { OPERATIONS } from './operations.ts';
@@ -22,11 +22,10 @@ const WIDE_ROUTES = [
 ];
 
 /** A browser asks these before it calls an operation with a user's token. */
-export const PREFLIGHT_ROUTES = [
-  'OPTIONS /v1/inbox',
-  'OPTIONS /v1/inbox/{path+}',
-  'OPTIONS /v1/preferences',
-];
+export const PREFLIGHT_ROUTES: Record<TokenScope, string[]> = {
+  inbox: ['OPTIONS /v1/inbox', 'OPTIONS /v1/inbox/{path+}'],
+  preferences: ['OPTIONS /v1/preferences'],
+};
 
 export interface Route {
   id: OperationId;
@@ -72,6 +71,12 @@ export function routesFor(...auths: Operation['auth'][]): Route[] {
 
 export function routeKeysFor(...auths: Operation['auth'][]): string[] {
   return [...new Set(routesFor(...auths).map(({ routeKey }) => routeKey))];
+}
+
+/** The routes that a token with this scope opens, and their preflights. */
+export function routeKeysOfScope(scope: TokenScope): string[] {
+  const routes = routesFor('token').filter(({ operation }) => operation.scope === scope);
+  return [...routes.map(({ routeKey }) => routeKey), ...PREFLIGHT_ROUTES[scope]];
 }
 
 const stepsIn = ({ operation }: Route): number => operation.route.split('/').length;

@@ -66,7 +66,7 @@ export function isOwnChoice({ topic, channel, on }: MadeChoice, set: PreferenceS
   return latestChoice(own, topic, channel)?.on === on;
 }
 
-/** One of `offered`, whose first is the default. A choice that is no longer offered is passed over. */
+/** One of `offered`, whose first is the default. A choice no longer offered is passed over. */
 export function frequencyOf<Offered extends Frequency>(
   topic: string,
   offered: Offered[],

@@ -40,7 +40,7 @@ export type AllowedDelivery = Delivery & { type: Type; content: Content; to: str
 /** An opt-out five seconds old must stop a send, so no call is made on facts older than this. */
 export const FACTS_LAST = 4 * SECOND;
 
-/** Throws if the invocation would end before a call could, so that the hint comes to a fresh one. */
+/** Throws if the invocation would end before a call could, so that a fresh one gets the hint. */
 export function checkTimeLeft(context: DeliveryContext): void {
   if (context.timeLeft() < CALL_DEADLINE + FACTS_LAST) throw passingFault('TooLittleTimeLeft');
 }

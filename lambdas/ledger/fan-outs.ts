@@ -85,7 +85,7 @@ export class FanOuts {
     return fanOut && contentRow && { fanOut, content: JSON.parse(contentRow.content) };
   }
 
-  /** If another worker has saved its progress meanwhile, this writes nothing, and that one leads. */
+  /** If another worker has saved its progress since, this writes nothing, and that one leads. */
   async save(asRead: StoredFanOut, next: FanOut): Promise<void> {
     const key = { pk: asRead.pk, sk: asRead.sk };
     const forgetting: Companion = { row: keys.fanOutContent(key), deletes: true };

@@ -4,7 +4,7 @@ import type { Notification } from '../../core/notification/model.ts';
 import type { List } from '../../core/people/list.ts';
 import { campaignKeyOf, listKey, owners } from './keys.ts';
 
-/** Stands for a user, an address, a campaign, a list or a fan-out. Only the ledger can tell which. */
+/** Stands for a user, an address, a campaign, a list or a fan-out. Only the ledger knows which. */
 export type Handle = string;
 
 export const handleOfUser = (userId: string): Handle => owners.user(userId);

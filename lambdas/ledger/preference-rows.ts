@@ -31,7 +31,7 @@ interface Edited {
   hasLeftTenants?: boolean;
 }
 
-/** Is given the rows that are being changed and, if those are a tenant's, the rows for everywhere. */
+/** Is given the rows to change and, if those are a tenant's, the rows for everywhere. */
 export type Edit = (scope: Scope, everywhere?: Scope) => Edited;
 
 /** What a caller wants changed. The copies at addresses follow from it. */
@@ -95,7 +95,7 @@ function copiesEverywhere(row: PreferencesRow, { addresses }: Scope, wanted: Rew
   });
 }
 
-/** The owner's row for a tenant, and the copies of those opt-outs that hold for all at an address. */
+/** The owner's row for a tenant, and the copies of opt-outs that hold for all at an address. */
 function rowsInTenant(
   owner: string,
   { own, addresses }: Scope,

@@ -1,5 +1,5 @@
-// CORS for the routes that take a user's token. API Gateway's own setting would cover every route of the API, so the
-// function gives these headers itself.
+// CORS for the routes that take a user's token. API Gateway's own setting would cover every route
+// of the API, so the function gives these headers itself.
 
 import type { MiddlewareObj } from '@middy/core';
 import type { Reply, Request } from '../runtime/http.ts';

@@ -1,4 +1,3 @@
-import { PREFLIGHT_ROUTES } from '../../core/api/routes.ts';
 import { openLedger } from '../ledger/ledger.ts';
 import { loadCatalog } from '../runtime/catalog.ts';
 import { env } from '../runtime/environment.ts';
@@ -38,7 +37,7 @@ const PAGES: ByRoute<'link', (visit: Visit) => Promise<Page>> = {
 const answerUser = router<'token', UserNeeds>('token', { ...inbox, ...screen }, scopeProblem);
 
 async function answer(request: Request): Promise<Reply> {
-  if (PREFLIGHT_ROUTES.includes(request.routeKey)) return preflight();
+  if (request.routeKey.startsWith('OPTIONS ')) return preflight();
   const page = PAGES[request.routeKey as keyof typeof PAGES];
   if (page) return serve(needs, request, page);
   return asUser(needs, request, answerUser);

@@ -4,8 +4,10 @@ import { ARecord, type IHostedZone, RecordTarget } from 'aws-cdk-lib/aws-route53
 import { ApiGatewayv2DomainProperties } from 'aws-cdk-lib/aws-route53-targets';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { PREFLIGHT_ROUTES, routeKeysFor } from '../../core/api/routes.ts';
+import { TOKEN_SCOPES } from '../../core/api/operation.ts';
+import { routeKeysFor, routeKeysOfScope } from '../../core/api/routes.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import { usesChannel } from '../../core/catalog/compiled.ts';
 import type { Api } from './api.ts';
 import type { Ledger } from './ledger.ts';
 import { generateSecret } from './secret.ts';
@@ -41,7 +43,7 @@ export class Portal extends Construct {
     });
     const worker = new Worker(this, 'Worker', { bundle: 'portal', timeoutSeconds: 15, catalog });
     worker.readsSecret('LINKS_SECRET', this.#secret);
-    ledger.grant(worker, ['BatchGetItem', 'Query', 'PutItem', 'UpdateItem', 'DeleteItem']);
+    ledger.grant(worker, ['BatchGetItem', 'PutItem', 'DeleteItem']);
     ledger.grantIndexes(worker, ['Query'], ['user']);
     api.addOpenRoutes(
       routeKeysFor('link'),
@@ -49,8 +51,11 @@ export class Portal extends Construct {
       'The token in the path is the credential: RFC 8058 allows no other.',
     );
 
+    const hasInbox = usesChannel(catalog, 'inbox');
+    if (hasInbox) ledger.grant(worker, ['Query', 'UpdateItem']);
+    const scopes = TOKEN_SCOPES.filter((scope) => hasInbox || scope !== 'inbox');
     api.addOpenRoutes(
-      [...routeKeysFor('token'), ...PREFLIGHT_ROUTES],
+      scopes.flatMap(routeKeysOfScope),
       worker,
       "The function checks the user's token. A CORS preflight carries none.",
     );

@@ -5,7 +5,7 @@ import { addressOf } from '../../core/writing/sender.ts';
 import { maySendFrom } from '../../core/writing/tenant.ts';
 import type { Worker } from './worker.ts';
 
-/** The addresses that the catalog and its tenants may send from, and the right to send from them. */
+/** The addresses that the catalog and its tenants may send from, and the right to do so. */
 export class Senders {
   /** With * for whatever a template or a tenant fills in. */
   readonly #addresses: string[];

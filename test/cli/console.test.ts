@@ -250,6 +250,13 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     await room.emit('marketing', to, {}, { campaign: HOSTILE });
     await room.emit('refund', to, { say: HOSTILE });
     await room.emit('later', { user_id: HOSTILE });
+    const hostile = encodeURIComponent(HOSTILE);
+    await room.ok('PATCH', `/v1/tenants/${hostile}`, {
+      name: HOSTILE,
+      data: { [HOSTILE]: HOSTILE },
+    });
+    await room.ok('PUT', `/v1/lists/${hostile}/members/${hostile}?tenant=${hostile}`);
+    await room.emit('transactional', { list: HOSTILE }, {}, { event_id: 'fan', tenant: HOSTILE });
     await room.emit('echo', to, {}, { event_id: `refused ${HOSTILE}` });
     await room.ok('POST', `/v1/campaigns/${encodeURIComponent(HOSTILE)}/pause`);
     await room.advance('2m');
@@ -287,6 +294,12 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
       ['search', { q: to.email }, `campaign ${HOSTILE}`],
       ['notification', { id }, `The event echo (${HOSTILE})`],
       ['notification', { id: '..' }, 'cannot go in'],
+      ['search', { q: 'fan', tenant: HOSTILE }, `${HOSTILE}1done`],
+      ['tenants', {}, HOSTILE],
+      ['tenants', { id: HOSTILE }, JSON.stringify(HOSTILE)],
+      ['lists', {}, 'Who is on a list?'],
+      ['lists', { list: HOSTILE, tenant: HOSTILE }, `${HOSTILE}1 Mar`],
+      ['lists', { user: HOSTILE }, HOSTILE + HOSTILE],
       ['approvals', {}, HOSTILE],
       ['suppressions', {}, to.email],
       ['dead-letters', {}, `refused ${HOSTILE}`],
@@ -421,6 +434,23 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
     expect(await room.suppressed()).toEqual(['ana+shop@example.com']);
     await press('Remove', 'no longer', { confirm: true });
     expect(await room.suppressed()).toEqual([]);
+  });
+
+  test("a tenant's campaign is paused in that tenant alone, and a fan-out shows as under way", async () => {
+    const { room, go, press, words } = await visit();
+    for (const tenant of ['red', undefined])
+      await room.emit('marketing', ana, {}, { campaign: 'c', tenant });
+    await go('campaigns', { tenant: 'red' });
+    await press('Pause', 'Paused c');
+    const statuses = (await room.all('/v1/campaigns')).map(
+      ({ tenant, status }) => `${tenant} ${status}`,
+    );
+    expect(statuses.sort()).toEqual(['null running', 'red paused']);
+
+    await room.fault('stream', 'drop');
+    await room.emit('transactional', { list: 'all' }, {}, { event_id: 'stalled' });
+    await go('search', { q: 'stalled' });
+    expect(await words()).toContain('all0under way');
   });
 
   test('dead letters, the clock and faults are really changed', async () => {

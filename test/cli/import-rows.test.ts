@@ -15,7 +15,7 @@ function rowsIn(content, columns = { user_id: [], email: ['email address'] }) {
 }
 
 async function recordsIn(content, kind = 'opt-outs', ignore = []) {
-  const reading = { kind, ignore, onIgnored() {} };
+  const reading = { kind, common: {}, ignore, onIgnored() {} };
   return (await rowsIn(content, columnsFor(reading)))
     .map((row) => toEntry(row, reading))
     .map((entry) => entry.problem ?? entry.record);

@@ -35,7 +35,7 @@ const says = (code, words) => ({ code, text: expect.stringMatching(words) });
 test('a campaign is paused, resumed and cancelled, and a misspelt one is not taken for it', async () => {
   const { room, run, json } = await open(campaignsCommand);
   expect(await run('pause', 'spring')).toEqual(
-    says(2, /no campaign "spring"\. To stop one that has not begun/),
+    says(2, /no campaign "spring"\..* To stop one that has not begun/),
   );
   expect(await run('pause', 'spring', '--yes')).toEqual(says(0, /^spring is paused \(operator\)/));
   await room.emit('marketing', ana, {}, { campaign: 'spring' });
@@ -78,7 +78,7 @@ test('held mail is approved or cancelled, by id or all of a type', async () => {
   const credit = await room.emit('credit', ana);
   const [{ notification_id }] = (await json('list', '--type', 'credit')).items;
   expect((await run('list', '--type', 'credit')).text).toMatch(
-    new RegExp(`USER +EVENT .*\\n.* ana +${credit} `),
+    new RegExp(`USER +TENANT +EVENT .*\\n.* ana +- +${credit} `),
   );
   expect(await run('list', '--type', 'refnud')).toEqual(says(2, /Did you mean refund\?/));
   expect(await run('approve', '--all', '--reason', 'loop_gaurd')).toEqual(

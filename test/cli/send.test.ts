@@ -6,7 +6,7 @@ import { jest } from '@jest/globals';
 import { sendCommand } from '../../cli/commands/send/command.ts';
 import { prepareMailing } from '../../cli/commands/send/mailing.ts';
 import { identify, People } from '../../cli/commands/send/people.ts';
-import { runSend } from '../../cli/commands/send/run.ts';
+import { sendToFile } from '../../cli/commands/send/run.ts';
 import { Api } from '../../client/api.ts';
 import { OUTPUTS } from '../../core/stack/outputs.ts';
 import { emailType, scratch, stackOf, start } from '../journeys/room.ts';
@@ -240,7 +240,7 @@ test('what else would happen is refused or named', async () => {
   );
   await room.ok('POST', '/v1/campaigns/spring/cancel');
   await expect(ask('sale')).rejects.toThrow('was cancelled');
-  await expect(runSend({ url: room.url, bus: 'other', to: import.meta.filename })).rejects.toThrow(
+  await expect(sendToFile(import.meta.filename, { url: room.url, bus: 'other' })).rejects.toThrow(
     'Leave --bus out',
   );
 });

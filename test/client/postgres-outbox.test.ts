@@ -100,6 +100,15 @@ async function until(holds) {
     return child;
   }
 
+  test("it carries an event's tenant, list and except", async () => {
+    await room.join('team', [user('ana'), user('ben')], 'red');
+    const toTeam = eventFor('1', { tenant: 'red', to: { list: 'team' }, except: ['ben'] });
+    await transaction((client) => outbox.add(client, [toTeam, { ...toTeam, tenant: 'blue' }]));
+    expect(await relayOf().drain()).toEqual({ sent: 2, refused: 0 });
+    await room.advance();
+    expect((await room.sent()).map(({ to }) => to)).toEqual(['ana@example.com']);
+  });
+
   test('a rolled-back transaction sends nothing, and an open one waits for its commit', async () => {
     await transaction((client) => outbox.add(client, eventFor('undone')), 'ROLLBACK');
     await transaction(async (client) => {

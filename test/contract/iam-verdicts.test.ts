@@ -134,7 +134,14 @@ describe('the sandbox and iam-simulate agree that mail', () => {
     },
   );
 
-  test.each(['boss@example.com', 'No-Reply@example.com', `${SENDER}.au`, undefined])(
+  test.each(['red@example.com', 'hi@red.example.com'])(
+    "from %s, as a tenant's can be, may be sent",
+    async (from) => {
+      expect(await whoMaySend(from, [PROBE])).toEqual(roles(/Deliver/));
+    },
+  );
+
+  test.each(['boss@example.org', 'boss@notexample.com', `${SENDER}.au`, undefined])(
     'from %s may be sent by nobody',
     async (from) => {
       expect(await whoMaySend(from, [PROBE])).toEqual([]);

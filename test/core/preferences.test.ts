@@ -1,9 +1,5 @@
-import {
-  bindingAt,
-  isBeatenBy,
-  subscriptionTo,
-  withCopies,
-} from '../../core/people/preferences.ts';
+import { bindingAt, isBeatenBy, withCopies } from '../../core/people/preferences.ts';
+import { subscriptionTo } from '../../core/people/subscription.ts';
 
 const NEWS = { name: 'news', subscribedByDefault: true };
 const off = (at, rest) => ({ topic: 'news', channel: 'email', on: false, at, ...rest });
@@ -56,7 +52,7 @@ test.each([
   ],
 ])('mail with %s', (_, own, address, basis) => {
   const set = [own && { choices: own }, bindingAt({ choices: address }, own !== NO_USER)];
-  expect(subscriptionTo(NEWS, 'email', set).basis).toBe(basis);
+  expect(subscriptionTo(NEWS, 'email', { preferences: set }).basis).toBe(basis);
 });
 
 const [WIDE, NARROW] = [{ of: 'ana' }, { of: 'ana', onlyWithoutUser: true }];
@@ -100,3 +96,28 @@ test.each([
 ])('the import %j against %j loses: %s', (optOut, choice, loses) =>
   expect(isBeatenBy(optOut, [choice])).toBe(loses),
 );
+
+describe('in a tenant', () => {
+  const made = (on, at, rest = {}) => ({ topic: 'news', channel: 'email', on, at, ...rest });
+  const [ON, OFF] = [true, false];
+  const ALL = { topic: '*' };
+
+  // What they chose in the tenant, what they chose everywhere, the tenant's default, and the result.
+  test.each([
+    [[], [], undefined, 'default_subscribed:news'],
+    [[], [], OFF, 'tenant_unsubscribed:news'],
+    [[], [made(ON, 1)], OFF, 'subscribed:news'],
+    [[made(OFF, 1)], [made(ON, 2)], ON, 'unsubscribed:news'],
+    [[made(ON, 2)], [made(OFF, 1)], OFF, 'subscribed:news'],
+    [[made(ON, 1)], [made(OFF, 2)], ON, 'unsubscribed:news'],
+    [[made(ON, 1)], [made(OFF, 1)], ON, 'unsubscribed:news'],
+    [[made(ON, 1)], [made(OFF, 2, ALL)], ON, 'channel_off:email'],
+    [[made(ON, 2, ALL)], [made(OFF, 1, ALL)], undefined, 'default_subscribed:news'],
+    [[made(ON, 2)], [made(OFF, 1, { ...ALL, imported: true })], undefined, 'subscribed:news'],
+    [[made(OFF, 0, { ...ALL, imported: true })], [made(ON, 2)], undefined, 'channel_off:email'],
+  ])('%j, after %j everywhere and the default %s, is %s', (inTenant, everywhere, usual, basis) => {
+    const preferences = [{ choices: inTenant, inTenant: true }, { choices: everywhere }];
+    const tenant = { id: 'red', choices: usual === undefined ? [] : [made(usual)] };
+    expect(subscriptionTo(NEWS, 'email', { preferences, tenant }).basis).toBe(basis);
+  });
+});

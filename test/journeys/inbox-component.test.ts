@@ -1,24 +1,13 @@
 // <postroom-inbox> in a real browser, on another origin than the API, under a strict CSP.
 
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
-import { PACKAGE_ROOT } from '../../lib/package-root.ts';
 import { AXE, executablePath } from '../browser.ts';
 import { scratch, stackOf, start } from './room.ts';
+import { browserSites } from './site.ts';
 
 const inbox = { title: '{{ data.title }}', body: '{{ data.body }}', url: '{{ data.url }}' };
 const example = { title: 'Hi', body: 'There', url: '/orders' };
-
-test('a server can import it', () => {
-  const script = "console.log(typeof (await import('postroom/inbox')).PostroomInbox)";
-  expect(
-    `${execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: PACKAGE_ROOT })}`,
-  ).toBe('function\n');
-});
 
 (executablePath ? describe : describe.skip)('in Chromium', () => {
   const messages = scratch();
@@ -36,67 +25,39 @@ test('a server can import it', () => {
     },
     { catalog: { messages: join(messages, '{locale}.json') } },
   );
-  const [launched, visits] = [[], []];
-  beforeAll(async () =>
-    launched.push(
-      await chromium.launch({
-        executablePath,
-        args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
-      }),
-    ),
-  );
-  afterEach(async () => {
-    for (const leave of visits.splice(0)) await leave();
-  });
-  afterAll(() => launched[0].close());
+  const openSite = browserSites();
 
   async function visit(notes, options) {
     const room = await start(stack);
     const send = (note) => room.emit('note', { user_id: 'ana' }, { body: '', url: '', ...note });
     for (const note of notes) await send(note);
-    const tokens = [];
-    const files = {
-      '/inbox.js': ['text/javascript', readFileSync(join(PACKAGE_ROOT, 'dist', 'inbox.js'))],
-      // The property is set before the element is defined.
-      '/app.js': [
-        'text/javascript',
-        `document.querySelector('postroom-inbox').getToken = () => fetch('/token').then((reply) => reply.text()); import('/inbox.js');`,
-      ],
-      '/app.css': [
-        'text/css',
-        ':root { color-scheme: light dark; font-family: system-ui } main { display: flex; justify-content: space-between; align-items: center }',
-      ],
-    };
-    const home = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Shop</title><link rel="stylesheet" href="/app.css">
-      <main><h1>Shop</h1><postroom-inbox url="${room.url}/"></postroom-inbox></main><script type="module" src="/app.js"></script>`;
-    const policy = `default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self' ${room.url}; require-trusted-types-for 'script'`;
-    const site = createServer(async (request, response) => {
-      if (request.url === '/token') {
-        tokens.push((await room.ok('POST', '/v1/users/ana/tokens')).token);
-        return response.end(tokens.at(-1));
-      }
-      const [type, body] = files[request.url] ?? ['text/html', home];
-      response
-        .writeHead(200, { 'content-type': type, 'content-security-policy': policy })
-        .end(body);
-    });
-    await once(site.listen(0, '127.0.0.1'), 'listening');
-    const context = await launched[0].newContext(options);
-    visits.push(() => context.close().then(() => site.close()));
-    const page = await context.newPage();
-    page.setDefaultTimeout(10_000);
-    const errors = [];
-    page.on('pageerror', (error) => errors.push(error.message));
-    page.on(
-      'console',
-      (message) => /Content Security|Trusted/.test(message.text()) && errors.push(message.text()),
-    );
-    await page.clock.install({ time: (await room.state()).now });
-    await page.goto(`http://127.0.0.1:${site.address().port}/`);
+    const { page, tokens, errors } = await openSite(room, 'inbox', {}, options);
     const button = (name) => page.getByRole('button', { name, exact: true });
     const bell = (unread) => button(unread ? `Notifications, ${unread} unread` : 'Notifications');
     return { room, page, send, tokens, errors, button, bell };
   }
+
+  test('it fires read for each item, and a listener to navigate can keep the page', async () => {
+    const { page, button, bell } = await visit(
+      ['a', 'b', 'c'].map((title) => ({ title, url: `/${title}` })),
+    );
+    await page.evaluate(() => {
+      window.heard = [];
+      document.addEventListener('read', ({ detail }) => heard.push(`read ${detail.title}`));
+      document.addEventListener('navigate', (event) => {
+        event.preventDefault();
+        heard.push(`go to ${event.detail.url}`);
+      });
+    });
+    await bell(3).click();
+    await page.getByRole('link', { name: 'b' }).click();
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    await bell(2).click();
+    await button('Mark all as read').click();
+    await bell(0).waitFor();
+    expect(await page.evaluate('heard')).toEqual(['go to /b', 'read b', 'read c', 'read a']);
+    expect(new URL(page.url()).pathname).toBe('/');
+  });
 
   test('with the keyboard, a user opens it, marks one read, loads more and marks all that was shown', async () => {
     const { page, send, errors, button, bell } = await visit(

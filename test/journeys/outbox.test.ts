@@ -44,6 +44,17 @@ async function open(assembly = stack) {
   };
 }
 
+test("an outbox carries an event's tenant, list and except", async () => {
+  const { room, outbox, write, mailed } = await open();
+  await room.join('team', [user('ana'), user('ben')], 'red');
+  const toTeam = eventFor('1', { tenant: 'red', to: { list: 'team' }, except: ['ben'] });
+  await write(
+    outbox.put(keyOf('a'), toTeam),
+    outbox.put(keyOf('b'), { ...toTeam, tenant: 'blue' }),
+  );
+  expect(await mailed()).toEqual(['ana']);
+});
+
 test('a committed transaction sends its mail, and a cancelled one sends nothing', async () => {
   const { outbox, order, write, mailed } = await open();
   await write(order('1'), outbox.put(keyOf('a'), eventFor('ana')));

@@ -14,6 +14,8 @@ export const NOW = '2027-03-01T12:00:00.000Z';
 
 export const user = (name, rest = {}) => ({ user_id: name, email: `${name}@example.com`, ...rest });
 
+const inTenant = (tenant) => (tenant ? `?tenant=${encodeURIComponent(tenant)}` : '');
+
 export const emailType = (event, klass, rest = {}) => ({
   event,
   class: klass,
@@ -170,13 +172,31 @@ export async function start(stack, { now = NOW, mayHaveDefects = false, ...optio
       call('POST', path, `${new URLSearchParams(form)}`, {
         'content-type': 'application/x-www-form-urlencoded',
       }),
-    choose: ({ user_id }, patch) => ok('PATCH', `/v1/users/${user_id}/preferences`, patch),
+    choose: ({ user_id }, patch, tenant) =>
+      ok('PATCH', `/v1/users/${user_id}/preferences${inTenant(tenant)}`, patch),
+    /** Gives each user a profile, and a place on the list. */
+    async join(list, users, tenant) {
+      for (const { user_id, email } of users) {
+        await ok('PATCH', `/v1/users/${user_id}`, { email });
+        await ok('PUT', `/v1/lists/${list}/members/${user_id}${inTenant(tenant)}`);
+      }
+    },
+    leave: (list, { user_id }, tenant) =>
+      ok('DELETE', `/v1/lists/${list}/members/${user_id}${inTenant(tenant)}`),
+    /** Makes calls as the user's browser does, with a token that is asked for with `request`. */
+    async browser({ user_id }, request = {}) {
+      const { token } = await ok('POST', `/v1/users/${user_id}/tokens`, request);
+      return (method, path, body) => call(method, path, body, { authorization: `Bearer ${token}` });
+    },
+    subjects: async (to) => (await room.sentTo(to)).map(({ subject }) => subject),
+    /** The whole table, as text. */
+    stored: () => JSON.stringify([...cloud.dynamodb.tables[0].items.values()]),
     act: async (id, action) =>
       call('POST', `/v1/notifications/${(await room.evidence(id)).notification_id}/${action}`),
-    event: (id) => ok('GET', `/v1/events/${encodeURIComponent(id)}`),
+    event: (id, tenant) => ok('GET', `/v1/events/${encodeURIComponent(id)}${inTenant(tenant)}`),
     evidence: async (id) => (await room.event(id)).notifications[0],
-    outcomes: async (id) =>
-      (await room.event(id)).notifications.map(({ status, reason }) =>
+    outcomes: async (id, tenant) =>
+      (await room.event(id, tenant)).notifications.map(({ status, reason }) =>
         reason ? `${status}/${reason}` : status,
       ),
     async all(path) {

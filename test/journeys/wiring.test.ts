@@ -1,14 +1,17 @@
 // The construct and the functions must agree exactly: nothing needed is missing, and nothing
 // granted is spare.
 import { createHmac } from 'node:crypto';
-import { bounce, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
+import { bounce, emailType, LOST_BEFORE, NOW, PLAIN, stackOf, start, user } from './room.ts';
 
 const LINKED = { email: { subject: 'S', text: '{{ preferences_url }}' } };
-const stack = stackOf(
-  Object.fromEntries(
+const stack = stackOf({
+  ...Object.fromEntries(
     Object.entries(PLAIN).map(([name, type]) => [name, { ...type, channels: LINKED }]),
   ),
-);
+  watched: emailType('watched', 'transactional', {
+    channels: { email: { subject: 'S', text: '{{ leave_url }}' } },
+  }),
+});
 const CLASSES = Object.keys(PLAIN);
 const resourcesOf = (template, type) =>
   Object.entries(template.Resources).filter(([, { Type }]) => Type === `AWS::${type}`);
@@ -130,6 +133,20 @@ async function everyBadMessage(room) {
   ).toMatchObject([{ queue: 'relay' }]);
 }
 
+/** A fan-out whose first hint is lost, a link that leaves its list, and a token. */
+async function everyList(room) {
+  await room.ok('PATCH', '/v1/users/lu', { email: 'lu@example.com' });
+  await room.ok('PUT', '/v1/lists/all/members/lu');
+  await room.ok('POST', '/v1/users/lu/tokens');
+  await room.emit('watched', { list: 'all' });
+  await room.fault('stream', 'drop');
+  await room.emit('watched', { list: 'all' });
+  await room.advance('4m');
+  const mails = await room.sentTo(user('lu'));
+  expect(mails).toHaveLength(2);
+  await room.submit(new URL(mails[0].text).pathname, {});
+}
+
 /** Looks at a message in each dead-letter queue, and moves it. */
 async function everyDeadLetter(room) {
   for (const queue of room.cloud.sqs.queues)
@@ -155,6 +172,7 @@ async function without(edit) {
 test('every grant is used by some road through the stack', async () => {
   const room = await start(stack);
   await everyRoad(room);
+  await everyList(room);
   await everyDeadLetter(room);
   await everyBadMessage(room);
   const { iam, resources } = room.cloud.world;
@@ -181,6 +199,8 @@ test('every grant is used by some road through the stack', async () => {
   expect(spare).toEqual([
     // Every lane has the same grants. This one has no digests or witnesses to look for.
     'PostroomLanesecurityDeliver dynamodb:Query table/PostroomLedgerTable',
+    // Both tracks have the same grants. This one needs it only for an event that also has a list.
+    'PostroomIntakesecurity dynamodb:Query table/PostroomLedgerTable',
     // The CDK adds these two for a stream's failure destination.
     'PostroomRelay sqs:GetQueueAttributes PostroomRelayDeadLetters',
     'PostroomRelay sqs:GetQueueUrl PostroomRelayDeadLetters',

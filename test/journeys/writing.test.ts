@@ -88,10 +88,12 @@ test("a mail is in its profile's language, with its sender and thread, at every 
   );
 });
 
-test('the stack may send only from addresses that fit its senders', () => {
+test('the stack may send only from addresses that fit its senders or its identity', () => {
   const conditions = JSON.stringify(stack.template).match(/"String\w+":\{"ses:FromAddress":.*?\}/g);
   expect(new Set(conditions)).toEqual(
-    new Set(['"StringLike":{"ses:FromAddress":["billing+*@example.com","a@example.com"]}']),
+    new Set([
+      '"StringLike":{"ses:FromAddress":["billing+*@example.com","a@example.com","*@example.com","*@*.example.com"]}',
+    ]),
   );
 });
 

@@ -132,7 +132,10 @@ test.each([
     'mayFollow lists order_payd, which is not a type. Did you mean order_paid?',
   ],
   [withKey('into: daily'), `catalog.yaml:6 ${TYPE}.into is not listed under digests.`],
-  [withKey('groupBy: "{{ data.order_id }}"'), `catalog.yaml:6 ${TYPE}.groupBy needs "into".`],
+  [
+    withKey('groupBy: "{{ data.order_id }}"'),
+    `catalog.yaml:6 ${TYPE}.groupBy needs "into", or a topic with frequencies.`,
+  ],
   [
     withKey('locales: { ko: { email: { subject: "{{ data.id }}", text: x } } }'),
     `catalog.yaml:6 ${TYPE}.locales.ko.email.subject uses data.id`,

@@ -154,6 +154,11 @@ test('the gateway cannot touch the ledger, and only signed and token routes are 
     'POST /u/{token}',
     'GET /p/{token}',
     'POST /p/{token}',
+    'GET /l/{token}',
+    'POST /l/{token}',
+    'GET /v1/preferences',
+    'PATCH /v1/preferences',
+    'OPTIONS /v1/preferences',
     'POST /v1/events',
     'POST /v1/feeds/{name}',
   ]);

@@ -172,7 +172,38 @@ test('the requests and replies of a journey through every operation fit it', asy
   await step(200, 'countUnread', '', undefined, '', bearer);
   await step(204, 'markRead', item, undefined, '', bearer);
   await step(200, 'markAllRead', '', { through: item }, '', bearer);
+  const tenant = {
+    name: 'Red',
+    data: { a: 1 },
+    from: 'red@example.com',
+    topics: { news: { sms: null } },
+  };
+  await step(200, 'patchTenant', 'red', tenant);
+  await step(200, 'getTenant', 'red');
+  await step(200, 'listTenants');
+  await step(200, 'addMember', 'ana', {}, '?tenant=red');
+  await step(200, 'listMembers', 'ana', undefined, '?tenant=red');
+  await step(200, 'listUserLists', 'ana');
+  const toList = {
+    event_id: 'l',
+    event_type: 'hook',
+    tenant: 'red',
+    to: [{ list: 'ana' }],
+    except: [7],
+  };
+  await step(202, 'emit', '', toList);
+  await room.advance();
+  expect((await step(200, 'getEvent', 'l', undefined, '?tenant=red')).lists).toHaveLength(1);
+  const scoped = await step(200, 'createToken', 'ana', { tenant: 'red', scopes: ['preferences'] });
+  const chooser = { authorization: `Bearer ${scoped.token}` };
+  await step(403, 'getOwnPreferences', '', undefined, '', bearer);
+  await step(200, 'getOwnPreferences', '', undefined, '?lang=de', chooser);
+  await step(200, 'patchOwnPreferences', '', choices, '', chooser);
+  for (const page of ['showLeavePage', 'leaveLists']) await step(200, page, token);
   await step(200, 'exportUser', 'ana');
+  await step(204, 'removeMember', 'ana', undefined, '?tenant=red');
+  await step(204, 'deleteList', 'ana');
+  await step(204, 'deleteTenant', 'red');
   await step(204, 'deleteSuppression', 'ana@example.com');
   await step(204, 'eraseUser', 'ana');
   await step(200, 'getNotification', held);

@@ -143,7 +143,7 @@ export class Workload {
     return factor * (0.9 + this.#chance.fraction() / 5);
   }
 
-  /** Mostly about when a mail goes by itself or in its digest, and otherwise any time until then. */
+  /** Mostly about when a mail goes by itself or in its digest, and otherwise any time before. */
   #aboutASend(): number {
     const kind = this.#chance.fraction();
     if (kind < 0.4) return this.#chance.fraction() * 2 * WAIT;

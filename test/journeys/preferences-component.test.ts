@@ -1,0 +1,135 @@
+// <postroom-preferences> in a real browser.
+
+import { AXE, executablePath } from '../browser.ts';
+import { emailType, stackOf, start } from './room.ts';
+import { browserSites } from './site.ts';
+
+const HOSTILE = '<img src=x onerror=alert(1)>';
+
+(executablePath ? describe : describe.skip)('in Chromium', () => {
+  const email = { subject: 'Hi', text: 'Hello.' };
+  const stack = stackOf(
+    {
+      comment: emailType('comment', 'digest', { channels: { email, inbox: { title: 'Hi' } } }),
+      offer: emailType('offer', 'marketing', { topic: 'offers' }),
+    },
+    {
+      catalog: {
+        topics: {
+          news: {
+            label: 'Comments',
+            subscribedByDefault: true,
+            frequencies: ['instant', 'weekly'],
+            locales: { ar: { label: 'التعليقات' } },
+          },
+          offers: { label: 'Offers', subscribedByDefault: false },
+        },
+        digests: { weekly: { when: { weekly: 'fri 16:30' }, topic: 'news', channels: { email } } },
+      },
+    },
+  );
+  const openSite = browserSites();
+
+  async function visit(tenantName = 'Red', scopes = ['preferences']) {
+    const room = await start(stack);
+    await room.ok('PATCH', '/v1/tenants/red', { name: tenantName });
+    const site = await openSite(room, 'preferences', { tenant: 'red', scopes });
+    const { page } = site;
+    const row = (name) => page.getByRole('group', { name });
+    return {
+      ...site,
+      room,
+      row,
+      box: (topic, channel) => row(topic).getByRole('checkbox', { name: channel }),
+      saved: () => page.getByText('Your preferences are saved.').waitFor(),
+      stored: (query = '?tenant=red') => room.get(`/v1/users/ana/preferences${query}`),
+    };
+  }
+
+  test('each change is saved as it is made, in the tenant alone', async () => {
+    const { page, row, box, saved, stored, errors } = await visit();
+    const before = await stored('');
+    await box('Comments', 'Email').uncheck();
+    await box('Offers', 'Email').check();
+    await row('Comments')
+      .getByLabel('How often')
+      .selectOption({ label: 'Weekly, Friday at 4:30 PM' });
+    await page.getByLabel('Time zone').selectOption('Asia/Seoul');
+    await saved();
+    await page.getByLabel('From').fill('21:00');
+    await page.getByText('Quiet hours need two different times').waitFor();
+    await page.getByLabel('Until').fill('07:30');
+    await saved();
+    expect(await stored()).toMatchObject({
+      topics: { news: { email: false, inbox: true }, offers: { email: true } },
+      frequencies: { news: 'weekly' },
+      time_zone: 'Asia/Seoul',
+      quiet_hours: '21:00-07:30',
+    });
+    expect([await stored(''), errors]).toEqual([before, []]);
+
+    await page.reload();
+    await box('Stop them all', 'Email').check();
+    await saved();
+    const offers = box('Offers', 'Email');
+    expect([await offers.isChecked(), await offers.isDisabled()]).toEqual([false, true]);
+    expect(await page.getByLabel('Until').inputValue()).toBe('07:30');
+  });
+
+  test('a change that fails is undone, and said so, though a later one is saved', async () => {
+    const { page, box, stored } = await visit();
+    const { promise: failing, resolve: fail } = Promise.withResolvers();
+    await box('Comments', 'Email').waitFor();
+    await page.route('**/v1/preferences*', (route) => failing.then(() => route.abort()), {
+      times: 1,
+    });
+    await box('Comments', 'Email').uncheck();
+    await box('Offers', 'Email').check();
+    fail();
+    await page.getByText('Your change may not have been saved').waitFor();
+    expect(await box('Comments', 'Email').isChecked()).toBe(true);
+    expect((await stored()).topics).toMatchObject({
+      news: { email: true },
+      offers: { email: true },
+    });
+  });
+
+  test('with a token that lacks the scope, it says that it did not load', async () => {
+    const { page } = await visit('Red', ['inbox']);
+    await page.getByRole('button', { name: 'Try again' }).waitFor();
+    expect(await page.getByRole('checkbox').count()).toBe(0);
+  });
+
+  test("it shows text as text, follows the page's language and theme, fits a phone, and passes axe", async () => {
+    const { page, box } = await visit(HOSTILE);
+    await page.getByText(`This applies only to ${HOSTILE}.`).waitFor();
+    await page.evaluate(AXE);
+    for (const [colorScheme, width] of [
+      ['light', 1280],
+      ['dark', 320],
+    ]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      const { violations } = await page.evaluate('axe.run({ preload: false })');
+      expect(violations.map(({ id }) => id)).toEqual([]);
+      expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(
+        width,
+      );
+    }
+
+    await page.evaluate(() => {
+      document.documentElement.lang = 'ar';
+      const element = document.querySelector('postroom-preferences');
+      element.style.setProperty('--postroom-accent', 'rgb(1, 2, 3)');
+      const { getToken } = element;
+      element.getToken = () => getToken();
+    });
+    const style = await box('التعليقات', /./)
+      .first()
+      .evaluate((input) => {
+        const { accentColor, direction } = getComputedStyle(input);
+        return [accentColor, direction];
+      });
+    expect(style).toEqual(['rgb(1, 2, 3)', 'rtl']);
+  });
+});
