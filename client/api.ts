@@ -10,11 +10,14 @@ import type {
   Evidence,
   Health,
   HistoryEntry,
+  List,
+  Member,
   Preferences,
   Preview,
   Profile,
   Stats,
   Suppression,
+  Tenant,
   Token,
   UserExport,
 } from '../core/api/replies.ts';
@@ -49,8 +52,6 @@ export type {
   Token,
   UserExport,
 };
-
-import type { List, Member, Tenant } from '../core/api/replies.ts';
 
 type Id = string | number;
 

@@ -109,8 +109,9 @@ export class PreferencesForm {
       if (!isBeingTyped) [from.value = '', until.value = ''] = quiet_hours?.split('-') ?? [];
       const zone = time_zone ?? usual_time_zone;
       // A browser may know the zone only by an older name.
-      if (![...zones.options].some(({ value }) => value === zone))
+      if (![...zones.options].some(({ value }) => value === zone)) {
         zones.add(option(zoneOption(zone)));
+      }
       zones.value = zone;
     });
     const fields = [

@@ -112,8 +112,9 @@ export class PostroomPreferences extends UserElement {
     const isTrouble = notice === 'badHours' || notice === 'troubleExplained';
     const trouble = isTrouble ? words[notice] : undefined;
 
-    if (screen)
+    if (screen) {
       Object.assign(this.#card, { lang: screen.form.language, dir: screen.form.direction });
+    }
     show(this.#heading, words.preferences ?? usual.title);
     show(this.#scope, words.inTenant ?? '', Boolean(words.inTenant));
     show(this.#saved, notice === 'saved' ? (words.saved ?? '') : '');

@@ -219,6 +219,7 @@ export const OPERATIONS = {
     params: { id: TENANT_ID },
     errors: [422],
   },
+
   addMember: {
     route: 'PUT /v1/lists/{list}/members/{user_id}',
     auth: 'iam',
@@ -258,6 +259,7 @@ export const OPERATIONS = {
     query: TenantFilterQuery,
     reply: pageOf(replies.List),
   },
+
   listCampaigns: {
     route: 'GET /v1/campaigns',
     auth: 'iam',
@@ -455,6 +457,7 @@ export const OPERATIONS = {
     body: PreferencePatch,
     reply: replies.PreferenceScreen,
   },
+
   showUnsubscribePage: {
     route: 'GET /u/{token}',
     auth: 'link',

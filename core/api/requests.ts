@@ -143,6 +143,7 @@ export const TenantPatch = v.strictObject({
 });
 
 const LIFE = 'must be a whole number of seconds from 60 to 86400';
+
 export const TokenBody = v.strictObject({
   expires_in: described(
     'Seconds',

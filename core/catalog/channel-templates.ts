@@ -57,7 +57,6 @@ export function compileChannel(written: MessageSource[], around: Surroundings): 
   const usedMessages = messagesFor(uses, messages, (key) => Boolean(mail) && key === UNSUBSCRIBE);
   const withWords = Object.entries(usedMessages).filter(([, all]) => Object.keys(all).length > 0);
   const allLiquid = [partsByLocale, usedPartials];
-
   return {
     compiled: {
       templates,

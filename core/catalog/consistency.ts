@@ -133,7 +133,9 @@ function digestChecks({ name }: Type, catalog: CheckedCatalog): KeyCheck[] {
     },
     {
       fails: !isNamedByType && !isFrequency,
-      cause: `would never be sent: no type has "into: ${name}", and no topic's frequencies list it.`,
+      cause:
+        `would never be sent: no type has "into: ${name}", ` +
+        "and no topic's frequencies list it.",
     },
   ];
 }

@@ -43,7 +43,7 @@ export function reshape(envelope: Envelope, { fields, to }: Mapping): Envelope {
   return { ...envelope, detail };
 }
 
-/** A person, or a list. A mapping that has both gives those that the event has, the person first. */
+/** A person or a list. A mapping with both gives those that the event has, the person first. */
 function recipientsAt(detail: unknown, { list, ...ofPerson }: Paths): object {
   const person = fieldsAt(detail, ofPerson);
   const name = list && valueAt(detail, list);

@@ -23,6 +23,7 @@ export const SAMPLE_TENANT: Tenant = { id: 'tenant' };
 const SAMPLE_TOKEN = 'token'.repeat(70);
 
 export const SAMPLE_LEAVE_URL = 'https://example.com/l/sample';
+
 /** It is fixed, so that a preview changes only when the catalog does. */
 const SAMPLE_TIME = Date.UTC(2027, 2, 1, 12);
 

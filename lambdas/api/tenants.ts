@@ -64,8 +64,9 @@ function readPatch(
 
 function senderProblem(catalog: CompiledCatalog, from: string): Problem | undefined {
   const address = bareAddress(from);
-  if (!address)
+  if (!address) {
     return invalid('from', 'must be one address, such as "Acme <no-reply@example.com>"');
+  }
   if (maySendFrom(catalog, address)) return undefined;
   const covered = catalog.identities?.join(', ') || 'none whose name is known at synth';
   const cause = `is not covered by the stack's emailIdentity, which has ${covered}`;

@@ -129,7 +129,6 @@ async function createForUser(
 function fromDraft(id: string, draft: Draft, arrival: ArrivalWithCause): Notification {
   const { type, channel, cancelKey, event, lists } = draft;
   const { tenant } = event;
-
   const { user_id: userId, email, phone } = draft.content.user;
   const { happenedAt, cause, now } = arrival;
   const origin = {

@@ -17,8 +17,9 @@ export function withOnlyFailed(envelope: Envelope, failed: number[]): Envelope {
   const to = detail.to.filter(
     (recipient, place) => failed.includes(place) || isFailedUser(userIdOf(recipient)),
   );
-  const except = to.some(namesList) ? detail.except : undefined;
-  return { ...envelope, detail: { ...detail, to, except } };
+  const mayReach = (userId: unknown): boolean => to.some(namesList) || isFailedUser(`${userId}`);
+  const except = [detail.except ?? []].flat().filter(mayReach);
+  return { ...envelope, detail: { ...detail, to, except: except.length > 0 ? except : undefined } };
 }
 
 /** Empty for a recipient that has none. */

@@ -11,6 +11,8 @@ import { type Companion, isLive, type Row, type Table, toTtl } from './table.ts'
 
 /** An item's row, or a small row that points to it. `id` and `tenant` are the item's. */
 type Entry = Row & Pick<Item, 'id' | 'tenant'>;
+/** `at` is the time of the user's latest item, or 0 if they have none yet. */
+type Head = Row & { at: number };
 
 /** What one token sees: a tenant's items and those with none or, with no tenant, every item. */
 export interface InboxView {
@@ -40,8 +42,6 @@ export async function readTimeOf(
   const item = added && (await table.get<Item & Row>(itemKey(owner, added)));
   return item?.readAt;
 }
-/** `at` is the time of the user's latest item, or 0 if they have none yet. */
-type Head = Row & { at: number };
 
 /** When many items race to one user, each round has only one winner. */
 const MOST_ROUNDS = 25;

@@ -23,7 +23,6 @@ const WORDS = [
   'from',
   'until',
   'timeZone',
-
   'saved',
   'badHours',
   'troubleExplained',
@@ -44,8 +43,9 @@ async function showScreen(
   const { language, direction, word } = reader;
 
   const words: Record<string, string> = Object.fromEntries(WORDS.map((key) => [key, word(key)]));
-  if (chosen.tenant)
+  if (chosen.tenant) {
     words.inTenant = word('inTenant', { tenant: tenantLabel(catalog, chosen.tenant) });
+  }
   const topics = catalog.topics.map(({ name, channels, frequencies = [] }) => ({
     name,
     label: topicLabel(reader, name),

@@ -36,10 +36,10 @@ function questionPage(visit: Visit, topic: string): Page {
   const { word } = visit;
   const button = html`<button name="page" value="1">${word('unsubscribe')}</button>`;
   const form = html`<form method="post">${button}</form>`;
-  const explanation = html`<p>${word('unsubscribeExplained')}</p>`;
+  const explanation = html`<p>${word('unsubscribeExplained')}</p>${scopeNote(visit)}`;
   return {
     title: word('unsubscribeFrom', { topic: topicLabel(visit, topic) }),
-    body: html`${explanation}${scopeNote(visit)}${form}${everywhereForm(visit)}${manageLink(visit)}`,
+    body: html`${explanation}${form}${everywhereForm(visit)}${manageLink(visit)}`,
   };
 }
 

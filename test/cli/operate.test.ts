@@ -46,7 +46,7 @@ test('a campaign is paused, resumed and cancelled, and a misspelt one is not tak
     status: 'running',
     counts: { delivered: 1 },
   });
-  expect((await run('list')).text).toMatch(/^CAMPAIGN .*\nspring +running .* 1 +1$/);
+  expect((await run('list')).text).toMatch(/^CAMPAIGN .*\nspring +- +running .* 1 +1$/);
 
   expect(await run('cancel', 'spring')).toEqual(says(1, /pass --yes/));
   expect(await json('cancel', 'spring', '--yes')).toMatchObject({ status: 'cancelled' });

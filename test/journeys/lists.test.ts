@@ -70,6 +70,17 @@ test('an event for nobody but the excepted is accepted', async () => {
   ]);
 });
 
+test('a redrive sends nothing to an excepted user who had one bad entry', async () => {
+  const room = await start(stack);
+  const to = [{ user_id: 'ana', nmae: 'Ana' }, ana, ben];
+  await room.emit('note', to, {}, { except: ['ana', 'cy'] });
+  expect(await room.ok('POST', '/v1/dead-letters/rejected/redrive', {})).toMatchObject({
+    moved: 1,
+  });
+  await room.advance('1m');
+  expect(await counts(room, [ana, ben])).toEqual([0, 1]);
+});
+
 test('a repeat of an event reaches nobody new', async () => {
   const room = await start(stack);
   await room.join('a', [ana]);

@@ -35,7 +35,7 @@ describe('the loop guard', () => {
       await follow(room, 'reply', await room.emit('security', ana)),
       await room.emit('reply', ana, {}, { caused_by: 'made-up' }),
     ];
-    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual([
+    expect((await Promise.all(ids.map((id) => room.outcomes(id)))).flat()).toEqual([
       'held/loop_guard',
       'held/loop_guard',
     ]);

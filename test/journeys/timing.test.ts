@@ -181,11 +181,9 @@ describe('scheduling', () => {
     await room.advance('1m');
     await checkout(3);
     await room.advance('40m');
-    expect((await Promise.all([before, late, after].map(room.outcomes))).flat()).toEqual([
-      'skipped/cancelled',
-      'skipped/cancelled',
-      'delivered',
-    ]);
+    expect(
+      (await Promise.all([before, late, after].map((id) => room.outcomes(id)))).flat(),
+    ).toEqual(['skipped/cancelled', 'skipped/cancelled', 'delivered']);
     expect(await room.event('checkout1')).toMatchObject({ status: 'accepted', notifications: [] });
     expect(await room.post({ event_id: 'e', event_type: 'checkout' })).toMatchObject({
       status: 422,
@@ -206,7 +204,7 @@ describe('scheduling', () => {
       reason: 'cancelled',
     });
     await room.advance('35m');
-    expect((await Promise.all(ids.map(room.outcomes))).flat()).toEqual([
+    expect((await Promise.all(ids.map((id) => room.outcomes(id)))).flat()).toEqual([
       'skipped/cancelled',
       'skipped/cancelled',
       'delivered',

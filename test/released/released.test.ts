@@ -55,7 +55,7 @@ describe.each(['0.2.0'])('what %s stored', (version) => {
     const room = await open();
     await room.advance('10m');
     const states = async () =>
-      (await Promise.all(['held', 'looping-21', 'paused'].map(room.outcomes))).flat();
+      (await Promise.all(['held', 'looping-21', 'paused'].map((id) => room.outcomes(id)))).flat();
     expect(await states()).toEqual([
       'held/approval_required',
       'held/loop_guard',

@@ -62,7 +62,7 @@ function duplicatesIn(event?: EventReport): Pick<Found, 'duplicate_of' | 'all_du
   };
 }
 
-/** An event is looked for in `tenant`, or else among those with none. A person's mail is narrowed to it. */
+/** `tenant` says whose event is meant, and narrows a person's mail. */
 export async function find(
   api: Finder,
   text: string,

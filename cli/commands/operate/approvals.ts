@@ -52,7 +52,8 @@ async function act(action: Action, given: string[], options: ActionOptions): Pro
   const isWellFormed = options.all ? !hasIds : hasIds && !hasFilters(options);
   if (!isWellFormed) {
     throw new Error(
-      'Give either notification ids, or --all with any of --type, --tenant, --campaign and --reason.',
+      'Give either notification ids, ' +
+        'or --all with any of --type, --tenant, --campaign and --reason.',
     );
   }
   const api = await apiFor(options);

@@ -70,8 +70,9 @@ function retrier(api: Api): (id: string) => Promise<string> {
     const evidence = await api.getNotification(id);
     const { campaign, tenant } = evidence ?? {};
     const key = JSON.stringify([tenant, campaign]);
-    if (campaign && !campaigns.has(key))
+    if (campaign && !campaigns.has(key)) {
       campaigns.set(key, await api.getCampaign(campaign, { tenant }));
+    }
     const why = evidence && whyNotRetry(evidence, campaigns.get(key));
     if (why) throw new Refusal(`not retried: ${why}`);
     return retryResultInWords(await api.retryNotification(id));

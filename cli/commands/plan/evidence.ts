@@ -87,7 +87,7 @@ const isFromRules = ({ verdict, reason, detail }: Decision): boolean =>
   reason === 'quiet_hours' ||
   detail === 'loop_limit';
 
-/** An item as it stood once it was in its digest. Digests are not replayed, so neither is the rest. */
+/** An item as it stood once it was in its digest, since digests are not replayed. */
 export function asWhenDigested(evidence: Evidence): Evidence {
   const place = evidence.decisions.findLastIndex(({ reason }) => reason === 'digested');
   const wasLeftOut = place >= 0 && evidence.decisions[place + 1]?.verdict === 'skipped';
