@@ -19,6 +19,8 @@ import { callerOf } from './answer.ts';
 import { withPhoneRead } from './phone.ts';
 
 const PEOPLE_AT_ONCE = 10;
+/** Other records have a partition for each person, but a list's members share a few. */
+const MEMBERS_AT_ONCE = 5;
 
 interface Job {
   ledger: Ledger;
@@ -65,7 +67,8 @@ async function importAll<Kind extends ImportKind>(
       else results[index] = await IMPORTERS[kind](job, record.value);
     }
   };
-  for (const batch of chunks([...byPerson.values()], PEOPLE_AT_ONCE)) {
+  const atOnce = kind === 'members' ? MEMBERS_AT_ONCE : PEOPLE_AT_ONCE;
+  for (const batch of chunks([...byPerson.values()], atOnce)) {
     await together(batch.map(importInOrder));
   }
   return results;

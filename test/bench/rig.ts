@@ -93,7 +93,6 @@ export class Rig {
         data: { key },
       };
     });
-
     const campaign = kind === 'marketing' ? 'spring-sale' : undefined;
     this.backend.emit(kind, {
       event_id: idOf('event', this.#asked),
