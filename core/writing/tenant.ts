@@ -1,6 +1,7 @@
 // What a message takes from its tenant.
 
 import { identityCovers, parseMailbox } from '../../base/address.ts';
+import { invalid, isObject, type Problem } from '../../base/problem.ts';
 import { formatUntrustedMailbox } from '../../channels/email/headers.ts';
 import type { CompiledCatalog, Type } from '../catalog/compiled.ts';
 import type { Tenant } from '../people/tenant.ts';
@@ -16,6 +17,33 @@ export function tenantVariables(
     name: tenant?.name ?? usual?.name,
     data: { ...usual?.data, ...tenant?.data },
   };
+}
+
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return 'nothing';
+  if (Array.isArray(value)) return 'an array';
+  if (typeof value === 'number') return 'a number';
+  if (typeof value === 'boolean') return 'true or false';
+  return typeof value === 'object' ? 'an object' : 'text';
+}
+
+/**
+ * Templates have been tried only with the catalog's `tenant.data`. A tenant's value of another
+ * shape could fail all its mail, so this says where one differs.
+ */
+export function misfitOf(given: unknown, usual: unknown, field: string): Problem | undefined {
+  const [kind, wanted] = [kindOf(given), kindOf(usual)];
+  const fits = kind === wanted || (kind === 'a number' && wanted === 'text');
+  if (wanted === 'nothing') return undefined;
+  if (!fits) return invalid(field, `must be ${wanted}, as it is in the catalog's tenant`);
+
+  let inner: (Problem | undefined)[] = [];
+  if (Array.isArray(given) && Array.isArray(usual)) {
+    inner = given.map((member, place) => misfitOf(member, usual[0], `${field}[${place}]`));
+  } else if (isObject(given) && isObject(usual)) {
+    inner = Object.keys(usual).map((key) => misfitOf(given[key], usual[key], `${field}.${key}`));
+  }
+  return inner.find(Boolean);
 }
 
 export const maySendFrom = ({ identities = [] }: CompiledCatalog, address: string): boolean =>

@@ -4,10 +4,10 @@ import { invalid, problemsIn, valuesIn } from '../../base/problem.ts';
 import { readFrequencies, readTopics, showChoices } from '../../core/api/preferences.ts';
 import type { Tenant as ShownTenant } from '../../core/api/replies.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
-import { depthProblem, tooLarge } from '../../core/events/event.ts';
+import { type Data, depthProblem, tooLarge } from '../../core/events/event.ts';
 import type { Tenant, TenantChange } from '../../core/people/tenant.ts';
 import { MAX_TENANT_DATA_BYTES, withTenantChange } from '../../core/people/tenant.ts';
-import { maySendFrom } from '../../core/writing/tenant.ts';
+import { maySendFrom, misfitOf } from '../../core/writing/tenant.ts';
 import { notFound, Refusal } from '../runtime/http.ts';
 import type { Asked } from '../runtime/router.ts';
 import type { ApiAnswer } from './answer.ts';
@@ -52,6 +52,7 @@ function readPatch(
   const choices = readTopics(catalog, defaults.topics, [true, false, null]);
   const problem =
     depthProblem({ data }) ??
+    dataProblem(catalog, data ?? {}) ??
     (typeof from === 'string' ? senderProblem(catalog, from) : undefined) ??
     problemsIn(choices)[0];
   if (problem) return { problem };
@@ -60,6 +61,12 @@ function readPatch(
   return {
     value: { name, data, from, choices: valuesIn(choices), frequencies: frequencies.value },
   };
+}
+
+function dataProblem({ tenant }: CompiledCatalog, data: Data): Problem | undefined {
+  const set = Object.entries(data).filter(([, value]) => value !== null);
+  const usual = new Map(Object.entries(tenant?.data ?? {}));
+  return set.map(([key, value]) => misfitOf(value, usual.get(key), `data.${key}`)).find(Boolean);
 }
 
 function senderProblem(catalog: CompiledCatalog, from: string): Problem | undefined {

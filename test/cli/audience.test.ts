@@ -114,6 +114,17 @@ describe('send', () => {
     );
   });
 
+  test('refuses a file while a list of the campaign is under way', async () => {
+    const { room, app, run } = await open();
+    await room.join('a', [ana], 'red');
+    await room.fault('stream', 'drop');
+    await run(`${SEND} --list a`);
+    app.write('rows.csv', 'user_id\nana\n');
+    expect((await run(`${SEND} --to rows.csv`)).text).toContain('still going through the list a');
+    await room.advance('5m');
+    expect(await room.sent()).toHaveLength(1);
+  });
+
   test('refuses a list that is empty, follows a file, or is for security mail', async () => {
     const { room, app, run } = await open();
     await room.join('a', [ana], 'red');

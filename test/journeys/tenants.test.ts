@@ -169,6 +169,7 @@ describe('a record', () => {
     [{ frequencies: { news: 'daily' } }, /the topic has no frequencies/],
     [{ data: { a: 'x'.repeat(17_000) } }, /data is larger than 16 KB/],
     [{ data: [] }, /data must be an object/],
+    [{ data: { logo: { url: 'a.png' } } }, /data.logo must be text, as it is in the catalog's/],
   ])('is left as it was by a bad patch: %#', async (patch, cause) => {
     const room = await open();
     const { body } = await room.call('PATCH', '/v1/tenants/red', { name: 'Other', ...patch });

@@ -6,16 +6,22 @@ import { SECOND } from '../../../base/time.ts';
 import type { Api } from '../../../client/api.ts';
 import type { User } from '../../../core/people/user.ts';
 import type { Mailing } from './mailing.ts';
-import { ID_PREFIX, identify } from './people.ts';
+import { eventIdForLists, ID_PREFIX, identify } from './people.ts';
 
 const QUIET_FOR = 2 * SECOND;
 
 /** Returns once an earlier run's events have stopped reaching the ledger. */
-export async function awaitIntake(
-  api: Api,
-  { campaign, tenant }: Mailing,
-  onBusy: () => void,
-): Promise<void> {
+export async function awaitIntake(api: Api, mailing: Mailing, onBusy: () => void): Promise<void> {
+  const { campaign, tenant } = mailing;
+  // A large list may take an hour, and one whose hint was lost stands still for minutes.
+  const toLists = await api.getEvent(eventIdForLists(mailing), { tenant });
+  const unfinished = toLists?.lists.find(({ done }) => !done);
+  if (unfinished) {
+    throw new Error(
+      `The campaign ${campaign} is still going through the list ${unfinished.list}, ` +
+        'whose members could get it twice. Run this again later. Nothing was sent.',
+    );
+  }
   const newestFromSend = async (): Promise<string | undefined> => {
     const { value } = await api.listNotifications({ campaign, tenant, pageSize: 1 }).next();
     return value?.source_event_id?.startsWith(ID_PREFIX) ? value.notification_id : undefined;

@@ -22,6 +22,10 @@ export function identify(
   return names.map((name, rank) => name && ID_PREFIX + hash(campaign, type.name, rank, name));
 }
 
+/** Every list of a campaign has this one id, so someone who is on two of them gets it once. */
+export const eventIdForLists = ({ campaign, type }: Mailing): string =>
+  ID_PREFIX + hash(campaign, type.name, 'lists');
+
 export const eventIdFor = (identity: Identity): string => identity.find(Boolean) ?? '';
 
 /** Which of the names surer than `rank` the person has, as bits: 1 for user_id, 2 for email. */

@@ -1,6 +1,5 @@
 // Sends to a list, with one event. Its fan-out does the rest, so the command need not wait.
 
-import { hash } from '../../../base/hash.ts';
 import type { Api } from '../../../client/api.ts';
 import { isErased } from '../../../core/explain/reasons.ts';
 import { printable, quoted } from '../../rows/text.ts';
@@ -8,7 +7,7 @@ import { confirm, show } from '../../terminal/output.ts';
 import { emitAll, findRoute } from './emit.ts';
 import type { Mailing } from './mailing.ts';
 import { prepareMailing, tryEvent } from './mailing.ts';
-import { ID_PREFIX } from './people.ts';
+import { eventIdForLists } from './people.ts';
 import type { SendOptions } from './run.ts';
 import { people } from './run.ts';
 import { sampleInWords, sampleOf } from './sample.ts';
@@ -30,8 +29,7 @@ export async function sendToList(list: string, options: SendOptions): Promise<vo
     );
   }
   await refuseAfterFile(api, mailing);
-  // Every list of a campaign has this one id, so someone who is on two of them gets it once.
-  const eventId = ID_PREFIX + hash(campaign, type.name, 'lists');
+  const eventId = eventIdForLists(mailing);
   const earlier = await api.getEvent(eventId, { tenant });
   const isSentAlready = earlier?.lists.some((one) => one.list === list) ?? false;
 
