@@ -27,7 +27,7 @@ import type { NewDevice } from '../core/people/device.ts';
 import { type ApiOptions, Connection } from './connection.ts';
 import type { Recipient } from './event.ts';
 import type { ApiRoute, ReplyFrom, RequestTo } from './operations.ts';
-import { callRoute, checkProfileId, invalidField } from './operations.ts';
+import { callRoute, checkProfileId, checkTenant } from './operations.ts';
 import { itemsOf, moveAll, pagesOf, unlessMissing } from './replies.ts';
 
 export type {
@@ -154,13 +154,7 @@ export class Api {
 
   /** For the user's browser, to reach their inbox or their preferences. */
   async createToken(userId: Id, options: TokenOptions = {}): Promise<Token> {
-    // JSON would drop it, and a tenant that the app failed to look up would open every tenant.
-    if ('tenant' in options && options.tenant === undefined) {
-      throw invalidField(
-        'tenant',
-        "is undefined. Leave it out for a token to all the user's tenants",
-      );
-    }
+    checkTenant(options);
     return this.call('POST /v1/users/{id}/tokens', { id: userId, body: options });
   }
 
@@ -190,11 +184,14 @@ export class Api {
     return this.call('GET /v1/users/{id}/preferences', { id: userId, query: { tenant } });
   }
 
-  patchPreferences(
+  /** With no tenant, the change holds everywhere. */
+  async patchPreferences(
     userId: Id,
     patch: Partial<Preferences>,
-    { tenant }: InTenant = {},
+    options: { tenant?: Id } = {},
   ): Promise<Preferences> {
+    checkTenant(options);
+    const { tenant } = options;
     return this.call('PATCH /v1/users/{id}/preferences', {
       id: userId,
       query: { tenant },

@@ -59,7 +59,14 @@ export function checkProfileId(userId: string | number): void {
   if (ending) throw invalidField('user_id', `cannot end in ${ending}, which names another route`);
 }
 
-export const invalidField = (field: string, cause: string): ApiError =>
+/** For a call in which no tenant means all. One that the app failed to look up must not. */
+export function checkTenant(options: { tenant?: unknown }): void {
+  const { tenant } = options;
+  if (!('tenant' in options) || (tenant !== undefined && tenant !== null)) return;
+  throw invalidField('tenant', `is ${tenant}. Leave it out to mean all the user's tenants`);
+}
+
+const invalidField = (field: string, cause: string): ApiError =>
   new ApiError({ status: 422, code: 'invalid_field', field, detail: `${field} ${cause}` });
 
 /** Refuses what would reach the API as another id. */

@@ -43,8 +43,8 @@ export class PreferencesForm {
     this.#form = form;
     this.#listeners = listeners;
     const topics = form.topics.map((topic) => this.#topicRow(topic));
-    const stopAll = topics.length > 0 ? [this.#stopAllRow()] : [];
-    this.nodes = [...topics, ...stopAll, this.#timingRow()];
+    const channels = topics.length > 0 ? [this.#channelsRow()] : [];
+    this.nodes = [...topics, ...channels, this.#timingRow()];
   }
 
   set(choices: Choices): void {
@@ -75,17 +75,15 @@ export class PreferencesForm {
     return row(label, ...controls);
   }
 
-  #stopAllRow(): Node {
+  #channelsRow(): Node {
     const controls = this.#form.channels.map(({ name, label }) => {
-      const box = checkbox((isStopped) =>
-        this.#listeners.save({ channels: { [name]: !isStopped } }),
-      );
+      const box = checkbox((on) => this.#listeners.save({ channels: { [name]: on } }));
       this.#setters.push((choices) => {
-        box.checked = choices.channels[name] === false;
+        box.checked = choices.channels[name] !== false;
       });
       return make('label', { className: 'choice' }, box, label);
     });
-    return row(this.#form.words.stopAll, hint(this.#form.words.alwaysSent), ...controls);
+    return row(this.#form.words.reachYou, hint(this.#form.words.alwaysSent), ...controls);
   }
 
   #timingRow(): Node {

@@ -76,8 +76,8 @@ label {
   margin: 0;
   accent-color: var(--accent);
 }
-.choice + .field {
-  margin-inline-start: auto;
+.choice:has(+ .field) {
+  margin-inline-end: auto;
 }
 .field span {
   flex: none;

@@ -227,6 +227,10 @@ function readRecipient(
   field: string,
   unreadable: Recipient['unreadable'] = {},
 ): Checked<Recipient> {
+  if (!isObject(input)) {
+    const cause = 'must be an object, such as { "user_id": "42" } or { "list": "issue:7" }';
+    return { problem: invalid(field, cause) };
+  }
   const recipient = check(Recipient, input, field);
   if (recipient.problem) {
     const { problem } = recipient;
@@ -234,7 +238,7 @@ function readRecipient(
       (name) => problem.field === `${field}.${name}`,
     );
     if (!badName) return { problem };
-    const withoutIt = { ...(input as object), [badName]: null };
+    const withoutIt = { ...input, [badName]: null };
     return readRecipient(withoutIt, eventData, field, { ...unreadable, [badName]: problem });
   }
 

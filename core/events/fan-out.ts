@@ -36,6 +36,8 @@ export interface FanOutContent {
   envelope: Envelope;
   /** The users that the event also named by themselves, and that have their notifications. */
   named: string[];
+  /** Each message that it made for an address with no user id, which may be a member's. */
+  addressed: string[];
 }
 
 /** The next list to go through, or nothing if the fan-out is done. */

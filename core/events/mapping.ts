@@ -47,7 +47,8 @@ export function reshape(envelope: Envelope, { fields, to }: Mapping): Envelope {
 function recipientsAt(detail: unknown, { list, ...ofPerson }: Paths): object {
   const person = fieldsAt(detail, ofPerson);
   const name = list && valueAt(detail, list);
-  if (name === undefined || name === null) return person;
+  const hasOnlyList = Object.keys(ofPerson).length === 0;
+  if (!hasOnlyList && (name === undefined || name === null)) return person;
   const hasPerson = Object.values(person).some((value) => value !== null);
   return hasPerson ? [person, { list: name }] : { list: name };
 }

@@ -11,18 +11,17 @@ import { Id } from './user.ts';
 /** An id must fit, with much else, in the unsubscribe link of a mail's header. */
 const MAX_ID_BYTES = 128;
 
+const ID_RULE = `must be text of 1 to ${MAX_ID_BYTES} bytes, or a whole number below 2^53`;
+
+const isTenantId = (id: unknown): boolean =>
+  v.is(Id, id) && Buffer.byteLength(JSON.stringify(String(id)).slice(1, -1)) <= MAX_ID_BYTES;
+
 export const TenantId = shaped(
   v.union([
     v.pipe(v.string(), v.regex(/\S/), v.maxLength(MAX_ID_BYTES)),
     v.pipe(v.number(), v.safeInteger()),
   ]),
-  v.pipe(
-    Id,
-    v.check(
-      (id) => Buffer.byteLength(JSON.stringify(id).slice(1, -1)) <= MAX_ID_BYTES,
-      `must not be longer than ${MAX_ID_BYTES} bytes`,
-    ),
-  ),
+  v.pipe(v.custom<string | number>(isTenantId, ID_RULE), v.transform(String)),
 );
 
 export const TenantName = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(200));

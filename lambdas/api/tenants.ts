@@ -74,6 +74,8 @@ function senderProblem(catalog: CompiledCatalog, from: string): Problem | undefi
   if (!address) {
     return invalid('from', 'must be one address, such as "Acme <no-reply@example.com>"');
   }
+  // The catalog's `from` is easily copied here, where it would be sent as it stands.
+  if (/\{\{\s*tenant\./.test(from)) return invalid('from', 'is no template. Write the name out');
   if (maySendFrom(catalog, address)) return undefined;
   const covered = catalog.identities?.join(', ') || 'none whose name is known at synth';
   const cause = `is not covered by the stack's emailIdentity, which has ${covered}`;

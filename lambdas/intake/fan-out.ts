@@ -2,9 +2,14 @@
 // Relay sees that write and sends the hint for the next step, so other events get their turn
 // between two steps, and no worker ever holds more than a page.
 
+import { addressHash } from '../../base/address.ts';
+import { together } from '../../base/async.ts';
+import { hash } from '../../base/hash.ts';
 import type { Problem } from '../../base/problem.ts';
 import { valuesIn } from '../../base/problem.ts';
 import { DAY, SECOND } from '../../base/time.ts';
+import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
+import type { Draft } from '../../core/events/draft.ts';
 import type { Envelope } from '../../core/events/event.ts';
 import type { FanOut, FanOutContent } from '../../core/events/fan-out.ts';
 import { listInHand, withPage } from '../../core/events/fan-out.ts';
@@ -12,6 +17,8 @@ import type { Interpretation } from '../../core/events/interpret.ts';
 import { inOwnShape, interpretEvent } from '../../core/events/interpret.ts';
 import { isRefusal, MOST_NOTIFICATIONS_SHOWN } from '../../core/events/limits.ts';
 import { forMembers } from '../../core/events/lists.ts';
+import { addressOn } from '../../core/people/recipient.ts';
+import type { User } from '../../core/people/user.ts';
 import type { Handle } from '../ledger/ledger.ts';
 import { count } from '../runtime/metrics.ts';
 import type { Arrival } from './arrival.ts';
@@ -29,7 +36,7 @@ const KEPT_AT_LEAST = 30 * DAY;
 export async function beginFanOut(
   { catalog, ledger }: IntakeNeeds,
   given: Envelope,
-  { event, forLists, failed }: Interpretation,
+  { event, drafts, forLists, failed }: Interpretation,
   arrival: Arrival,
 ): Promise<void> {
   if (!event || !forLists) return;
@@ -58,6 +65,9 @@ export async function beginFanOut(
   const content: FanOutContent = {
     envelope: { ...envelope, detail: { ...(envelope.detail as object), to } },
     named: people.flatMap(({ user }) => user.user_id ?? []),
+    addressed: drafts
+      .filter(({ content }) => content.user.user_id === undefined)
+      .flatMap((draft) => messageTo(draft.content.user, draft, catalog) ?? []),
   };
   const isNew = await ledger.fanOuts.begin(fanOut, content);
   if (!isNew) count('Duplicates');
@@ -67,14 +77,15 @@ export async function continueFanOut(needs: IntakeNeeds, handle: Handle): Promis
   const { catalog, ledger, rejected } = needs;
   const found = await ledger.fanOuts.find(handle);
   if (!found) return;
-  const { envelope, named } = found.content;
+  const { content } = found;
+  const { envelope } = content;
   const interpretation = interpretEvent(catalog, envelope, found.fanOut.createdAt);
 
   let fanOut: FanOut = found.fanOut;
   const step: Step = { notificationIds: [], problems: [...interpretation.problems] };
   const stopAt = Date.now() + STEP_LASTS;
   for (let pages = 0; pages < MOST_PAGES_IN_A_STEP; pages++) {
-    fanOut = await doPage(needs, { fanOut, interpretation, named }, step);
+    fanOut = await doPage(needs, { fanOut, interpretation, content }, step);
     if (!listInHand(fanOut) || Date.now() >= stopAt) break;
   }
 
@@ -111,12 +122,12 @@ interface Step {
 interface Job {
   fanOut: FanOut;
   interpretation: Interpretation;
-  named: string[];
+  content: FanOutContent;
 }
 
 /** Gives the fan-out as it stands after its next page. */
 async function doPage(needs: IntakeNeeds, job: Job, step: Step): Promise<FanOut> {
-  const { fanOut, named } = job;
+  const { fanOut, content } = job;
   const { event, forLists } = job.interpretation;
   const { tenant, cursor, takenAt } = fanOut;
   const name = listInHand(fanOut)?.list ?? '';
@@ -127,11 +138,37 @@ async function doPage(needs: IntakeNeeds, job: Job, step: Step): Promise<FanOut>
   if (!event || !forLists) return withPage(fanOut, { ...found, notifications: 0 });
 
   const userIds = members.map(({ userId }) => userId);
-  const wanted = userIds.filter((id) => !event.except.has(id) && !named.includes(id));
-  const { problems, ...asked } = forMembers(event, forLists, name, wanted);
+  const wanted = userIds.filter((id) => !event.except.has(id) && !content.named.includes(id));
+  const { problems, drafts: all, cancellations } = forMembers(event, forLists, name, wanted);
+  const drafts = await withoutAddressed(needs, all, content.addressed);
+  const asked = { drafts, cancellations, causedBy: event.causedBy };
   const arrival = { ...fanOut, queuedAt: takenAt, now: Date.now() };
-  const { notifications } = await carryOut(needs, { ...asked, causedBy: event.causedBy }, arrival);
+  const { notifications } = await carryOut(needs, asked, arrival);
   step.problems.push(...problems);
   step.notificationIds.push(...notifications.map(({ id }) => id));
   return withPage(fanOut, { ...found, notifications: notifications.length });
+}
+
+/** Stands for a draft's message at someone's address. Nothing on a channel that has no address. */
+function messageTo(
+  user: User,
+  { type, channel }: Draft,
+  { country }: CompiledCatalog,
+): string | undefined {
+  const address = addressOn(channel, user, country);
+  return address && hash(type.name, channel, addressHash(address));
+}
+
+/** A member whose address the event also named gets that message, and no second one. */
+async function withoutAddressed(
+  { catalog, ledger }: IntakeNeeds,
+  drafts: Draft[],
+  addressed: string[],
+): Promise<Draft[]> {
+  if (addressed.length === 0) return drafts;
+  const reads = drafts.map(({ content }) => ledger.profiles.get(content.user.user_id ?? ''));
+  const profiles = await together(reads);
+  return drafts.filter(
+    (draft, place) => !addressed.includes(messageTo(profiles[place] ?? {}, draft, catalog) ?? ''),
+  );
 }

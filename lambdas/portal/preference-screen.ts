@@ -16,7 +16,7 @@ import { wordingFor } from './words.ts';
 const WORDS = [
   'preferences',
   'alwaysSent',
-  'stopAll',
+  'reachYou',
   'frequency',
   'timing',
   'timingExplained',

@@ -261,6 +261,7 @@ test('the client reaches tenants and lists, and refuses what would reach another
   ]);
 
   await expect(api.deleteList('a b/members/org/7', inRed)).rejects.toThrow('must not have /');
+  await expect(api.patchPreferences('ana', {}, { tenant: null })).rejects.toThrow('tenant is null');
   await expect(api.createToken('ana', { tenant: undefined })).rejects.toThrow(
     'tenant is undefined',
   );

@@ -17,11 +17,13 @@ const stack = stackOf(
     alert: emailType('breach', 'security'),
     notice: emailType('breach', 'transactional'),
     mapped: emailType('Comment Added', 'transactional'),
+    closed: emailType('Issue Closed', 'transactional'),
   },
   {
     catalog: {
       events: {
         'Comment Added': { event_id: 'id', except: 'by', to: { list: 'issue', user_id: 'owner' } },
+        'Issue Closed': { event_id: 'id', to: { list: 'issue' } },
       },
     },
   },
@@ -57,6 +59,14 @@ test('everyone gets one, however often they are named, and the excepted none', a
   const cameBy = Object.fromEntries(notifications.map(({ user_id, list }) => [user_id, list]));
   expect(cameBy).toEqual({ ana: 'a', ben: 'a', di: null });
   expect((await room.state()).rejected).toBe(0);
+});
+
+test('a member whose address is named too, with no user id, gets one', async () => {
+  const room = await start(stack);
+  await room.join('a', [ana, ben]);
+  await room.emit('note', [{ list: 'a' }, { email: 'Ana@Example.com' }]);
+  const sentTo = (await room.sent()).map(({ to }) => to.toLowerCase());
+  expect(sentTo.sort()).toEqual([ana.email, ben.email]);
 });
 
 test('an event for nobody but the excepted is accepted', async () => {
@@ -229,8 +239,10 @@ test('a mapping can name a list, a person beside it, and the author', async () =
   await room.join('other', [cy]);
   await room.put('Comment Added', { id: 1, issue: 12, by: 'ana', owner: 'cy' });
   await room.put('Comment Added', { id: 2, issue: 12, by: 'ben', owner: null });
+  await room.put('Issue Closed', { id: 3 });
   await room.advance();
   expect(await counts(room, [ana, ben, cy])).toEqual([1, 1, 1]);
+  expect((await room.event('3')).error.detail).toMatch(/^to.list must be .* reads it from issue/);
 });
 
 test('a bad recipient beside a list stops only itself, and is all that is kept', async () => {

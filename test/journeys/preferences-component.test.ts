@@ -69,7 +69,7 @@ const HOSTILE = '<img src=x onerror=alert(1)>';
     expect([await stored(''), errors]).toEqual([before, []]);
 
     await page.reload();
-    await box('Stop them all', 'Email').check();
+    await box('Where to reach you', 'Email').uncheck();
     await saved();
     const offers = box('Offers', 'Email');
     expect([await offers.isChecked(), await offers.isDisabled()]).toEqual([false, true]);

@@ -164,6 +164,7 @@ describe('a record', () => {
   test.each([
     [{ from: 'hi@example.net' }, /from is not covered .* which has example.com, example.org/],
     [{ from: 'hi@notexample.com' }, /from is not covered/],
+    [{ from: '{{ tenant.name }} <hi@example.com>' }, /from is no template/],
     [{ from: 'a@example.com, b@example.com' }, /from must be one address/],
     [{ topics: { newz: { email: false } } }, /topics.newz is not a topic.*Did you mean news/],
     [{ frequencies: { news: 'daily' } }, /the topic has no frequencies/],
@@ -354,7 +355,7 @@ test('a bad or misspelt tenant is refused, and so is an event whose templates ne
   const room = await open();
   const causeOf = async (event_type, tenant) =>
     (await room.post({ event_id: '1', event_type, tenant, to: ana })).body.detail;
-  expect(await causeOf('note', '한'.repeat(43))).toBe('tenant must not be longer than 128 bytes');
+  expect(await causeOf('note', '한'.repeat(43))).toMatch('tenant must be text of 1 to 128 bytes');
   expect(await causeOf('note', '')).toMatch(/^tenant must be text/);
   expect(await causeOf('linked', undefined)).toMatch(/uses tenant.id, which is missing/);
   const { body } = await room.call('PATCH', '/v1/users/ana/preferences?tenant_id=red', OFF);

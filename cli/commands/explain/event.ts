@@ -45,7 +45,7 @@ export function listInWords({ list, members, done }: Found['lists'][number]): st
 export function whyNoNotification({ lists }: Found): string {
   const why =
     lists.length > 0
-      ? 'its lists have had nobody to send to'
-      : 'it only cancels others, or all whom it names are in its except';
+      ? "its lists have had nobody to send to. A tenant's list needs an event with that tenant"
+      : 'it only cancels others of the same tenant, or all whom it names are in its except';
   return `The event was accepted, and made no notification: ${why}.`;
 }

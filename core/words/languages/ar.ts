@@ -11,6 +11,7 @@ export const pages: PageWords = {
   manage: 'إدارة جميع التفضيلات',
   preferences: 'تفضيلات الإشعارات',
   stopAll: 'إيقاف الكل',
+  reachYou: 'طرق التواصل معك',
   alwaysSent: 'تُرسَل الإيصالات وتنبيهات الأمان دائمًا.',
   timing: 'ساعات الهدوء',
   timingExplained:

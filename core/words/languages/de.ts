@@ -13,6 +13,7 @@ export const pages: PageWords = {
   manage: 'Alle Einstellungen verwalten',
   preferences: 'Einstellungen für Benachrichtigungen',
   stopAll: 'Alle abbestellen',
+  reachYou: 'Wo wir Sie erreichen',
   alwaysSent: 'Belege und Sicherheitshinweise werden immer gesendet.',
   timing: 'Ruhezeit',
   timingExplained:

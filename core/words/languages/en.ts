@@ -11,6 +11,7 @@ export const pages = {
   manage: 'Manage all preferences',
   preferences: 'Notification preferences',
   stopAll: 'Stop them all',
+  reachYou: 'Where to reach you',
   alwaysSent: 'Receipts and security alerts are always sent.',
   timing: 'Quiet hours',
   timingExplained:

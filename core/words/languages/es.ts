@@ -13,6 +13,7 @@ export const pages: PageWords = {
   manage: 'Gestionar todas las preferencias',
   preferences: 'Preferencias de notificaciones',
   stopAll: 'No recibir ninguno',
+  reachYou: 'Dónde recibirlas',
   alwaysSent: 'Los recibos y las alertas de seguridad se envían siempre.',
   timing: 'Horas de silencio',
   timingExplained:

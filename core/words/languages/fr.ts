@@ -14,6 +14,7 @@ export const pages: PageWords = {
   manage: 'Gérer toutes les préférences',
   preferences: 'Préférences de notification',
   stopAll: 'Tout arrêter',
+  reachYou: 'Où vous joindre',
   alwaysSent: 'Les reçus et les alertes de sécurité sont toujours envoyés.',
   timing: 'Heures de silence',
   timingExplained:

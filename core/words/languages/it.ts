@@ -13,6 +13,7 @@ export const pages: PageWords = {
   manage: 'Gestisci tutte le preferenze',
   preferences: 'Preferenze di notifica',
   stopAll: 'Interrompi tutto',
+  reachYou: 'Dove riceverle',
   alwaysSent: 'Le ricevute e gli avvisi di sicurezza vengono sempre inviati.',
   timing: 'Ore di silenzio',
   timingExplained:

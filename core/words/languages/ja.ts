@@ -12,6 +12,7 @@ export const pages: PageWords = {
   manage: 'すべての通知設定を見る',
   preferences: '通知設定',
   stopAll: 'すべて停止する',
+  reachYou: '受け取り方法',
   alwaysSent: '領収書とセキュリティに関する通知は常に送信されます。',
   timing: '通知を控える時間帯',
   timingExplained:

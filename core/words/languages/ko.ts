@@ -12,6 +12,7 @@ export const pages: PageWords = {
   manage: '수신 설정 모두 보기',
   preferences: '알림 수신 설정',
   stopAll: '모두 받지 않기',
+  reachYou: '받는 방법',
   alwaysSent: '영수증과 보안 알림은 항상 발송됩니다.',
   timing: '방해 금지 시간',
   timingExplained:

@@ -13,6 +13,7 @@ export const pages: PageWords = {
   manage: 'Alle voorkeuren beheren',
   preferences: 'Meldingsvoorkeuren',
   stopAll: 'Alles stoppen',
+  reachYou: 'Waar ontvangen',
   alwaysSent: 'Betaalbewijzen en beveiligingsmeldingen worden altijd verstuurd.',
   timing: 'Stille uren',
   timingExplained:

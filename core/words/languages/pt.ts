@@ -13,6 +13,7 @@ export const pages: PageWords = {
   manage: 'Gerenciar todas as preferências',
   preferences: 'Preferências de notificação',
   stopAll: 'Não receber nenhuma',
+  reachYou: 'Onde receber',
   alwaysSent: 'Recibos e alertas de segurança são sempre enviados.',
   timing: 'Horário de silêncio',
   timingExplained:

@@ -11,6 +11,7 @@ export const pages: PageWords = {
   manage: '管理所有通知设置',
   preferences: '通知设置',
   stopAll: '全部停止',
+  reachYou: '接收方式',
   alwaysSent: '收据和安全提醒始终会发送。',
   timing: '免打扰时段',
   timingExplained: '非紧急消息将在此时段结束后发送。两项都留空则使用默认时段。',

@@ -11,6 +11,7 @@ export const pages: PageWords = {
   manage: '管理所有通知設定',
   preferences: '通知設定',
   stopAll: '全部停止',
+  reachYou: '接收方式',
   alwaysSent: '收據和安全性通知一律會寄送。',
   timing: '勿擾時段',
   timingExplained: '非緊急訊息會在此時段結束後傳送。兩欄都留空則使用預設時段。',

@@ -99,7 +99,7 @@ function suppressionBanner(suppression: Suppression, searchedFor: string): Node 
 function fanOutCard(lists: Found['lists'], tenant?: string): Node {
   const progress = table('Lists', lists, {
     List: ({ list }) => link(list, 'lists', { list, tenant }),
-    'Members reached': ({ members }) => number(members),
+    'Members found': ({ members }) => number(members),
     Progress: ({ done }) =>
       h('span', { class: `pill ${done ? 'good' : 'busy'}` }, done ? 'done' : 'under way'),
   });
@@ -163,7 +163,7 @@ export const search: Screen = async ({ query }) => {
       'Search',
       field('Notification id, event id, user id or address', box, true),
       field('Status', select('status', STATUSES, query.status, 'any')),
-      field('Tenant', input('tenant', query.tenant, 'any')),
+      field('Tenant', input('tenant', query.tenant, 'if it has one')),
       field('Campaign', input('campaign', query.campaign, 'any')),
     ),
     await answer(query).catch((error: Error) => errorBox('The search failed', error.message)),

@@ -75,7 +75,11 @@ async function listAll(cursor?: string): Promise<Child> {
 export const tenants: Screen = async ({ query: { id, cursor } }) => {
   const results = id ? showOne(id) : listAll(cursor);
   return [
-    heading('Tenants', 'The workspaces, shops or customers that have settings of their own.'),
+    heading(
+      'Tenants',
+      'The workspaces, shops or customers that have settings of their own. ' +
+        'No default opts anyone in to marketing.',
+    ),
     filters('Look up', field('Tenant id', input('id', id), true)),
     await results.catch((error: Error) => errorBox('The look-up failed', error.message)),
   ];
