@@ -54,7 +54,7 @@ async function tryToDeliver(context: DeliveryContext, id: string): Promise<StepR
     return DONE;
   }
   // A digest first loses the items that have been read, cancelled or left since they joined it.
-  if (facts.items?.unwanted.length) return takeOutItems(context, facts.notification, facts.items);
+  if (facts.items?.unwanted.length) return takeOutItems(context, facts.version, facts.items);
 
   // 2. Decide, by the rules in core/policy/rules.ts. A rule stops it for good, as an opt-out does,
   // or for now, as quiet hours do. It waits if an earlier call may have sent it already.

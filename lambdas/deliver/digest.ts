@@ -10,7 +10,7 @@ import { withAddress, withDecision } from '../../core/notification/transitions.t
 import { addressOn } from '../../core/people/recipient.ts';
 import { nextOccurrence } from '../../core/policy/local-time.ts';
 import { skip } from '../../core/policy/rule.ts';
-import type { JudgedItems } from '../ledger/ledger.ts';
+import type { JudgedItems, Version } from '../ledger/ledger.ts';
 import { log } from '../runtime/log.ts';
 import type { DeliveryContext, StepResult } from './context.ts';
 import { DONE, START_OVER } from './context.ts';
@@ -96,7 +96,7 @@ function stoppableOf({
 /** What has been taken out stays out, so a digest with very many goes on in the next invocation. */
 export async function takeOutItems(
   context: DeliveryContext,
-  digest: Notification,
+  digest: Version,
   items: JudgedItems,
 ): Promise<StepResult> {
   checkTimeLeft(context);

@@ -7,6 +7,7 @@ import type { Decision, DigestItem, Notification } from '../../core/notification
 import { mayHaveGone, statusOf } from '../../core/notification/status.ts';
 import { withDecision } from '../../core/notification/transitions.ts';
 import { whyLeftOut } from '../../core/policy/decide.ts';
+import type { Version } from './deliveries.ts';
 import type { Key } from './keys.ts';
 import { keys, ownerOf } from './keys.ts';
 import type { Notifications } from './notifications.ts';
@@ -98,9 +99,12 @@ export class DigestItems {
 
   /**
    * Gives each unwanted item's evidence its reason, and then deletes the item. If another worker
-   * has taken any out meanwhile, it stops there, and the caller's next reading shows what is left.
+   * has come first, it stops there, and the caller's next reading shows what is left.
    */
-  async takeOut(digest: Notification, { unwanted, leftOutRow }: JudgedItems): Promise<void> {
+  async takeOut({ row: digest }: Version, { unwanted, leftOutRow }: JudgedItems): Promise<void> {
+    // Another worker may have found that these items stand. Rewriting the row fails its claim.
+    const { written } = await this.#notifications.swap(digest, digest);
+    if (!written) return;
     // If the digest may have gone already, with these in it, their evidence must not deny that.
     const mayHaveCarriedThem = mayHaveGone(digest) || Boolean(digest.parent ?? digest.siblings);
     let before = leftOutRow;

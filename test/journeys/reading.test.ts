@@ -261,6 +261,29 @@ describe('a digest leaves out', () => {
     ]);
   });
 
+  test('what was read, though another worker had judged it before', async () => {
+    const room = await open();
+    await room.pace('burst');
+    const id = await room.say('a');
+    await room.advance('14m');
+    const digestId = (await room.mail(id)).decisions.at(-1).detail;
+
+    // The first worker's claim hangs, and is sent again. A second dies as it takes the item out.
+    const writes = (text) => (call) =>
+      /^(Put|Transact)/.test(call.operation) && JSON.stringify(call.input).includes(text);
+    let isClaiming = false;
+    room.onCall(writes('"sending"'), () => {
+      isClaiming = true;
+      return { before: 'hang' };
+    });
+    room.onCall(writes('left-out'), { before: 'crash' });
+    while (!isClaiming) await room.cloud.world.clock.advance(200);
+    await room.read('a');
+    room.queue(/digest.*Queue/i).send(JSON.stringify({ v: 1, id: digestId }));
+    await room.advance('10m');
+    expect([(await room.mail(id)).reason, await room.subjects(ana)]).toEqual(['already_read', []]);
+  });
+
   test('what was read before it goes again, but does not deny that it may have gone', async () => {
     const room = await open();
     await room.pace('burst');
