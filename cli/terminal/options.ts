@@ -27,9 +27,7 @@ export const operation = (name: string, description: string): Command =>
   withTarget(new Command(name)).description(description).option('--json', 'print JSON');
 
 /** Commander's parser for a value that the API would check with `schema`. */
-export function checkedBy(
-  schema: v.GenericSchema<string | number, string>,
-): (text: string) => string {
+function checkedBy(schema: v.GenericSchema<string | number, string>): (text: string) => string {
   return (text) => {
     const read = check(schema, text, 'It');
     if (read.problem) throw new InvalidArgumentError(`${read.problem.detail}.`);

@@ -52,7 +52,7 @@ function readPatch(
   const choices = readTopics(catalog, defaults.topics, [true, false, null]);
   const problem =
     depthProblem({ data }) ??
-    dataProblem(catalog, data ?? {}) ??
+    shapeProblem(catalog, data ?? {}) ??
     (typeof from === 'string' ? senderProblem(catalog, from) : undefined) ??
     problemsIn(choices)[0];
   if (problem) return { problem };
@@ -63,7 +63,7 @@ function readPatch(
   };
 }
 
-function dataProblem({ tenant }: CompiledCatalog, data: Data): Problem | undefined {
+function shapeProblem({ tenant }: CompiledCatalog, data: Data): Problem | undefined {
   const set = Object.entries(data).filter(([, value]) => value !== null);
   const usual = new Map(Object.entries(tenant?.data ?? {}));
   return set.map(([key, value]) => misfitOf(value, usual.get(key), `data.${key}`)).find(Boolean);

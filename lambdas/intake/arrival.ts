@@ -1,5 +1,9 @@
+import { DAY } from '../../base/time.ts';
 import type { Envelope, EventIdentity } from '../../core/events/event.ts';
 import type { Interpretation } from '../../core/events/interpret.ts';
+
+/** The least time for which an event is on record, if its notifications do not keep it. */
+export const EVENTS_KEPT = 30 * DAY;
 
 /** The bus gives an event an `id`, and so does `outbox`. */
 export type QueuedEnvelope = Envelope & { id?: string };

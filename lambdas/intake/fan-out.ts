@@ -7,7 +7,7 @@ import { together } from '../../base/async.ts';
 import { hash } from '../../base/hash.ts';
 import type { Problem } from '../../base/problem.ts';
 import { valuesIn } from '../../base/problem.ts';
-import { DAY, SECOND } from '../../base/time.ts';
+import { SECOND } from '../../base/time.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import type { Draft } from '../../core/events/draft.ts';
 import type { Envelope } from '../../core/events/event.ts';
@@ -21,7 +21,7 @@ import { addressOn } from '../../core/people/recipient.ts';
 import type { User } from '../../core/people/user.ts';
 import type { Handle } from '../ledger/ledger.ts';
 import { count } from '../runtime/metrics.ts';
-import type { Arrival } from './arrival.ts';
+import { type Arrival, EVENTS_KEPT } from './arrival.ts';
 import type { IntakeNeeds } from './carry-out.ts';
 import { carryOut } from './carry-out.ts';
 import { firstDueAt } from './notifications.ts';
@@ -30,8 +30,6 @@ const PAGE_SIZE = 100;
 const MOST_PAGES_IN_A_STEP = 10;
 /** No page is begun after this long. */
 const STEP_LASTS = 2 * SECOND;
-/** The least time for which a repeat of the event is known, if it only cancels. */
-const KEPT_AT_LEAST = 30 * DAY;
 
 export async function beginFanOut(
   { catalog, ledger }: IntakeNeeds,
@@ -52,7 +50,7 @@ export async function beginFanOut(
     happenedAt,
     takenAt: arrival.queuedAt,
     createdAt: now,
-    retainUntil: Math.max(now + KEPT_AT_LEAST, ...retainUntils),
+    retainUntil: Math.max(now + EVENTS_KEPT, ...retainUntils),
     lists: forLists.names.map((list) => ({ list, members: 0, done: false })),
     notifications: 0,
     hasFailures: !forLists.isWhole,

@@ -2,7 +2,6 @@
 
 import { chunks, together } from '../../base/async.ts';
 import { objectIn } from '../../base/problem.ts';
-import { DAY } from '../../base/time.ts';
 import type { Draft } from '../../core/events/draft.ts';
 import { isEnvelope } from '../../core/events/event.ts';
 import { isFanOutMessage } from '../../core/events/fan-out.ts';
@@ -16,14 +15,12 @@ import type { ErasureTimes, Ledger } from '../ledger/ledger.ts';
 import type { Queue } from '../queues/queue.ts';
 import { log } from '../runtime/log.ts';
 import { time } from '../runtime/metrics.ts';
-import { type Arrival, arrivalOf, type QueuedEnvelope } from './arrival.ts';
+import { type Arrival, arrivalOf, EVENTS_KEPT, type QueuedEnvelope } from './arrival.ts';
 import type { IntakeNeeds } from './carry-out.ts';
 import { addressesOf, carryOut } from './carry-out.ts';
 import { beginFanOut, continueFanOut } from './fan-out.ts';
 import { withOnlyFailed } from './rejected.ts';
 
-/** The least time for which an event is on record, if it had problems or made no notification. */
-const EVENTS_KEPT = 30 * DAY;
 const PROBLEMS_KEPT = 100;
 const USERS_AT_ONCE = 20;
 

@@ -17,7 +17,8 @@ export function withOnlyFailed(envelope: Envelope, failed: number[]): Envelope {
   const to = detail.to.filter(
     (recipient, place) => failed.includes(place) || isFailedUser(userIdOf(recipient)),
   );
-  const mayReach = (userId: unknown): boolean => to.some(namesList) || isFailedUser(`${userId}`);
+  const hasList = to.some(namesList);
+  const mayReach = (userId: unknown): boolean => hasList || isFailedUser(`${userId}`);
   const except = [detail.except ?? []].flat().filter(mayReach);
   return { ...envelope, detail: { ...detail, to, except: except.length > 0 ? except : undefined } };
 }

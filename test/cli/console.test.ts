@@ -6,11 +6,10 @@ import { writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { chromium } from 'playwright-core';
 import { consoleInSandbox } from '../../cli/console/in-sandbox.ts';
 import { serveConsole } from '../../cli/console/server.ts';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
-import { AXE, executablePath } from '../browser.ts';
+import { AXE, executablePath, launchChromium } from '../browser.ts';
 import { emailType, PLAIN, scratch, stackOf, start, user } from '../journeys/room.ts';
 
 const HOSTILE = `<img src=x onerror=alert(1)>"'&<b id=planted>`;
@@ -168,14 +167,7 @@ test('the sandbox pages what was sent, newest first, and its plain list is as it
 
 (executablePath ? describe : describe.skip)('in Chromium', () => {
   const launched = [];
-  beforeAll(async () => {
-    const args = [
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-quic',
-    ];
-    launched.push(await chromium.launch({ executablePath, args }));
-  });
+  beforeAll(async () => launched.push(await launchChromium()));
   afterAll(() => launched[0].close());
 
   async function open(link) {

@@ -1,8 +1,7 @@
 // The hosted pages in a real browser, with JavaScript off.
 
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
-import { AXE, executablePath } from '../browser.ts';
+import { AXE, executablePath, launchChromium } from '../browser.ts';
 import { linkIn, stackOf, start, user } from './room.ts';
 
 const SCREENS = [
@@ -22,14 +21,7 @@ const topics = {
 (executablePath ? describe : describe.skip)('in Chromium', () => {
   const stack = stackOf(undefined, { catalog: { topics } });
   const launched = [];
-  beforeAll(async () =>
-    launched.push(
-      await chromium.launch({
-        executablePath,
-        args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
-      }),
-    ),
-  );
+  beforeAll(async () => launched.push(await launchChromium()));
   afterAll(() => launched[0].close());
 
   async function visit(to, options) {

@@ -4,21 +4,13 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { PACKAGE_ROOT } from '../../lib/package-root.ts';
-import { executablePath } from '../browser.ts';
+import { launchChromium } from '../browser.ts';
 
 /** Call it in a `describe`. It gives a function that opens the page as the user `ana`. */
 export function browserSites() {
   const [launched, visits] = [[], []];
-  beforeAll(async () => {
-    const args = [
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-quic',
-    ];
-    launched.push(await chromium.launch({ executablePath, args }));
-  });
+  beforeAll(async () => launched.push(await launchChromium()));
   afterEach(async () => {
     for (const leave of visits.splice(0)) await leave();
   });
