@@ -35,4 +35,18 @@ export function batchCalls<Ask, Answer>(
   };
 }
 
+/** Gives a function that runs work for one key a piece at a time, in the order that it was given. */
+export function oneAtATime(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+  const latest = new Map<string, Promise<unknown>>();
+  return async (key, work) => {
+    const result = Promise.allSettled([latest.get(key)]).then(work);
+    latest.set(key, result);
+    try {
+      return await result;
+    } finally {
+      if (latest.get(key) === result) latest.delete(key);
+    }
+  };
+}
+
 const nextTick = (): Promise<void> => new Promise((resolve) => process.nextTick(resolve));

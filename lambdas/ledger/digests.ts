@@ -1,4 +1,4 @@
-import { together } from '../../base/async.ts';
+import { oneAtATime, together } from '../../base/async.ts';
 import type { Channel } from '../../channels/specs.ts';
 import type { DigestItem, Notification } from '../../core/notification/model.ts';
 import { isOpen } from '../../core/notification/status.ts';
@@ -36,6 +36,9 @@ interface Addition {
   now: number;
 }
 
+const ownerOfItem = ({ version, item }: Addition): string =>
+  ownerOf(version.row) ?? owners.at(item.user.email ?? `${item.user.phone}`);
+
 function takesItems(digest: Stored, { now, erasedAt }: Addition): boolean {
   const hasBegunToGo = digest.attempts.length > 0 || Boolean(digest.device);
   return isOpen(digest) && !hasBegunToGo && now < digest.dueAt && !isErasedBy(digest, erasedAt);
@@ -45,6 +48,8 @@ function takesItems(digest: Stored, { now, erasedAt }: Addition): boolean {
 export class Digests {
   readonly #table: Table;
   readonly #notifications: Notifications;
+  /** Of items that race for one digest, all but one would fail, and a failed write is paid for. */
+  readonly #inTurn = oneAtATime();
 
   constructor(table: Table, notifications: Notifications) {
     this.#table = table;
@@ -58,7 +63,13 @@ export class Digests {
    * A worker may have just read the digest's items, and be about to send it without this one. So
    * the digest's own row is rewritten too, which makes that worker's claim fail.
    */
-  async add(addition: Addition): Promise<boolean> {
+  add(addition: Addition): Promise<boolean> {
+    const { digestName, item } = addition;
+    const key = JSON.stringify([ownerOfItem(addition), digestName, item.group]);
+    return this.#inTurn(key, () => this.#add(addition));
+  }
+
+  async #add(addition: Addition): Promise<boolean> {
     const { version, asDigested, channels } = addition;
     const joins = await together(channels.map((channel) => this.#join(addition, channel)));
     const next = asDigested(joins[0]?.id ?? '');
@@ -73,9 +84,9 @@ export class Digests {
    * key, and any other a key of its own.
    */
   async #find(addition: Addition, digestName: string, fresh: Notification): Promise<Lookup> {
-    const { version, item } = addition;
+    const { item } = addition;
     const { addressHash } = fresh;
-    const owner = ownerOf(version.row) ?? owners.at(item.user.email ?? `${item.user.phone}`);
+    const owner = ownerOfItem(addition);
     const plainKey = keys.collecting(owner, digestName, fresh, item.group);
     const ownKey = keys.collecting(owner, digestName, fresh, item.group, addressHash ?? 'none');
     const [plain, own] = await together([

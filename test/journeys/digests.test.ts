@@ -38,6 +38,22 @@ const stack = stackOf(types, {
 const ana = user('ana');
 const subjects = async (room) => (await room.sent()).map(({ subject }) => subject);
 
+test("a batch of one user's items takes a write for each, and none fails", async () => {
+  const room = await start(stack);
+  const { weather } = room.cloud.world;
+  const usual = weather.fate;
+  let additions = 0;
+  weather.fate = (call) => {
+    if (call.operation === 'TransactWriteItems' && /"digested/.test(JSON.stringify(call.input))) {
+      additions++;
+    }
+    return usual(call);
+  };
+  for (let n = 0; n < 10; n++) await room.put('like', { event_id: n, to: ana, data: { text: n } });
+  await room.advance('6m');
+  expect([await subjects(room), additions]).toEqual([['10 new'], 10]);
+});
+
 test('sixty racing items make one digest, which counts all and shows the newest fifty', async () => {
   const room = await start(stack);
   for (let n = 0; n < 60; n += 10) {
