@@ -158,6 +158,13 @@ test.each(
     ],
     ['a mistyped policy', { [DMARC]: ['v=DMARC1; p=rejct'] }, { dmarc: 'fail' }],
     [
+      'quarantine for a part of the mail',
+      { [DMARC]: ['v=DMARC1; p=quarantine; pct=10'] },
+      { dmarc: 'warn' },
+      'remove pct',
+    ],
+    ['reject for a part, and so quarantine for all', { [DMARC]: ['v=DMARC1;p=reject;pct=0'] }, {}],
+    [
       'no policy for subdomains',
       { [DMARC]: ['v=DMARC1; p=reject; sp=none'] },
       { dmarc: 'warn' },

@@ -48,7 +48,7 @@ export async function readDmarc(dns: Dns, domain: string): Promise<Dmarc> {
     }
     // sp is the policy for subdomains.
     const policyTag = owner !== domain && tags.sp ? 'sp' : 'p';
-    return { name, tags, result: checkPolicy(name, policyTag, tags[policyTag]) };
+    return { name, tags, result: checkPolicy(name, policyTag, tags) };
   }
   const name = `_dmarc.${organisation}`;
   const result = fail(
@@ -66,8 +66,16 @@ function tagsIn(record: string): Dmarc['tags'] {
 const hasValidPolicy = ({ p = '', sp = 'none' }: Dmarc['tags']): boolean =>
   POLICIES.includes(p) && POLICIES.includes(sp);
 
-function checkPolicy(name: string, tag: string, policy: string | undefined): CheckResult {
+function checkPolicy(name: string, tag: string, tags: Dmarc['tags']): CheckResult {
+  const { [tag]: policy, pct = '100' } = tags;
   const detail = `${name} sets the policy ${policy}.`;
+  // Mail outside pct gets the next weaker policy. After reject that is quarantine, which will do.
+  if (policy === 'quarantine' && Number.parseInt(pct, 10) < 100) {
+    return warn(
+      `${detail} With pct=${pct}, it stops only that percentage of forged mail.`,
+      `Once its reports show that all your senders pass, remove pct at ${name}.`,
+    );
+  }
   if (policy !== 'none') return ok(detail);
   return warn(
     `${detail} It stops no forged mail.`,
