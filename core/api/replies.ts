@@ -172,6 +172,7 @@ export const EventReport = v.object({
   error: described('The first of the problems', v.nullable(EventProblem)),
   problems: v.array(EventProblem),
   lists: v.array(ListProgress),
+  cancels: described('The types whose waiting mail it cancels, if that has its key', v.array(Text)),
   notifications: described('The first 2,000', v.array(Evidence)),
 });
 export type EventReport = v.InferOutput<typeof EventReport>;

@@ -1,5 +1,5 @@
 // Liquid's `assign` turns a missing value into null, which would print as a hole in the message.
-// Here the variable stays missing: `if` and `default` can deal with it, and any other use is a fault.
+// Here the variable stays missing: `if` and `default` can deal with it, and other uses are faults.
 
 import { AssignTag, type Context, UndefinedVariableError } from 'liquidjs';
 import { chainsOf } from './chain.ts';

@@ -45,16 +45,14 @@ async function optOutThatStillHolds(
   type: Type,
   notification: Notification,
 ): Promise<Decision | undefined> {
-  const { decisions, addressHash, channel, tenant } = notification;
+  const { decisions, channel, tenant } = notification;
   const skipped = decisions.at(-1);
   const topic = topicOfType(type);
   if (!topic || skipped?.reason !== 'unsubscribed') return undefined;
   // Someone else's opt-out stays with the address, and a retry may go to a new one.
   if (skipped.inputs?.at_address) return undefined;
-  // With no address, reading the choices takes a query, which is too much for each of a page.
-  if (!addressHash) return undefined;
   const handles = handlesOfRecipient(notification);
-  const chosen = await ledger.preferences.read({ handles, tenant });
+  const chosen = await ledger.preferences.readForMessage({ handles, tenant });
   const { basis } = subscriptionTo(topic, channel, chosen);
   return basis === skipped.inputs?.preference ? skipped : undefined;
 }

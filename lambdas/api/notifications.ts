@@ -39,6 +39,7 @@ export const getEvent: ApiAnswer<'getEvent'> = async (needs, { params, query }) 
     error: problems[0] ?? null,
     problems,
     lists: progressOf(fanOuts),
+    cancels: [...new Set(arrivals.flatMap(({ cancels = [] }) => cancels))],
     notifications: await showAll(needs, notifications.slice(0, MOST_NOTIFICATIONS_SHOWN)),
   };
 };

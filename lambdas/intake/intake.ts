@@ -105,7 +105,7 @@ function recordEvent(
   notifications: Notification[],
 ): Promise<void> {
   const { event, now } = arrival;
-  const { problems } = interpretation;
+  const { problems, cancellations } = interpretation;
   const hasOwnRetention = problems.length > 0 || notifications.length === 0;
   const atLeastUntil = hasOwnRetention ? now + EVENTS_KEPT : 0;
   const retainUntil = Math.max(atLeastUntil, ...notifications.map((one) => one.retainUntil));
@@ -115,6 +115,7 @@ function recordEvent(
     accepted: isAccepted(interpretation),
     notificationIds: notifications.map(({ id }) => id),
     problems: problems.slice(0, PROBLEMS_KEPT),
+    cancels: cancellations.length > 0 ? cancellations.map(({ type }) => type) : undefined,
   };
   return ledger.events.record(arrival, result, retainUntil);
 }

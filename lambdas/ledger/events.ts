@@ -11,6 +11,8 @@ interface ArrivalRecord {
   accepted: boolean;
   notificationIds: string[];
   problems: Problem[];
+  /** The types whose waiting mail it cancels, if there are any. */
+  cancels?: string[];
   /** It only adds notifications that a fan-out made. */
   isOfFanOut?: true;
 }

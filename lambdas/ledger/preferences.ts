@@ -122,9 +122,19 @@ export class PreferenceStore {
   async read(chooser: Chooser): Promise<Chosen> {
     const { owner, address } = partitionsOf(chooser);
     const addresses = address ? [address] : await this.#presentAddressesOf(owner);
+    return this.#readAt(owner, addresses, chooser.tenant);
+  }
+
+  /** What the rules see for a message. One with no address, such as a push, has only its user's. */
+  readForMessage(chooser: Chooser): Promise<Chosen> {
+    const { owner, address } = partitionsOf(chooser);
+    return this.#readAt(owner, address ? [address] : [], chooser.tenant);
+  }
+
+  async #readAt(owner: string, addresses: string[], tenantId?: string): Promise<Chosen> {
     const [preferences, tenant] = await together([
-      readBinding(this.#table, owner, addresses, chooser.tenant),
-      readTenant(this.#table, chooser.tenant),
+      readBinding(this.#table, owner, addresses, tenantId),
+      readTenant(this.#table, tenantId),
     ]);
     return { preferences, tenant };
   }

@@ -17,7 +17,8 @@ const stack = stackOf({
     channels: { email: { subject: '{{ data.say }}', text: 'Text' } },
   }),
   later: emailType('later', 'transactional', { delay: '1h' }),
-  cart: emailType('cart', 'transactional', { delay: '1h', cancelKey: 'cart' }),
+  cart: emailType('cart', 'transactional', { delay: '1h', cancelKey: 'cart', cancelOn: ['paid'] }),
+  bell: emailType('bell', 'digest', { channels: { inbox: { title: 'Title' } } }),
   refund: emailType('refund', 'transactional', { approval: 'required' }),
 });
 const explain = async (room, what) =>
@@ -190,6 +191,28 @@ test('mail to someone who has unsubscribed is offered a retry only once they sub
 
   await room.choose(ana, { topics: { news: { email: true } } });
   expect(await room.evidence(id)).toMatchObject({ obstacle: null, actions: ['retry'] });
+});
+
+test('the same holds on a channel with no address', async () => {
+  const room = await start(stack);
+  await room.choose(ana, { topics: { news: { inbox: false } } });
+  const id = await room.emit('bell', ana);
+  expect(await room.evidence(id)).toMatchObject({
+    obstacle: { reason: 'unsubscribed' },
+    actions: [],
+  });
+
+  await room.choose(ana, { topics: { news: { inbox: true } } });
+  expect(await room.evidence(id)).toMatchObject({ obstacle: null, actions: ['retry'] });
+});
+
+test('an event that cancels says which types', async () => {
+  const room = await start(stack);
+  const waiting = await room.emit('cart', ana);
+  const paid = await room.emit('paid');
+  expect((await room.event(waiting)).cancels).toEqual([]);
+  expect((await room.event(paid)).cancels).toEqual(['cart']);
+  expect(await explain(room, paid)).toContain('This event cancels any waiting cart that has');
 });
 
 test("mail that someone else's opt-out stopped can be retried at the user's new address", async () => {

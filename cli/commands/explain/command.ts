@@ -7,6 +7,7 @@ import { apiFor, type OperateOptions, PARTLY_FAILED, show } from '../../terminal
 import { type Found, find } from './find.ts';
 import {
   AFTER_REFUSAL,
+  cancelNote,
   duplicateNote,
   listInWords,
   problemWording,
@@ -79,6 +80,8 @@ function preamble(found: Found): string[] {
   } else if (matched.includes('event') && notifications.length === 0) {
     lines.push(whyNoNotification(found));
   }
+  const cancels = cancelNote(found);
+  if (cancels) lines.push(cancels);
   for (const rejection of found.rejections) {
     const details = rejection.problems.map(({ detail }) => `  ${detail}`);
     lines.push(`${rejectionInWords(rejection)}:`, ...details);

@@ -18,6 +18,8 @@ export interface Found {
   event_status: EventReport['status'] | null;
   /** How far the event has got through each of its lists. */
   lists: EventReport['lists'];
+  /** The types whose waiting mail the event cancels. */
+  cancels: string[];
   /** The earlier events that had already made some of this event's notifications. */
   duplicate_of: string[];
   /** They had made them all. */
@@ -143,6 +145,7 @@ export async function find(
     problems: event?.problems ?? [],
     event_status: event?.status ?? null,
     lists: event?.lists ?? [],
+    cancels: event?.cancels ?? [],
     ...duplicatesIn(event),
     ...ofAddress,
     rejections: [...new Map(rejections).values()],

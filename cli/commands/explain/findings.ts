@@ -43,13 +43,21 @@ export function listInWords({ list, members, done }: Found['lists'][number]): st
     : `The list ${list} is under way: ${found} so far.`;
 }
 
+export function cancelNote({ cancels }: Found): string | undefined {
+  if (cancels.length === 0) return undefined;
+  return `This event cancels any waiting ${cancels.join(', ')} that has its cancelKey and tenant.`;
+}
+
 /** For an event that was accepted, and has no notification. */
-export function whyNoNotification({ lists }: Found): string {
-  const why =
-    lists.length > 0
-      ? "its lists have had nobody to send to. A tenant's list needs an event with that tenant"
-      : 'it only cancels others of the same tenant, or all whom it names are in its except';
-  return `The event was accepted, and made no notification: ${why}.`;
+export function whyNoNotification({ lists, cancels }: Found): string {
+  const madeNone = 'The event was accepted, and made no notification';
+  if (lists.length > 0) {
+    const hint = "A tenant's list needs an event with that tenant";
+    return `${madeNone}: its lists have had nobody to send to. ${hint}.`;
+  }
+  if (cancels.length > 0) return `${madeNone}.`;
+  // Not every stored event says what it cancels.
+  return `${madeNone}: all whom it names are in its except, or it only cancels others.`;
 }
 
 export function rejectionInWords({ event_type, event_id, tenant, at }: Rejection): string {

@@ -4,6 +4,7 @@ import { STATUSES } from '../../../../core/notification/model.ts';
 import { type Found, find } from '../../../commands/explain/find.ts';
 import {
   AFTER_REFUSAL,
+  cancelNote,
   duplicateNote,
   problemWording,
   rejectionInWords,
@@ -106,6 +107,7 @@ function Findings({ found, query }: ScreenProps & { found: Found }): VNode {
   const { problems, suppression, lists, notifications, matched } = found;
   const { heading, advice } = problemWording(found);
   const duplicate = duplicateNote(found);
+  const cancels = cancelNote(found);
   const madeNothing =
     matched.includes('event') &&
     problems.length + notifications.length === 0 &&
@@ -116,6 +118,7 @@ function Findings({ found, query }: ScreenProps & { found: Found }): VNode {
       {duplicate && <p class="banner">{duplicate}</p>}
       {problems.length > 0 && <ErrorBox title={heading} detail={detailsOf(problems, advice)} />}
       {madeNothing && <p class="banner">{whyNoNotification(found)}</p>}
+      {cancels && <p class="banner">{cancels}</p>}
       {found.rejections.map((one) => (
         <ErrorBox
           key={one.at + one.event_id}
