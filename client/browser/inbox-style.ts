@@ -42,6 +42,10 @@ svg {
     600 11px / 18px system-ui,
     sans-serif;
 }
+.badge:dir(rtl) {
+  right: auto;
+  left: 0;
+}
 
 .panel {
   inset: auto;

@@ -122,6 +122,18 @@ describeInChromium(() => {
     await bell(1).waitFor();
   });
 
+  test('the count moves to the left in a page that is read from the right', async () => {
+    const { page, bell } = await visit({ ana: 1 });
+    await bell(1).waitFor();
+    async function gapAtLeft() {
+      const badge = await page.locator('.badge').boundingBox();
+      return badge.x - (await page.locator('postroom-inbox').boundingBox()).x;
+    }
+    expect(await gapAtLeft()).toBeGreaterThan(0);
+    await page.evaluate("document.dir = 'rtl'");
+    expect(await gapAtLeft()).toBe(0);
+  });
+
   test("99+ stays within the bell's own box", async () => {
     const viewport = { width: 320, height: 560 };
     const { room, page, bell, comeBack } = await visit({ ana: 1 }, { viewport });

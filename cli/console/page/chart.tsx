@@ -181,7 +181,7 @@ export function DelayLine({
         ticks={[duration(top), duration(top / 2), '0']}
       >
         <Level look="goal" y={yOf(goal)} width={times.length} />
-        <path class={`series ${name}`} d={linePath(values, yOf)} />
+        <path d={linePath(values, yOf)} />
       </Plot>
       <DataTable title={title} times={times} series={[{ name: 'p95', values }]} format={duration} />
     </>

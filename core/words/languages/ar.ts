@@ -32,7 +32,7 @@ export const pages: PageWords = {
   manageInTenant: 'الاختيار لـ {tenant} فقط',
   frequency: 'عدد المرات',
   instant: 'فورًا',
-  grouped: 'مجمّعة خلال {span}',
+  grouped: 'مجمّعة (المدة: {span})',
   daily: 'يوميًا في {time}',
   weekly: 'أسبوعيًا، {day} في {time}',
   badFrequency: 'لم يُحفظ شيء. اختر عدد المرات من القائمة.',

@@ -8,7 +8,7 @@ export const pages: PageWords = {
   unsubscribeExplained:
     'Sie erhalten diese Nachrichten dann nicht mehr. Belege und Sicherheitshinweise bekommen ' +
     'Sie weiterhin.',
-  unsubscribed: 'Sie sind abgemeldet',
+  unsubscribed: 'Sie haben diese Nachrichten abbestellt',
   unsubscribedFrom: '{channel}: Zu „{topic}“ senden wir Ihnen nichts mehr.',
   manage: 'Alle Einstellungen verwalten',
   preferences: 'Einstellungen für Benachrichtigungen',

@@ -41,7 +41,8 @@ export const pages: PageWords = {
   badFrequency: 'No se ha guardado nada. Elige una frecuencia de la lista.',
   leave: 'Dejar de seguir',
   leaveQuestion: '¿Dejar de seguir esto?',
-  leaveExplained: 'No recibirás más novedades sobre esto, salvo las que vayan dirigidas a ti.',
+  leaveExplained:
+    'No recibirás más novedades sobre esto, salvo las que vayan dirigidas directamente a ti.',
   left: 'Ya no sigues esto',
   badLink: 'Este enlace no funciona',
   badLinkExplained:

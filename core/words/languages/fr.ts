@@ -42,7 +42,8 @@ export const pages: PageWords = {
   leave: 'Ne plus suivre',
   leaveQuestion: 'Ne plus suivre ce sujet ?',
   leaveExplained:
-    'Vous ne recevrez plus de nouvelles à ce sujet, sauf celles qui vous sont adressées.',
+    'Vous ne recevrez plus de nouvelles à ce sujet, sauf celles qui vous sont ' +
+    'directement adressées.',
   left: 'Vous ne suivez plus ce sujet',
   badLink: 'Ce lien ne fonctionne pas',
   badLinkExplained:

@@ -41,7 +41,8 @@ export const pages: PageWords = {
   badFrequency: 'Non è stato salvato nulla. Scegli una frequenza dall’elenco.',
   leave: 'Non seguire più',
   leaveQuestion: 'Vuoi smettere di seguire?',
-  leaveExplained: 'Non riceverai altri aggiornamenti in merito, tranne quelli indirizzati a te.',
+  leaveExplained:
+    'Non riceverai altri aggiornamenti in merito, tranne quelli indirizzati direttamente a te.',
   left: 'Hai smesso di seguire',
   badLink: 'Questo link non funziona',
   badLinkExplained:

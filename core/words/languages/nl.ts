@@ -29,7 +29,7 @@ export const pages: PageWords = {
   badZone: 'Er is niets opgeslagen. Kies een tijdzone uit de lijst.',
   inTenant: 'Dit geldt alleen voor {tenant}.',
   everywhere: 'Dit geldt overal, niet alleen voor {tenant}.',
-  unsubscribeEverywhere: 'Overal afmelden',
+  unsubscribeEverywhere: 'Overal afmelden voor deze berichten',
   manageEverywhere: 'Kiezen voor overal',
   manageInTenant: 'Alleen kiezen voor {tenant}',
   frequency: 'Hoe vaak',
@@ -40,8 +40,9 @@ export const pages: PageWords = {
   badFrequency: 'Er is niets opgeslagen. Kies een frequentie uit de lijst.',
   leave: 'Niet meer volgen',
   leaveQuestion: 'Dit niet meer volgen?',
-  leaveExplained: 'Hierover komen geen updates meer, behalve persoonlijk geadresseerde.',
-  left: 'Dit wordt niet meer gevolgd',
+  leaveExplained:
+    'Je krijgt hierover geen updates meer, tenzij ze rechtstreeks aan jou zijn gericht.',
+  left: 'Je volgt dit niet meer',
   badLink: 'Deze link werkt niet',
   badLinkExplained:
     'Misschien is hij afgebroken of aangepast. Er is niets gewijzigd. Open de link in het ' +

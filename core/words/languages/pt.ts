@@ -40,7 +40,8 @@ export const pages: PageWords = {
   badFrequency: 'Nada foi salvo. Escolha uma frequência da lista.',
   leave: 'Deixar de seguir',
   leaveQuestion: 'Deixar de seguir isto?',
-  leaveExplained: 'Você não receberá mais novidades sobre isto, exceto as dirigidas a você.',
+  leaveExplained:
+    'Você não receberá mais novidades sobre isto, exceto as dirigidas diretamente a você.',
   left: 'Você não segue mais isto',
   badLink: 'Este link não funciona',
   badLinkExplained:

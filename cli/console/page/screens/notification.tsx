@@ -51,7 +51,7 @@ function Record(one: Evidence): VNode {
 const Timeline = ({ steps }: Story): VNode => (
   <ol class="timeline">
     {steps.map(({ at, kind, text }) => (
-      <li class={kind}>
+      <li>
         <Note>
           <b>{titled(kind)}</b>
           <Time at={at} />
