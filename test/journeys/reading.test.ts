@@ -231,9 +231,6 @@ describe('a digest leaves out', () => {
     const room = await open();
     for (let n = 0; n < 530; n++) {
       await room.emit('change', ana, { text: 'x', key: `${n}` }, { campaign: 'c' });
-      // If they all fell due at once, they would race for the digest, which takes ten times as
-      // long.
-      await room.cloud.world.clock.advance(1000);
     }
     await room.advance('30m');
     await room.ok('POST', '/v1/campaigns/c/cancel');
