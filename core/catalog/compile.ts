@@ -27,6 +27,7 @@ import type { CheckedCatalog } from './schema.ts';
 import { CatalogSchema } from './schema.ts';
 import { liquidOf } from './source.ts';
 import { readTemplates } from './templates.ts';
+import { untranslatedLabels } from './topic-labels.ts';
 import { unknownKeyCause } from './unknown-key.ts';
 
 /** There is a catalog unless one of the faults is more than a warning. */
@@ -74,7 +75,11 @@ export function compileCatalog(definition: unknown, files: CatalogFiles): Compil
   if (faults.some(isSerious)) return { faults };
 
   const uses = entries.flatMap((entry) => entry.uses);
-  faults.push(...untranslated(uses, translations, messageFiles), ...withoutOwnWords(catalog));
+  faults.push(
+    ...untranslated(uses, translations, messageFiles),
+    ...untranslatedLabels(catalog),
+    ...withoutOwnWords(catalog),
+  );
   return { catalog, faults };
 }
 

@@ -129,7 +129,7 @@ function causeOf(fault: TemplateFault, samples: ExampleRun['samples'], channel?:
   if (/^tenant\.(name$|data\.)/.test(missing)) {
     return (
       `uses ${missing}, which the catalog's tenant lacks. ` +
-      'That stands in for a tenant with none of its own.'
+      'Add it there, as the default for tenants that set none.'
     );
   }
   const [{ type, ...content }] = samples;

@@ -9,6 +9,22 @@ import { postroom } from './run-postroom.ts';
 
 const EXAMPLE = join(import.meta.dirname, '..', '..', 'example', 'catalog.yaml');
 
+test('check shows no cap for a type that only feeds a digest', async () => {
+  const like = { event: 'like', class: 'digest', topic: 'news', into: 'daily', example: {} };
+  const channels = { email: { subject: 'Subject', text: 'Text' } };
+  const { folder } = folderWith({
+    'catalog.json': JSON.stringify({
+      from: 'a@example.com',
+      topics: { news: { label: 'News', subscribedByDefault: true } },
+      types: { like, reply: { ...like, event: 'reply', channels } },
+      digests: { daily: { when: { daily: '09:00' }, topic: 'news', channels } },
+    }),
+  });
+  const { stdout } = await runIn(folder, checkCommand, '--catalog', 'catalog.json');
+  expect(stdout).toMatch(/^reply .*frequencyCap 3 per 1d/m);
+  expect(stdout.match(/^like .*/m)[0]).not.toContain('frequencyCap');
+});
+
 test('check lists every fault with its place, or else the effective policy', async () => {
   const { folder } = folderWith({
     'bad.yaml':

@@ -269,6 +269,16 @@ test("a mail with none of its keys in the reader's language is wholly in the def
   expect(warnings).toEqual([expect.stringContaining('in he lack seats.count')]);
 });
 
+test("a topic's label is asked for in each language of its mail, and in no other", () => {
+  const topic = (locales) => ({ label: 'News', subscribedByDefault: true, locales });
+  const types = oneMail({ text: TEXT }, { n: 1 }, { topic: 'news' });
+  const warningsFor = (locales) =>
+    shopWith({ 'm/de-AT.json': DE }, { types, topics: { news: topic(locales), unused: topic({}) } })
+      .warnings;
+  expect(warningsFor({})).toEqual([expect.stringContaining('topics.news has no label in de-AT,')]);
+  expect(warningsFor({ de: { label: 'Neues' } })).toEqual([]);
+});
+
 test('a language that we have no footer for is warned of', () => {
   const topics = { news: { label: 'News', subscribedByDefault: true } };
   const warningsFor = (sv) => shopWith({ 'm/sv.json': sv, 'm/de.json': DE }, { topics }).warnings;

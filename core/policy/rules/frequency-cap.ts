@@ -53,7 +53,11 @@ export const frequencyCap = defineRule({
     needsChannels(entry, 'frequencyCap'),
   ],
 
-  describe: ({ cap }) => ({ frequencyCap: cap && `${cap.limit} per ${formatDuration(cap.per)}` }),
+  describe({ cap, channels }) {
+    // A type with no channels sends nothing by itself, so its default cap never applies.
+    const applies = cap !== undefined && Object.keys(channels).length > 0;
+    return { frequencyCap: applies ? `${cap.limit} per ${formatDuration(cap.per)}` : undefined };
+  },
 
   check: checkCap,
 

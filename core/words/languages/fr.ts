@@ -28,7 +28,7 @@ export const pages: PageWords = {
     'désabonner. Rien d’autre n’a été enregistré. Utilisez le lien d’un message plus récent.',
   badHours: 'Rien n’a été enregistré. Indiquez deux heures différentes, ou aucune.',
   badZone: 'Rien n’a été enregistré. Choisissez un fuseau horaire dans la liste.',
-  inTenant: 'Cela ne concerne que {tenant}.',
+  inTenant: 'Cela concerne uniquement {tenant}.',
   everywhere: 'Cela s’applique partout, et pas seulement à {tenant}.',
   unsubscribeEverywhere: 'Se désabonner partout',
   manageEverywhere: 'Choisir pour partout',
