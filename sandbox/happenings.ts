@@ -10,6 +10,7 @@ import { identityOf, isEnvelope, namesList } from '../core/events/event.ts';
 import type { FanOut } from '../core/events/fan-out.ts';
 import { inOwnShape } from '../core/events/interpret.ts';
 import { isRefusal } from '../core/events/limits.ts';
+import { cancelScope } from '../core/explain/operations.ts';
 import { storyOf } from '../core/explain/story.ts';
 import { evidenceOf } from '../core/notification/evidence.ts';
 import type { Notification } from '../core/notification/model.ts';
@@ -43,8 +44,6 @@ const MOST_EVENTS_REMEMBERED = 10_000;
 
 /** These waits are short, and the pipeline's own affair. */
 const UNREMARKABLE = ['throttled', 'standby'];
-
-const NOBODY = 'It only cancels other mail, or all whom it names are in its except.';
 
 const named = (event: string, eventId?: string): string =>
   eventId === undefined ? `The event ${event}` : `The event ${event} (${eventId})`;
@@ -91,7 +90,7 @@ export class Happenings implements LedgerListener {
   }
 
   arrived(arrival: Arrival, notifications: Notification[]): void {
-    const { pk, event, at, accepted, notificationIds, problems, isOfFanOut } = arrival;
+    const { pk, event, at, accepted, notificationIds, problems, cancels, isOfFanOut } = arrival;
     const { eventId, tenant, hasList, queuedAt = at } = this.#seen.get(pk.replace(/.*#/, '')) ?? {};
     const tell = (what: string, causes: string[]): void =>
       this.#add({ subject: `${named(event, eventId)} ${what}`, causes, event_id: eventId, tenant });
@@ -108,7 +107,8 @@ export class Happenings implements LedgerListener {
     } else if (isOfFanOut || hasList) {
       // The fan-out says whom it has reached, once it is done.
     } else if (notificationIds.length === 0) {
-      tell('reached nobody', [NOBODY]);
+      if (cancels) tell('only cancels', [cancelScope(cancels, tenant)]);
+      else tell('reached nobody', ['All whom it names are in its except.']);
     } else if (notifications.every(isOlder)) {
       const cause =
         'One with the same event_id or dedupKey came before. Change that to send again.';

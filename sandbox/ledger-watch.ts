@@ -20,6 +20,7 @@ export interface Arrival {
   accepted: boolean;
   notificationIds: string[];
   problems: Problem[];
+  cancels?: string[];
   isOfFanOut?: true;
 }
 

@@ -1,5 +1,5 @@
-// What is said of campaigns, suppressions and dead letters. The commands and the console both show
-// this, so nothing here may need Node.
+// What is said of campaigns, suppressions, cancellations and dead letters. The commands and the
+// console both show this, so nothing here may need Node.
 
 import { counted, timeInWords } from '../../base/words.ts';
 import type { Campaign, Moved, Suppression, SuppressionRemoval } from '../api/replies.ts';
@@ -56,3 +56,10 @@ export function redriveInWords({
 export const describeRemoval = ({ by, reason, suppressed_at }: SuppressionRemoval): string =>
   `${by} removed the address's suppression ` +
   `(${reason.replaceAll('_', ' ')}, since ${timeInWords(suppressed_at)}).`;
+
+/** The key itself is made of the event's data, and so is kept only as a hash. */
+export function cancelScope(types: string[], tenant: string | undefined): string {
+  const cancels = `This event cancels any waiting ${types.join(', ')} with the same cancelKey`;
+  if (tenant !== undefined) return `${cancels}, in the tenant ${tenant}.`;
+  return `${cancels}. It has no tenant, so it cancels nothing in one.`;
+}

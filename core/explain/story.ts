@@ -1,7 +1,7 @@
 // A notification's evidence in words, step by step, for `postroom explain` and the console.
 
 import { SECOND } from '../../base/time.ts';
-import { timeInWords } from '../../base/words.ts';
+import { counted, timeInWords } from '../../base/words.ts';
 import { providerSpec } from '../../channels/specs.ts';
 import type { Evidence } from '../api/replies.ts';
 import { isBulk } from '../notification/classes.ts';
@@ -27,13 +27,11 @@ type Receipt = Evidence['receipts'][number];
 function describeEvent(evidence: Evidence): string {
   const { source_event, source_event_id, type, channel, digest_items, preference_basis } = evidence;
   const event = isErased(evidence) ? source_event : `${source_event} (${source_event_id})`;
-  const made =
-    digest_items !== null
-      ? `opened the digest ${type}, which has ${digest_items} in it`
-      : `made ${type}`;
+  const made = digest_items === null ? `made ${type}` : `opened the digest ${type}`;
 
   const where = evidence.tenant === null ? '' : ` in the tenant ${evidence.tenant}`;
   let text = `The event ${event}${where} ${made}: ${evidence.class}, by ${channel}.`;
+  if (digest_items !== null) text += ` It now has ${counted(digest_items, 'item')}.`;
   if (evidence.list !== null) text += ` They were on the list ${evidence.list}.`;
   if (preference_basis.startsWith('required:')) text += ' It has no topic, so it needs no opt-in.';
   if (isErased(evidence)) text += ' Its user has been erased, and with them what each rule saw.';
@@ -219,10 +217,12 @@ function repeatNote(evidence: Evidence): string {
 
 /** A rule stops what waits only once it is due, so its status does not show this yet. */
 function obstacleNote(evidence: Evidence): string {
-  const { status, obstacle } = evidence;
+  const { status, reason, obstacle } = evidence;
+  if (!obstacle) return '';
+  const because = `because ${whyDecided(obstacle, evidence)}`;
+  if (reason === 'digested') return ` If that has yet to go, it will leave this out, ${because}.`;
   const isWaiting = ['ready', 'deferred', 'held', 'unknown'].includes(status);
-  if (!isWaiting || !obstacle) return '';
-  return ` As things stand it will be stopped, because ${whyDecided(obstacle, evidence)}.`;
+  return isWaiting ? ` As things stand it will be stopped, ${because}.` : '';
 }
 
 /** Said of the oldest retry that is kept. */

@@ -28,7 +28,8 @@ export function evidenceOf(notification: Notification, around: Around): Evidence
     cancel: true,
     retry: !obstacle && !whyNotRetry(record),
   };
-  const couldStillGo = isOpen(notification) || possible.includes('retry');
+  const isInDigest = record.reason === 'digested';
+  const couldStillGo = isOpen(notification) || isInDigest || possible.includes('retry');
   const { reason = '', detail = null, inputs = null } = obstacle ?? {};
   return {
     ...record,

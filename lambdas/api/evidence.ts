@@ -5,6 +5,7 @@ import { channelsOf } from '../../core/catalog/compiled.ts';
 import { typeOf } from '../../core/catalog/outcome-type.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
 import type { Decision, Notification } from '../../core/notification/model.ts';
+import { statusOf } from '../../core/notification/status.ts';
 import { subscriptionTo, topicOfType } from '../../core/people/subscription.ts';
 import { suppressionInForce } from '../../core/people/suppression.ts';
 import { whyLeftOut } from '../../core/policy/decide.ts';
@@ -25,10 +26,15 @@ export async function showEvidence(
     ledger.standing(catalog, notification),
     type && optOutThatStillHolds(ledger, type, notification),
   ]);
+  const leftOut = whyLeftOut({ ...stopFacts, notification });
+  // Whatever else could stop a digest's item would stop the whole digest, and shows there.
+  const isInDigest = statusOf(notification).reason === 'digested';
+  if (isInDigest) return evidenceOf(notification, { now, suppression, obstacle: leftOut });
+
   const inForce = mayHaveMoved ? undefined : suppressionInForce(suppression, now);
   const obstacle =
     checkType(type, notification) ??
-    whyLeftOut({ ...stopFacts, notification }) ??
+    leftOut ??
     checkSuppression({ suppression: inForce, notification }) ??
     optOut;
   return evidenceOf(notification, { now, suppression, obstacle });
@@ -52,6 +58,8 @@ async function optOutThatStillHolds(
   // Someone else's opt-out stays with the address, and a retry may go to a new one.
   if (skipped.inputs?.at_address) return undefined;
   const handles = handlesOfRecipient(notification);
+  // An erasure has left it with no recipient.
+  if (handles.length === 0) return undefined;
   const chosen = await ledger.preferences.readForMessage({ handles, tenant });
   const { basis } = subscriptionTo(topic, channel, chosen);
   return basis === skipped.inputs?.preference ? skipped : undefined;

@@ -299,7 +299,7 @@ test('a duplicate, a partly refused event, an unknown outcome and a repeated wai
   );
   expect(await told(first)).not.toContain('duplicate');
   expect(await told(await room.emit('transactional', [ana, { email: 'ben@' }]))).toMatch(
-    /^Part of this event was refused/,
+    /^Part of this event, or a repeat of it, was refused/,
   );
   expect(await told(await room.emit('transactional', { ...ana, time_zone: 'GMT+9' }))).toMatch(
     /^This event was accepted, with something left out:\n.*time_zone/,

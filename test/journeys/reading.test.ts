@@ -1,5 +1,6 @@
 // `unlessRead`, a topic's frequencies, and what is left out of a digest.
 
+import { storyOf } from '../../core/explain/story.ts';
 import { emailType, LOST_AFTER, linkIn, REFUSED, stackOf, start, user } from './room.ts';
 
 const [ana, ben] = [user('ana'), user('ben')];
@@ -225,6 +226,17 @@ describe('a digest leaves out', () => {
       ['left_list', null],
     ]);
     expect((await room.get(`/v1/notifications/${digestId}`)).digest_items).toBe(2);
+  });
+
+  test("what was cancelled, and the item's evidence says so beforehand", async () => {
+    const room = await open();
+    const [kept, cancelled] = [await room.change('a'), await room.change('b')];
+    await room.ok('POST', '/v1/cancellations', { key: 'b' });
+    expect((await room.mail(kept)).obstacle).toBeNull();
+    const { summary } = storyOf(await room.mail(cancelled));
+    expect(summary).toMatch(/put in the digest .* will leave this out, because its cancelKey/);
+    await room.advance('4h');
+    expect(await room.subjects(ana)).toEqual(['1: a']);
   });
 
   test('itself, once no item is left, however many there were', async () => {

@@ -212,7 +212,12 @@ test('an event that cancels says which types', async () => {
   const paid = await room.emit('paid');
   expect((await room.event(waiting)).cancels).toEqual([]);
   expect((await room.event(paid)).cancels).toEqual(['cart']);
-  expect(await explain(room, paid)).toContain('This event cancels any waiting cart that has');
+  expect(await explain(room, paid)).toMatch(/cancels any waiting cart .* It has no tenant/);
+  await room.emit('paid', undefined, {}, { event_id: 'paid', tenant: 'red' });
+  expect((await room.get('/_sandbox/mailbox')).items[0]).toMatchObject({
+    subject: 'The event paid (paid) only cancels',
+    causes: [expect.stringContaining('in the tenant red')],
+  });
 });
 
 test("mail that someone else's opt-out stopped can be retried at the user's new address", async () => {

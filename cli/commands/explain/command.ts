@@ -44,7 +44,7 @@ async function explain(
     ...storyOf(evidence),
   }));
   const paragraphs = [
-    isFound ? preamble(found) : nothingFound(query),
+    isFound ? preamble(found) : nothingFound(query, options.tenant),
     ...notifications.map(notificationLines),
   ];
   if (found.more) {
@@ -61,9 +61,11 @@ function withBlankLinesBetween(paragraphs: string[][]): string[] {
     .flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));
 }
 
-const nothingFound = (query: string): string[] => [
+const nothingFound = (query: string, tenant?: string): string[] => [
   `Nothing is known of "${query}", as a notification, an event, a user or an address.`,
-  'An event that has a tenant is found only with --tenant.',
+  tenant === undefined
+    ? 'An event that has a tenant is found only with --tenant.'
+    : `Only the tenant ${tenant} was searched. Its letter case matters.`,
   'Evidence is kept for 30 or 90 days by default.',
 ];
 
@@ -92,6 +94,8 @@ function preamble(found: Found): string[] {
   return lines;
 }
 
+const TO_DIGEST = "To see whether the digest has gone, explain the digest's id.";
+
 function notificationLines(story: Evidence & Story): string[] {
   const { type, channel, address, user_id, campaign, provider_message_id } = story;
   const who = [address, user_id && `user ${user_id}`].filter(Boolean).join(', ') || 'nobody known';
@@ -105,9 +109,11 @@ function notificationLines(story: Evidence & Story): string[] {
     campaign && `campaign ${campaign}`,
     provider_message_id && `${story.provider} message ${provider_message_id}`,
   ];
+  const toDigest = story.reason === 'digested' ? [TO_DIGEST] : [];
   return [
     `${type} by ${channel} to ${who}: ${status}`,
     story.summary,
+    ...toDigest,
     ...story.steps.map(({ at, text }) => `  ${timeInWords(at)}  ${text}`),
     `  ${labels.filter(Boolean).join(' · ')}`,
   ];

@@ -18,6 +18,7 @@ export interface Found {
   event_status: EventReport['status'] | null;
   /** How far the event has got through each of its lists. */
   lists: EventReport['lists'];
+  event_tenant: string | null;
   /** The types whose waiting mail the event cancels. */
   cancels: string[];
   /** The earlier events that had already made some of this event's notifications. */
@@ -145,6 +146,7 @@ export async function find(
     problems: event?.problems ?? [],
     event_status: event?.status ?? null,
     lists: event?.lists ?? [],
+    event_tenant: event?.tenant ?? null,
     cancels: event?.cancels ?? [],
     ...duplicatesIn(event),
     ...ofAddress,

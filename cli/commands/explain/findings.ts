@@ -4,7 +4,7 @@
 import { counted, timeInWords } from '../../../base/words.ts';
 import type { Rejection, Suppression, SuppressionRemoval } from '../../../core/api/replies.ts';
 import { isRefusal } from '../../../core/events/limits.ts';
-import { blockedInWords, describeRemoval } from '../../../core/explain/operations.ts';
+import { blockedInWords, cancelScope, describeRemoval } from '../../../core/explain/operations.ts';
 import type { Found } from './find.ts';
 
 export function duplicateNote({ duplicate_of, all_duplicate }: Found): string | undefined {
@@ -32,7 +32,7 @@ export function problemWording({ event_status, problems }: Found): {
   const heading =
     event_status === 'rejected'
       ? 'All of this event was refused'
-      : 'Part of this event was refused, and the rest accepted';
+      : 'Part of this event, or a repeat of it, was refused. The rest was accepted';
   return { heading, advice: AFTER_REFUSAL };
 }
 
@@ -43,9 +43,10 @@ export function listInWords({ list, members, done }: Found['lists'][number]): st
     : `The list ${list} is under way: ${found} so far.`;
 }
 
-export function cancelNote({ cancels }: Found): string | undefined {
+export function cancelNote({ cancels, event_tenant }: Found): string | undefined {
   if (cancels.length === 0) return undefined;
-  return `This event cancels any waiting ${cancels.join(', ')} that has its cancelKey and tenant.`;
+  const scope = cancelScope(cancels, event_tenant ?? undefined);
+  return `${scope} Explain that mail's own event to see whether it was stopped.`;
 }
 
 /** For an event that was accepted, and has no notification. */
