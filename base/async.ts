@@ -35,7 +35,7 @@ export function batchCalls<Ask, Answer>(
   };
 }
 
-/** Gives a function that runs work for one key a piece at a time, in the order that it was given. */
+/** Gives a function that runs work for one key a piece at a time, in the order given. */
 export function oneAtATime(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const latest = new Map<string, Promise<unknown>>();
   return async (key, work) => {

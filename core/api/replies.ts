@@ -147,7 +147,8 @@ export const Evidence = v.object({
   ),
   obstacle: described(
     'What would stop it from going now: a cancellation, suppression, departure from a list, ' +
-      'read or removed type, or the opt-out that it was skipped for',
+      'read or removed type, or the opt-out that it was skipped for. ' +
+      'For an item of a digest, what would leave it out',
     v.nullable(v.object({ reason: Text, detail: MaybeText, inputs: Inputs })),
   ),
   actions: described(

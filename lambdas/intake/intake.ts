@@ -109,13 +109,14 @@ function recordEvent(
   const hasOwnRetention = problems.length > 0 || notifications.length === 0;
   const atLeastUntil = hasOwnRetention ? now + EVENTS_KEPT : 0;
   const retainUntil = Math.max(atLeastUntil, ...notifications.map((one) => one.retainUntil));
+  const cancels = [...new Set(cancellations.map(({ type }) => type))];
   const result = {
     event,
     at: now,
     accepted: isAccepted(interpretation),
     notificationIds: notifications.map(({ id }) => id),
     problems: problems.slice(0, PROBLEMS_KEPT),
-    cancels: cancellations.length > 0 ? cancellations.map(({ type }) => type) : undefined,
+    cancels: cancels.length > 0 ? cancels : undefined,
   };
   return ledger.events.record(arrival, result, retainUntil);
 }
