@@ -46,7 +46,14 @@ export const PLANTED: Record<string, Edit | Edit[]> = {
   opt_out_ignored: ['core/people/subscription.ts', 'if (choice) return', 'if (false) return'],
   erasure_ignored: ['core/people/erasure.ts', 'happenedAt <= erasedAt', 'happenedAt < 0'],
   no_slot_condition: ['lambdas/ledger/slots.ts', 'replaces: old ?? null, row', 'row'],
-  no_digest_condition: ['lambdas/ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
+  no_digest_condition: [
+    ['lambdas/ledger/notifications.ts', 'replaces: old ?? null, row', 'row'],
+    [
+      'lambdas/ledger/digests.ts',
+      'this.#inTurn(key, () => this.#add(addition))',
+      'this.#add(addition)',
+    ],
+  ],
   address_logged: [
     'lambdas/deliver/record.ts',
     'attempt_id: attemptId,',
