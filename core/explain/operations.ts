@@ -57,7 +57,7 @@ export const describeRemoval = ({ by, reason, suppressed_at }: SuppressionRemova
   `${by} removed the address's suppression ` +
   `(${reason.replaceAll('_', ' ')}, since ${timeInWords(suppressed_at)}).`;
 
-/** The key itself is made of the event's data, and so is kept only as a hash. */
+/** What an event cancels. It cannot name the key, which the ledger keeps only as a hash. */
 export function cancelScope(types: string[], tenant: string | undefined): string {
   const cancels = `This event cancels any waiting ${types.join(', ')} with the same cancelKey`;
   if (tenant !== undefined) return `${cancels}, in the tenant ${tenant}.`;

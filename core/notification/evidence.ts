@@ -7,7 +7,7 @@ import { attemptTag } from '../sending/tags.ts';
 import type { Decision, Notification, RecordedDecision } from './model.ts';
 import { itemsIn } from './model.ts';
 import { possibleActions } from './operator.ts';
-import { isOpen, statusOf } from './status.ts';
+import { isInDigest, isOpen, statusOf } from './status.ts';
 
 /** What the evidence tells of, besides the notification itself. */
 interface Around {
@@ -28,8 +28,8 @@ export function evidenceOf(notification: Notification, around: Around): Evidence
     cancel: true,
     retry: !obstacle && !whyNotRetry(record),
   };
-  const isInDigest = record.reason === 'digested';
-  const couldStillGo = isOpen(notification) || isInDigest || possible.includes('retry');
+  const couldStillGo =
+    isOpen(notification) || isInDigest(notification) || possible.includes('retry');
   const { reason = '', detail = null, inputs = null } = obstacle ?? {};
   return {
     ...record,

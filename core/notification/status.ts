@@ -118,3 +118,7 @@ export function isOpen(notification: Notification): boolean {
 /** The attempts that count against the type's retries. */
 export const spentAttempts = (progress: Progress): number =>
   sinceRetry(progress).attempts.filter(({ outage }) => !outage).length;
+
+/** It is an item of a digest, and has not been left out again. */
+export const isInDigest = (notification: Notification): boolean =>
+  statusOf(notification).reason === 'digested';

@@ -5,7 +5,7 @@ import { channelsOf } from '../../core/catalog/compiled.ts';
 import { typeOf } from '../../core/catalog/outcome-type.ts';
 import { evidenceOf } from '../../core/notification/evidence.ts';
 import type { Decision, Notification } from '../../core/notification/model.ts';
-import { statusOf } from '../../core/notification/status.ts';
+import { isInDigest } from '../../core/notification/status.ts';
 import { subscriptionTo, topicOfType } from '../../core/people/subscription.ts';
 import { suppressionInForce } from '../../core/people/suppression.ts';
 import { whyLeftOut } from '../../core/policy/decide.ts';
@@ -26,17 +26,15 @@ export async function showEvidence(
     ledger.standing(catalog, notification),
     type && optOutThatStillHolds(ledger, type, notification),
   ]);
-  const leftOut = whyLeftOut({ ...stopFacts, notification });
-  // Whatever else could stop a digest's item would stop the whole digest, and shows there.
-  const isInDigest = statusOf(notification).reason === 'digested';
-  if (isInDigest) return evidenceOf(notification, { now, suppression, obstacle: leftOut });
-
   const inForce = mayHaveMoved ? undefined : suppressionInForce(suppression, now);
-  const obstacle =
+  const leftOut = whyLeftOut({ ...stopFacts, notification });
+  const whenSentAlone =
     checkType(type, notification) ??
     leftOut ??
     checkSuppression({ suppression: inForce, notification }) ??
     optOut;
+  // Whatever else could stop a digest's item would stop the whole digest, and shows there.
+  const obstacle = isInDigest(notification) ? leftOut : whenSentAlone;
   return evidenceOf(notification, { now, suppression, obstacle });
 }
 

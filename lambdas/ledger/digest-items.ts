@@ -4,7 +4,7 @@ import { chunks, together } from '../../base/async.ts';
 import type { CompiledCatalog } from '../../core/catalog/compiled.ts';
 import { namesOf, typeNamed } from '../../core/catalog/compiled.ts';
 import type { Decision, DigestItem, Notification } from '../../core/notification/model.ts';
-import { mayHaveGone, statusOf } from '../../core/notification/status.ts';
+import { isInDigest, mayHaveGone } from '../../core/notification/status.ts';
 import { withDecision } from '../../core/notification/transitions.ts';
 import { whyLeftOut } from '../../core/policy/decide.ts';
 import type { Version } from './deliveries.ts';
@@ -126,7 +126,7 @@ export class DigestItems {
     const stored = await this.#notifications.get(notificationId);
     if (!stored) return;
     await this.#notifications.record(stored, (latest) =>
-      statusOf(latest).reason === 'digested' ? withDecision(latest, decision, Date.now()) : latest,
+      isInDigest(latest) ? withDecision(latest, decision, Date.now()) : latest,
     );
   }
 }

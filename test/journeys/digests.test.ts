@@ -1,4 +1,4 @@
-import { emailType, stackOf, start, user } from './room.ts';
+import { emailType, FOR_GOOD, stackOf, start, user } from './room.ts';
 
 const item = (event, into, rest) => ({
   event,
@@ -40,15 +40,14 @@ const subjects = async (room) => (await room.sent()).map(({ subject }) => subjec
 
 test("a batch of one user's items takes a write for each, and none fails", async () => {
   const room = await start(stack);
-  const { weather } = room.cloud.world;
-  const usual = weather.fate;
+  const isAddition = ({ operation, input }) =>
+    operation === 'TransactWriteItems' && /"digested/.test(JSON.stringify(input));
   let additions = 0;
-  weather.fate = (call) => {
-    if (call.operation === 'TransactWriteItems' && /"digested/.test(JSON.stringify(call.input))) {
-      additions++;
-    }
-    return usual(call);
-  };
+  function count() {
+    additions++;
+    return {};
+  }
+  room.onCall(isAddition, count, FOR_GOOD);
   for (let n = 0; n < 10; n++) await room.put('like', { event_id: n, to: ana, data: { text: n } });
   await room.advance('6m');
   expect([await subjects(room), additions]).toEqual([['10 new'], 10]);
