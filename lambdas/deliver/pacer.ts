@@ -1,9 +1,9 @@
 import { batchCalls, sleep } from '../../base/async.ts';
-import { SECOND } from '../../base/time.ts';
 import type { Obstacle } from '../../channels/adapter.ts';
 import type { Class } from '../../core/notification/classes.ts';
 import type { Notification } from '../../core/notification/model.ts';
 import { allowedRate, type Quota, roomUntil, UNMEASURED } from '../../core/sending/allowance.ts';
+import { horizonOf, triesToBook } from '../../core/sending/horizon.ts';
 import type { ProviderSettings } from '../../core/stack/providers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { logFault } from '../runtime/log.ts';
@@ -13,17 +13,6 @@ export interface Unavailable {
   obstacle: Obstacle;
   detail: string;
 }
-
-/**
- * How far ahead each class may book. A more urgent class may book further ahead, so it still finds
- * a turn when the others find none.
- */
-const HORIZONS: Record<Class, number> = {
-  security: 15 * SECOND,
-  transactional: 7 * SECOND,
-  marketing: 4 * SECOND,
-  digest: 4 * SECOND,
-};
 
 /** One send that wants a turn. */
 interface Ask {
@@ -61,7 +50,7 @@ export class Pacer {
       weights: asks.map(({ weight }) => weight),
       accountRate: quota.rate,
       rate: allowedRate(quota, this.#class),
-      horizon: HORIZONS[this.#class],
+      horizon: horizonOf(this.#class, quota.rate),
     });
   });
 
@@ -101,12 +90,13 @@ export class Pacer {
     return undefined;
   }
 
-  /** It tries twice. Security's horizon is too far off for that to fit in an invocation. */
   async #bookSoon(ask: Ask): Promise<number | undefined> {
-    const turn = await this.#book(ask);
-    if (turn !== undefined || this.#class === 'security') return turn;
-    await sleep(HORIZONS[this.#class]);
-    return this.#book(ask);
+    const { rate } = ask.quota;
+    for (let tries = 1; ; tries++) {
+      const turn = await this.#book(ask);
+      if (turn !== undefined || tries === triesToBook(this.#class, rate)) return turn;
+      await sleep(horizonOf(this.#class, rate));
+    }
   }
 
   /** Books for a send that went at once, so that the other lanes give way. Never throws. */

@@ -134,7 +134,7 @@ describe("providers' rates", () => {
     },
   );
 
-  test('at one SMS a second, a code goes within ten seconds behind a campaign, and mail does not wait', async () => {
+  test('at one SMS a second, a code goes within six seconds behind a campaign, and mail does not wait', async () => {
     const room = await start(stackOf(types, { rates: { sms: 'default' } }), {
       account: { rates: { sms: 1 } },
     });
@@ -142,7 +142,7 @@ describe("providers' rates", () => {
     await room.emit('sale', phones(100, 100));
     for (const to of phones(6, 500)) {
       const id = await room.emit('code', to);
-      await room.advance('10s');
+      await room.advance('6s');
       expect((await room.outcomes(id))[0]).toMatch(/sent|delivered/);
     }
     await room.emit('marketing', ana);
